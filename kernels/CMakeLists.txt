@@ -1,0 +1,31 @@
+# Each .c file here is compiled twice: as C for the CPU back end, and as CUDA. A .cu file is for
+# the GPU alone, and a *_cpu.c file for the CPU alone.
+file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS *.c)
+add_library(kernels STATIC ${cpu_sources})
+target_include_directories(kernels PUBLIC ${PROJECT_SOURCE_DIR})
+# GCC vectorises clamps and square roots only when they need not set errno or trap.
+target_compile_options(kernels PRIVATE -O3 -fno-math-errno -fno-trapping-math)
+target_link_libraries(kernels PUBLIC m)
+
+if(FARGLASS_CUDA)
+  file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS *.c *.cu)
+  list(FILTER gpu_sources EXCLUDE REGEX "_cpu\\.c$")
+  set(targets -gencode=arch=compute_75,code=compute_75)
+  foreach(arch ${FARGLASS_CUDA_ARCHS})
+    list(APPEND targets -gencode=arch=compute_${arch},code=sm_${arch})
+  endforeach()
+  foreach(source ${gpu_sources})
+    get_filename_component(name ${source} NAME_WE)
+    set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+    add_custom_command(
+      OUTPUT ${fatbin}
+      COMMAND ${NVCC} -x cu -fatbin -lineinfo -Werror all-warnings ${targets}
+              -I${PROJECT_SOURCE_DIR} -MD -MF ${fatbin}.d -o ${fatbin} ${source}
+      DEPENDS ${source}
+      DEPFILE ${fatbin}.d
+      COMMENT "Compiling ${name} for CUDA")
+    list(APPEND fatbins ${fatbin})
+  endforeach()
+endif()
+add_custom_target(fatbins DEPENDS ${fatbins})
+set(FATBINS ${fatbins} PARENT_SCOPE)

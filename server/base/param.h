@@ -1,0 +1,63 @@
+/* A parameter is anything that a viewer can change. One description drives the command line, the
+ * protocol and the page's controls. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/text.h"
+
+enum param_type {
+    PARAM_FLOAT,
+    PARAM_INT,
+    PARAM_BOOL,
+    PARAM_ENUM,
+    PARAM_EVENT,
+    PARAM_VEC2,
+    PARAM_COLOR,
+    PARAM_TEXT,
+};
+
+enum { PARAM_NAME_SIZE = 2 * NAME_SIZE, PARAM_TEXT_SIZE = 256, PARAM_LIST_MAX = 1024 };
+
+struct value {
+    double number[4]; /* a bool or event is 0 or 1, and an enum the index of its option */
+    char text[PARAM_TEXT_SIZE];
+};
+
+struct param {
+    char name[PARAM_NAME_SIZE];
+    char label[PARAM_NAME_SIZE]; /* empty for the name */
+    enum param_type type;
+    struct value initial;
+    double min[2],
+        max[2]; /* for a vec2, one per axis. Infinite ones, or two zeros, limit nothing */
+    const char *const *options; /* an enum's names, ending in NULL */
+    bool read_only;
+};
+
+/* Owns copies of its parameters and their options. All zeros is the empty list. */
+struct param_list {
+    struct param *items;
+    int count;
+};
+
+/* Appends copies. Refuses a name that is there already, and more than PARAM_LIST_MAX. */
+bool param_list_add(struct param_list *list, const struct param *params, int count,
+                    struct error *error);
+
+/* The index, or -1. */
+int param_list_find(const struct param_list *list, const char *name);
+void param_list_clear(struct param_list *list);
+
+/* Checks type and length, and clamps. Errors name the parameter. */
+bool param_read(const struct param *param, const json_t *json, struct value *value,
+                struct error *error);
+
+/* What text such as "1,0,0,1" or "true" on the command line means, for param_read(). */
+json_t *param_parse(const struct param *param, const char *text);
+
+json_t *param_write(const struct param *param, const struct value *value);
+
+/* To and from an entry of the `stream` message's "params". param_list_declare() appends one. */
+json_t *param_describe(const struct param *param);
+bool param_list_declare(struct param_list *list, const json_t *description, struct error *error);

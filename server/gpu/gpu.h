@@ -1,0 +1,94 @@
+/* The device that frames are made on: an NVIDIA GPU, or the CPU standing in for one.
+ *
+ * One thread at a time, the render thread, queues work. Work runs in order, and its results are
+ * on the host after gpu_wait(). Other threads may compile, once they have attached. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum backend { BACKEND_AUTO, BACKEND_CUDA, BACKEND_CPU };
+
+/* How full-screen shaders run. */
+enum shader_path { SHADER_PATH_AUTO, SHADER_PATH_COMPUTE, SHADER_PATH_FRAGMENT };
+
+struct gpu_options {
+    enum backend backend;
+    int index; /* as CUDA counts */
+    enum shader_path shader_path;
+    size_t memory_limit; /* for images and buffers, in bytes; 0 for none */
+};
+
+struct gpu_info {
+    enum backend backend;         /* never BACKEND_AUTO */
+    enum shader_path shader_path; /* never SHADER_PATH_AUTO */
+    char name[256];
+    uint8_t uuid[16];
+    int compute_capability; /* 90 for 9.0, and 0 on the CPU back end */
+    int multiprocessors;
+    char renderer[256];       /* OpenGL's, or empty if there is no OpenGL */
+    bool shares_textures;     /* CUDA works on GL's textures in place */
+    struct error why_no_cuda; /* why BACKEND_AUTO chose the CPU */
+    struct error why_no_gl;   /* why GL is missing, or is not on the CUDA device */
+};
+
+struct gpu;
+struct kernel;
+
+/* The caller becomes the render thread, with the GL and CUDA contexts current. */
+struct gpu *gpu_open(const struct gpu_options *options, struct error *error);
+void gpu_close(struct gpu *gpu);
+
+/* Constant, so any thread may read it. */
+const struct gpu_info *gpu_info(const struct gpu *gpu);
+
+/* Makes CUDA current on another thread, and a GL context that shares programs with the render
+ * thread's. Call glFinish() there before handing a program over. */
+bool gpu_attach_thread(struct gpu *gpu, struct error *error);
+void gpu_detach_thread(struct gpu *gpu);
+
+/* Fails, with the reason and its fix, where there is no OpenGL. */
+bool gpu_require_gl(const struct gpu *gpu, struct error *error);
+
+/* Fails if any GL call on this thread has failed since the last check. */
+bool gpu_check_gl(const char *doing, struct error *error);
+
+/* Queues a kernel of kernels/kernel.h over a grid. The arguments are copied. */
+bool gpu_launch(struct gpu *gpu, const struct kernel *kernel, const void *arguments, int width,
+                int height, struct error *error);
+
+/* Waits for all queued kernels and copies. Beside a busy process each wait costs a time slice, so
+ * a frame gets one. */
+bool gpu_wait(struct gpu *gpu, struct error *error);
+
+/* Bytes held in images and buffers. Any thread may ask. */
+size_t gpu_memory_used(const struct gpu *gpu);
+
+enum placement {
+    ON_DEVICE, /* only kernels touch it */
+    ON_HOST,   /* pinned: `data` is good in kernels and on the host alike */
+};
+
+/* Memory for kernels. All zeros is an empty buffer. */
+struct gpu_buffer {
+    void *data;
+    size_t size;
+    enum placement placement;
+};
+
+/* Does nothing if the buffer is large enough. Otherwise replaces it with one full of zeros. */
+bool gpu_buffer_reserve(struct gpu *gpu, struct gpu_buffer *buffer, size_t size,
+                        enum placement placement, struct error *error);
+
+/* Queues setting the first `size` bytes to `byte`. */
+bool gpu_buffer_fill(struct gpu *gpu, struct gpu_buffer *buffer, int byte, size_t size,
+                     struct error *error);
+
+/* Queues a copy from the host to the buffer's start. `data` may be reused at once. */
+bool gpu_buffer_write(struct gpu *gpu, struct gpu_buffer *buffer, const void *data, size_t size,
+                      struct error *error);
+
+/* Safe while queued work still uses it. */
+void gpu_buffer_free(struct gpu *gpu, struct gpu_buffer *buffer);

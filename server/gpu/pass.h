@@ -1,0 +1,110 @@
+/* A pass fills images: a file, a camera, a shader, a kernel, a filter. A stream runs a list of
+ * them.
+ *
+ * An implementation puts a `struct pass` first in its own struct. It is opened on a loader thread,
+ * which may read files and compile but touches no image; the rest is on the render thread. */
+#pragma once
+
+#include "base/param.h"
+#include "gpu/image.h"
+
+enum { PASS_MAX_INPUTS = 16, PASS_MAX_OUTPUTS = 8, KEY_COUNT = 256 };
+
+/* Wakes the render thread, from any thread. */
+struct waker {
+    void (*wake)(void *context);
+    void *context;
+};
+
+/* What to open. The pass copies what it keeps. */
+struct pass_spec {
+    struct gpu *gpu;
+    const char *path;   /* a file, or a built-in's name */
+    const char *code;   /* if not NULL, the text to use; `path` then only names it in errors */
+    const char *common; /* text that goes before a shader's own, or NULL */
+    const char *common_path;
+    const json_t *entry; /* the pass's object in its scene, or NULL */
+    const char *raw;     /* WxH:FORMAT, for raw frames */
+    int stride, bits;    /* of raw frames; 0 if not given */
+    bool is_offline;     /* no frame may be dropped: run() waits for the next one */
+    struct waker waker;  /* for a pass whose data arrives by itself */
+};
+
+/* What a pass depends on, beside its inputs and parameters. It runs only when one has changed. */
+enum pass_uses {
+    USES_TIME = 1, /* or anything else that moves with each frame, such as its own last output */
+    USES_POINTER = 2,
+    USES_KEYS = 4,
+};
+
+/* The clock and the viewer's hands, the same for all passes of a frame. */
+struct moment {
+    double time, delta; /* seconds */
+    int index;          /* counts frames; 0 means that passes with a memory start afresh */
+    bool is_advancing;  /* false when a paused frame is drawn again */
+    /* In pixels of the data, from its top left. `anchor` is where the last press began. */
+    float pointer[2], anchor[2];
+    bool has_pressed, is_pressed, was_just_pressed;
+    /* By JavaScript key code. */
+    bool key_down[KEY_COUNT], key_just_pressed[KEY_COUNT], key_toggled[KEY_COUNT];
+};
+
+struct pass_run {
+    struct gpu *gpu;
+    const struct moment *moment;
+    const struct value *values; /* in the order of the pass's params */
+    /* In the order of the pass's inputs. NULL where nothing is bound. */
+    struct image *inputs[PASS_MAX_INPUTS];
+    /* What the first output should be, unless the pass knows better: four channels with the size
+     * and type of the first input, or else rgba8 at the view's size; then `format` is applied. */
+    struct shape shape;
+    /* Slots for image_reserve(), in the order of the pass's outputs. */
+    struct image **outputs;
+    unsigned wanted_outputs; /* a bit for each that anything reads; the first always is */
+};
+
+struct pass;
+
+struct pass_ops {
+    /* Queues the work, and sets each output's meaning. Failing with ERROR_UNAVAILABLE says that no
+     * data has come yet. */
+    bool (*run)(struct pass *pass, const struct pass_run *run, struct error *error);
+    /* Optional: whether data has arrived that run() has not taken. */
+    bool (*has_news)(struct pass *pass);
+    /* Optional: called after the gpu_wait() that follows a run(). */
+    void (*finish)(struct pass *pass);
+    /* Frees the implementation's own members. */
+    void (*close)(struct pass *pass);
+};
+
+struct pass {
+    const struct pass_ops *ops;
+    /* A name with a dot, such as "camera.yaw", belongs to the stream and is shared between passes.
+     */
+    struct param_list params;
+    /* In a chain, the first input is the previous pass. */
+    char inputs[PASS_MAX_INPUTS][NAME_SIZE];
+    int input_count;
+    /* Names of the second and later outputs, ending in NULL. A scene says "mesh.depth". */
+    const char *const *extra_outputs;
+    struct shape format; /* the channels and type that it declares; no channels for none */
+    unsigned uses;
+    bool is_gl;      /* its work is GL's, not a kernel's */
+    json_t *files;   /* array of the paths that it read, for reloading */
+    json_t *notices; /* array of sentences for the user: fallbacks, and things ignored */
+};
+
+/* Every kind of pass has a function of this type. */
+typedef struct pass *pass_opener(const struct pass_spec *spec, struct error *error);
+
+/* Allocates an implementation's zeroed struct of `size` bytes. */
+void *pass_create(const struct pass_ops *ops, size_t size);
+
+/* Accepts NULL, and a pass that is half opened. May run on the loader thread if it never ran. */
+void pass_close(struct pass *pass);
+
+bool pass_add_input(struct pass *pass, const char *name, struct error *error);
+
+/* Only while opening. A stream logs the notices, and shows them in the page. */
+void pass_add_file(struct pass *pass, const char *path);
+void pass_add_notice(struct pass *pass, const char *format, ...) PRINTF_LIKE(2);

@@ -1,0 +1,45 @@
+/* The display stage turns data into a picture: range, exposure, gamma, colour map, zoom and pan.
+ * For the render thread. */
+#pragma once
+
+#include "base/param.h"
+#include "gpu/image.h"
+
+/* display.*, view.zoom and view.center. */
+extern const struct param display_params[];
+extern const int display_param_count;
+
+enum comparison { COMPARE_OFF, COMPARE_WIPE, COMPARE_DIFFERENCE };
+
+struct display_job {
+    struct image *data;
+    const struct value *values; /* in the order of display_params */
+    int width, height;          /* of the picture. The data is fitted inside, in proportion */
+    struct image *pinned;       /* of any shape; NULL if nothing is compared */
+    enum comparison comparison;
+    float wipe;           /* the share of the picture, from the left, that shows `pinned` */
+    bool wants_histogram; /* a few times a second, while anyone watches */
+};
+
+struct display_result {
+    /* rgba8, whose alpha means nothing. It is the data itself where the stage would change nothing,
+     * and otherwise the display's own, until its next job. */
+    struct image *picture;
+    float shown[4]; /* the rectangle of the data: x, y, width, height */
+};
+
+struct display;
+
+struct display *display_create(struct gpu *gpu);
+void display_destroy(struct display *display);
+
+/* Queues the work, automatic ranging included, with no wait. The same version of the data with the
+ * same values gives the same picture. */
+bool display_submit(struct display *display, const struct display_job *job,
+                    struct display_result *result, struct error *error);
+
+/* After gpu_wait(): the range that was used, in stored values. */
+void display_range(const struct display *display, double range[2]);
+
+/* After gpu_wait(): sets "display" in a `stats` message, and "histogram" if the job wanted it. */
+void display_report(const struct display *display, json_t *stats);

@@ -1,0 +1,69 @@
+/* A stream is a name, a list of passes and their parameters. This is how the outside sees it: any
+ * thread may call these, and none waits for the GPU, a file or a compiler. A stream lives as long
+ * as its engine. JSON that is returned belongs to the caller. */
+#pragma once
+
+#include "base/blob.h"
+#include "base/param.h"
+
+struct stream;
+
+const char *stream_name(const struct stream *stream);
+struct delivery *stream_delivery(const struct stream *stream);
+
+/* An entry of GET /api/streams. */
+json_t *stream_summary(struct stream *stream);
+
+/* The `stream` message, without "can_control". */
+json_t *stream_describe(struct stream *stream);
+
+/* {name: value} */
+json_t *stream_values(struct stream *stream);
+
+/* The `stats` message, without what differs between viewers. */
+json_t *stream_stats(struct stream *stream);
+
+/* Applies {name: value}, all or nothing. Listeners get the `values` message before this returns,
+ * along with `origin`, by which the one who asked can tell. */
+bool stream_set(struct stream *stream, const json_t *params, const void *origin,
+                struct error *error);
+
+/* Hears `stream`, `values`, `stats` and `error` messages in order, starting with a `stream` and a
+ * `stats`. It is called on any thread with the stream locked, so it only takes note: it must not
+ * call the stream, and copies what it keeps of the message. */
+struct stream_listener {
+    void (*hear)(void *context, const json_t *message, const void *origin);
+    void *context;
+    struct stream_listener *next; /* private */
+};
+
+void stream_listen(struct stream *stream, struct stream_listener *listener);
+void stream_unlisten(struct stream *stream, struct stream_listener *listener);
+
+/* Exactly one member is set. All are borrowed, for the length of the call. */
+struct answer {
+    struct blob *file;
+    const json_t *message;
+    const struct error *error;
+};
+
+/* Called exactly once, on any thread, and perhaps before the asking function returns. */
+struct reply {
+    void (*send)(void *context, const struct answer *answer);
+    void *context;
+};
+
+enum snapshot_format { SNAPSHOT_PNG, SNAPSHOT_JPEG, SNAPSHOT_NPY };
+
+struct snapshot_options {
+    enum snapshot_format format;
+    char pass[2 * NAME_SIZE]; /* empty for the displayed one */
+    int fit;                  /* if not 0, a picture is shrunk until its longer side is this */
+};
+
+/* Answers with a file that includes every update accepted so far. */
+void stream_snapshot(struct stream *stream, const struct snapshot_options *options,
+                     struct reply reply);
+
+/* Answers with a `probe` message, without "id". */
+void stream_probe(struct stream *stream, int x, int y, struct reply reply);
