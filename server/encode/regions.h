@@ -15,8 +15,15 @@ struct region {
     int x, y, width, height;
 };
 
+/* The picture as one region. */
+struct grid grid_whole(int width, int height);
+
+int grid_columns(struct grid grid);
 int grid_count(struct grid grid);
 struct region grid_region(struct grid grid, int index);
+
+/* Refuses a picture that is not rgba8 or is too large, and a grid that does not fit it. */
+bool grid_check(struct grid grid, const struct image *picture, struct error *error);
 
 /* Remembers the last picture that it saw. */
 struct changes;
@@ -31,3 +38,6 @@ bool changes_submit(struct changes *changes, struct image *picture, struct grid 
 
 /* After gpu_wait(): the version in which each region last changed. */
 const uint32_t *changes_versions(const struct changes *changes);
+
+/* The same for kernels, which need no wait. */
+const uint32_t *changes_device_versions(const struct changes *changes);

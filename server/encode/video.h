@@ -22,7 +22,10 @@ typedef void video_callback(void *context, const struct video_result *result);
 
 struct video_encoder;
 
-/* An odd or tiny size is padded, so the viewer crops. A size that H.264 cannot carry is refused. */
+/* Whether H.264 can carry this size: up to 4096 a side, and the area of 4096x2304. */
+bool video_size_fits(int width, int height);
+
+/* An odd or tiny size is padded, so the viewer crops. A size that does not fit is refused. */
 struct video_encoder *video_encoder_create(struct gpu *gpu, int width, int height,
                                            struct error *error);
 

@@ -1,0 +1,12 @@
+/* Makes an rgba8 picture smaller: each pixel is the mean of the area that it covers. */
+#pragma once
+
+#include "kernels/kernel.h"
+#include "kernels/plane.h"
+
+struct shrink_args {
+    struct plane from, to;
+    float step_x, step_y; /* pixels of `from` for each of `to` */
+};
+
+extern const struct kernel shrink_kernel;

@@ -1,0 +1,145 @@
+#include "encode/video.h"
+
+#include <pthread.h>
+
+#include "base/memory.h"
+#include "base/workers.h"
+#include "encode/h264.h"
+#include "encode/regions.h"
+
+enum {
+    MAX_SIDE = 4096,
+    MAX_MACROBLOCKS = 36864, /* level 5.2 */
+    LEAST_BIT_RATE = 20000,
+    MOST_BIT_RATE = 200000000,
+    MOST_FRAME_RATE = 240,
+};
+
+struct video_encoder {
+    struct h264 *codec;
+    struct grid whole;
+    struct error fallback;
+
+    /* The job, which the worker owns from video_encoder_finish() to the callback. */
+    struct h264_rate rate, codec_rate;
+    bool needs_key_frame;
+    video_callback *done;
+    void *context;
+
+    pthread_mutex_t lock;
+    pthread_cond_t idle;
+    int running; /* two, if a job starts while the last one's callback is returning */
+};
+
+bool video_size_fits(int width, int height)
+{
+    return MIN(width, height) >= 1 && MAX(width, height) <= MAX_SIDE &&
+           howmany(width, 16) * howmany(height, 16) <= MAX_MACROBLOCKS;
+}
+
+static struct h264 *open_hardware(struct gpu *gpu, int width, int height, struct error *error)
+{
+    (void)gpu, (void)width, (void)height;
+    error_set(error, ERROR_UNAVAILABLE, "NVENC needs the CUDA back end");
+    return NULL;
+}
+
+struct video_encoder *video_encoder_create(struct gpu *gpu, int width, int height,
+                                           struct error *error)
+{
+    if (!video_size_fits(width, height)) {
+        error_set(error, ERROR_LIMIT, "H.264 cannot carry %dx%d: the limit is 4096x2304", width,
+                  height);
+        return NULL;
+    }
+    struct video_encoder *encoder = NEW(struct video_encoder);
+    *encoder = (struct video_encoder){.whole = grid_whole(width, height),
+                                      .needs_key_frame = true,
+                                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                                      .idle = PTHREAD_COND_INITIALIZER};
+    encoder->codec = open_hardware(gpu, width, height, &encoder->fallback);
+    if (!encoder->codec)
+        encoder->codec = h264_open_openh264(gpu, width, height, error);
+    if (encoder->codec)
+        return encoder;
+    free(encoder);
+    return NULL;
+}
+
+void video_encoder_destroy(struct video_encoder *encoder)
+{
+    if (!encoder)
+        return;
+    pthread_mutex_lock(&encoder->lock);
+    while (encoder->running > 0)
+        pthread_cond_wait(&encoder->idle, &encoder->lock);
+    pthread_mutex_unlock(&encoder->lock);
+    h264_close(encoder->codec);
+    free(encoder);
+}
+
+const char *video_encoder_name(const struct video_encoder *encoder)
+{
+    return encoder->codec->name;
+}
+
+const char *video_encoder_fallback(const struct video_encoder *encoder)
+{
+    return encoder->fallback.code == ERROR_NONE ? NULL : encoder->fallback.message;
+}
+
+bool video_encoder_submit(struct video_encoder *encoder, const struct video_job *job,
+                          struct error *error)
+{
+    encoder->rate = (struct h264_rate){clamp_int(job->bit_rate, LEAST_BIT_RATE, MOST_BIT_RATE),
+                                       clamp_int(job->frame_rate, 1, MOST_FRAME_RATE)};
+    encoder->needs_key_frame |= job->wants_key_frame;
+    struct yuv_args args = {.frame = encoder->codec->frame};
+    return grid_check(encoder->whole, job->picture, error) &&
+           image_plane(job->picture, ACCESS_READ, &args.picture, error) &&
+           gpu_launch(encoder->codec->gpu, &yuv_kernel, &args,
+                      howmany(args.frame.width, YUV_CELL_WIDTH),
+                      args.frame.height / YUV_CELL_HEIGHT, error);
+}
+
+static bool follow_rate(struct video_encoder *encoder, struct error *error)
+{
+    if (encoder->rate.bit_rate == encoder->codec_rate.bit_rate &&
+        encoder->rate.frame_rate == encoder->codec_rate.frame_rate)
+        return true;
+    if (!encoder->codec->set_rate(encoder->codec, encoder->rate, error))
+        return false;
+    encoder->codec_rate = encoder->rate;
+    return true;
+}
+
+static void run_job(void *context)
+{
+    struct video_encoder *encoder = context;
+    struct video_result result = {0};
+    struct error error;
+    bool is_done =
+        follow_rate(encoder, &error) &&
+        encoder->codec->encode(encoder->codec, encoder->needs_key_frame, &result, &error);
+    if (!is_done) {
+        blob_unref(result.unit);
+        result = (struct video_result){.error = &error};
+    }
+    encoder->needs_key_frame = !is_done; /* the encoder may refer to a picture that was lost */
+    encoder->done(encoder->context, &result);
+
+    pthread_mutex_lock(&encoder->lock);
+    encoder->running--;
+    pthread_cond_signal(&encoder->idle);
+    pthread_mutex_unlock(&encoder->lock);
+}
+
+void video_encoder_finish(struct video_encoder *encoder, video_callback *done, void *context)
+{
+    encoder->done = done;
+    encoder->context = context;
+    pthread_mutex_lock(&encoder->lock);
+    encoder->running++;
+    pthread_mutex_unlock(&encoder->lock);
+    workers_post(run_job, encoder);
+}

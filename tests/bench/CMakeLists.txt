@@ -1,0 +1,15 @@
+# Each bench_NAME.c is a program of its own. The other C files here are shared by all of them.
+file(GLOB benchmarks CONFIGURE_DEPENDS bench_*.c)
+file(GLOB shared CONFIGURE_DEPENDS *.c)
+list(FILTER shared EXCLUDE REGEX "/bench_[^/]*$")
+if(NOT FARGLASS_CUDA)
+  list(FILTER shared EXCLUDE REGEX "cuda[^/]*$")
+endif()
+add_library(benchmark_support STATIC ${shared})
+target_link_libraries(benchmark_support PUBLIC server)
+
+foreach(source ${benchmarks})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE benchmark_support)
+endforeach()
