@@ -7,6 +7,7 @@
 #include <sys/param.h> /* MIN and MAX */
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof(array)[0]))
+#define UNUSED __attribute__((unused))
 
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));

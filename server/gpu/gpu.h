@@ -76,6 +76,7 @@ struct gpu_buffer {
     void *data;
     size_t size;
     enum placement placement;
+    struct blob *memory; /* private */
 };
 
 /* Does nothing if the buffer is large enough. Otherwise replaces it with one full of zeros. */

@@ -1,0 +1,166 @@
+/* The CUDA back end: one context, one stream, and the kernels that are embedded in the program. */
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "gpu/cuda_state.h"
+#include "kernels/kernel.h"
+
+/* Waking from sleep takes longer than most frames do, so a wait polls for this long first. */
+#define POLL_TIME (MILLISECOND / 2)
+
+enum { KEPT_READBACK_BYTES = 128 << 20 };
+
+CUstream cuda_stream(const struct gpu *gpu)
+{
+    return gpu->cuda->stream;
+}
+
+CUfunction cuda_function(struct gpu *gpu, const char *name, struct error *error)
+{
+    struct cuda *cuda = gpu->cuda;
+    for (int i = 0; i < cuda->function_count; i++)
+        if (strcmp(cuda->functions[i].name, name) == 0)
+            return cuda->functions[i].function;
+
+    CUfunction function = NULL;
+    CUresult result = CUDA_ERROR_NOT_FOUND;
+    for (int i = 0; i < cuda->module_count && result == CUDA_ERROR_NOT_FOUND; i++)
+        result = cuda_api.cuModuleGetFunction(&function, cuda->modules[i], name);
+    if (!cuda_check(result, name, error))
+        return NULL;
+    if (cuda->function_count < MAX_FUNCTIONS) {
+        text_print(cuda->functions[cuda->function_count].name, sizeof cuda->functions->name, "%s",
+                   name);
+        cuda->functions[cuda->function_count++].function = function;
+    }
+    return function;
+}
+
+static bool cuda_launch(struct gpu *gpu, const struct kernel *kernel, const void *arguments,
+                        int width, int height, struct error *error)
+{
+    CUfunction function = cuda_function(gpu, kernel->name, error);
+    void *parameters[] = {(void *)arguments, &width, &height};
+    return function && CUDA(error, cuLaunchKernel, function, howmany(width, KERNEL_BLOCK_WIDTH),
+                            howmany(height, KERNEL_BLOCK_HEIGHT), 1, KERNEL_BLOCK_WIDTH,
+                            KERNEL_BLOCK_HEIGHT, 1, 0, gpu->cuda->stream, parameters, NULL);
+}
+
+static bool cuda_wait(struct gpu *gpu, struct error *error)
+{
+    struct cuda *cuda = gpu->cuda;
+    int64_t deadline = clock_now() + POLL_TIME;
+    CUresult result;
+    do
+        result = cuda_api.cuStreamQuery(cuda->stream);
+    while (result == CUDA_ERROR_NOT_READY && clock_now() < deadline);
+
+    bool ok = result == CUDA_ERROR_NOT_READY
+                  ? CUDA(error, cuEventRecord, cuda->finished, cuda->stream) &&
+                        CUDA(error, cuEventSynchronize, cuda->finished)
+                  : cuda_check(result, "a kernel failed", error);
+    cuda->staged = 0;
+    cuda_trim_readbacks(cuda, KEPT_READBACK_BYTES);
+    return ok;
+}
+
+static bool cuda_attach_thread(struct gpu *gpu, struct error *error)
+{
+    return CUDA(error, cuCtxSetCurrent, gpu->cuda->context);
+}
+
+static void cuda_close(struct gpu *gpu)
+{
+    struct cuda *cuda = gpu->cuda;
+    cuda_trim_readbacks(cuda, 0);
+    blob_unref(cuda->staging);
+    for (int i = 0; i < cuda->module_count; i++)
+        CUDA(NULL, cuModuleUnload, cuda->modules[i]);
+    if (cuda->finished)
+        CUDA(NULL, cuEventDestroy, cuda->finished);
+    if (cuda->stream)
+        CUDA(NULL, cuStreamDestroy, cuda->stream);
+    if (cuda->context)
+        CUDA(NULL, cuDevicePrimaryCtxRelease, cuda->device);
+    free(cuda);
+    gpu->cuda = NULL;
+}
+
+static bool find_device(CUdevice *device, int index, struct error *error)
+{
+    int count;
+    if (!CUDA(error, cuInit, 0) || !CUDA(error, cuDeviceGetCount, &count)) {
+        error_prefix(error, "CUDA finds no GPU that it can use; try nvidia-smi");
+        return false;
+    }
+    if (index >= count)
+        return FAIL(error, ERROR_UNAVAILABLE, "there is no GPU %d; CUDA sees %d, counted from 0",
+                    index, count);
+    return CUDA(error, cuDeviceGet, device, index);
+}
+
+static bool describe_device(CUdevice device, struct gpu_info *info, struct error *error)
+{
+    int major, minor;
+    if (!CUDA(error, cuDeviceGetName, info->name, sizeof info->name, device) ||
+        !CUDA(error, cuDeviceGetUuid, (CUuuid *)info->uuid, device) ||
+        !CUDA(error, cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+              device) ||
+        !CUDA(error, cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+              device) ||
+        !CUDA(error, cuDeviceGetAttribute, &info->multiprocessors,
+              CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device))
+        return false;
+    info->backend = BACKEND_CUDA;
+    info->compute_capability = 10 * major + minor;
+    return true;
+}
+
+static bool load_modules(struct cuda *cuda, struct error *error)
+{
+    for (const struct embedded *file = embedded_files; file->name; file++) {
+        if (!path_has_extension(file->name, ".fatbin"))
+            continue;
+        if (cuda->module_count == MAX_MODULES)
+            return FAIL(error, ERROR_LIMIT, "there are more than %d CUDA modules", MAX_MODULES);
+        if (!CUDA(error, cuModuleLoadData, &cuda->modules[cuda->module_count], file->data)) {
+            error_prefix(error, "the kernels need compute capability 7.5 and a driver for CUDA %d",
+                         CUDA_VERSION / 1000);
+            return false;
+        }
+        cuda->module_count++;
+    }
+    return true;
+}
+
+bool backend_open_cuda(struct gpu *gpu, int index, struct error *error)
+{
+    static const struct backend_ops ops = {
+        .close = cuda_close,
+        .attach_thread = cuda_attach_thread,
+        .launch = cuda_launch,
+        .wait = cuda_wait,
+        .allocate = cuda_allocate,
+        .fill = cuda_fill,
+        .copy = cuda_copy,
+        .write = cuda_write,
+        .read = cuda_read,
+    };
+    struct cuda *cuda = gpu->cuda = NEW(struct cuda);
+    unsigned sleeps = CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING;
+    if (cuda_api_load(error) && find_device(&cuda->device, index, error) &&
+        CUDA(error, cuDevicePrimaryCtxRetain, &cuda->context, cuda->device) &&
+        cuda_attach_thread(gpu, error) &&
+        CUDA(error, cuStreamCreate, &cuda->stream, CU_STREAM_NON_BLOCKING) &&
+        CUDA(error, cuEventCreate, &cuda->finished, sleeps) && load_modules(cuda, error) &&
+        describe_device(cuda->device, &gpu->info, error)) {
+        gpu->ops = &ops;
+        return true;
+    }
+    cuda_close(gpu);
+    return false;
+}

@@ -1,0 +1,16 @@
+/* Headless OpenGL 4.5 on EGL's device platform. */
+#pragma once
+
+#include "base/error.h"
+
+enum { EGL_WITHOUT_CUDA = -1 };
+
+struct egl;
+
+/* Opens the EGL device that is this CUDA device, and makes a context current. EGL_WITHOUT_CUDA
+ * takes the software renderer, or any device if there is none. */
+struct egl *egl_open(int cuda_index, struct error *error);
+void egl_close(struct egl *egl);
+
+bool egl_attach_thread(struct egl *egl, struct error *error);
+void egl_detach_thread(struct egl *egl);
