@@ -20,3 +20,6 @@ bool source_decode(struct blob *file, struct bitmap *bitmap, struct meaning *mea
 
 /* Reads a PLY file. Any thread may call it. */
 bool source_read_mesh(const char *path, struct mesh *mesh, struct error *error);
+
+/* The same, from a file's bytes. */
+bool source_decode_mesh(const struct blob *file, struct mesh *mesh, struct error *error);
