@@ -89,6 +89,6 @@ static void changes_rows(const void *arguments, int width, int first_row, int en
         update_row(args, y, args->last + (size_t)y * width * CHANGES_CELL_WIDTH);
 }
 
-const struct kernel changes_kernel = {"changes_entry", changes_rows};
+const struct kernel changes_kernel = {.name = "changes_entry", .run_rows = changes_rows};
 
 #endif
