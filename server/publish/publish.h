@@ -1,0 +1,30 @@
+/* The Unix socket that programs publish frames through, and that `farglass url` and `farglass stop`
+ * find the server by. proto/PUBLISHING.md specifies what is said on it. */
+#pragma once
+
+#include "stream/engine.h"
+
+struct publish_options {
+    struct engine *engine;
+    const char *socket; /* NULL for this user's own path */
+    const char *url;    /* the line that the server prints */
+    const char *host;   /* where the page is served, for the `ssh -L` hint */
+    int port;
+    int64_t idle_limit; /* how long to go on with no publisher and no viewer; 0 for ever */
+    /* Asks the program to end. Called on the socket's thread. */
+    void (*stop)(void *context);
+    void *context;
+};
+
+struct publish;
+
+/* Listens, on a thread of its own. Fails with ERROR_CONFLICT if another server has the socket. */
+struct publish *publish_start(const struct publish_options *options, struct error *error);
+
+/* Call it before the engine stops. Accepts NULL. */
+void publish_stop(struct publish *publish);
+
+/* These ask the server at `socket`, which may be NULL. The caller frees the URL. Stopping returns
+ * once the server has let go of the socket. */
+char *publish_ask_url(const char *socket, struct error *error);
+bool publish_ask_stop(const char *socket, struct error *error);
