@@ -1,6 +1,6 @@
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   epoxy jansson libwebsockets>=4.1 libturbojpeg libjpeg libpng libtiff-4 libexif
-                  libdeflate openh264)
+                  libdeflate openh264 glslang muparser)
 
 # The page, the gallery, the text that shaders and kernels are compiled with, and the CUDA code
 # become part of the program. See base/embedded.h.
@@ -28,8 +28,11 @@ add_dependencies(server fatbins)
 target_include_directories(server PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(server PUBLIC FARGLASS_VERSION="${PROJECT_VERSION}"
                                          FARGLASS_CUDA=$<BOOL:${FARGLASS_CUDA}>)
-target_link_libraries(server PUBLIC kernels PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(server PUBLIC kernels PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS}
+                                    glslang-default-resource-limits stdc++)
 if(FARGLASS_CUDA)
+  pkg_check_modules(NVENC REQUIRED IMPORTED_TARGET ffnvcodec)
+  target_link_libraries(server PUBLIC PkgConfig::NVENC)
   target_include_directories(server SYSTEM PUBLIC ${CUDA_INCLUDE})
 endif()
 

@@ -27,7 +27,10 @@ struct pass_spec {
     const char *raw;     /* WxH:FORMAT, for raw frames */
     int stride, bits;    /* of raw frames; 0 if not given */
     bool is_offline;     /* no frame may be dropped: run() waits for the next one */
-    struct waker waker;  /* for a pass whose data arrives by itself */
+    /* For images that a pass names itself. It is source_decode(), which is in a sibling layer. */
+    bool (*decode_image)(struct blob *file, struct bitmap *bitmap, struct meaning *meaning,
+                         struct error *error);
+    struct waker waker; /* for a pass whose data arrives by itself */
 };
 
 /* What a pass depends on, beside its inputs and parameters. It runs only when one has changed. */
@@ -35,6 +38,7 @@ enum pass_uses {
     USES_TIME = 1, /* or anything else that moves with each frame, such as its own last output */
     USES_POINTER = 2,
     USES_KEYS = 4,
+    USES_VIEW = 8, /* the view's size, other than through `shape` */
 };
 
 /* The clock and the viewer's hands, the same for all passes of a frame. */
@@ -53,11 +57,13 @@ struct pass_run {
     struct gpu *gpu;
     const struct moment *moment;
     const struct value *values; /* in the order of the pass's params */
-    /* In the order of the pass's inputs. NULL where nothing is bound. */
+    /* In the order of the pass's inputs. NULL where nothing is bound. Feedback reads as
+     * zeros at first. */
     struct image *inputs[PASS_MAX_INPUTS];
     /* What the first output should be, unless the pass knows better: four channels with the size
      * and type of the first input, or else rgba8 at the view's size; then `format` is applied. */
     struct shape shape;
+    int view_width, view_height;
     /* Slots for image_reserve(), in the order of the pass's outputs. */
     struct image **outputs;
     unsigned wanted_outputs; /* a bit for each that anything reads; the first always is */
@@ -88,6 +94,9 @@ struct pass {
     /* Names of the second and later outputs, ending in NULL. A scene says "mesh.depth". */
     const char *const *extra_outputs;
     struct shape format; /* the channels and type that it declares; no channels for none */
+    /* What its output will mean, if that is known before it runs. Bayer data and vertices get a
+     * pass after them, whose parameters can then be set from the start. */
+    struct meaning expected;
     unsigned uses;
     bool is_gl;      /* its work is GL's, not a kernel's */
     json_t *files;   /* array of the paths that it read, for reloading */

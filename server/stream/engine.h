@@ -9,6 +9,16 @@ struct engine;
 
 const struct gpu_info *engine_gpu_info(const struct engine *engine);
 
+size_t engine_gpu_memory_used(const struct engine *engine);
+
+/* Tells the render thread that a pass has news. */
+struct waker engine_waker(struct engine *engine);
+
+/* Makes a stream that starts with `source`, which it owns from now on, even if this fails: with
+ * ERROR_CONFLICT, when the name is taken. `passes` is as for stream_set_passes(), or NULL. */
+struct stream *engine_publish(struct engine *engine, const char *name, struct pass *source,
+                              const json_t *passes, struct error *error);
+
 /* NULL if there is none. */
 struct stream *engine_find(struct engine *engine, const char *name);
 
