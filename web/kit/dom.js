@@ -1,0 +1,117 @@
+/** @file Builds elements. Strings only ever become text nodes and attribute values. */
+
+/** @typedef {string | number | boolean | undefined | ((event: any) => unknown)} Attribute */
+/** @typedef {Node | string | false | undefined} Child */
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Record<string, Attribute>} attributes
+ * @param {Child[]} children
+ */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
+    else if (typeof value === "boolean") element.toggleAttribute(name, value);
+    else if (value !== undefined) element.setAttribute(name, String(value));
+  }
+  element.append(...children.filter((child) => child !== false && child !== undefined));
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, Attribute>} attributes
+ * @param {Child[]} children
+ */
+export function h(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, Attribute>} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+let lastId = 0;
+export const newId = () => `id${++lastId}`;
+
+/**
+ * Leaves equal text alone, so that a selection lasts and a screen reader does not repeat itself.
+ * @param {Element} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/**
+ * Returns a function that refills `element`, but only when its data has changed.
+ * @template T
+ * @param {Element} element
+ * @param {(data: T) => Child[]} build
+ * @returns {(data: T) => void}
+ */
+export function refiller(element, build) {
+  let last = "";
+  return (data) => {
+    const key = JSON.stringify([data]);
+    if (key === last) return;
+    last = key;
+    element.replaceChildren();
+    fill(element, {}, build(data));
+  };
+}
+
+/**
+ * Reports a drag that starts on `handle`, as shares of the box that `area` gives.
+ * @param {HTMLElement} handle
+ * @param {() => DOMRect} area
+ * @param {(x: number, y: number) => void} moved
+ */
+export function onDrag(handle, area, moved) {
+  const move = (/** @type {PointerEvent} */ event) => {
+    if (!handle.hasPointerCapture(event.pointerId)) return;
+    const box = area();
+    moved((event.clientX - box.x) / box.width, (event.clientY - box.y) / box.height);
+  };
+  handle.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    handle.setPointerCapture(event.pointerId);
+    move(event);
+  });
+  handle.addEventListener("pointermove", move);
+}
+
+/**
+ * Reports arrow keys as steps up or down, ten at a time with Shift.
+ * @param {HTMLElement} element
+ * @param {(steps: number) => void} stepped
+ * @param {string[]} [keys] The keys that step down, then as many that step up.
+ */
+export function onArrows(element, stepped, keys = ["Left", "Down", "Right", "Up"]) {
+  element.addEventListener("keydown", (event) => {
+    const index = keys.findIndex((key) => event.key === `Arrow${key}`);
+    if (index < 0) return;
+    event.preventDefault();
+    stepped((index < keys.length / 2 ? -1 : 1) * (event.shiftKey ? 10 : 1));
+  });
+}
+
+/**
+ * @param {Blob} blob
+ * @param {string} name
+ */
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}

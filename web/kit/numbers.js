@@ -1,0 +1,67 @@
+/** @file Numbers, as people read them. */
+
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ */
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+/**
+ * Rounded to `digits` significant digits, though never within the whole part.
+ * @param {number} value
+ */
+export function brief(value, digits = 4) {
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-4 || size >= 1e8)) {
+    return Number(value.toPrecision(digits)).toExponential().replace("+", "");
+  }
+  return String(size >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
+}
+
+/**
+ * The shortest text that reads back as the same float32.
+ * @param {import("../link/types.js").Sample} sample
+ */
+export function exact(sample) {
+  if (typeof sample === "string") return { nan: "NaN", inf: "+∞", "-inf": "−∞" }[sample];
+  let digits = 1;
+  while (digits < 9 && Math.fround(Number(brief(sample, digits))) !== Math.fround(sample)) digits++;
+  return brief(sample, digits);
+}
+
+/**
+ * The power of ten that crosses `span` in 100 to 1000 steps.
+ * @param {number} span
+ */
+export const stepFor = (span) => 10 ** Math.floor(Math.log10(Math.abs(span) || 1) - 2);
+
+/**
+ * @param {number} value
+ * @param {number} step
+ */
+export const snap = (value, step) => Number((Math.round(value / step) * step).toPrecision(12));
+
+/**
+ * Enough digits to tell the ends of a range, and points between them, apart.
+ * @param {number[]} range
+ */
+export function digitsFor([low, high]) {
+  const ratio = Math.max(Math.abs(low), Math.abs(high)) / Math.abs(high - low);
+  return Number.isFinite(ratio) ? clamp(3 + Math.floor(Math.log10(ratio)), 3, 9) : 4;
+}
+
+/** @param {number} ms */
+export const duration = (ms) => `${ms.toFixed(ms < 0.995 ? 2 : ms < 9.95 ? 1 : 0)} ms`;
+
+/** @param {number} bits Per second. */
+export function bitRate(bits) {
+  if (bits < 999500) return `${Math.round(bits / 1e3)} kbit/s`;
+  return `${(bits / 1e6).toFixed(bits < 1e7 ? 1 : 0)} Mbit/s`;
+}
+
+/** @param {{width: number, height: number}} size */
+export const dimensions = ({ width, height }) => `${width} × ${height}`;
+
+/** @param {number} share */
+export const percent = (share) => `${100 * share}%`;

@@ -1,0 +1,67 @@
+/** @file Reads the protocol's binary frame message. */
+
+/** @typedef {{x: number, y: number, width: number, height: number}} Rectangle */
+/** @typedef {Rectangle & {data: Uint8Array<ArrayBuffer>}} Part */
+
+/**
+ * @typedef {object} Frame
+ * @property {"jpeg" | "png" | "h264"} codec
+ * @property {boolean} isKey It needs no earlier frame.
+ * @property {boolean} isExact The whole picture is now lossless.
+ * @property {number} number
+ * @property {number} revision
+ * @property {number} width
+ * @property {number} height
+ * @property {number} renderedAt Microseconds since the epoch, by the server's clock.
+ * @property {Rectangle} shown The part of the data that the picture shows.
+ * @property {Part[]} parts
+ */
+
+const HEADER_SIZE = 44;
+const PART_HEADER_SIZE = 12;
+const CODECS = /** @type {const} */ (["jpeg", "png", "h264"]);
+
+/**
+ * Parts are views of `buffer`. Throws if the message is malformed.
+ * @param {ArrayBuffer} buffer
+ * @returns {Frame}
+ */
+export function parseFrame(buffer) {
+  const view = new DataView(buffer);
+  const u16 = (/** @type {number} */ at) => view.getUint16(at, true);
+  const u32 = (/** @type {number} */ at) => view.getUint32(at, true);
+  const f32 = (/** @type {number} */ at) => view.getFloat32(at, true);
+  const need = (/** @type {number} */ size) => {
+    if (size > buffer.byteLength) throw new Error("the frame is cut short");
+  };
+
+  need(HEADER_SIZE);
+  let at = u16(0);
+  if (at < HEADER_SIZE) throw new Error("the frame's header is too short");
+  need(at);
+  const codec = CODECS[view.getUint8(2) - 1];
+  if (!codec) throw new Error(`the frame has an unknown codec, ${view.getUint8(2)}`);
+
+  const parts = [];
+  for (let left = u32(40); left > 0; left--) {
+    const start = at + PART_HEADER_SIZE;
+    need(start);
+    const length = u32(at + 8);
+    need(start + length);
+    const data = new Uint8Array(buffer, start, length);
+    parts.push({ x: u16(at), y: u16(at + 2), width: u16(at + 4), height: u16(at + 6), data });
+    at = start + length;
+  }
+  return {
+    codec,
+    isKey: (view.getUint8(3) & 1) !== 0,
+    isExact: (view.getUint8(3) & 2) !== 0,
+    number: u32(4),
+    revision: u32(8),
+    width: u16(12),
+    height: u16(14),
+    renderedAt: Number(view.getBigUint64(16, true)),
+    shown: { x: f32(24), y: f32(28), width: f32(32), height: f32(36) },
+    parts,
+  };
+}

@@ -1,0 +1,69 @@
+/** @file Measures rates and delays as the viewer meets them. Times are in milliseconds. */
+
+/** @import { Drawn } from "./types.js" */
+
+const WINDOW_MS = 2000;
+const DELAYS_KEPT = 9;
+const INPUTS_KEPT = 256;
+
+export class Meter {
+  /** @type {{at: number, bytes: number, decodeMs: number, isNew: boolean}[]} */
+  #frames = [];
+  /** @type {{at: number, revision: number}[]} */
+  #inputs = [];
+  /** @type {number[]} */
+  #delays = [];
+  #renderedAt = 0;
+  /** When an input's picture was last drawn. */
+  answeredAt = -Infinity;
+
+  /**
+   * @param {number} at When the user gave an input.
+   * @param {number} revision What it became.
+   */
+  input(at, revision) {
+    this.#inputs = [...this.#inputs.slice(1 - INPUTS_KEPT), { at, revision }];
+  }
+
+  /**
+   * @param {number} at
+   * @param {Pick<Drawn, "bytes" | "decodeMs" | "renderedAt" | "revision">} frame
+   */
+  drawn(at, { bytes, decodeMs, renderedAt, revision }) {
+    // The pieces that make a resting picture exact are not new pictures.
+    this.#frames = this.#recent(at);
+    this.#frames.push({ at, bytes, decodeMs, isNew: renderedAt !== this.#renderedAt });
+    this.#renderedAt = renderedAt;
+
+    const answered = this.#inputs.filter((input) => input.revision <= revision);
+    if (answered.length === 0) return;
+    if (at - this.answeredAt > WINDOW_MS) this.#delays = [];
+    this.#inputs = this.#inputs.slice(answered.length);
+    this.#delays = [...this.#delays, ...answered.map((input) => at - input.at)].slice(-DELAYS_KEPT);
+    this.answeredAt = at;
+  }
+
+  /** The median time from input to picture, over the last few inputs. NaN before the first. */
+  get delay() {
+    return this.#delays.toSorted((a, b) => a - b)[this.#delays.length >> 1] ?? Number.NaN;
+  }
+
+  /** @param {number} now */
+  rates(now) {
+    const frames = this.#recent(now);
+    // The oldest frame only marks where the span starts.
+    const counted = frames.slice(1);
+    const perSecond = counted.length && 1000 / Math.max(now - frames[0].at, WINDOW_MS / 4);
+    return {
+      fps: counted.filter((frame) => frame.isNew).length * perSecond,
+      bitRate: counted.reduce((sum, frame) => sum + 8 * frame.bytes, 0) * perSecond,
+      decodeMs: frames.reduce((sum, frame) => sum + frame.decodeMs, 0) / frames.length,
+      isIdle: frames.length === 0,
+    };
+  }
+
+  /** @param {number} now */
+  #recent(now) {
+    return this.#frames.filter((frame) => now - frame.at <= WINDOW_MS);
+  }
+}

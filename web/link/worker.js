@@ -1,0 +1,95 @@
+/**
+ * @file Owns one stream's socket and canvas, so that pictures never pass through the page's thread.
+ * It takes {canvas} once, {connect: url} for each connection, and {send: message}.
+ */
+
+import { parseFrame } from "./frame.js";
+import { Painter } from "./painter.js";
+import { whyNoVideo } from "./video.js";
+
+/** After one failure video is decoded in software, and after two not at all. */
+const VIDEO_TRIES = 2;
+const RETRY_MS = 250;
+
+/** @type {(report: import("./types.js").Report) => void} */
+const report = (what) => postMessage(what);
+const videoCheck = whyNoVideo();
+
+/** @type {OffscreenCanvasRenderingContext2D} */
+let context;
+/** @type {WebSocket | undefined} */
+let socket;
+/** @type {Painter | undefined} */
+let painter;
+let videoFailures = 0;
+let failuresInARow = 0;
+let retry = 0;
+let bytes = 0;
+
+/** @param {object} message */
+function send(message) {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+}
+
+/** Asks for a whole picture, to start from. */
+async function greet() {
+  const noVideo = await videoCheck;
+  if (noVideo) report({ noVideo });
+  painter = new Painter(context, videoFailures ? "prefer-software" : "no-preference", {
+    taken: (frame) => send({ type: "ack", frame: frame.number }),
+    drawn: ({ parts: _, ...frame }, decodeMs) => {
+      report({ drawn: { ...frame, bytes, decodeMs } });
+      bytes = failuresInARow = 0;
+    },
+    failed: (frame, error) => {
+      if (frame.codec === "h264" && ++videoFailures === VIDEO_TRIES) {
+        report({ noVideo: `The browser's H.264 decoder keeps failing: ${error.message}` });
+      }
+      recover(error);
+    },
+  });
+  const video = noVideo || videoFailures >= VIDEO_TRIES ? [] : ["h264"];
+  send({ type: "hello", codecs: ["jpeg", "png", ...video] });
+}
+
+function stopPainting() {
+  clearTimeout(retry);
+  painter?.close();
+  painter = undefined;
+}
+
+/** @param {Error} error */
+function recover(error) {
+  stopPainting();
+  if (failuresInARow >= VIDEO_TRIES) report({ failure: `Cannot decode: ${error.message}` });
+  retry = setTimeout(greet, RETRY_MS * Math.min(failuresInARow++, 8));
+}
+
+/** @param {MessageEvent<string | ArrayBuffer>} event */
+function receive({ data }) {
+  if (typeof data === "string") return report({ message: JSON.parse(data) });
+  bytes += data.byteLength;
+  try {
+    painter?.push(parseFrame(data));
+  } catch (error) {
+    recover(/** @type {Error} */ (error));
+  }
+}
+
+/** @param {string} url */
+function connect(url) {
+  stopPainting();
+  if (socket) socket.onmessage = socket.onclose = null;
+  socket?.close();
+  socket = new WebSocket(url, "farglass.v1");
+  socket.binaryType = "arraybuffer";
+  socket.onopen = greet;
+  socket.onmessage = receive;
+  socket.onclose = () => report({ closed: true });
+}
+
+self.onmessage = ({ data }) => {
+  if (data.canvas) context = data.canvas.getContext("2d", { alpha: false });
+  if (data.connect) connect(data.connect);
+  if (data.send) send(data.send);
+};

@@ -1,0 +1,68 @@
+/** @file Puts the page together. */
+
+import { byId, h, setText } from "./kit/dom.js";
+import { icon, iconButton } from "./kit/icons.js";
+import { panel } from "./panel/panel.js";
+import { details } from "./shell/details.js";
+import { openGallery } from "./shell/gallery.js";
+import { share } from "./shell/share.js";
+import { addPopover } from "./shell/sheets.js";
+import { listenForShortcuts, openHelp } from "./shell/shortcuts.js";
+import { snapshot } from "./shell/snapshot.js";
+import { Stage } from "./shell/stage.js";
+import { status } from "./shell/status.js";
+import { transport } from "./shell/transport.js";
+import { restoreWindow, toggleFullScreen, togglePanel, toggleTheme } from "./shell/window.js";
+
+const stage = new Stage(byId("stage"), followSelection);
+const streamName = h("span", {}, "Streams");
+let selection = new AbortController();
+
+function followSelection() {
+  const view = stage.selected;
+  if (!view) return;
+  selection.abort();
+  selection = new AbortController();
+  const { signal } = selection;
+  byId("transport").replaceChildren(...transport(view.session, signal));
+  byId("panel").replaceChildren(...panel(view, signal));
+  byId("status").replaceChildren(...status(view.session, signal));
+  for (const popover of document.querySelectorAll(":popover-open")) {
+    /** @type {HTMLElement} */ (popover).hidePopover();
+  }
+  setText(streamName, view.session.name);
+  document.title = `${stage.names.join(", ")} · Farglass`;
+}
+
+function buildToolbar() {
+  const picker = { class: "picker", title: "All streams (G)", "aria-haspopup": "dialog" };
+  const onclick = () => openGallery(stage);
+  byId("brand").append(
+    h("button", { ...picker, onclick }, icon("grid"), streamName, icon("chevron")),
+  );
+  const fullScreen = { onclick: toggleFullScreen, hidden: !document.fullscreenEnabled };
+  const panelSwitch = { id: "panel-switch", "aria-controls": "panel", onclick: togglePanel };
+  byId("actions").append(
+    iconButton("camera", "Snapshot", { popovertarget: "snapshot" }),
+    iconButton("link", "Share", { popovertarget: "share" }),
+    iconButton("expand", "Full screen", fullScreen, "F"),
+    iconButton("theme", "Light or dark", { onclick: toggleTheme }, "T"),
+    iconButton("help", "Shortcuts", { id: "help", onclick: openHelp }, "?"),
+    iconButton("controls", "Controls", panelSwitch, "H"),
+  );
+  const nothing = () => [h("p", { class: "hint" }, "No stream is open.")];
+  addPopover("snapshot", "Snapshot", () =>
+    stage.selected ? snapshot(stage.selected.session) : nothing(),
+  );
+  addPopover("details", "Quality and timings", (signal) =>
+    stage.selected ? details(stage.selected, signal) : nothing(),
+  );
+  addPopover("share", "Share", share);
+}
+
+buildToolbar();
+restoreWindow();
+listenForShortcuts(stage);
+stage.followAddress();
+// A pasted address that differs only in its token does not load the page by itself.
+addEventListener("hashchange", () => location.hash.includes("token=") && location.reload());

@@ -1,0 +1,183 @@
+/** @file Makes a parameter's control from its description. */
+
+import { h } from "../kit/dom.js";
+import { iconButton } from "../kit/icons.js";
+import { clamp, stepFor } from "../kit/numbers.js";
+import { toast } from "../kit/toast.js";
+import { numberField, pad, slider, textField } from "./fields.js";
+
+/** @import { Session } from "../link/session.js" */
+/** @import { Param, Value } from "../link/types.js" */
+
+/**
+ * @typedef {{session: Session, param: Param, label: string, set: (value: Value) => void}} Subject
+ * @typedef {object} Editor
+ * @property {HTMLElement[]} beside Stands in the label's row.
+ * @property {HTMLElement} [below]
+ * @property {() => void} update
+ */
+
+/** Vectors that are steered on the picture, and need no pad. */
+const STEERED = /^(view|camera|display)\./;
+
+/** @param {Subject} subject @returns {Editor} */
+function numberEditor({ session, param, label, set }) {
+  const isWhole = param.type === "int";
+  // Without limits the slider covers the default's surroundings, and typing goes further.
+  const initial = Number(param.default);
+  const reach = Math.max(Math.abs(initial), isWhole ? 10 : 0) || 1;
+  const min = Number(param.min ?? Math.min(0, 2 * initial, Number(param.max ?? Infinity) - reach));
+  const max = Number(param.max ?? Math.max(initial + reach, min + reach));
+  const stepAt = (/** @type {number} */ value) =>
+    isWhole ? 1 : stepFor(min > 0 ? Math.min(max - min, 10 * value) : max - min);
+  const field = numberField(label, stepAt, set);
+  const track = slider(label, { min, max, isWhole }, set);
+  const update = () => {
+    field.show(session.number(param.name));
+    track.show(session.number(param.name));
+  };
+  return { beside: [field.element], below: track.element, update };
+}
+
+/** @param {Subject} subject @returns {Editor} */
+function vectorEditor({ session, param, label, set }) {
+  const isSize = param.name === "view.size";
+  // A shader's point without limits is in its pixels.
+  const limits = () => {
+    const { width = 1, height = 1 } = session.stats.data ?? {};
+    const pair = (/** @type {Param["min"]} */ limit, /** @type {number[]} */ otherwise) =>
+      otherwise.map((value, i) => (Array.isArray(limit) ? limit[i] : limit) ?? value);
+    return [pair(param.min, [0, 0]), pair(param.max, [width, height])];
+  };
+  const fields = (isSize ? ["width", "height"] : ["x", "y"]).map((axis, i) =>
+    numberField(
+      `${label} ${axis}`,
+      () => (isSize ? 1 : Math.min(stepFor(limits()[1][i] - limits()[0][i]), 0.01)),
+      (value) => set(session.vector(param.name).with(i, value)),
+    ),
+  );
+  const picker = STEERED.test(param.name) ? undefined : pad(limits, set);
+  const update = () => {
+    const point = session.vector(param.name);
+    for (const [i, field] of fields.entries()) field.show(point[i], 4);
+    picker?.show(point);
+  };
+  return { beside: fields.map((field) => field.element), below: picker?.element, update };
+}
+
+/** @param {number[]} samples From 0 to 1. */
+function toHex(samples) {
+  const bytes = samples.map((sample) => Math.round(255 * clamp(sample, 0, 1)));
+  return `#${bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+}
+
+/** @param {Subject} subject @returns {Editor} */
+function colourEditor({ session, param, label, set }) {
+  const enter = (/** @type {string} */ text) => {
+    const digits = text.replace(/^#/, "").replace(/^(\w)(\w)(\w)$/, "$1$1$2$2$3$3");
+    if (!/^([\da-f]{2}){3,4}$/i.test(digits)) {
+      return toast(`${label} needs #rrggbb or #rrggbbaa, not “${text}”.`, "error");
+    }
+    const given = (digits.match(/../g) ?? []).map((pair) => Number.parseInt(pair, 16) / 255);
+    set(session.vector(param.name).map((sample, i) => given[i] ?? sample));
+  };
+  const well = h("input", { type: "color", "aria-label": label });
+  well.oninput = () => enter(well.value);
+  const hex = textField(
+    { class: "hex", title: "#rrggbb, or #rrggbbaa with alpha", "aria-label": `${label} in hex` },
+    enter,
+  );
+  const update = () => {
+    const colour = session.vector(param.name);
+    well.value = toHex(colour.slice(0, 3));
+    hex.show(colour[3] === 1 ? well.value : toHex(colour));
+  };
+  return { beside: [well, hex.element], update };
+}
+
+/** @param {Subject} subject @returns {Editor} */
+function switchEditor({ session, param, label, set }) {
+  const input = h("input", { type: "checkbox", role: "switch", "aria-label": label });
+  input.onchange = () => set(input.checked);
+  const update = () => {
+    input.checked = session.values[param.name] === true;
+  };
+  return { beside: [input], update };
+}
+
+/** @param {Subject} subject @returns {Editor} */
+function choiceEditor({ session, param, label, set }) {
+  const options = (param.options ?? []).map((value) => h("option", { value }, value));
+  const select = h("select", { "aria-label": label }, ...options);
+  select.onchange = () => set(select.value);
+  const update = () => {
+    const value = String(session.values[param.name]);
+    if (select.value !== value) select.value = value;
+  };
+  return { beside: [select], update };
+}
+
+/** @param {Subject} subject @returns {Editor} */
+function textEditor({ session, param, label, set }) {
+  const field = textField({ class: "text", "aria-label": label }, set);
+  return { beside: [field.element], update: () => field.show(String(session.values[param.name])) };
+}
+
+/** @param {Subject} subject @returns {Editor} */
+function eventEditor({ label, set }) {
+  const attributes = { class: "button", "aria-label": `Trigger ${label}` };
+  const button = h("button", { ...attributes, onclick: () => set(true) }, "Trigger");
+  return { beside: [button], update() {} };
+}
+
+const EDITORS = {
+  float: numberEditor,
+  int: numberEditor,
+  vec2: vectorEditor,
+  color: colourEditor,
+  bool: switchEditor,
+  enum: choiceEditor,
+  text: textEditor,
+  event: eventEditor,
+};
+
+/** @param {Param} param */
+function labelOf({ name, label }) {
+  if (label && label !== name) return label;
+  const words = name.slice(name.indexOf(".") + 1).replaceAll("_", " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/**
+ * @param {Session} session
+ * @param {Param} param
+ * @param {AbortSignal} signal
+ */
+export function control(session, param, signal) {
+  const { name } = param;
+  const label = labelOf(param);
+  const set = (/** @type {Value} */ value) => session.set({ [name]: value });
+  const editor = (EDITORS[param.type] ?? textEditor)({ session, param, label, set });
+  const restore = () => {
+    editor.beside[0].focus({ preventScroll: true }); // the button is about to vanish
+    set(param.default);
+  };
+  const reset = iconButton("reset", `Reset ${label}`, { onclick: restore });
+  const element = h(
+    "fieldset",
+    { class: "control", role: "none", "data-name": name },
+    h("span", { class: "label", title: name }, label),
+    reset,
+    ...editor.beside,
+    editor.below,
+  );
+  const hasDefault = param.type !== "event" && name !== "view.size";
+  const update = () => {
+    element.disabled = !session.canSet(name);
+    const isChanged = String(session.values[name]) !== String(param.default);
+    reset.hidden = !hasDefault || !isChanged || element.disabled;
+    editor.update();
+  };
+  session.watch(["values", "state"], update, signal);
+  return element;
+}

@@ -1,0 +1,142 @@
+/** @file The inputs that controls are made of. Each comes with a function that shows a value. */
+
+import { h, newId, onArrows, onDrag } from "../kit/dom.js";
+import { brief, clamp, percent, snap, stepFor } from "../kit/numbers.js";
+import { toast } from "../kit/toast.js";
+
+/**
+ * A box for typed entry. News from the server never overwrites what is being typed.
+ * @param {Record<string, import("../kit/dom.js").Attribute>} attributes
+ * @param {(text: string) => void} entered
+ */
+export function textField(attributes, entered) {
+  const element = h("input", { autocomplete: "off", spellcheck: "false", ...attributes });
+  let shown = "";
+  let isEdited = false;
+  const settle = () => {
+    isEdited = false;
+    if (element.value !== shown) element.value = shown;
+  };
+  const commit = () => {
+    if (isEdited) entered(element.value.trim());
+    settle();
+  };
+  element.oninput = () => {
+    isEdited = true;
+  };
+  element.onfocus = () => element.select();
+  element.onblur = commit;
+  element.onkeydown = ({ key }) => {
+    if (key === "Enter") commit();
+    if (key === "Escape") settle();
+  };
+  const show = (/** @type {string} */ text) => {
+    shown = text;
+    if (!isEdited) settle();
+  };
+  return { element, show, commit };
+}
+
+/**
+ * @param {string} label
+ * @param {(value: number) => number} stepAt How far an arrow key moves from a value.
+ * @param {(value: number) => void} changed
+ */
+export function numberField(label, stepAt, changed) {
+  let current = 0;
+  const attributes = { class: "number", role: "spinbutton", "aria-label": label };
+  const { element, show, commit } = textField(attributes, (text) => {
+    const value = Number(text.replace(",", ".").replace("−", "-") || Number.NaN);
+    if (Number.isFinite(value)) changed(value);
+    else toast(`${label} needs a number, not “${text}”.`, "error");
+  });
+  const step = (/** @type {number} */ steps) => {
+    commit();
+    changed(snap(current + steps * stepAt(current), stepAt(current)));
+  };
+  onArrows(element, step, ["Down", "Up"]);
+  return {
+    element,
+    show(/** @type {number} */ value, digits = 5) {
+      current = value;
+      element.ariaValueNow = String(value);
+      show(brief(value, digits));
+    },
+  };
+}
+
+/**
+ * A range that spans more than two decades is logarithmic.
+ * @param {string} label
+ * @param {{min: number, max: number, isWhole: boolean}} range
+ * @param {(value: number) => void} changed
+ */
+export function slider(label, { min, max, isWhole }, changed) {
+  const isLog = !isWhole && min > 0 && max / min > 100;
+  const [low, high] = isLog ? [Math.log(min), Math.log(max)] : [min, max];
+  const step = isWhole ? 1 : (high - low) / 200;
+  const element = h("input", { type: "range", min: low, max: high, step, "aria-label": label });
+  element.oninput = () => {
+    const at = element.valueAsNumber;
+    const fine = isWhole ? 1 : stepFor(max - min);
+    changed(clamp(isLog ? Number(Math.exp(at).toPrecision(3)) : snap(at, fine), min, max));
+  };
+  const share = (/** @type {number} */ at) => clamp((at - low) / (high - low || 1), 0, 1);
+  const show = (/** @type {number} */ value) => {
+    const at = isLog ? Math.log(value) : value;
+    const origin = isLog ? 0 : share(0);
+    element.value = String(at);
+    element.ariaValueText = brief(value);
+    element.style.setProperty("--from", percent(Math.min(origin, share(at))));
+    element.style.setProperty("--to", percent(Math.max(origin, share(at))));
+  };
+  return { element, show };
+}
+
+/**
+ * A 2-D picker, with y upward as in a shader. The keyboard uses the fields beside it.
+ * @param {() => number[][]} limits The least and the greatest point.
+ * @param {(point: number[]) => void} changed
+ */
+export function pad(limits, changed) {
+  const element = h("div", { class: "pad", "aria-hidden": "true" }, h("i"));
+  const pick = (/** @type {number} */ x, /** @type {number} */ y) => {
+    const [min, max] = limits();
+    changed(
+      [x, 1 - y].map((share, i) => {
+        const span = max[i] - min[i];
+        return snap(min[i] + clamp(share, 0, 1) * span, stepFor(span / 2));
+      }),
+    );
+  };
+  onDrag(element, () => element.getBoundingClientRect(), pick);
+  const show = (/** @type {number[]} */ point) => {
+    const [min, max] = limits();
+    const [x, y] = point.map((value, i) => clamp((value - min[i]) / (max[i] - min[i] || 1), 0, 1));
+    element.style.setProperty("--x", percent(x));
+    element.style.setProperty("--y", percent(1 - y));
+  };
+  return { element, show };
+}
+
+/**
+ * A row of choices, of which one is on.
+ * @param {string} label
+ * @param {Record<string, string>} choices Their labels, by value.
+ * @param {(value: string) => void} changed
+ */
+export function segments(label, choices, changed) {
+  const name = newId();
+  const inputs = Object.keys(choices).map((value) =>
+    h("input", { type: "radio", name, value, onchange: () => changed(value) }),
+  );
+  const element = h(
+    "fieldset",
+    { class: "segments", role: "radiogroup", "aria-label": label },
+    ...inputs.map((input) => h("label", {}, input, h("span", {}, choices[input.value]))),
+  );
+  const show = (/** @type {string} */ value) => {
+    for (const input of inputs) input.checked = input.value === value;
+  };
+  return { element, show, inputs };
+}

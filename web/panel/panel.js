@@ -1,0 +1,137 @@
+/** @file The side panel: a stream's notices, and its parameters grouped by pass. */
+
+import { h, refiller } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { control } from "./controls.js";
+import { levels } from "./levels.js";
+import { load, resetAll, save } from "./presets.js";
+
+/** @import { Session } from "../link/session.js" */
+/** @import { Param } from "../link/types.js" */
+/** @import { View } from "../view/view.js" */
+
+/** The server's own groups, which follow the passes. */
+const TITLES = new Map([
+  ["display", "Display"],
+  ["camera", "Camera"],
+  ["view", "View"],
+  ["time", "Time"],
+  ["history", "History"],
+]);
+/** These have their controls on the picture or in the transport bar. */
+const ELSEWHERE = /^(input\..*|time\.(paused|step|restart)|history\.(back|pin|compare|wipe))$/;
+/** These come first in their groups. */
+const LEADING = ["display.range", "view.pass"];
+
+/** Which groups the user has opened or closed, kept from stream to stream. */
+const folds = new Map([
+  ["camera", false],
+  ["time", false],
+  ["history", false],
+]);
+
+/** @param {Session} session */
+function groupsOf(session) {
+  const shown = [...session.params.values()].filter(({ name }) => !ELSEWHERE.test(name));
+  const rank = (/** @type {Param} */ { name }) => (LEADING.includes(name) ? 0 : 1);
+  const groups = Map.groupBy(
+    shown.toSorted((a, b) => rank(a) - rank(b)),
+    ({ name }) => name.match(/^[^.]+(?=\.)/)?.[0] ?? "",
+  );
+  const order = [...TITLES.keys()];
+  return [...groups].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
+}
+
+/**
+ * @param {View} view
+ * @param {AbortSignal} signal
+ */
+function fitButton({ session, fit }, signal) {
+  const button = h("button", { class: "button", onclick: () => fit.apply() }, "Fit to this window");
+  const update = () => {
+    button.hidden = !session.canSet("view.size");
+  };
+  session.watch(["state"], update, signal);
+  return button;
+}
+
+/**
+ * @param {View} view
+ * @param {[string, Param[]]} group
+ * @param {AbortSignal} signal
+ */
+function section(view, [prefix, params], signal) {
+  const { session } = view;
+  const title = TITLES.get(prefix) ?? (prefix || session.name);
+  const element = h(
+    "details",
+    { class: "group", "aria-label": title, open: folds.get(prefix) ?? true },
+    h("summary", {}, h("h2", {}, title), icon("chevron")),
+    ...params.map((param) =>
+      param.name === "display.range" ? levels(session, signal) : control(session, param, signal),
+    ),
+    prefix === "view" && fitButton(view, signal),
+  );
+  element.ontoggle = () => folds.set(prefix, element.open);
+  return element;
+}
+
+/**
+ * @param {Session} session
+ * @param {AbortSignal} signal
+ */
+function notices(session, signal) {
+  const element = h("div", { class: "notices", role: "status" });
+  const show = refiller(element, (/** @type {string[]} */ texts) =>
+    texts.map((text) => h("p", {}, icon("info"), h("span", {}, text))),
+  );
+  const update = () => {
+    const isGuest = session.params.size > 0 && !session.canControl;
+    const guest = isGuest ? ["You are watching as a guest, so the controls are read-only."] : [];
+    show([...guest, ...(session.stats.notices ?? [])]);
+  };
+  session.watch(["stats", "params"], update, signal);
+  return element;
+}
+
+/**
+ * @param {Session} session
+ * @param {AbortSignal} signal
+ */
+function footer(session, signal) {
+  const actions = /** @type {const} */ ([
+    ["save", "Save", save],
+    ["load", "Load", load],
+    ["reset", "Reset", resetAll],
+  ]);
+  const buttons = actions.map(([name, text, act]) => {
+    const title = `${text} all parameters`;
+    const attributes = { class: "button", title, "aria-label": title };
+    return h("button", { ...attributes, onclick: () => act(session) }, icon(name), text);
+  });
+  const update = () => {
+    for (const [i, button] of buttons.entries()) {
+      button.disabled = session.state !== "open" || (i > 0 && !session.canControl);
+    }
+  };
+  session.watch(["params", "state"], update, signal);
+  return h("footer", {}, ...buttons);
+}
+
+/**
+ * @param {View} view
+ * @param {AbortSignal} signal
+ */
+export function panel(view, signal) {
+  const { session } = view;
+  const groups = h("div");
+  let life = new AbortController();
+  const rebuild = refiller(groups, (/** @type {[string, Param[]][]} */ list) => {
+    life.abort();
+    life = new AbortController();
+    return list.map((group) => section(view, group, life.signal));
+  });
+  signal.addEventListener("abort", () => life.abort());
+  session.watch(["params"], () => rebuild(groupsOf(session)), signal);
+  return [h("div", { class: "scroll" }, notices(session, signal), groups), footer(session, signal)];
+}

@@ -1,0 +1,108 @@
+/** @file The status line. */
+
+import { h, setText } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { bitRate, dimensions, duration } from "../kit/numbers.js";
+
+/** @import { Session } from "../link/session.js" */
+
+const REFRESH_MS = 250;
+/** How long the delay from an input is shown, before the round trip takes its place again. */
+const DELAY_SHOWN_MS = 10000;
+
+export const CODEC_NAMES = { jpeg: "JPEG", png: "PNG", h264: "H.264" };
+const STATES = {
+  connecting: "Connecting",
+  open: "Connected",
+  lost: "Reconnecting",
+  missing: "No such stream",
+  refused: "Token needed",
+  blocked: "WebSocket refused",
+};
+
+/**
+ * Calls `update` a few times a second while pictures flow, and not at all at rest.
+ * @param {Session} session
+ * @param {() => void} update
+ * @param {AbortSignal} signal
+ */
+export function watchRates(session, update, signal) {
+  let timer = 0;
+  const tick = () => {
+    update();
+    timer = session.meter.rates(performance.now()).isIdle ? 0 : setTimeout(tick, REFRESH_MS);
+  };
+  session.watch(["frame", "stats", "state"], () => timer || tick(), signal);
+  signal.addEventListener("abort", () => clearTimeout(timer));
+}
+
+/** @param {Session} session */
+function latencyOf({ meter, stats }) {
+  const isRecent = performance.now() - meter.answeredAt < DELAY_SHOWN_MS;
+  if (isRecent) return `${duration(meter.delay)} input to picture`;
+  return stats.round_trip ? `${duration(stats.round_trip)} round trip` : "";
+}
+
+/** @param {Session} session */
+function qualityOf({ frame, stats }) {
+  const codec = frame?.isExact ? "png" : stats.codec;
+  if (!codec) return "";
+  if (codec === "png") return CODEC_NAMES.png;
+  const quality = stats.quality ? ` ${stats.quality}` : "";
+  const scale = stats.scale && stats.scale < 1 ? ` at ${Math.round(100 * stats.scale)}% size` : "";
+  return CODEC_NAMES[codec] + quality + scale;
+}
+
+/**
+ * @param {Session} session
+ * @returns {Record<string, string>}
+ */
+function readings(session) {
+  const { frame, stats, meter } = session;
+  if (session.state !== "open") return {};
+  const rates = meter.rates(performance.now());
+  return {
+    fps: `${rates.fps.toFixed(rates.fps > 0 && rates.fps < 9.95 ? 1 : 0)} fps`,
+    latency: latencyOf(session),
+    rate: bitRate(rates.bitRate),
+    codec: qualityOf(session),
+    video: session.noVideo && "No video",
+    viewers: stats.viewers && stats.viewers > 1 ? `${stats.viewers} viewers` : "",
+    size: frame ? dimensions(frame) : "",
+    renderer: [stats.backend?.toUpperCase(), stats.renderer || stats.device]
+      .filter(Boolean)
+      .join(" · "),
+  };
+}
+
+/**
+ * @param {Session} session
+ * @param {AbortSignal} signal
+ */
+export function status(session, signal) {
+  const state = h("span", { class: "state", role: "status" });
+  const title = "The picture is lossless: these are the pixels that the server holds";
+  const exact = h("span", { class: "exact", title }, icon("check"), "Exact");
+  const left = ["fps", "latency", "rate", "codec", "video"];
+  const cells = [...left, "viewers", "size", "renderer"].map((name) => h("span", { class: name }));
+  const more = { class: "readouts", popovertarget: "details", title: "Quality and timings (I)" };
+
+  const update = () => {
+    const texts = readings(session);
+    for (const cell of cells) setText(cell, texts[cell.className] ?? "");
+    cells[left.indexOf("video")].title = session.noVideo;
+  };
+  const mark = () => {
+    setText(state, STATES[session.state]);
+    state.dataset.state = session.state;
+    exact.hidden = session.state !== "open" || !session.frame?.isExact;
+  };
+  watchRates(session, update, signal);
+  session.watch(["frame", "state"], mark, signal);
+  return [
+    state,
+    h("button", more, ...cells.slice(0, left.length), icon("chevron")),
+    exact,
+    h("span", { class: "machine" }, ...cells.slice(left.length)),
+  ];
+}

@@ -1,0 +1,138 @@
+/** @file Time and history: pause, step, scrub back, pin and compare. */
+
+import { h, refiller, setText } from "../kit/dom.js";
+import { icon, iconButton } from "../kit/icons.js";
+import { clamp, percent } from "../kit/numbers.js";
+import { segments } from "../panel/fields.js";
+
+/** @import { Session } from "../link/session.js" */
+
+const COMPARISONS = { off: "Off", wipe: "Wipe", difference: "Difference" };
+
+/** @param {Session} session */
+const reachOf = (session) => Math.max((session.stats.history?.stored ?? 0) - 1, 0);
+
+/** @param {Session} session */
+export function togglePause(session) {
+  const isPaused = session.values["time.paused"];
+  session.set(isPaused ? { "time.paused": false, "history.back": 0 } : { "time.paused": true });
+}
+
+/**
+ * Pauses too, or the stored frames would slide past under the user's hand.
+ * @param {Session} session
+ * @param {number} back
+ */
+function lookBack(session, back) {
+  session.set({ "history.back": clamp(back, 0, reachOf(session)), "time.paused": true });
+}
+
+/**
+ * Moves through the stored frames, and from the newest on to a fresh one.
+ * @param {Session} session
+ * @param {1 | -1} direction
+ */
+export function step(session, direction) {
+  const back = session.number("history.back") - direction;
+  if (back < 0) session.set({ "time.paused": true, "time.step": true });
+  else lookBack(session, back);
+}
+
+/** @param {Session} session */
+export const restart = (session) => session.set({ "time.restart": true, "history.back": 0 });
+
+/** @param {Session} session */
+export const pin = (session) => session.set({ "history.pin": true });
+
+/**
+ * Pins the frame on show, if there is nothing yet to compare with.
+ * @param {Session} session
+ * @param {string} mode
+ */
+function compare(session, mode) {
+  const needsPin = mode !== "off" && !session.stats.history?.pinned;
+  session.set({ "history.compare": mode, ...(needsPin && { "history.pin": true }) });
+}
+
+/** @param {Session} session */
+export function nextComparison(session) {
+  const modes = Object.keys(COMPARISONS);
+  const current = modes.indexOf(String(session.values["history.compare"]));
+  compare(session, modes[(current + 1) % modes.length]);
+}
+
+/**
+ * @param {Session} session
+ * @param {AbortSignal} signal
+ */
+function clock(session, signal) {
+  const pause = iconButton("pause", "Pause", { onclick: () => togglePause(session) }, "Space");
+  const showIcon = refiller(pause, (/** @type {"play" | "pause"} */ name) => [icon(name)]);
+  const element = h(
+    "fieldset",
+    { class: "clock", "aria-label": "Time" },
+    iconButton("restart", "Restart", { onclick: () => restart(session) }, "R"),
+    pause,
+    iconButton("step", "Step", { onclick: () => step(session, 1) }, "."),
+  );
+  const update = () => {
+    const isPaused = session.values["time.paused"];
+    element.hidden = !session.params.has("time.paused");
+    element.disabled = !session.canSet("time.paused");
+    showIcon(isPaused ? "play" : "pause");
+    pause.ariaLabel = isPaused ? "Play" : "Pause";
+    pause.title = `${pause.ariaLabel} (Space)`;
+  };
+  session.watch(["values", "state"], update, signal);
+  return element;
+}
+
+/**
+ * @param {Session} session
+ * @param {AbortSignal} signal
+ */
+function history(session, signal) {
+  const scrubber = h("input", { type: "range", min: 0, max: 0, "aria-label": "Stored frames" });
+  scrubber.oninput = () => lookBack(session, -scrubber.valueAsNumber);
+  const live = h("button", { class: "live", title: "Return to the live picture" });
+  live.onclick = () => session.set({ "history.back": 0, "time.paused": false });
+  const pinButton = iconButton("pin", "Pin this frame", { onclick: () => pin(session) }, "P");
+  const modes = segments("Compare with the pinned frame", COMPARISONS, (mode) => {
+    compare(session, mode);
+  });
+  const element = h(
+    "fieldset",
+    { class: "history", "aria-label": "History" },
+    scrubber,
+    live,
+    pinButton,
+    modes.element,
+  );
+  const update = () => {
+    const back = session.number("history.back");
+    const reach = Math.max(reachOf(session), back);
+    const isLive = back === 0 && !session.values["time.paused"];
+    const isPinned = Boolean(session.stats.history?.pinned);
+    element.hidden = !session.params.has("history.back");
+    element.disabled = !session.canSet("history.back");
+    scrubber.disabled = reach === 0;
+    scrubber.min = String(-Math.max(reach, 1));
+    scrubber.value = String(-back);
+    scrubber.ariaValueText = back ? `${back} back` : "newest";
+    scrubber.style.setProperty("--to", percent(1 - back / Math.max(reach, 1)));
+    setText(live, back ? `−${back}` : isLive ? "Live" : "Paused");
+    live.classList.toggle("on", isLive);
+    pinButton.classList.toggle("on", isPinned);
+    const mode = String(session.values["history.compare"]);
+    modes.element.hidden = !isPinned && mode === "off";
+    modes.show(mode);
+  };
+  session.watch(["values", "stats", "state"], update, signal);
+  return element;
+}
+
+/**
+ * @param {Session} session
+ * @param {AbortSignal} signal
+ */
+export const transport = (session, signal) => [clock(session, signal), history(session, signal)];

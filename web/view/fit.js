@@ -1,0 +1,57 @@
+/** @file Asks the server for a picture of exactly the canvas's device pixels. */
+
+const SETTLE_MS = 120;
+
+export class Fit {
+  /** The share of device pixels, along each side, that the user wants rendered. */
+  share = 1;
+  #session;
+  #pixels = [0, 0];
+  #isAlone = false;
+  #timer = 0;
+
+  /**
+   * @param {import("../link/session.js").Session} session
+   * @param {HTMLCanvasElement} canvas
+   * @param {AbortSignal} signal
+   */
+  constructor(session, canvas, signal) {
+    this.#session = session;
+    const observer = new ResizeObserver(([entry]) => this.#resized(entry));
+    // Safari cannot count device pixels.
+    const canCount = "devicePixelContentBoxSize" in ResizeObserverEntry.prototype;
+    observer.observe(canvas, { box: canCount ? "device-pixel-content-box" : "content-box" });
+    signal.addEventListener("abort", () => {
+      observer.disconnect();
+      clearTimeout(this.#timer);
+    });
+
+    // Viewers share one picture, so only someone who is alone resizes it unasked.
+    session.watch(["stats", "state", "params"], () => {
+      const wasAlone = this.#isAlone;
+      this.#isAlone = session.stats.viewers === 1 && session.canSet("view.size");
+      if (this.#isAlone && !wasAlone) this.apply();
+    });
+  }
+
+  apply() {
+    if (this.#pixels.includes(0)) return;
+    const size = this.#pixels.map((side) => Math.ceil(side * this.share));
+    if (String(size) !== String(this.#session.vector("view.size"))) {
+      this.#session.set({ "view.size": size });
+    }
+  }
+
+  /** @param {ResizeObserverEntry} entry */
+  #resized({ contentRect, devicePixelContentBoxSize }) {
+    const box = devicePixelContentBoxSize?.[0];
+    const counted = [box?.inlineSize, box?.blockSize];
+    // The count knows how edges were rounded, but ignores an emulated pixel ratio.
+    this.#pixels = [contentRect.width, contentRect.height].map((side, axis) => {
+      const estimate = side * devicePixelRatio;
+      return Math.abs(counted[axis] - estimate) <= 1 ? counted[axis] : Math.round(estimate);
+    });
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#isAlone && this.apply(), SETTLE_MS);
+  }
+}

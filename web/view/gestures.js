@@ -1,0 +1,90 @@
+/** @file Reads drags, pinches, the wheel and the arrow keys on a picture. */
+
+/** @import { Navigator, Point } from "./navigator.js" */
+
+/** @type {Record<string, number[] | undefined>} */
+const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const ARROW_PIXELS = 30;
+/** By WheelEvent.deltaMode: pixels, lines, pages. */
+const WHEEL_PIXELS = [1, 32, 400];
+
+/** @param {MouseEvent} event */
+export const pointOf = (event) => ({ x: event.clientX, y: event.clientY });
+
+/** @param {Point[]} fingers */
+function pinchOf([a, b]) {
+  return { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2, span: Math.hypot(a.x - b.x, a.y - b.y) || 1 };
+}
+
+/**
+ * @param {HTMLElement} canvas
+ * @param {Navigator} navigator
+ */
+function followDrags(canvas, navigator) {
+  /** @type {Map<number, Point>} */
+  const pointers = new Map();
+  let action = "none";
+
+  canvas.addEventListener("pointerdown", (event) => {
+    canvas.setPointerCapture(event.pointerId);
+    const [first] = pointers.values();
+    if (first && action === "point") navigator.point(first, false);
+    pointers.set(event.pointerId, pointOf(event));
+    action = first || event.button !== 0 || event.shiftKey ? "pan" : navigator.drag;
+    if (action === "point") navigator.point(pointOf(event), true);
+  });
+
+  canvas.addEventListener("pointermove", (event) => {
+    const from = pointers.get(event.pointerId);
+    if (!from) return;
+    const to = pointOf(event);
+    const earlier = [...pointers.values()];
+    pointers.set(event.pointerId, to);
+    if (pointers.size > 1) {
+      const [before, after] = [earlier, [...pointers.values()]].map(pinchOf);
+      navigator.move(before, after, after.span / before.span);
+    } else if (action === "orbit") navigator.orbit(to.x - from.x, to.y - from.y);
+    else if (action === "point") navigator.point(to, true);
+    else navigator.move(from, to);
+  });
+
+  const release = (/** @type {PointerEvent} */ event) => {
+    const last = pointers.get(event.pointerId);
+    if (last && action === "point") navigator.point(last, false);
+    pointers.delete(event.pointerId);
+  };
+  canvas.addEventListener("pointerup", release);
+  canvas.addEventListener("pointercancel", release);
+}
+
+/**
+ * @param {HTMLElement} canvas
+ * @param {Navigator} navigator
+ */
+export function followGestures(canvas, navigator) {
+  followDrags(canvas, navigator);
+
+  const wheel = (/** @type {WheelEvent} */ event) => {
+    // In a notebook the wheel scrolls past the picture, until it is clicked.
+    if (navigator.drag === "none" || (parent !== window && !document.hasFocus())) return;
+    event.preventDefault();
+    // A trackpad's pinch comes as small turns of the wheel with Control held.
+    const turn = event.deltaY * WHEEL_PIXELS[event.deltaMode] * (event.ctrlKey ? 5 : 1);
+    navigator.move(pointOf(event), pointOf(event), 2 ** (-turn / 400));
+  };
+  canvas.addEventListener("wheel", wheel, { passive: false });
+  canvas.addEventListener("contextmenu", (event) => {
+    if (navigator.drag !== "none") event.preventDefault();
+  });
+  canvas.addEventListener("dblclick", () => {
+    if (navigator.drag !== "point") navigator.reset();
+  });
+  canvas.addEventListener("keydown", (event) => {
+    const [dx, dy] = ARROWS[event.key]?.map((sign) => sign * ARROW_PIXELS) ?? [];
+    if (dx === undefined || event.defaultPrevented || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const { middle } = navigator;
+    if (navigator.drag === "orbit" && !event.shiftKey) navigator.orbit(dx, dy);
+    else navigator.move(middle, { x: middle.x + dx, y: middle.y + dy });
+  });
+}

@@ -1,0 +1,161 @@
+/** @file Turns movements on the screen into parameters: the camera, the pointer, zoom and pan. */
+
+import { clamp } from "../kit/numbers.js";
+
+/** @typedef {{x: number, y: number}} Point In the window's CSS pixels, unless stated. */
+
+const DEGREES_PER_PIXEL = 0.35;
+const FRAMING = /^(camera\.(yaw|pitch|distance|pan)|view\.(zoom|center))$/;
+
+export class Navigator {
+  #session;
+  #canvas;
+
+  /**
+   * @param {import("../link/session.js").Session} session
+   * @param {HTMLCanvasElement} canvas
+   */
+  constructor(session, canvas) {
+    this.#session = session;
+    this.#canvas = canvas;
+  }
+
+  /** What a plain drag does. */
+  get drag() {
+    if (this.#session.canSet("camera.yaw")) return "orbit";
+    if (this.#session.canSet("input.pointer")) return "point";
+    return this.#session.canSet("view.center") ? "pan" : "none";
+  }
+
+  /** Where the picture lies in the window. The canvas centres it, in proportion. */
+  get box() {
+    const outer = this.#canvas.getBoundingClientRect();
+    const { width, height } = this.#session.frame ?? outer;
+    const scale = Math.min(outer.width / width, outer.height / height);
+    const x = outer.x + (outer.width - width * scale) / 2;
+    const y = outer.y + (outer.height - height * scale) / 2;
+    return new DOMRect(x, y, width * scale, height * scale);
+  }
+
+  get middle() {
+    const { x, y, width, height } = this.box;
+    return { x: x + width / 2, y: y + height / 2 };
+  }
+
+  /**
+   * The place in the data, in its pixels from the top left, that is on show at `point`.
+   * @param {Point} point
+   */
+  locate(point) {
+    const { box } = this;
+    const shown = this.#session.frame?.shown;
+    return (
+      shown && {
+        x: shown.x + ((point.x - box.x) / box.width) * shown.width,
+        y: shown.y + ((point.y - box.y) / box.height) * shown.height,
+      }
+    );
+  }
+
+  /**
+   * @param {Point} point
+   * @param {boolean} pressed
+   */
+  point(point, pressed) {
+    const at = this.locate(point);
+    if (at) this.#session.set({ "input.pointer": [at.x, at.y], "input.pressed": pressed });
+  }
+
+  /**
+   * @param {number} dx
+   * @param {number} dy
+   */
+  orbit(dx, dy) {
+    const yaw = this.#session.number("camera.yaw") - dx * DEGREES_PER_PIXEL;
+    const pitch = this.#session.number("camera.pitch") + dy * DEGREES_PER_PIXEL;
+    this.#session.set({
+      "camera.yaw": yaw - 360 * Math.round(yaw / 360),
+      "camera.pitch": this.#limit("camera.pitch", pitch),
+    });
+  }
+
+  /**
+   * Magnifies by `factor`, and moves what lies at `from` to `to`.
+   * @param {Point} from
+   * @param {Point} to
+   */
+  move(from, to, factor = 1) {
+    if (this.drag === "orbit") this.#moveCamera(from, to, factor);
+    else this.#moveView(from, to, factor);
+  }
+
+  /** @param {number} factor */
+  zoom(factor) {
+    this.move(this.middle, this.middle, factor);
+  }
+
+  /** Device pixels for each pixel of the data. */
+  get magnification() {
+    return this.#fitted * (this.#session.number("view.zoom") || 1) * devicePixelRatio;
+  }
+
+  actualSize() {
+    if (this.drag !== "orbit") this.zoom(1 / this.magnification);
+  }
+
+  reset() {
+    const framing = [...this.#session.params.values()].filter(({ name }) => FRAMING.test(name));
+    this.#session.set(Object.fromEntries(framing.map((param) => [param.name, param.default])));
+  }
+
+  /** CSS pixels for each pixel of the data, at a zoom of 1. */
+  get #fitted() {
+    const { box } = this;
+    const data = this.#session.stats.data ?? box;
+    return Math.min(box.width / data.width, box.height / data.height);
+  }
+
+  /**
+   * @param {Point} from
+   * @param {Point} to
+   * @param {number} factor
+   */
+  #moveCamera(from, to, factor) {
+    const { height } = this.box;
+    const [x, y] = this.#session.vector("camera.pan");
+    const distance = this.#session.number("camera.distance") / factor;
+    this.#session.set({
+      "camera.pan": [x + (to.x - from.x) / height, y + (to.y - from.y) / height],
+      "camera.distance": this.#limit("camera.distance", distance),
+    });
+  }
+
+  /**
+   * Works from the values and not from the frame on show, which lags behind them.
+   * @param {Point} from
+   * @param {Point} to
+   * @param {number} factor
+   */
+  #moveView(from, to, factor) {
+    const { data } = this.#session.stats;
+    if (!data?.width) return;
+    const { middle } = this;
+    const before = this.#session.number("view.zoom");
+    const zoom = this.#limit("view.zoom", before * factor);
+    const center = /** @type {const} */ (["x", "y"]).map((axis, i) => {
+      const shift = (from[axis] - middle[axis]) / before - (to[axis] - middle[axis]) / zoom;
+      const side = this.#fitted * (i ? data.height : data.width);
+      return clamp(this.#session.vector("view.center")[i] + shift / side, 0, 1);
+    });
+    this.#session.set({ "view.zoom": zoom, "view.center": center });
+  }
+
+  /**
+   * @param {string} name
+   * @param {number} value
+   */
+  #limit(name, value) {
+    const { min = -Infinity, max = Infinity } = this.#session.params.get(name) ?? {};
+    return clamp(value, Number(min), Number(max));
+  }
+}

@@ -1,0 +1,66 @@
+/** @file The controls that lie on the picture: zoom, and the divider of a wipe. */
+
+import { h, onArrows, onDrag, setText } from "../kit/dom.js";
+import { iconButton } from "../kit/icons.js";
+import { brief, clamp, percent, snap } from "../kit/numbers.js";
+
+/** @import { Session } from "../link/session.js" */
+/** @import { Navigator } from "./navigator.js" */
+
+export const ZOOM_STEP = Math.SQRT2;
+
+/**
+ * @param {Session} session
+ * @param {Navigator} navigator
+ */
+export function zoomBar(session, navigator) {
+  const reset = h("button", { class: "tool", title: "Reset the view (0)" });
+  reset.onclick = () => navigator.reset();
+  const element = h(
+    "div",
+    { class: "zoom glass", role: "group", "aria-label": "Zoom" },
+    iconButton("minus", "Zoom out", { onclick: () => navigator.zoom(1 / ZOOM_STEP) }, "-"),
+    reset,
+    iconButton("plus", "Zoom in", { onclick: () => navigator.zoom(ZOOM_STEP) }, "+"),
+  );
+  session.watch(["values", "stats", "state"], () => {
+    const hasCamera = navigator.drag === "orbit";
+    element.hidden = !session.frame || !(hasCamera || session.canSet("view.zoom"));
+    if (element.hidden) return;
+    const size = hasCamera ? 1 / session.number("camera.distance") : navigator.magnification;
+    setText(reset, `${brief(100 * size, 2)}%`);
+    reset.ariaLabel = `${reset.textContent}, reset the view`;
+    element.classList.toggle("zoomed", session.number("view.zoom") !== 1);
+  });
+  return element;
+}
+
+/**
+ * @param {Session} session
+ * @param {Navigator} navigator
+ */
+export function wipe(session, navigator) {
+  const element = h(
+    "div",
+    { class: "wipe", role: "slider", tabindex: 0, "aria-label": "Wipe" },
+    h("span", { class: "glass" }, "Pinned"),
+    h("span", { class: "glass" }, "Current"),
+    h("i"),
+  );
+  const move = (/** @type {number} */ share) => {
+    session.set({ "history.wipe": snap(clamp(share, 0, 1), 0.001) });
+  };
+  onDrag(element, () => navigator.box, move);
+  onArrows(element, (steps) => move(session.number("history.wipe") + steps / 100));
+
+  session.watch(["values", "stats", "frame"], () => {
+    element.hidden = session.values["history.compare"] !== "wipe" || !session.stats.history?.pinned;
+    if (element.hidden || !element.parentElement) return;
+    const share = session.number("history.wipe");
+    const { box } = navigator;
+    const outer = element.parentElement.getBoundingClientRect();
+    element.style.left = percent((box.x - outer.x + share * box.width) / outer.width);
+    element.ariaValueNow = String(Math.round(100 * share));
+  });
+  return element;
+}

@@ -1,0 +1,84 @@
+/** @file Says why there is no picture, or what is wrong with the one on show. */
+
+import { h, refiller } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { signIn } from "../shell/sign-in.js";
+
+/** @import { SourceLine } from "../link/types.js" */
+/** @import { State } from "../link/connection.js" */
+
+/**
+ * @param {string} title
+ * @param {import("../kit/dom.js").Child} detail
+ */
+export function waiting(title, detail) {
+  return h("div", { class: "waiting" }, h("i"), h("h2", {}, title), h("p", {}, detail));
+}
+
+export const unreachable = () =>
+  waiting("Reconnecting…", "The server does not answer. The picture returns as soon as it does.");
+
+/**
+ * @param {State} state
+ * @param {string} name
+ */
+function explain(state, name) {
+  return {
+    connecting: () => waiting("Connecting…", false),
+    open: () => waiting("Waiting for the first picture…", false),
+    lost: unreachable,
+    missing: () => waiting(`There is no stream named “${name}”`, "It shows here once it starts."),
+    blocked: () =>
+      waiting(
+        "The WebSocket is refused",
+        "The server answers HTTP, but no stream. If a proxy lies between, let it pass WebSockets, and give its address as --public-url.",
+      ),
+    refused: signIn,
+  }[state]();
+}
+
+/** @param {SourceLine[]} lines */
+function listing(lines) {
+  const rows = lines.flatMap(({ file, line, text, marked }, i) => {
+    const previous = lines[i - 1];
+    const row = h(marked ? "mark" : "div", {}, h("i", {}, String(line)), h("code", {}, text));
+    if (file !== previous?.file) return [h("b", {}, file), row];
+    return line === previous.line + 1 ? [row] : [h("hr"), row];
+  });
+  return h(
+    "div",
+    { class: "listing", tabindex: 0, role: "group", "aria-label": "Source" },
+    ...rows,
+  );
+}
+
+/** @param {{message: string, excerpt: SourceLine[]}} error */
+function errorCard({ message, excerpt }) {
+  const title = excerpt.length ? "This does not compile" : "This stream has an error";
+  return h(
+    "details",
+    { class: "error-card", open: true },
+    h("summary", {}, icon("alert"), h("span", {}, title), icon("chevron")),
+    h("pre", {}, message),
+    excerpt.length > 0 && listing(excerpt),
+  );
+}
+
+/** @param {import("../link/session.js").Session} session */
+export function trouble(session) {
+  const veil = h("div", { class: "veil", role: "status" });
+  const errors = h("div", { class: "errors", role: "alert" });
+  const showState = refiller(veil, (/** @type {State | false} */ state) => [
+    state && explain(state, session.name),
+  ]);
+  const showError = refiller(errors, (/** @type {Parameters<errorCard>[0] | false} */ error) => [
+    error && errorCard(error),
+  ]);
+  session.watch(["state", "stats", "frame"], () => {
+    const { state, stats, frame } = session;
+    const message = (state === "open" && stats.error) || session.failure;
+    showError(message !== "" && { message, excerpt: stats.excerpt ?? [] });
+    showState((state !== "open" || !(frame || message)) && state);
+  });
+  return [errors, veil];
+}

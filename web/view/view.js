@@ -1,0 +1,84 @@
+/** @file One stream's picture, and all that lies over it. */
+
+import { h } from "../kit/dom.js";
+import { iconButton } from "../kit/icons.js";
+import { Session } from "../link/session.js";
+import { Fit } from "./fit.js";
+import { followGestures } from "./gestures.js";
+import { forwardKeys } from "./keys.js";
+import { legend } from "./legend.js";
+import { Navigator } from "./navigator.js";
+import { wipe, zoomBar } from "./overlays.js";
+import { probe } from "./probe.js";
+import { trouble } from "./trouble.js";
+
+export class View {
+  #life = new AbortController();
+
+  /**
+   * @param {string} name
+   * @param {() => void} dismissed The user has closed this tile.
+   */
+  constructor(name, dismissed) {
+    const { signal } = this.#life;
+    const canvas = h("canvas", {
+      width: 1,
+      height: 1,
+      tabindex: 0,
+      role: "application",
+      "aria-roledescription": "live picture",
+      "aria-label": name,
+      "aria-describedby": "picture-help",
+    });
+    this.session = new Session(name, canvas);
+    this.navigator = new Navigator(this.session, canvas);
+    this.fit = new Fit(this.session, canvas, signal);
+
+    const close = iconButton("close", `Close ${name}`, { onclick: dismissed });
+    this.element = h(
+      "section",
+      { class: "view", "aria-label": `Stream ${name}` },
+      canvas,
+      wipe(this.session, this.navigator),
+      h("header", { class: "caption glass" }, h("span", {}, name), close),
+      forwardKeys(this.session, canvas),
+      h(
+        "div",
+        { class: "readings" },
+        probe(this.session, this.navigator, canvas, signal),
+        legend(this.session),
+      ),
+      zoomBar(this.session, this.navigator),
+      ...trouble(this.session),
+    );
+    followGestures(canvas, this.navigator);
+    this.session.watch(["params", "state"], () => {
+      canvas.dataset.drag = this.navigator.drag;
+      this.element.dataset.state = this.session.state;
+    });
+    this.#restWhileUnseen(signal);
+  }
+
+  close() {
+    this.#life.abort();
+    this.session.close();
+    this.element.remove();
+  }
+
+  /**
+   * A background tab is unseen, and so is a notebook's cell that has scrolled away.
+   * @param {AbortSignal} signal
+   */
+  #restWhileUnseen(signal) {
+    let isOnScreen = true;
+    const update = () => this.session.setHidden(document.hidden || !isOnScreen);
+    const observer = new IntersectionObserver((entries) => {
+      isOnScreen = entries[entries.length - 1].isIntersecting;
+      update();
+    });
+    observer.observe(this.element);
+    signal.addEventListener("abort", () => observer.disconnect());
+    document.addEventListener("visibilitychange", update, { signal });
+    update();
+  }
+}
