@@ -1,0 +1,169 @@
+#include "stream/delivery/flow.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+#define GUESSED_RATE 25.0 /* 200 Mbit/s */
+#define RATE_MEMORY (250.0 * MILLISECOND)
+
+enum {
+    SMALL_FRAME = 8 << 10,   /* its delay, on its own, says more about jitter than about the rate */
+    FIRST_WINDOW = 64 << 10, /* what may be in flight before anything is known */
+    LEAST_WINDOW = 3,        /* frames */
+    SHORTEST_INTERVAL = 8 * MILLISECOND,
+    SHORTEST_SERVICE = 50,
+    LONGEST_LEAD = 20 * MILLISECOND,
+    PROBE_INTERVAL = SECOND,
+    STALL = 100 * MILLISECOND,
+};
+
+static struct flow_frame frame_of(const struct flow *flow, uint32_t number)
+{
+    return flow->frames[number % FLOW_MAX_FRAMES];
+}
+
+bool flow_is_measured(const struct flow *flow)
+{
+    return flow->served_time > 0;
+}
+
+double flow_rate(const struct flow *flow)
+{
+    return flow_is_measured(flow) ? flow->served_bytes / flow->served_time : GUESSED_RATE;
+}
+
+static int64_t service_time(const struct flow *flow, double bytes)
+{
+    return (int64_t)(bytes / flow_rate(flow));
+}
+
+void flow_restart(struct flow *flow, int64_t round_trip)
+{
+    flow->acknowledged = flow->sent;
+    flow->probe = 0;
+    if (!flow->acknowledged_at)
+        flow->round_trip = round_trip;
+}
+
+static bool window_is_full(const struct flow *flow)
+{
+    int64_t count = flow->sent - flow->acknowledged;
+    if (!flow->acknowledged_at)
+        return count >= LEAST_WINDOW || frame_of(flow, flow->sent).bytes > FIRST_WINDOW;
+    /* One place is kept for the probe's first frame, which is read after it is acknowledged. */
+    return flow->is_in_doubt ||
+           count >= MIN(LEAST_WINDOW + flow->round_trip / SHORTEST_INTERVAL, FLOW_MAX_FRAMES - 1);
+}
+
+/* How long before the bottleneck runs dry the next frame is started, to cover its making. */
+static int64_t lead_time(const struct flow *flow, int64_t now)
+{
+    int64_t last = service_time(flow, frame_of(flow, flow->sent).bytes);
+    if (flow->sent == flow->probe)
+        return MIN(last, 3 * LONGEST_LEAD);
+    if (now >= flow->probe_due)
+        return -MIN(last / 4, LONGEST_LEAD);
+    return MIN(last / 2, LONGEST_LEAD);
+}
+
+int64_t flow_ready_at(const struct flow *flow, int64_t now)
+{
+    if (flow->sent == flow->acknowledged)
+        return 0;
+    if (window_is_full(flow))
+        return NEVER;
+
+    /* Had the oldest frame left the bottleneck before this, its acknowledgement would be here. */
+    int64_t horizon = now - flow->round_trip;
+    int64_t dry_at = flow->acknowledged_at - flow->round_trip;
+    bool is_overdue = false;
+    for (uint32_t number = flow->acknowledged + 1; number != flow->sent + 1; number++) {
+        struct flow_frame frame = frame_of(flow, number);
+        dry_at = MAX(dry_at, frame.sent_at) + service_time(flow, frame.bytes);
+        is_overdue |= dry_at < horizon;
+        dry_at = MAX(dry_at, horizon);
+    }
+    int64_t ready_at = dry_at - lead_time(flow, now);
+    return is_overdue && ready_at > now ? NEVER : ready_at;
+}
+
+uint32_t flow_send(struct flow *flow, size_t bytes, int64_t now)
+{
+    flow->frames[++flow->sent % FLOW_MAX_FRAMES] = (struct flow_frame){(double)bytes, now};
+    if (now >= flow->probe_due && flow->acknowledged_at) {
+        flow->probe = flow->sent;
+        flow->probe_delay = 0;
+        flow->probe_due = now + PROBE_INTERVAL + flow->round_trip;
+    }
+    return flow->sent;
+}
+
+static void measure_rate(struct flow *flow, double bytes, int64_t sent_at, int64_t now)
+{
+    int64_t unhindered = sent_at + flow->round_trip;
+    bool was_queued = flow->acknowledged_at > unhindered;
+    int64_t took = MAX(now - MAX(unhindered, flow->acknowledged_at), SHORTEST_SERVICE);
+    int64_t expected = service_time(flow, bytes);
+    bool was_in_doubt = flow->is_in_doubt;
+    flow->is_in_doubt = false;
+    if (bytes < SMALL_FRAME && !was_queued && took > expected)
+        return;
+
+    double kept = MIN(exp((double)-took / RATE_MEMORY), 7.0 / 8);
+    if (took > STALL && took > 4 * expected) {
+        /* Once is a hiccup. Twice, and the link is no longer the one that was measured. */
+        flow->is_in_doubt = !was_in_doubt;
+        if (flow->is_in_doubt)
+            return;
+        kept = 0;
+    }
+    flow->served_bytes = kept * flow->served_bytes + bytes;
+    flow->served_time = kept * flow->served_time + (double)took;
+}
+
+static int64_t median(const int64_t three[FLOW_PROBES])
+{
+    return MAX(MIN(three[0], three[1]), MIN(MAX(three[0], three[1]), three[2]));
+}
+
+/* At the acknowledgement of a probe's second frame. */
+static void finish_probe(struct flow *flow, int64_t now)
+{
+    double first = frame_of(flow, flow->probe).bytes, second = frame_of(flow, flow->probe + 1).bytes;
+    double rate = second / (double)MAX(now - flow->acknowledged_at, SHORTEST_SERVICE);
+    int64_t sample = flow->probe_delay - (int64_t)(first / MAX(rate, flow_rate(flow)));
+    for (int i = 0; i < (flow->probe_count ? 1 : FLOW_PROBES); i++)
+        flow->probed[(flow->probe_count + i) % FLOW_PROBES] = MAX(sample, 0);
+    flow->probe_count++;
+    flow->round_trip = median(flow->probed);
+}
+
+static void measure_round_trip(struct flow *flow, uint32_t number, int64_t delay, int64_t now)
+{
+    /* With a useless guess, nothing tells a long way from a slow one. */
+    if (!flow->acknowledged_at && flow->round_trip > delay)
+        flow->round_trip = frame_of(flow, number).bytes < SMALL_FRAME ? delay : delay / 2;
+    if (number == flow->probe)
+        flow->probe_delay = delay;
+    else if (number == flow->probe + 1 && flow->probe_delay && !flow->is_in_doubt)
+        finish_probe(flow, now);
+
+    flow->round_trip = MIN(flow->round_trip, delay);
+    for (int i = 0; i < FLOW_PROBES; i++)
+        flow->probed[i] = MIN(flow->probed[i], delay);
+}
+
+int64_t flow_acknowledge(struct flow *flow, uint32_t frame, int64_t now)
+{
+    double bytes = 0;
+    for (uint32_t number = frame; number != flow->acknowledged; number--)
+        bytes += frame_of(flow, number).bytes;
+    int64_t delay = now - frame_of(flow, frame).sent_at;
+    measure_round_trip(flow, frame, delay, now);
+    measure_rate(flow, bytes, frame_of(flow, flow->acknowledged + 1).sent_at, now);
+    flow->acknowledged = frame;
+    flow->acknowledged_at = now;
+    return delay;
+}

@@ -1,0 +1,52 @@
+/* Flow control for one viewer: from acknowledgements, it finds when the next frame may go.
+ *
+ * The way to a viewer is modelled as a fixed round trip and one bottleneck, be that the link or the
+ * decoder, which serves frames in order at a rate. A frame is due when the bottleneck is about to
+ * run dry. This knows no socket and reads no clock. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { FLOW_MAX_FRAMES = 64, FLOW_PROBES = 3 };
+
+struct flow_frame {
+    double bytes;
+    int64_t sent_at;
+};
+
+/* All zeros is a flow that has sent nothing. */
+struct flow {
+    uint32_t sent, acknowledged; /* frame numbers, from 1 */
+    struct flow_frame frames[FLOW_MAX_FRAMES];
+    int64_t acknowledged_at; /* 0 before the first */
+
+    int64_t round_trip;
+    double served_bytes, served_time; /* fading sums, whose ratio is the rate */
+    bool is_in_doubt;                 /* the last frame took far longer than the rate allows */
+
+    /* A probe is a frame that is held back until the bottleneck is empty, and one that follows it
+     * at once. The second shows the rate whatever the round trip, and the first then shows that. */
+    uint32_t probe; /* the first one's number */
+    int64_t probe_due, probe_delay;
+    int64_t probed[FLOW_PROBES];
+    unsigned probe_count;
+};
+
+/* Forgets the frames in flight. `round_trip` is a first guess, which may be far too long. */
+void flow_restart(struct flow *flow, int64_t round_trip);
+
+/* When to start preparing the next frame, which may be in the past, or NEVER if that takes an
+ * acknowledgement. */
+int64_t flow_ready_at(const struct flow *flow, int64_t now);
+
+/* Returns the frame's number. */
+uint32_t flow_send(struct flow *flow, size_t bytes, int64_t now);
+
+/* `frame` must be in flight. Returns how long ago it was sent. */
+int64_t flow_acknowledge(struct flow *flow, uint32_t frame, int64_t now);
+
+/* In bytes per microsecond. A hopeful guess until flow_is_measured(). */
+double flow_rate(const struct flow *flow);
+bool flow_is_measured(const struct flow *flow);

@@ -1,0 +1,45 @@
+/* Which quality step suits one viewer. Steps give up JPEG quality first, then resolution. They are
+ * few, so that viewers share encoded parts. This reads no clock. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A scale counts 24ths of the picture's width and height. */
+enum { FULL_SCALE = 24 };
+
+struct step {
+    int scale, quality;
+    int video_scale; /* H.264 carries more pixels over the same link */
+    int frame_rate;  /* what the link must carry, or the step is too high */
+};
+
+/* All zeros is the top step. */
+struct ladder {
+    int rung;
+
+    double density;   /* bytes per pixel at the top step */
+    double demand;    /* bytes per frame at the top step */
+    double interval;  /* between frames */
+    int64_t noted_at; /* of the last frame */
+
+    int leaning; /* how many frames in a row would have suited a lower step, or if negative a higher */
+    int64_t leaning_since, climbed_at;
+    int failed_climbs;
+};
+
+const struct step *ladder_step(const struct ladder *ladder);
+
+/* The best step, and the worst that has every pixel. */
+const struct step *ladder_top(void);
+const struct step *ladder_last_full_size(void);
+
+/* Learns how well the picture compresses, from JPEG parts that covered `pixels` of it. */
+void ladder_weigh(struct ladder *ladder, int scale, int quality, double bytes, double pixels);
+
+/* Call for each frame of a moving picture, with how many of its pixels have changed and the link's
+ * bytes per microsecond, or 0 if that is not known yet. */
+void ladder_adapt(struct ladder *ladder, double pixels, double rate, int64_t now);
+
+/* The JPEG quality at which that many pixels, at full size, hold the link only briefly. */
+int ladder_affordable_quality(const struct ladder *ladder, double pixels, double rate);
