@@ -5,6 +5,8 @@ add_library(kernels STATIC ${cpu_sources})
 target_include_directories(kernels PUBLIC ${PROJECT_SOURCE_DIR})
 # GCC vectorises clamps and square roots only when they need not set errno or trap.
 target_compile_options(kernels PRIVATE -O3 -fno-math-errno -fno-trapping-math)
+# With no fused multiply-adds on either side, the filters give the same bits on both back ends.
+target_compile_options(kernels PRIVATE -ffp-contract=off)
 target_link_libraries(kernels PUBLIC m)
 
 if(FARGLASS_CUDA)
@@ -17,9 +19,13 @@ if(FARGLASS_CUDA)
   foreach(source ${gpu_sources})
     get_filename_component(name ${source} NAME_WE)
     set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
+    set(fuses true)
+    if(source MATCHES "/kernels/filters/")
+      set(fuses false)
+    endif()
     add_custom_command(
       OUTPUT ${fatbin}
-      COMMAND ${NVCC} -x cu -fatbin -lineinfo -Werror all-warnings ${targets}
+      COMMAND ${NVCC} -x cu -fatbin -lineinfo -fmad=${fuses} -Werror all-warnings ${targets}
               -I${PROJECT_SOURCE_DIR} -MD -MF ${fatbin}.d -o ${fatbin} ${source}
       DEPENDS ${source}
       DEPFILE ${fatbin}.d

@@ -6,6 +6,9 @@
 
 #define INLINE static __device__ __forceinline__
 
+/* Before a loop that indexes an array which should stay in registers. */
+#define UNROLLED _Pragma("unroll")
+
 struct vec4 {
     float lane[4];
     __device__ float &operator[](int i)
@@ -39,6 +42,15 @@ VEC4_OPERATOR(/)
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 8")
+
+/* Builds a function twice, and lets the loader pick AVX2 where the CPU has it. The loader would
+ * pick before ThreadSanitizer has started. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTORISED
+#endif
 
 typedef float vec4 __attribute__((vector_size(16)));
 

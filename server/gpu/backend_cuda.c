@@ -45,8 +45,9 @@ static bool cuda_launch(struct gpu *gpu, const struct kernel *kernel, const void
 {
     CUfunction function = cuda_function(gpu, kernel->name, error);
     void *parameters[] = {(void *)arguments, &width, &height};
-    return function && CUDA(error, cuLaunchKernel, function, howmany(width, KERNEL_BLOCK_WIDTH),
-                            howmany(height, KERNEL_BLOCK_HEIGHT), 1, KERNEL_BLOCK_WIDTH,
+    int across = howmany(width, kernel->block_width ? kernel->block_width : KERNEL_BLOCK_WIDTH);
+    int down = howmany(height, kernel->block_height ? kernel->block_height : KERNEL_BLOCK_HEIGHT);
+    return function && CUDA(error, cuLaunchKernel, function, across, down, 1, KERNEL_BLOCK_WIDTH,
                             KERNEL_BLOCK_HEIGHT, 1, 0, gpu->cuda->stream, parameters, NULL);
 }
 

@@ -9,6 +9,19 @@
 extern const struct param display_params[];
 extern const int display_param_count;
 
+/* Their order. */
+enum display_param {
+    DISPLAY_RANGE,
+    DISPLAY_AUTO,
+    DISPLAY_LOG,
+    DISPLAY_CHANNEL,
+    DISPLAY_COLORMAP,
+    DISPLAY_EXPOSURE,
+    DISPLAY_GAMMA,
+    DISPLAY_ZOOM,
+    DISPLAY_CENTER,
+};
+
 enum comparison { COMPARE_OFF, COMPARE_WIPE, COMPARE_DIFFERENCE };
 
 struct display_job {

@@ -1,0 +1,190 @@
+/* The automatic range, in one launch and with no sorting.
+ *
+ * Each team finds the extremes of one group of samples from all over the data. A few wild pixels
+ * spoil a few groups, so the medians of the groups' extremes bound the body of the data. The range
+ * runs to the furthest extremes that are no more than the body's width outside it. */
+#include "kernels/display/survey.h"
+#include "kernels/team.h"
+
+INLINE struct interval nothing(void)
+{
+    struct interval empty = {FLOAT_INFINITY, -FLOAT_INFINITY};
+    return empty;
+}
+
+INLINE bool has_width(struct interval interval)
+{
+    return interval.high > interval.low;
+}
+
+INLINE struct interval team_hull(struct interval own)
+{
+    struct interval hull = {team_least(own.low), -team_least(-own.high)};
+    return hull;
+}
+
+/* What each position in a span has seen. Kept apart, they vectorise. */
+struct extremes {
+    float low[SPAN], high[SPAN];
+};
+
+INLINE void extremes_clear(struct extremes *seen)
+{
+    for (int i = 0; i < SPAN; i++)
+        seen->low[i] = nothing().low, seen->high[i] = nothing().high;
+}
+
+INLINE void extremes_add(struct extremes *seen, const struct range_args *args, struct span *span)
+{
+    reading_select(args->reading, span, args->from.shape.channels);
+    reading_scale(args->reading, span);
+    READING_FOR(c, args->reading)
+        for (int i = 0; i < SPAN; i++) {
+            float value = span->channel[c][i];
+            seen->low[i] = lesser(is_finite(value) ? value : nothing().low, seen->low[i]);
+            seen->high[i] = greater(is_finite(value) ? value : nothing().high, seen->high[i]);
+        }
+}
+
+INLINE struct interval extremes_gather(const struct extremes *seen)
+{
+    struct interval own = nothing();
+    for (int i = 0; i < SPAN; i++)
+        own.low = lesser(own.low, seen->low[i]), own.high = greater(own.high, seen->high[i]);
+    return team_hull(own);
+}
+
+/* The data is cut into bands, and each group has one sample in each. */
+INLINE void sample_group(const struct range_args *args, int group, struct extremes *seen)
+{
+    /* The GPU hides the wait for memory with threads, so each of its threads takes one sample. */
+    enum { BATCH = TEAM_SIZE > 1 ? 1 : SPAN };
+    TEAM_FOR(batch, 0, (args->group_size + BATCH - 1) / BATCH) {
+        struct span span;
+        for (int i = 0; i < BATCH; i++) {
+            unsigned band = clamp_int(batch * BATCH + i, 0, args->group_size - 1);
+            unsigned index = band * args->groups + (survey_hash(band) / 2 + group) % args->groups;
+            span_set(&span, i, survey_sample(&args->from, index, args->groups * args->group_size));
+        }
+        for (int i = BATCH; i < SPAN; i++)
+            span_set(&span, i, span_get(&span, 0));
+        extremes_add(seen, args, &span);
+    }
+}
+
+INLINE void scan_rows(const struct range_args *args, int group, struct extremes *seen)
+{
+    int across = (args->from.shape.width + SPAN - 1) / SPAN;
+    int rows = (args->from.shape.height - group + args->groups - 1) / args->groups;
+    TEAM_FOR(index, 0, across * rows) {
+        struct span span;
+        span_load(&span, &args->from, index % across * SPAN, index / across * args->groups + group);
+        extremes_add(seen, args, &span);
+    }
+}
+
+/* The medians of the extremes of those groups that are not flat. Empty if most groups are. */
+INLINE struct interval find_body(const struct interval *sampled, int groups)
+{
+    TEAM_SHARED float low[RANGE_MAX_GROUPS], high[RANGE_MAX_GROUPS];
+    TEAM_FOR(group, 0, RANGE_MAX_GROUPS) {
+        struct interval own = group < groups && has_width(sampled[group]) ? sampled[group] : nothing();
+        low[group] = own.low, high[group] = own.high;
+    }
+    team_sync();
+    struct interval inner = nothing(); /* the least `high` and greatest `low` in the outer halves */
+    TEAM_FOR(group, 0, groups) {
+        int lively = 0, below = 0, above = 0;
+        for (int other = 0; other < RANGE_MAX_GROUPS; other++) {
+            lively += high[other] > low[other];
+            below += low[other] < low[group];
+            above += high[other] > high[group];
+        }
+        if (8 * lively >= groups && 2 * above < lively)
+            inner.low = lesser(inner.low, high[group]);
+        if (8 * lively >= groups && 2 * below < lively)
+            inner.high = greater(inner.high, low[group]);
+    }
+    inner = team_hull(inner);
+    struct interval body = {inner.high, inner.low};
+    return is_finite(body.low) ? body : nothing();
+}
+
+/* Data that is nearly all one value has no body, and what stands out of it is what matters. */
+INLINE struct interval find_extremes(const struct range_args *args)
+{
+    struct interval body = find_body(args->memory->sampled, args->groups), own = nothing();
+    bool has_body = has_width(body);
+    float width = body.high - body.low;
+    TEAM_FOR(group, 0, args->groups) {
+        struct interval seen = (has_body ? args->memory->sampled : args->memory->scanned)[group];
+        if (!has_body || seen.low >= body.low - width)
+            own.low = lesser(own.low, seen.low);
+        if (!has_body || seen.high <= body.high + width)
+            own.high = greater(own.high, seen.high);
+    }
+    return team_hull(own);
+}
+
+INLINE struct interval apply_rule(struct interval range, enum range_rule rule)
+{
+    if (rule == RANGE_FROM_ZERO)
+        range.low = 0;
+    if (rule == RANGE_ABOUT_ZERO && range.low < 0 && range.high > 0) {
+        range.high = greater(range.high, -range.low);
+        range.low = -range.high;
+    }
+    if (!has_width(range)) { /* a constant stands in the middle, and zero at the bottom */
+        float twice = clamp_float(2 * range.high, -FLOAT_LARGEST, FLOAT_LARGEST);
+        range.low = lesser(twice, 0), range.high = twice == 0 ? 1 : greater(twice, 0);
+    }
+    return range;
+}
+
+/* Each end has some play, in which it stays where it was, and beyond that is dragged along. So
+ * noise does not move it and drift moves it smoothly. After a real change it starts afresh. */
+INLINE struct interval steady(struct interval last, struct interval found)
+{
+    float percent = 0.01f * found.high - 0.01f * found.low;
+    if (fabsf(last.low - found.low) > 15 * percent || fabsf(last.high - found.high) > 15 * percent)
+        return found;
+    struct interval range = {
+        clamp_float(last.low, found.low - 5 * percent, found.low + 2 * percent),
+        clamp_float(last.high, found.high - 2 * percent, found.high + 5 * percent),
+    };
+    return range;
+}
+
+INLINE struct interval choose_range(const struct range_args *args, struct interval found)
+{
+    struct interval unit = {0, 1};
+    if (found.high < found.low ||
+        (args->rule == RANGE_UNIT_IF_INSIDE && found.low >= 0 && found.high <= 1))
+        return unit;
+    found = apply_rule(found, args->rule);
+    return args->continues ? steady(args->memory->range, found) : found;
+}
+
+INLINE void range(const struct range_args *args, int x, int group)
+{
+    (void)x;
+    struct extremes seen;
+    extremes_clear(&seen);
+    sample_group(args, group, &seen);
+    struct interval sampled = extremes_gather(&seen), scanned = sampled;
+    if (!has_width(sampled)) { /* samples can miss a few bright pixels on a plain ground */
+        scan_rows(args, group, &seen);
+        scanned = extremes_gather(&seen);
+    }
+    if (TEAM_MEMBER == 0) {
+        args->memory->sampled[group] = sampled;
+        args->memory->scanned[group] = scanned;
+    }
+    if (!team_is_last(&args->memory->finished_groups, args->groups))
+        return;
+    struct interval found = find_extremes(args);
+    if (TEAM_MEMBER == 0)
+        *args->report = args->memory->range = choose_range(args, found);
+}
+
+TEAM_KERNEL(range, struct range_args, 1, 1, 1)

@@ -1,0 +1,77 @@
+/* Which quantity of the data is shown, and between what limits. */
+#pragma once
+
+#include "kernels/maths.h"
+#include "kernels/span.h"
+
+enum quantity { READ_RED, READ_GREEN, READ_BLUE, READ_ALPHA, READ_LENGTH, READ_COLOURS };
+
+struct reading {
+    enum quantity quantity;
+    bool is_log;
+};
+
+/* In the reading's terms: integers as 0..1, and binary logarithms on a log scale. */
+struct interval {
+    float low, high;
+};
+
+struct limits {
+    const struct interval *found; /* by an earlier kernel; if NULL, `given` counts */
+    struct interval given;
+};
+
+/* Maps an interval onto 0..1. It works in halves, since a range's width may overflow. */
+struct ramp {
+    float half_low, slope;
+};
+
+INLINE struct interval limits_get(const struct limits *limits)
+{
+    return limits->found ? *limits->found : limits->given;
+}
+
+INLINE struct ramp ramp_over(struct interval interval)
+{
+    struct ramp ramp = {0.5f * interval.low, 1 / (0.5f * interval.high - 0.5f * interval.low)};
+    return ramp;
+}
+
+INLINE float ramp_at(struct ramp ramp, float value)
+{
+    return (0.5f * value - ramp.half_low) * ramp.slope;
+}
+
+/* How many of a span's first channels hold the quantity after reading_select(). */
+INLINE int reading_count(struct reading reading)
+{
+    return reading.quantity == READ_COLOURS ? 3 : 1;
+}
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define READING_FOR(c, reading) UNROLLED for (int c = 0; c < 3; c++) if (c < reading_count(reading))
+
+/* `channels` is the data's. */
+INLINE void reading_select(struct reading reading, struct span *span, int channels)
+{
+    float *first = span->channel[0];
+    if (reading.quantity == READ_LENGTH && channels == 1)
+        for (int i = 0; i < SPAN; i++)
+            first[i] = fabsf(first[i]);
+    else if (reading.quantity == READ_LENGTH)
+        for (int i = 0; i < SPAN; i++)
+            first[i] = vector_length(first[i], span->channel[1][i], span->channel[2][i]);
+    UNROLLED for (int c = READ_GREEN; c <= READ_ALPHA; c++)
+        if (c == (int)reading.quantity)
+            for (int i = 0; i < SPAN; i++)
+                first[i] = span->channel[c][i];
+}
+
+/* Follows reading_select(). What has no logarithm becomes minus infinity. */
+INLINE void reading_scale(struct reading reading, struct span *span)
+{
+    if (reading.is_log)
+        READING_FOR(c, reading)
+            for (int i = 0; i < SPAN; i++)
+                span->channel[c][i] = binary_log(span->channel[c][i]);
+}

@@ -1,0 +1,18 @@
+/* The colours that a single quantity is shown in. */
+#pragma once
+
+#include "kernels/display/paint.h"
+
+enum colormap {
+    COLORMAP_GRAY,
+    COLORMAP_VIRIDIS,
+    COLORMAP_MAGMA,
+    COLORMAP_TURBO,
+    COLORMAP_COOLWARM
+};
+
+/* In that order, ending in NULL. */
+extern const char *const colormap_names[];
+
+/* The colour at `level`, from 0 to 1, as the picture stores it. */
+unsigned colormap_at(enum colormap map, double level);
