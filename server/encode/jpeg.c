@@ -4,6 +4,10 @@
 
 struct jpeg_encoder *jpeg_encoder_create(struct gpu *gpu)
 {
+#if FARGLASS_CUDA
+    if (gpu_info(gpu)->backend == BACKEND_CUDA)
+        return jpeg_cuda_create(gpu);
+#endif
     (void)gpu;
     return jpeg_turbo_create();
 }

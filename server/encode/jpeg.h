@@ -20,10 +20,10 @@ struct jpeg_encoder;
 struct jpeg_encoder *jpeg_encoder_create(struct gpu *gpu);
 void jpeg_encoder_destroy(struct jpeg_encoder *encoder);
 
-/* One job at a time: submit, gpu_wait(), collect. */
+/* One job at a time: submit, gpu_wait(), collect. Until then the picture must stay as it is. */
 bool jpeg_encoder_submit(struct jpeg_encoder *encoder, const struct jpeg_job *job,
                          struct error *error);
 
 /* Gives the caller one file per region, and NULL for each that was skipped. The blobs may outlive
- * the encoder, though not the GPU. */
+ * the encoder. */
 bool jpeg_encoder_collect(struct jpeg_encoder *encoder, struct blob **parts, struct error *error);
