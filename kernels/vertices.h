@@ -1,0 +1,87 @@
+/* A list of vertices as kernels see it, and the box that holds them. */
+#pragma once
+
+#include "kernels/kernel.h"
+#include "kernels/plane.h"
+
+enum { VERTEX_ROW_LOG2 = 12, VERTEX_ROW = 1 << VERTEX_ROW_LOG2 };
+
+/* Each is x, y, z and a colour or value, in an rgba32f plane that is VERTEX_ROW wide. */
+struct vertices {
+    struct plane plane;
+    int count;
+};
+
+/* Lives in device memory from frame to frame, and starts as zeros. Up to `radius`, it is also the
+ * uniform block of surface.glsl. */
+struct bounds {
+    float low[4], high[4]; /* of x, y, z and the value */
+    float radius;          /* around the middle of the box; 0 for one point or none */
+    int is_set;
+    unsigned found_low[4], found_high[4]; /* keys, while a measurement is under way */
+};
+
+struct bounds_args {
+    struct vertices vertices;
+    struct bounds *bounds;
+    bool has_values, starts_afresh;
+};
+
+/* The first and last run over BOUNDS_LANES columns, and a row for each BOUNDS_ROW vertices. */
+enum { BOUNDS_LANES = KERNEL_BLOCK_WIDTH, BOUNDS_ROW = BOUNDS_LANES * 64 };
+extern const struct kernel bounds_find_box_kernel, bounds_settle_kernel, bounds_find_radius_kernel;
+
+/* Writes a normal, three floats, for each vertex of a grid. It runs over that grid. */
+struct grid_normals_args {
+    struct vertices vertices;
+    int width, height;
+    float *normals;
+};
+
+extern const struct kernel grid_normals_kernel;
+
+INLINE vec4 vertex_load(const struct vertices *vertices, int index)
+{
+    const struct plane *plane = &vertices->plane;
+    int x = index & (VERTEX_ROW - 1), y = index >> VERTEX_ROW_LOG2;
+#ifdef __CUDACC__
+    if (!plane->data)
+        return plane_load(plane, x, y);
+    float4 vertex = ((const float4 *)(plane->data + y * plane->pitch))[x];
+    return vec4_of(vertex.x, vertex.y, vertex.z, vertex.w);
+#else
+    vec4 vertex;
+    memcpy(&vertex, plane->data + y * plane->pitch + x * sizeof vertex, sizeof vertex);
+    return vertex;
+#endif
+}
+
+INLINE float vec4_dot3(vec4 a, vec4 b)
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+INLINE vec4 vec4_cross(vec4 a, vec4 b)
+{
+    return vec4_of(a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0],
+                   0);
+}
+
+/* Without the colour, whose bits may spell a subnormal number: some CPUs are slow with those. */
+INLINE vec4 vertex_position(vec4 vertex)
+{
+    vertex[3] = 0;
+    return vertex;
+}
+
+INLINE vec4 bounds_middle(const struct bounds *bounds)
+{
+    const float *low = bounds->low, *high = bounds->high;
+    return vec4_of(low[0], low[1], low[2], 0) * 0.5f + vec4_of(high[0], high[1], high[2], 0) * 0.5f;
+}
+
+/* The length that the camera counts in. */
+INLINE float bounds_unit(const struct bounds *bounds)
+{
+    return bounds->radius > 0 ? bounds->radius : 1;
+}

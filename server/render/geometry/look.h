@@ -1,0 +1,47 @@
+/* The parameters and outputs that every pass which draws geometry has. */
+#pragma once
+
+#include "gpu/pass.h"
+#include "kernels/cloud.h"
+
+/* A cloud has the first CLOUD_OUTPUTS of these, with a point's index for the face. */
+enum output {
+    OUTPUT_COLOUR,
+    OUTPUT_DEPTH,
+    OUTPUT_MASK,
+    OUTPUT_FACE,
+    OUTPUT_NORMAL,
+    OUTPUT_BARYCENTRIC,
+    OUTPUT_COUNT,
+};
+
+enum geometry {
+    GEOMETRY_POINTS,    /* it has no triangles */
+    GEOMETRY_AS_POINTS, /* it has, but starts as points */
+    GEOMETRY_AS_SURFACE,
+    GEOMETRY_AS_FACETS, /* a surface that starts with flat shading */
+};
+
+/* How one frame is drawn. */
+struct look {
+    int width, height;
+    struct camera camera;
+    bool is_surface, is_flat;
+    int point_size; /* 0 to choose by the number of points */
+    enum colouring colouring;
+    unsigned palette[PALETTE_SIZE];
+    float shading, background[4];
+};
+
+/* Appends the parameters to those of `pass`, and names its outputs. */
+bool look_declare(struct pass *pass, enum geometry geometry, struct error *error);
+
+/* `first_param` is how many parameters the pass had before look_declare(). */
+struct look look_read(const struct pass *pass, int first_param, const struct pass_run *run,
+                      enum vertex_colour vertex_colour);
+
+bool look_wants(const struct pass_run *run, enum output output);
+
+/* Reserves an output, and sets its meaning. */
+bool look_reserve(const struct look *look, const struct pass_run *run, enum output output,
+                  struct error *error);
