@@ -42,6 +42,7 @@ export function parseFrame(buffer) {
   const codec = CODECS[view.getUint8(2) - 1];
   if (!codec) throw new Error(`the frame has an unknown codec, ${view.getUint8(2)}`);
 
+  const [width, height] = [u16(12), u16(14)];
   const parts = [];
   for (let left = u32(40); left > 0; left--) {
     const start = at + PART_HEADER_SIZE;
@@ -49,7 +50,11 @@ export function parseFrame(buffer) {
     const length = u32(at + 8);
     need(start + length);
     const data = new Uint8Array(buffer, start, length);
-    parts.push({ x: u16(at), y: u16(at + 2), width: u16(at + 4), height: u16(at + 6), data });
+    const part = { x: u16(at), y: u16(at + 2), width: u16(at + 4), height: u16(at + 6), data };
+    if (part.x + part.width > width || part.y + part.height > height) {
+      throw new Error("a part lies outside the picture");
+    }
+    parts.push(part);
     at = start + length;
   }
   return {
@@ -58,8 +63,8 @@ export function parseFrame(buffer) {
     isExact: (view.getUint8(3) & 2) !== 0,
     number: u32(4),
     revision: u32(8),
-    width: u16(12),
-    height: u16(14),
+    width,
+    height,
     renderedAt: Number(view.getBigUint64(16, true)),
     shown: { x: f32(24), y: f32(28), width: f32(32), height: f32(36) },
     parts,

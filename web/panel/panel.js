@@ -3,7 +3,7 @@
 import { h, refiller } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { control } from "./controls.js";
-import { levels } from "./levels.js";
+import { Levels } from "./levels.js";
 import { load, resetAll, save } from "./presets.js";
 
 /** @import { Session } from "../link/session.js" */
@@ -68,7 +68,9 @@ function section(view, [prefix, params], signal) {
     { class: "group", "aria-label": title, open: folds.get(prefix) ?? true },
     h("summary", {}, h("h2", {}, title), icon("chevron")),
     ...params.map((param) =>
-      param.name === "display.range" ? levels(session, signal) : control(session, param, signal),
+      param.name === "display.range"
+        ? new Levels(session, signal).element
+        : control(session, param, signal),
     ),
     prefix === "view" && fitButton(view, signal),
   );

@@ -18,7 +18,7 @@ function colourBar({ range, log, colours = [] }) {
 /** @param {Display} display */
 function directionWheel({ range, colours = [] }) {
   const wheel = h("div", { class: "wheel" }, h("i", {}, "+x"), h("i", {}, "+y"));
-  const hues = `conic-gradient(from 90deg, ${[...colours, colours[0]]})`;
+  const hues = `conic-gradient(from 90deg, ${colours})`;
   wheel.style.background = `radial-gradient(closest-side, black, transparent), ${hues}`;
   const [low, high] = range.map((value) => brief(value, digitsFor(range)));
   return [wheel, h("p", {}, h("span", { class: "place" }, "Magnitude"), `${low} to ${high}`)];

@@ -1,0 +1,241 @@
+// The way from the server to the canvas: sizes, codecs, tokens, proxies and failures.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import { connect } from "node:net";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  assertNear,
+  chromiumOnly,
+  colours,
+  enter,
+  eventually,
+  fitted,
+  flat,
+  flatColour,
+  holds,
+  LEVEL,
+  PLAIN_HOST,
+  seesColour,
+  seesText,
+  serve,
+  shader,
+  TOKEN,
+  visit,
+} from "./support.js";
+
+const BARS = [7, 3, 6, 2, 5, 1, 4, 0].map((bits) => [1, 2, 4].map((bit) => (bits & bit ? 191 : 0)));
+const BAR_MIDDLES = BARS.map((_, i) => [(i + 0.5) / 8, 0.3]);
+
+/** Colour bars over a strip that moves, so that the picture never rests. */
+const bars = () =>
+  shader(
+    "bars",
+    [],
+    `int bits = int[](7, 3, 6, 2, 5, 1, 4, 0)[int(8.0 * at.x / iResolution.x)];
+     c = vec4(at.y < 16.0 ? vec3(fract(iTime)) : 0.749 * vec3(bits & 1, bits >> 1 & 1, bits >> 2), 1);`,
+  );
+
+/** Records what passes over a page's sockets. */
+function wiretap() {
+  const log = { sent: [], frames: [] };
+  log.prepare = (page) =>
+    page.on("websocket", (socket) => {
+      socket.on("framesent", ({ payload }) => log.sent.push(JSON.parse(payload)));
+      socket.on("framereceived", ({ payload }) => payload.buffer && log.frames.push(payload));
+    });
+  log.hellos = () => log.sent.filter(({ type }) => type === "hello").map(({ codecs }) => codecs);
+  return log;
+}
+
+async function pinCodec(page, name) {
+  await page.locator("#status .readouts").click();
+  await page.getByRole("radiogroup", { name: "Codec" }).getByText(name).click();
+}
+
+const seesBars = (page) =>
+  eventually(async () => assertNear(await colours(page, BAR_MIDDLES), BARS, 4));
+
+test("a resting picture is exact, at the screen's own pixels", chromiumOnly, async (t) => {
+  const source = shader("checks", [], "c = vec4(mod(floor(at), 2.0), 0, 1);");
+  const server = await serve(t, source);
+  const page = await visit(t, server, { deviceScaleFactor: 2 });
+  await fitted(page);
+  await page.setViewportSize({ width: 851, height: 333 });
+  const box = await fitted(page);
+  await holds(server, "checks", { "view.size": [2 * box.width, 2 * box.height] });
+  await seesText(page, "#status", /Exact/);
+
+  // The screenshot shows what the compositor made of the canvas.
+  const shot = await page.screenshot({ clip: box });
+  const wrong = await page.evaluate(
+    async (bytes) => {
+      const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
+      const { width, height } = image;
+      const context = new OffscreenCanvas(width, height).getContext("2d");
+      context.drawImage(image, 0, 0);
+      const expected = (x, y) => 0xff000000 + (x % 2) * 0xff + ((height - 1 - y) % 2) * 0xff00;
+      const pixels = new Uint32Array(context.getImageData(0, 0, width, height).data.buffer);
+      return pixels.filter((pixel, i) => pixel !== expected(i % width, Math.floor(i / width)))
+        .length;
+    },
+    [...shot],
+  );
+  assert.equal(wrong, 0);
+});
+
+test("a second viewer resizes the picture only by asking", async (t) => {
+  const server = await serve(t, flat());
+  const { width, height } = await fitted(await visit(t, server));
+  const second = await visit(t, server, { viewport: { width: 860, height: 400 } });
+  await seesText(second, "#status", /Exact/);
+  await holds(server, "flat", { "view.size": [width, height] });
+  await second.getByRole("button", { name: "Fit to this window" }).click();
+  await fitted(second);
+});
+
+for (const size of ["640x360", "333x77"]) {
+  test(`colour bars keep their colours in every codec, at ${size}`, async (t) => {
+    const page = await visit(t, await serve(t, bars(), "--size", size));
+    for (const codec of ["H.264", "PNG", "JPEG"]) {
+      await pinCodec(page, codec);
+      await seesText(page, "#status .codec", new RegExp(codec));
+      await page.keyboard.press("Escape");
+      const [before] = await colours(page, [[0.5, 0.99]]);
+      await eventually(async () =>
+        assert.notDeepEqual(await colours(page, [[0.5, 0.99]]), [before]),
+      );
+      await seesBars(page);
+      const coded = await page.locator("canvas").evaluate(({ width, height }) => [width, height]);
+      assert.equal(coded.join("x"), size);
+    }
+    assert.doesNotMatch(await page.locator("#status").innerText(), /No video/);
+  });
+}
+
+test("quality can be pinned, and timings are listed", async (t) => {
+  const page = await visit(t, await serve(t, bars(), "--size", "320x180"));
+  await pinCodec(page, "JPEG");
+  await page.getByRole("slider", { name: "Quality" }).fill("30");
+  await seesText(page, "#status .codec", /^JPEG [23]\d$/);
+  await seesText(page, ".stages", /\d ms.*decode \(browser\)\s+[\d.]+ ms/s);
+});
+
+test("a failing video decoder is tried again, then given up", chromiumOnly, async (t) => {
+  const log = wiretap();
+  const page = await visit(t, await serve(t, bars(), "--size", "320x180"), log);
+  await pinCodec(page, "H.264");
+  await eventually(() => assert.equal(log.frames.at(-1)[2], 3));
+  const spoilOneUnit = () => {
+    const { decode } = VideoDecoder.prototype;
+    VideoDecoder.prototype.decode = function ({ type, timestamp }) {
+      VideoDecoder.prototype.decode = decode;
+      this.decode(new EncodedVideoChunk({ type, timestamp, data: new Uint8Array(64).fill(255) }));
+    };
+  };
+
+  await page.workers()[0].evaluate(spoilOneUnit);
+  await eventually(() => assert.deepEqual(log.hellos()[1], ["jpeg", "png", "h264"]));
+  const count = log.frames.length;
+  await eventually(() => assert.equal(log.frames[count + 5][2], 3));
+  await seesBars(page);
+
+  await page.workers()[0].evaluate(spoilOneUnit);
+  await seesText(page, "#details", /No video.*keeps failing/);
+  await seesText(page, "#status .codec", /JPEG/);
+  assert.deepEqual(log.hellos().slice(2), [["jpeg", "png"]]);
+  await seesBars(page);
+});
+
+test("a hidden tab gets no frames, and catches up on its return", chromiumOnly, async (t) => {
+  const log = wiretap();
+  const server = await serve(t, shader("moving", [LEVEL], "c = vec4(level, fract(iTime), 0, 1);"));
+  const page = await visit(t, server, log);
+  await fitted(page);
+  const setHidden = (value) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, value);
+
+  await setHidden(true);
+  await seesText(page, "#status .fps", /^0 fps/);
+  const count = log.frames.length + log.sent.length;
+  await server.params("moving", { level: 1 });
+  await sleep(300);
+  assert.equal(log.frames.length + log.sent.length, count);
+  await setHidden(false);
+  await eventually(async () => assertNear(await colours(page, [[0.5, 0.5]]), [255], 4));
+});
+
+test("plain HTTP works with JPEG, and says why there is no video", async (t) => {
+  const { url } = await serve(t, bars(), "--size", "320x180");
+  const page = await visit(t, { url: `http://${PLAIN_HOST}:${url.port}/` });
+  await seesBars(page);
+  await page.getByText("No video", { exact: true }).click();
+  await seesText(page, "#details", /only on HTTPS or localhost/);
+  assert.ok(await page.getByRole("radio", { name: "H.264" }).isDisabled());
+});
+
+/** Serves `target` under /some/path/, and nothing else. */
+async function subPathProxy(t, target, { passesWebSockets }) {
+  const inner = (path) => path.match(/^\/some\/path(\/.*)/)?.[1];
+  const proxy = createServer(({ url, headers }, response) => {
+    if (!inner(url)) return response.writeHead(404).end();
+    const relay = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+    request(new URL(inner(url), target), { headers }, relay)
+      .on("error", () => response.destroy())
+      .end();
+  });
+  proxy.on("upgrade", ({ url, headers }, client) => {
+    if (!passesWebSockets) return client.destroy();
+    const upstream = connect(target.port, target.hostname);
+    const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}\r\n`);
+    upstream.write(`GET ${inner(url)} HTTP/1.1\r\n${lines.join("")}\r\n`);
+    client.on("error", () => upstream.destroy()).pipe(upstream);
+    upstream.on("error", () => client.destroy()).pipe(client);
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  t.after(() => proxy.close());
+  return { url: `http://127.0.0.1:${proxy.address().port}/some/path/` };
+}
+
+test("the page works under a proxy's sub-path", async (t) => {
+  const { url } = await serve(t, flat());
+  const page = await visit(t, await subPathProxy(t, url, { passesWebSockets: true }));
+  await seesColour(page, flatColour(0.2));
+  await page.keyboard.press("g");
+  await page.locator(".thumbnail img[src]").waitFor();
+
+  const blocked = await visit(t, await subPathProxy(t, url, { passesWebSockets: false }));
+  await seesText(blocked, ".view .veil", /WebSocket is refused.*proxy/s);
+});
+
+test("a missing or wrong token is asked for, and leaves the address", async (t) => {
+  const server = await serve(t, flat());
+  const page = await visit(t, server, { token: "" });
+  await seesText(page, "#stage", /needs a token/);
+  await enter(page.getByLabel("Token"), "wrong");
+  await seesText(page, "#stage", /refuses this token/);
+  await enter(page.getByLabel("Token"), TOKEN);
+  await seesColour(page, flatColour(0.2));
+  assert.equal(await page.evaluate(() => location.href), server.url.href);
+  await page.reload();
+  await seesColour(page, flatColour(0.2));
+});
+
+test("the page reconnects to a server that comes back", async (t) => {
+  const server = await serve(t, flat());
+  const page = await visit(t, server);
+  await fitted(page);
+  await server.stop();
+  await seesText(page, ".view .veil", /Reconnecting/);
+  assert.ok(await page.getByRole("slider", { name: "Level" }).isDisabled());
+
+  await serve(t, flat(), "--port", server.url.port, "--set", "level=1");
+  await seesColour(page, flatColour(1));
+  await fitted(page);
+  assert.equal(await page.getByRole("spinbutton", { name: "Level" }).inputValue(), "1");
+});

@@ -1,0 +1,126 @@
+// The page around the picture: gallery, tiles, keys, errors and themes.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  drag,
+  eventually,
+  file,
+  fitted,
+  flat,
+  flatColour,
+  holds,
+  seesColour,
+  seesText,
+  serve,
+  shader,
+  visit,
+} from "./support.js";
+
+test("the gallery opens one stream, or tiles several", async (t) => {
+  const server = await serve(t, flat("one"), flat("two"), "--set", "level=1", flat("three"));
+  const page = await visit(t, server);
+  await seesColour(page, flatColour(0.2));
+  await page.getByTitle("All streams").click();
+  await page.waitForFunction(
+    () => [...document.querySelectorAll("dialog img")].filter((i) => i.naturalWidth).length === 3,
+  );
+  await page.getByRole("button", { name: /^two/ }).click();
+  await seesColour(page, flatColour(1));
+  assert.equal(await page.title(), "two · Farglass");
+
+  await page.keyboard.press("g");
+  await page.getByLabel("Tile one").check();
+  await page.getByRole("button", { name: "Tile 2 streams" }).click();
+  await seesColour(page, flatColour(0.2), { index: 0 });
+  await seesColour(page, flatColour(1), { index: 1 });
+  assert.equal(await page.evaluate(() => location.search), "?stream=one,two");
+
+  await page.locator("canvas").first().click();
+  await page.getByRole("slider", { name: "Level" }).fill("0.6");
+  await holds(server, "one", { level: 0.6 });
+  await holds(server, "two", { level: 1 });
+
+  await page.evaluate(() => history.back());
+  await eventually(async () => {
+    const streams = await (await server.request("api/streams")).json();
+    assert.deepEqual(
+      streams.map(({ viewers }) => viewers),
+      [0, 1, 0],
+    );
+  });
+});
+
+test("a compile error is shown with its lines, until the file is mended", async (t) => {
+  const source = shader("broken", [], "// <b>text</b>\nc = vec4(nothing);");
+  const page = await visit(t, await serve(t, source));
+  await seesText(page, "[role=alert]", /broken\.frag:4: .*nothing/);
+  await seesText(page, ".listing mark", /^4\s*c = vec4\(nothing\);$/);
+  await seesText(page, ".listing", /<b>text<\/b>/);
+
+  flat("broken");
+  await seesColour(page, flatColour(0.2));
+  await page.getByRole("slider", { name: "Level" }).waitFor();
+  await page.locator(".error-card").waitFor({ state: "detached" });
+});
+
+test("a Shadertoy shader gets the mouse and the keyboard", async (t) => {
+  const code = `void mainImage(out vec4 c, in vec2 at) {
+    c = vec4(iMouse.xy / iResolution.xy, texelFetch(iChannel0, ivec2(71, 0), 0).x, 1);
+  }`;
+  const inputs = [{ channel: 0, ctype: "keyboard", id: 33 }];
+  const toy = file("toy.json", JSON.stringify({ renderpass: [{ type: "image", code, inputs }] }));
+  const page = await visit(t, await serve(t, toy));
+  const { x, y, width, height } = await fitted(page);
+  await drag(page, [x + width / 2, y + height / 2], [0.3 * width, 0.3 * height]);
+  await seesColour(page, [204, 51, 0]);
+
+  await page.keyboard.down("g");
+  await seesColour(page, [204, 51, 255]);
+  assert.equal(await page.locator("dialog").count(), 0);
+  await page.keyboard.press("Escape");
+  await seesColour(page, [204, 51, 0]);
+  await page.keyboard.up("g");
+  await page.keyboard.press("g");
+  await page.getByRole("dialog", { name: "Streams" }).waitFor();
+});
+
+test("shortcuts", async (t) => {
+  const server = await serve(t, shader("clock", [], "c = vec4(fract(iTime));"));
+  const page = await visit(t, server);
+  await fitted(page);
+
+  await t.test("pause, and the picture turns exact", async () => {
+    await page.keyboard.press("Space");
+    await holds(server, "clock", { "time.paused": true });
+    await seesText(page, "#status", /Exact/);
+    await page.getByRole("button", { name: "Play" }).click();
+    await holds(server, "clock", { "time.paused": false });
+    await page.locator("#status .exact").waitFor({ state: "hidden" });
+  });
+
+  await t.test("hide the controls, and fill the screen", async () => {
+    await page.keyboard.press("h");
+    assert.equal((await fitted(page)).width, page.viewportSize().width);
+    await page.keyboard.press("f");
+    await page.waitForFunction(() => document.fullscreenElement?.id === "stage");
+    await page.keyboard.press("f");
+    await page.waitForFunction(() => !document.fullscreenElement);
+  });
+
+  await t.test("list themselves", async () => {
+    await page.keyboard.press("?");
+    await seesText(page, "dialog", /Pause or play\s+Space/);
+    await page.keyboard.press("Escape");
+    await page.locator("dialog").waitFor({ state: "detached" });
+  });
+
+  await t.test("switch the theme, which is remembered", async () => {
+    const isDark = () =>
+      page.evaluate(() => getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 128);
+    const wasDark = await isDark();
+    await page.keyboard.press("t");
+    await page.reload();
+    assert.equal(await isDark(), !wasDark);
+  });
+});
