@@ -41,7 +41,8 @@ INLINE float binary_exp(float power)
     int biased = (int)(power + 127.5f);
     float f = power - (float)(biased - 127);
     float tail = 0.05550411f + f * (0.00961813f + f * (0.00133336f + f * 0.00015404f));
-    return (1 + f * (0.69314718f + f * (0.24022651f + f * tail))) * bits_float((unsigned)biased << 23);
+    return (1 + f * (0.69314718f + f * (0.24022651f + f * tail))) *
+           bits_float((unsigned)biased << 23);
 }
 
 /* For a positive `power`. A negative `base` counts as 0. */

@@ -122,7 +122,8 @@ INLINE void surface_store(const struct plane *plane, int x, int y, vec4 value)
 /* Whether each pixel is four samples that one instruction can move. */
 INLINE bool plane_has_texels(const struct plane *plane)
 {
-    return plane->shape.channels == 4 && (plane->pitch & (4 * sample_size(plane->shape.type) - 1)) == 0;
+    return plane->shape.channels == 4 &&
+           (plane->pitch & (4 * sample_size(plane->shape.type) - 1)) == 0;
 }
 
 INLINE vec4 texel_load(const unsigned char *row, int x, enum sample_type type)
@@ -200,16 +201,16 @@ INLINE void plane_store(const struct plane *plane, int x, int y, vec4 value)
 
 /* Calls an INLINE function(..., channels, type) with the shape's format as constants, so that each
  * format gets code with no choices left in it. */
-#define WITH_FORMAT(shape, function, ...) \
-    do { \
-    switch ((shape).type * 4 + (shape).channels) { \
-        FORMAT_CASES(SAMPLE_U8, function, __VA_ARGS__) \
-        FORMAT_CASES(SAMPLE_U16, function, __VA_ARGS__) \
-        FORMAT_CASES(SAMPLE_F16, function, __VA_ARGS__) \
-        FORMAT_CASES(SAMPLE_F32, function, __VA_ARGS__) \
-    default: \
-        __builtin_unreachable(); \
-    } \
+#define WITH_FORMAT(shape, function, ...)                                                          \
+    do {                                                                                           \
+        switch ((shape).type * 4 + (shape).channels) {                                             \
+            FORMAT_CASES(SAMPLE_U8, function, __VA_ARGS__)                                         \
+            FORMAT_CASES(SAMPLE_U16, function, __VA_ARGS__)                                        \
+            FORMAT_CASES(SAMPLE_F16, function, __VA_ARGS__)                                        \
+            FORMAT_CASES(SAMPLE_F32, function, __VA_ARGS__)                                        \
+        default:                                                                                   \
+            __builtin_unreachable();                                                               \
+        }                                                                                          \
     } while (0)
 
 // clang-format off

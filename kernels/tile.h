@@ -12,7 +12,8 @@ enum { TILE_WIDTH = SPAN };
 #endif
 enum { TILE_HEIGHT = 32, TILE_SPANS = TILE_WIDTH / SPAN * TILE_HEIGHT };
 
-#define TILE_KERNEL(function, Arguments) TEAM_KERNEL(function, Arguments, TILE_WIDTH, TILE_HEIGHT, 32)
+#define TILE_KERNEL(function, Arguments)                                                           \
+    TEAM_KERNEL(function, Arguments, TILE_WIDTH, TILE_HEIGHT, 32)
 
 /* At the sides the margin is rounded up, so that spans stay aligned. */
 #define TILE_SIDE(margin) (((margin) + GPU_SPAN - 1) / GPU_SPAN * GPU_SPAN)
@@ -25,7 +26,7 @@ INLINE void team_load(float *to, int size, int channels, const struct plane *pla
                       int width, int rows, enum edge edge)
 {
     int across = (width + SPAN - 1) / SPAN;
-    TEAM_FOR(index, 0, across * rows) {
+    TEAM_FOR (index, 0, across * rows) {
         int column = index % across * SPAN, row = index / across;
         int count = TEAM_SIZE > 1 ? SPAN : clamp_int(width - column, 0, SPAN);
         struct span span;

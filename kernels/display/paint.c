@@ -16,7 +16,7 @@ INLINE void apply_levels(const struct paint_args *args, struct span *span)
         ramp.half_low = 0, ramp.slope = fabsf(ramp.slope);
     ramp.slope *= args->gain;
     reading_scale(args->reading, span);
-    READING_FOR(c, args->reading) {
+    READING_FOR (c, args->reading) {
         float *values = span->channel[c];
         for (int i = 0; i < SPAN; i++)
             values[i] = clamp_float(ramp_at(ramp, values[i]), 0, 1);
@@ -63,7 +63,7 @@ INLINE void colour_span(const struct paint_args *args, int x, int y, unsigned *p
     reading_select(args->reading, &span, args->from.shape.channels);
     for (int i = 0; i < SPAN; i++)
         lengths[i] = span.channel[0][i], flaw[i] = 0;
-    READING_FOR(c, args->reading)
+    READING_FOR (c, args->reading)
         for (int i = 0; i < SPAN; i++)
             flaw[i] += 0 * span.channel[c][i]; /* NaN unless it is finite */
     apply_levels(args, &span);

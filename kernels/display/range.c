@@ -38,7 +38,7 @@ INLINE void extremes_add(struct extremes *seen, const struct range_args *args, s
 {
     reading_select(args->reading, span, args->from.shape.channels);
     reading_scale(args->reading, span);
-    READING_FOR(c, args->reading)
+    READING_FOR (c, args->reading)
         for (int i = 0; i < SPAN; i++) {
             float value = span->channel[c][i];
             seen->low[i] = lesser(is_finite(value) ? value : nothing().low, seen->low[i]);
@@ -59,7 +59,7 @@ INLINE void sample_group(const struct range_args *args, int group, struct extrem
 {
     /* The GPU hides the wait for memory with threads, so each of its threads takes one sample. */
     enum { BATCH = TEAM_SIZE > 1 ? 1 : SPAN };
-    TEAM_FOR(batch, 0, (args->group_size + BATCH - 1) / BATCH) {
+    TEAM_FOR (batch, 0, (args->group_size + BATCH - 1) / BATCH) {
         struct span span;
         for (int i = 0; i < BATCH; i++) {
             unsigned band = clamp_int(batch * BATCH + i, 0, args->group_size - 1);
@@ -76,7 +76,7 @@ INLINE void scan_rows(const struct range_args *args, int group, struct extremes 
 {
     int across = (args->from.shape.width + SPAN - 1) / SPAN;
     int rows = (args->from.shape.height - group + args->groups - 1) / args->groups;
-    TEAM_FOR(index, 0, across * rows) {
+    TEAM_FOR (index, 0, across * rows) {
         struct span span;
         span_load(&span, &args->from, index % across * SPAN, index / across * args->groups + group);
         extremes_add(seen, args, &span);
@@ -87,13 +87,14 @@ INLINE void scan_rows(const struct range_args *args, int group, struct extremes 
 INLINE struct interval find_body(const struct interval *sampled, int groups)
 {
     TEAM_SHARED float low[RANGE_MAX_GROUPS], high[RANGE_MAX_GROUPS];
-    TEAM_FOR(group, 0, RANGE_MAX_GROUPS) {
-        struct interval own = group < groups && has_width(sampled[group]) ? sampled[group] : nothing();
+    TEAM_FOR (group, 0, RANGE_MAX_GROUPS) {
+        struct interval own =
+            group < groups && has_width(sampled[group]) ? sampled[group] : nothing();
         low[group] = own.low, high[group] = own.high;
     }
     team_sync();
     struct interval inner = nothing(); /* the least `high` and greatest `low` in the outer halves */
-    TEAM_FOR(group, 0, groups) {
+    TEAM_FOR (group, 0, groups) {
         int lively = 0, below = 0, above = 0;
         for (int other = 0; other < RANGE_MAX_GROUPS; other++) {
             lively += high[other] > low[other];
@@ -116,7 +117,7 @@ INLINE struct interval find_extremes(const struct range_args *args)
     struct interval body = find_body(args->memory->sampled, args->groups), own = nothing();
     bool has_body = has_width(body);
     float width = body.high - body.low;
-    TEAM_FOR(group, 0, args->groups) {
+    TEAM_FOR (group, 0, args->groups) {
         struct interval seen = (has_body ? args->memory->sampled : args->memory->scanned)[group];
         if (!has_body || seen.low >= body.low - width)
             own.low = lesser(own.low, seen.low);

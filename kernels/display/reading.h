@@ -49,7 +49,10 @@ INLINE int reading_count(struct reading reading)
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define READING_FOR(c, reading) UNROLLED for (int c = 0; c < 3; c++) if (c < reading_count(reading))
+#define READING_FOR(c, reading)                                                                    \
+    UNROLLED                                                                                       \
+    for (int c = 0; c < 3; c++)                                                                    \
+        if (c < reading_count(reading))
 
 /* `channels` is the data's. */
 INLINE void reading_select(struct reading reading, struct span *span, int channels)
@@ -61,7 +64,8 @@ INLINE void reading_select(struct reading reading, struct span *span, int channe
     else if (reading.quantity == READ_LENGTH)
         for (int i = 0; i < SPAN; i++)
             first[i] = vector_length(first[i], span->channel[1][i], span->channel[2][i]);
-    UNROLLED for (int c = READ_GREEN; c <= READ_ALPHA; c++)
+    UNROLLED
+    for (int c = READ_GREEN; c <= READ_ALPHA; c++)
         if (c == (int)reading.quantity)
             for (int i = 0; i < SPAN; i++)
                 first[i] = span->channel[c][i];
@@ -71,7 +75,7 @@ INLINE void reading_select(struct reading reading, struct span *span, int channe
 INLINE void reading_scale(struct reading reading, struct span *span)
 {
     if (reading.is_log)
-        READING_FOR(c, reading)
+        READING_FOR (c, reading)
             for (int i = 0; i < SPAN; i++)
                 span->channel[c][i] = binary_log(span->channel[c][i]);
 }

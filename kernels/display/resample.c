@@ -27,9 +27,11 @@ INLINE void nearest(const struct resample_args *args, int x, int y)
     int from_y = centre_of(args->y, y, args->from.shape.height);
 #ifdef __CUDACC__
     struct span span;
-    UNROLLED for (int i = 0; i < SPAN; i++)
-        span_set(&span, i,
-                 plane_load(&args->from, centre_of(args->x, x + i, args->from.shape.width), from_y));
+    UNROLLED
+    for (int i = 0; i < SPAN; i++)
+        span_set(
+            &span, i,
+            plane_load(&args->from, centre_of(args->x, x + i, args->from.shape.width), from_y));
     span_store(&span, &args->to, args->x.first + x, args->y.first + y);
 #else
     WITH_FORMAT(args->from.shape, copy_nearest, args, x, y, from_y);
@@ -114,7 +116,8 @@ INLINE void add_pairs(const struct resample_args *args, struct span *sum, int ha
             for (int c = 0; c < 3; c++)
                 span.channel[c][i] *= alpha;
         }
-    UNROLLED for (int c = 0; c < 4; c++)
+    UNROLLED
+    for (int c = 0; c < 4; c++)
         if (c < args->from.shape.channels)
             for (int i = 0; i < SPAN / 2; i++)
                 sum->channel[c][half * SPAN / 2 + i] +=

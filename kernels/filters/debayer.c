@@ -29,7 +29,8 @@ INLINE float other_less_own(const float *at, int step)
 INLINE float change_along(const float *at, int step)
 {
     float sum = 0;
-    UNROLLED for (int k = -2; k <= 2; k++)
+    UNROLLED
+    for (int k = -2; k <= 2; k++)
         sum += fabsf(at[(k - 1) * step] - at[(k + 1) * step]);
     return sum;
 }
@@ -58,23 +59,24 @@ INLINE float blend_leads(const struct leads *tile, int i)
 
 INLINE void find_leads(struct leads *tile)
 {
-    TEAM_FOR(i, 3 * ROW - 3, SIZE - 3 * ROW + 3)
+    TEAM_FOR (i, 3 * ROW - 3, SIZE - 3 * ROW + 3)
         tile->across[i] = other_less_own(tile->samples + i, 1);
-    TEAM_FOR(i, 2 * ROW, SIZE - 2 * ROW)
+    TEAM_FOR (i, 2 * ROW, SIZE - 2 * ROW)
         tile->down[i] = other_less_own(tile->samples + i, ROW);
     team_sync();
-    TEAM_FOR(i, 3 * ROW, SIZE - 3 * ROW)
+    TEAM_FOR (i, 3 * ROW, SIZE - 3 * ROW)
         tile->across_change[i] = change_along(tile->across + i, 1);
-    TEAM_FOR(i, 5 * ROW, SIZE - 5 * ROW)
+    TEAM_FOR (i, 5 * ROW, SIZE - 5 * ROW)
         tile->down_change[i] = change_along(tile->down + i, ROW);
     team_sync();
-    TEAM_FOR(i, 5 * ROW + 2, SIZE - 5 * ROW - 2)
+    TEAM_FOR (i, 5 * ROW + 2, SIZE - 5 * ROW - 2)
         tile->samples[i] = blend_leads(tile, i);
     team_sync();
     /* The diagonal neighbours of a red pixel are blue, and the reverse. */
     const float *own = tile->samples;
-    TEAM_FOR(i, 6 * ROW + 3, SIZE - 6 * ROW - 3)
-        tile->across[i] = 0.25f * (own[i - ROW - 1] + own[i - ROW + 1] + own[i + ROW - 1] + own[i + ROW + 1]);
+    TEAM_FOR (i, 6 * ROW + 3, SIZE - 6 * ROW - 3)
+        tile->across[i] =
+            0.25f * (own[i - ROW - 1] + own[i - ROW + 1] + own[i + ROW - 1] + own[i + ROW + 1]);
     team_sync();
 }
 
@@ -106,9 +108,12 @@ INLINE void develop(const struct filter_args *args, struct span *span)
     float stretch = white / greater(white - black, 1e-6f * white), power = 1 / args->param[GAMMA];
     /* Interpolation overshoots, and must not take 12-bit values past 12 bits. */
     float most = type == SAMPLE_U8 || type == SAMPLE_U16 ? white : FLOAT_INFINITY;
-    UNROLLED for (int c = 0; c < 3; c++) {
+    UNROLLED
+    for (int c = 0; c < 3; c++) {
         float *values = span->channel[c];
-        float gain = stretch * (c == 0 ? args->param[RED_GAIN] : c == 2 ? args->param[BLUE_GAIN] : 1);
+        float gain = stretch * (c == 0   ? args->param[RED_GAIN]
+                                : c == 2 ? args->param[BLUE_GAIN]
+                                         : 1);
         for (int i = 0; i < SPAN; i++)
             values[i] = lesser(most, (values[i] - black) * gain);
         if (power != 1)
@@ -130,7 +135,7 @@ INLINE void debayer(const struct filter_args *args, int x, int y)
     tile_load(tile.samples, MARGIN, 1, &args->from, x, y, EDGE_MIRROR);
     find_leads(&tile);
     struct parity red = red_parity(args);
-    TEAM_FOR(index, 0, TILE_SPANS) {
+    TEAM_FOR (index, 0, TILE_SPANS) {
         struct place place = tile_place(index, MARGIN, args->to.shape, x, y);
         if (!place.is_inside)
             continue;

@@ -5,7 +5,7 @@ INLINE void derivatives(const struct filter_args *args, int x, int y)
 {
     TEAM_SHARED float tile[STENCIL_SIZE];
     tile_load(tile, 1, 1, &args->from, x, y, EDGE_REPEAT);
-    TEAM_FOR(index, 0, TILE_SPANS) {
+    TEAM_FOR (index, 0, TILE_SPANS) {
         struct place place = tile_place(index, 1, args->to.shape, x, y);
         if (!place.is_inside)
             continue;

@@ -8,7 +8,7 @@ enum { FILTER_MAX_PARAMS = 6, FILTER_MAX_STEPS = 2, FILTER_TABLE_SIZE = 193 };
 
 struct filter_args {
     struct plane from, to;
-    float *scratch; /* between steps: see filter_scratch_row() */
+    float *scratch;                 /* between steps: see filter_scratch_row() */
     float param[FILTER_MAX_PARAMS]; /* a choice is the index of its option */
     int mosaic;  /* the input's Bayer pattern: 0 for none, then RGGB, BGGR, GRBG, GBRG */
     float white; /* the top of the input's range, as kernels read it */
@@ -44,7 +44,8 @@ struct filter {
 INLINE float *filter_scratch_row(const struct filter_args *args, int y, int channel)
 {
     struct shape shape = args->from.shape;
-    return args->scratch + (long long)(y * shape.channels + channel) * FILTER_SCRATCH_PITCH(shape.width);
+    return args->scratch +
+           (long long)(y * shape.channels + channel) * FILTER_SCRATCH_PITCH(shape.width);
 }
 
 /* A stencil is a function of the 3x3 samples around `at[0]`. */
@@ -57,12 +58,13 @@ enum { STENCIL_ROW = TILE_PITCH(1), STENCIL_SIZE = TILE_SIZE(1) };
         TEAM_SHARED float tile[4 * STENCIL_SIZE];                                                  \
         int channels = args->from.shape.channels;                                                  \
         tile_load(tile, 1, channels, &args->from, x, y, EDGE_REPEAT);                              \
-        TEAM_FOR(index, 0, TILE_SPANS) {                                                           \
+        TEAM_FOR (index, 0, TILE_SPANS) {                                                          \
             struct place place = tile_place(index, 1, args->to.shape, x, y);                       \
             if (!place.is_inside)                                                                  \
                 continue;                                                                          \
             struct span span;                                                                      \
-            UNROLLED for (int c = 0; c < 4; c++) {                                                 \
+            UNROLLED                                                                               \
+            for (int c = 0; c < 4; c++) {                                                          \
                 const float *at = tile + c * STENCIL_SIZE + place.offset;                          \
                 if (c == 0 || c < channels)                                                        \
                     for (int i = 0; i < SPAN; i++)                                                 \

@@ -28,7 +28,7 @@ INLINE void gaussian_across(const struct filter_args *args, int x, int y)
     team_load(strip, STRIP_SIZE, channels, &args->from, x - margin, y, width + 2 * margin, 1,
               EDGE_REPEAT);
     for (int c = 0; c < channels; c++)
-        TEAM_FOR(index, 0, width / LANES)
+        TEAM_FOR (index, 0, width / LANES)
             convolve(args, filter_scratch_row(args, y, c) + x + index * LANES,
                      strip + c * STRIP_SIZE + margin + index * LANES);
 }

@@ -1,5 +1,6 @@
 /* A Gaussian blur in two steps: across into the scratch, then down out of it. Its standard
- * deviation is the filter's first parameter, and the table holds its weights from the centre out. */
+ * deviation is the filter's first parameter, and the table holds its weights from the centre out.
+ */
 #pragma once
 
 #include "kernels/filters/filter.h"
@@ -20,7 +21,8 @@ INLINE const float *scratch_span(const struct filter_args *args, int x, int y, i
 INLINE void gaussian_down(const struct filter_args *args, struct span *span, int x, int y)
 {
     int channels = args->from.shape.channels;
-    UNROLLED for (int c = 0; c < 4; c++) {
+    UNROLLED
+    for (int c = 0; c < 4; c++) {
         if (c > 0 && c >= channels)
             continue;
         const float *centre = scratch_span(args, x, y, c);

@@ -9,7 +9,8 @@ INLINE float middle_of(float a, float b, float c)
 INLINE float median_of_nine(const float *at)
 {
     float low[3], middle[3], high[3];
-    UNROLLED for (int i = 0; i < 3; i++) {
+    UNROLLED
+    for (int i = 0; i < 3; i++) {
         float a = lesser(at[i - 1 - STENCIL_ROW], FLOAT_INFINITY);
         float b = lesser(at[i - 1], FLOAT_INFINITY);
         float c = lesser(at[i - 1 + STENCIL_ROW], FLOAT_INFINITY);

@@ -10,7 +10,8 @@ INLINE void sharpen(const struct filter_args *args, int x, int y)
     gaussian_down(args, &blurred, x, y);
     for (int c = 0; c < 3; c++)
         for (int i = 0; i < SPAN; i++)
-            span.channel[c][i] += args->param[AMOUNT] * (span.channel[c][i] - blurred.channel[c][i]);
+            span.channel[c][i] +=
+                args->param[AMOUNT] * (span.channel[c][i] - blurred.channel[c][i]);
     span_store(&span, &args->to, x, y);
 }
 

@@ -44,7 +44,7 @@ static struct meaning result_meaning(enum filter_result result, const struct ima
         .bayer = result == RESULT_LIKE_INPUT ? old->bayer : BAYER_NONE,
     };
     for (int i = 0; i < 2; i++)
-        meaning.range[i] = old->range[i] / sample_scale(input->shape.type) * sample_scale(type);
+        meaning.range[i] = old->range[i] * sample_scale(type) / sample_scale(input->shape.type);
     return meaning;
 }
 

@@ -1,0 +1,165 @@
+/* bench_display [--json] PICTURE...
+ *
+ * Times data made from a mosaic of the pictures: from the back end's memory to JPEG bytes on the
+ * host (quality 85, 4:2:0), the display and each filter alone, and panning over data of two sizes.
+ * Every run has a new version of the data, unless it pans, and ends with a wait. */
+#include "base/memory.h"
+#include "bench.h"
+#include "encode/jpeg.h"
+#include "mosaic.h"
+#include "render/display.h"
+#include "render/render.h"
+
+#define SECONDS 0.1
+
+static struct gpu *gpu;
+static struct error error;
+static struct bitmap mosaic;
+
+#define CHECK(call) bench_check(call, &error)
+
+struct trial {
+    struct image *data, *filtered;
+    struct pass *filter;
+    struct value filter_values[8], values[DISPLAY_CENTER + 1];
+    struct display *display;
+    struct jpeg_encoder *encoder;
+    int width, height;
+    bool pans;
+};
+
+/* One channel of 16 bits is a Bayer mosaic. Floats run from -1 to 3, so their range must be found.
+ */
+static struct image *make_data(struct shape shape)
+{
+    struct bitmap bitmap;
+    CHECK(bitmap_create(&bitmap, shape, &error));
+    bool is_bayer = shape.channels == 1 && shape.type == SAMPLE_U16;
+    for (int y = 0; y < shape.height; y++) {
+        const uint8_t *row = bitmap_row(&mosaic, y % mosaic.shape.height);
+        for (int x = 0; x < shape.width; x++)
+            for (int c = 0; c < shape.channels; c++) {
+                float value =
+                    row[x % mosaic.shape.width * 4 + (is_bayer ? x % 2 + y % 2 : c)] / 255.0f;
+                sample_store(bitmap_row(&bitmap, y), x * shape.channels + c, shape.type,
+                             shape.type == SAMPLE_F32 ? 4 * value - 1 : value);
+            }
+    }
+    struct image *image = NULL;
+    CHECK(image_upload(gpu, &image, &bitmap, &error) && gpu_wait(gpu, &error));
+    image->meaning =
+        (struct meaning){.is_opaque = true, .has_range = is_bayer, .range = {0, 65535}};
+    bitmap_release(&bitmap);
+    return image;
+}
+
+static struct trial start_trial(struct shape shape, const char *filter)
+{
+    struct trial trial = {.data = make_data(shape), .width = shape.width, .height = shape.height};
+    for (int i = 0; i < display_param_count; i++)
+        trial.values[i] = display_params[i].initial;
+    trial.values[DISPLAY_COLORMAP].number[0] = 1;
+    if (filter) {
+        trial.filter = render_open_filter(&(struct pass_spec){.gpu = gpu, .path = filter}, &error);
+        CHECK(trial.filter != NULL);
+        for (int i = 0; i < trial.filter->params.count; i++)
+            trial.filter_values[i] = trial.filter->params.items[i].initial;
+    }
+    return trial;
+}
+
+static void end_trial(struct trial *trial)
+{
+    if (trial->encoder)
+        jpeg_encoder_destroy(trial->encoder);
+    display_destroy(trial->display);
+    pass_close(trial->filter);
+    image_free(&trial->filtered);
+    image_free(&trial->data);
+}
+
+static void run(void *context)
+{
+    struct trial *trial = context;
+    struct image *data = trial->data;
+    if (trial->pans)
+        trial->values[DISPLAY_CENTER].number[0] = 1 - trial->values[DISPLAY_CENTER].number[0];
+    else
+        CHECK(image_plane(data, ACCESS_UPDATE, &(struct plane){0}, &error));
+    if (trial->filter) {
+        struct pass_run work = {.gpu = gpu,
+                                .values = trial->filter_values,
+                                .inputs = {data},
+                                .outputs = &trial->filtered};
+        CHECK(trial->filter->ops->run(trial->filter, &work, &error));
+        data = trial->filtered;
+    }
+    struct display_job job = {
+        .data = data, .values = trial->values, .width = trial->width, .height = trial->height};
+    struct display_result result = {0};
+    if (trial->display)
+        CHECK(display_submit(trial->display, &job, &result, &error));
+    if (trial->encoder)
+        CHECK(jpeg_encoder_submit(
+            trial->encoder, &(struct jpeg_job){.picture = result.picture, .quality = 85}, &error));
+    CHECK(gpu_wait(gpu, &error));
+    struct blob *file = NULL;
+    if (trial->encoder)
+        CHECK(jpeg_encoder_collect(trial->encoder, &file, &error));
+    blob_unref(file);
+}
+
+static void measure_to_jpeg(const char *name, struct shape shape, const char *filter)
+{
+    struct trial trial = start_trial(shape, filter);
+    trial.display = display_create(gpu);
+    bench_row("%s to JPEG", name);
+    double before_jpeg = bench_median(run, &trial, SECONDS);
+    trial.encoder = jpeg_encoder_create(gpu);
+    bench_value("us", bench_median(run, &trial, SECONDS));
+    bench_value("us without JPEG", before_jpeg);
+    end_trial(&trial);
+}
+
+static void measure_filter(const char *name, struct shape shape, const char *filter)
+{
+    struct trial trial = start_trial(shape, filter);
+    bench_row("%s, %s", name, filter);
+    bench_value("us", bench_median(run, &trial, SECONDS));
+    end_trial(&trial);
+}
+
+static void measure_panning(int side)
+{
+    struct trial trial = start_trial((struct shape){side, side, 1, SAMPLE_U8}, NULL);
+    trial.display = display_create(gpu);
+    trial.width = 1920, trial.height = 1080;
+    trial.values[DISPLAY_CENTER].number[0] = 0.49;
+    bench_row("%d x %d grey in a 1080p picture", side, side);
+    bench_value("us for new data", bench_median(run, &trial, SECONDS));
+    trial.pans = true;
+    bench_value("us to pan", bench_median(run, &trial, SECONDS));
+    trial.values[DISPLAY_ZOOM].number[0] = side / 256.0;
+    bench_value("us to pan, magnified", bench_median(run, &trial, SECONDS));
+    end_trial(&trial);
+}
+
+int main(int argc, char **argv)
+{
+    gpu = bench_start(&argc, argv);
+    CHECK(argc > 1 || FAIL(&error, ERROR_BAD_REQUEST, "usage: bench_display [--json] PICTURE..."));
+    mosaic = mosaic_create(argv + 1, argc - 1, 3840, 2160);
+    struct shape bayer = {3840, 2160, 1, SAMPLE_U16}, field = {1920, 1080, 1, SAMPLE_F32};
+    measure_to_jpeg("4K 16-bit Bayer frame", bayer, "debayer");
+    measure_to_jpeg("1080p float field", field, NULL);
+    measure_to_jpeg("1080p RGB float", (struct shape){1920, 1080, 3, SAMPLE_F32}, NULL);
+    measure_to_jpeg("1080p RGB bytes", (struct shape){1920, 1080, 3, SAMPLE_U8}, NULL);
+    measure_filter("4K 16-bit Bayer frame", bayer, "debayer");
+    for (int i = 0; render_filter_name(i); i++)
+        measure_filter("1080p rgba8", (struct shape){1920, 1080, 4, SAMPLE_U8},
+                       render_filter_name(i));
+    measure_panning(2048);
+    measure_panning(16384);
+    bitmap_release(&mosaic);
+    return bench_finish(gpu);
+}
