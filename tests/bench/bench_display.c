@@ -129,17 +129,17 @@ static void measure_filter(const char *name, struct shape shape, const char *fil
     end_trial(&trial);
 }
 
-static void measure_panning(int side)
+static void measure_panning(const char *name, struct shape shape)
 {
-    struct trial trial = start_trial((struct shape){side, side, 1, SAMPLE_U8}, NULL);
+    struct trial trial = start_trial(shape, NULL);
     trial.display = display_create(gpu);
     trial.width = 1920, trial.height = 1080;
     trial.values[DISPLAY_CENTER].number[0] = 0.49;
-    bench_row("%d x %d grey in a 1080p picture", side, side);
+    bench_row("%s in a 1080p picture", name);
     bench_value("us for new data", bench_median(run, &trial, SECONDS));
     trial.pans = true;
     bench_value("us to pan", bench_median(run, &trial, SECONDS));
-    trial.values[DISPLAY_ZOOM].number[0] = side / 256.0;
+    trial.values[DISPLAY_ZOOM].number[0] = shape.width / 256.0;
     bench_value("us to pan, magnified", bench_median(run, &trial, SECONDS));
     end_trial(&trial);
 }
@@ -158,8 +158,9 @@ int main(int argc, char **argv)
     for (int i = 0; render_filter_name(i); i++)
         measure_filter("1080p rgba8", (struct shape){1920, 1080, 4, SAMPLE_U8},
                        render_filter_name(i));
-    measure_panning(2048);
-    measure_panning(16384);
+    measure_panning("1440p RGB bytes", (struct shape){2560, 1440, 3, SAMPLE_U8});
+    measure_panning("2048 x 2048 grey", (struct shape){2048, 2048, 1, SAMPLE_U8});
+    measure_panning("16384 x 16384 grey", (struct shape){16384, 16384, 1, SAMPLE_U8});
     bitmap_release(&mosaic);
     return bench_finish(gpu);
 }

@@ -104,7 +104,8 @@ static double slope_with_detail(int x, int y, UNUSED int channel)
 
 static void large_data_is_averaged_through_levels_that_follow_it(UNUSED void **state)
 {
-    for (brightness = 0; brightness <= 40; brightness += 40) {
+    for (int version = 0; version < 2; version++) {
+        brightness = 40 * version;
         rig_load((struct shape){3001, 1803, 1, SAMPLE_U8}, slope_with_detail);
         show_at(90, 60);
         check_picture(slope_with_detail, 2.5);
