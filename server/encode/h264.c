@@ -2,7 +2,12 @@
 
 #include "base/memory.h"
 
-enum { PITCH_ALIGNMENT = 256 };
+enum { PITCH_ALIGNMENT = 256, MOST_BITS = 4000000 };
+
+int h264_most_bits(struct yuv_frame frame)
+{
+    return clamp_int(2 * frame.width * frame.height, H264_LEAST_BITS, MOST_BITS);
+}
 
 bool h264_reserve_frame(struct h264 *codec, int width, int height, enum placement placement,
                         struct error *error)

@@ -7,12 +7,11 @@
 /* How the stream is tagged: H.264's number for BT.709 primaries, transfer and matrix alike. */
 enum { H264_BT709 = 1, H264_FORMAT_UNSPECIFIED = 5 };
 
-struct h264_rate {
-    int bit_rate, frame_rate;
-};
-
-/* What an encoder is opened with, before the first job says better. */
-#define H264_FIRST_RATE ((struct h264_rate){4000000, 30})
+/* Pictures come when the viewer has room, not by a clock. So an encoder is told of one frame rate
+ * for good, and steered by the bits of each picture. It opens with the most, which settles the
+ * stream's level: no later change alters the SPS. */
+enum { H264_FRAME_RATE = 30, H264_LEAST_BITS = 2000 };
+int h264_most_bits(struct yuv_frame frame);
 
 struct h264 {
     const char *name;
@@ -20,14 +19,14 @@ struct h264 {
     struct yuv_frame frame; /* where the next picture goes */
     struct gpu_buffer memory;
     /* These two run on a worker. encode() fills in `unit` and `is_key_frame`. */
-    bool (*set_rate)(struct h264 *codec, struct h264_rate rate, struct error *error);
+    bool (*set_bits)(struct h264 *codec, int bits_per_picture, struct error *error);
     bool (*encode)(struct h264 *codec, bool wants_key_frame, struct video_result *result,
                    struct error *error);
     /* Frees the implementation's own members. Accepts one that is half opened. */
     void (*close)(struct h264 *codec);
 };
 
-/* Lays out and allocates `frame`, of at least this size. NV12 is for the device. */
+/* Lays out and allocates `frame`, of at least this size: NV12 on the device, I420 on the host. */
 bool h264_reserve_frame(struct h264 *codec, int width, int height, enum placement placement,
                         struct error *error);
 

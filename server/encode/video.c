@@ -10,9 +10,6 @@
 enum {
     MAX_SIDE = 4096,
     MAX_MACROBLOCKS = 36864, /* level 5.2 */
-    LEAST_BIT_RATE = 20000,
-    MOST_BIT_RATE = 200000000,
-    MOST_FRAME_RATE = 240,
 };
 
 struct video_encoder {
@@ -21,8 +18,9 @@ struct video_encoder {
     struct error fallback;
 
     /* The job, which the worker owns from video_encoder_finish() to the callback. */
-    struct h264_rate rate, codec_rate;
+    int bits, codec_bits; /* for each picture */
     bool needs_key_frame;
+    struct error failure;
     video_callback *done;
     void *context;
 
@@ -39,6 +37,10 @@ bool video_size_fits(int width, int height)
 
 static struct h264 *open_hardware(struct gpu *gpu, int width, int height, struct error *error)
 {
+#if FARGLASS_CUDA
+    if (gpu_info(gpu)->backend == BACKEND_CUDA)
+        return h264_open_nvenc(gpu, width, height, error);
+#endif
     (void)gpu, (void)width, (void)height;
     error_set(error, ERROR_UNAVAILABLE, "NVENC needs the CUDA back end");
     return NULL;
@@ -91,8 +93,12 @@ const char *video_encoder_fallback(const struct video_encoder *encoder)
 bool video_encoder_submit(struct video_encoder *encoder, const struct video_job *job,
                           struct error *error)
 {
-    encoder->rate = (struct h264_rate){clamp_int(job->bit_rate, LEAST_BIT_RATE, MOST_BIT_RATE),
-                                       clamp_int(job->frame_rate, 1, MOST_FRAME_RATE)};
+    if (encoder->failure.code != ERROR_NONE) {
+        *error = encoder->failure;
+        return false;
+    }
+    encoder->bits = clamp_int(job->bit_rate / MAX(job->frame_rate, 1), H264_LEAST_BITS,
+                              h264_most_bits(encoder->codec->frame));
     encoder->needs_key_frame |= job->wants_key_frame;
     struct yuv_args args = {.frame = encoder->codec->frame};
     return grid_check(encoder->whole, job->picture, error) &&
@@ -102,15 +108,13 @@ bool video_encoder_submit(struct video_encoder *encoder, const struct video_job 
                       args.frame.height / YUV_CELL_HEIGHT, error);
 }
 
-static bool follow_rate(struct video_encoder *encoder, struct error *error)
+static bool encode(struct video_encoder *encoder, struct video_result *result, struct error *error)
 {
-    if (encoder->rate.bit_rate == encoder->codec_rate.bit_rate &&
-        encoder->rate.frame_rate == encoder->codec_rate.frame_rate)
-        return true;
-    if (!encoder->codec->set_rate(encoder->codec, encoder->rate, error))
+    struct h264 *codec = encoder->codec;
+    if (encoder->bits != encoder->codec_bits && !codec->set_bits(codec, encoder->bits, error))
         return false;
-    encoder->codec_rate = encoder->rate;
-    return true;
+    encoder->codec_bits = encoder->bits;
+    return codec->encode(codec, encoder->needs_key_frame, result, error);
 }
 
 static void run_job(void *context)
@@ -118,14 +122,12 @@ static void run_job(void *context)
     struct video_encoder *encoder = context;
     struct video_result result = {0};
     struct error error;
-    bool is_done =
-        follow_rate(encoder, &error) &&
-        encoder->codec->encode(encoder->codec, encoder->needs_key_frame, &result, &error);
-    if (!is_done) {
+    if (!encode(encoder, &result, &error)) {
         blob_unref(result.unit);
         result = (struct video_result){.error = &error};
+        encoder->failure = error;
     }
-    encoder->needs_key_frame = !is_done; /* the encoder may refer to a picture that was lost */
+    encoder->needs_key_frame = false;
     encoder->done(encoder->context, &result);
 
     pthread_mutex_lock(&encoder->lock);

@@ -12,7 +12,7 @@ struct video_job {
 };
 
 struct video_result {
-    struct blob *unit; /* the callee's to release. NULL on failure */
+    struct blob *unit; /* the callee's to release. NULL on failure, which is final */
     bool is_key_frame;
     const struct error *error;
 };
@@ -39,7 +39,8 @@ const char *video_encoder_name(const struct video_encoder *encoder);
 const char *video_encoder_fallback(const struct video_encoder *encoder);
 
 /* One job at a time: submit, gpu_wait(), finish, and then the callback. Submitting converts the
- * picture; finishing hands it to the encoder and returns at once. */
+ * picture; finishing hands it to the encoder and returns at once. A job that is not
+ * finished is forgotten. */
 bool video_encoder_submit(struct video_encoder *encoder, const struct video_job *job,
                           struct error *error);
 void video_encoder_finish(struct video_encoder *encoder, video_callback *done, void *context);

@@ -11,8 +11,7 @@ enum { LEAST_SIDE = 16 };
 struct openh264 {
     struct h264 codec;
     ISVCEncoder *encoder;
-    int frame_rate;
-    double milliseconds; /* the next picture's time */
+    long long pictures;
 };
 
 static bool check(int result, const char *function, struct error *error)
@@ -26,14 +25,14 @@ static bool check(int result, const char *function, struct error *error)
 
 static void choose_settings(SEncParamExt *settings, struct yuv_frame frame)
 {
-    struct h264_rate rate = H264_FIRST_RATE;
+    int bit_rate = h264_most_bits(frame) * H264_FRAME_RATE;
     settings->iUsageType = CAMERA_VIDEO_REAL_TIME;
     settings->iComplexityMode = LOW_COMPLEXITY;
     settings->iPicWidth = frame.width;
     settings->iPicHeight = frame.height;
     settings->iRCMode = RC_BITRATE_MODE;
-    settings->iTargetBitrate = rate.bit_rate;
-    settings->fMaxFrameRate = 60;
+    settings->iTargetBitrate = bit_rate;
+    settings->fMaxFrameRate = H264_FRAME_RATE;
     settings->iMinQp = 12;
     settings->iMaxQp = 51;
     settings->iEntropyCodingModeFlag = 1; /* CABAC */
@@ -51,7 +50,7 @@ static void choose_settings(SEncParamExt *settings, struct yuv_frame frame)
         .iVideoWidth = frame.width,
         .iVideoHeight = frame.height,
         .fFrameRate = settings->fMaxFrameRate,
-        .iSpatialBitrate = rate.bit_rate,
+        .iSpatialBitrate = bit_rate,
         .uiProfileIdc = PRO_MAIN,
         .bVideoSignalTypePresent = true,
         .uiVideoFormat = H264_FORMAT_UNSPECIFIED,
@@ -62,15 +61,10 @@ static void choose_settings(SEncParamExt *settings, struct yuv_frame frame)
     };
 }
 
-static bool set_rate(struct h264 *codec, struct h264_rate rate, struct error *error)
+static bool set_bits(struct h264 *codec, int bits_per_picture, struct error *error)
 {
-    struct openh264 *self = (struct openh264 *)codec;
-    /* The library counts at most 60 pictures a second, so faster ones get the same bits each. */
-    float frame_rate = MIN(rate.frame_rate, 60);
-    SBitrateInfo bits = {SPATIAL_LAYER_ALL, rate.bit_rate * (frame_rate / rate.frame_rate)};
-    self->frame_rate = frame_rate;
-    return WELS(error, self, SetOption, ENCODER_OPTION_FRAME_RATE, &frame_rate) &&
-           WELS(error, self, SetOption, ENCODER_OPTION_BITRATE, &bits);
+    SBitrateInfo rate = {SPATIAL_LAYER_ALL, bits_per_picture * H264_FRAME_RATE};
+    return WELS(error, (struct openh264 *)codec, SetOption, ENCODER_OPTION_BITRATE, &rate);
 }
 
 static size_t layer_size(const SLayerBSInfo *layer)
@@ -104,9 +98,8 @@ static bool encode(struct h264 *codec, bool wants_key_frame, struct video_result
         .pData = {frame.data, frame.data + luma_size, frame.data + luma_size + luma_size / 4},
         .iPicWidth = frame.width,
         .iPicHeight = frame.height,
-        .uiTimeStamp = (long long)self->milliseconds,
+        .uiTimeStamp = self->pictures++ * 1000 / H264_FRAME_RATE,
     };
-    self->milliseconds += 1000.0 / self->frame_rate;
     SFrameBSInfo coded = {0};
     if ((wants_key_frame && !WELS(error, self, ForceIntraFrame, true)) ||
         !WELS(error, self, EncodeFrame, &picture, &coded))
@@ -142,7 +135,7 @@ struct h264 *h264_open_openh264(struct gpu *gpu, int width, int height, struct e
     struct openh264 *self = NEW(struct openh264);
     self->codec = (struct h264){.name = "OpenH264",
                                 .gpu = gpu,
-                                .set_rate = set_rate,
+                                .set_bits = set_bits,
                                 .encode = encode,
                                 .close = close_encoder};
     if (h264_reserve_frame(&self->codec, MAX(width, LEAST_SIDE), MAX(height, LEAST_SIDE), ON_HOST,
