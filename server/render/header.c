@@ -241,9 +241,12 @@ static int line_at(const char *code, const char *place)
     return line;
 }
 
-static int line_of_word(const char *code, const char *start, const char *word)
+int header_line_of(const char *code, const char *key)
 {
-    char *quoted = text_format("\"%s\"", word);
+    const char *start = find_header(code);
+    if (!start)
+        return 1;
+    char *quoted = text_format("\"%s\"", key);
     const char *place = strstr(start, quoted);
     free(quoted);
     return line_at(code, place ? place : start);
@@ -266,7 +269,7 @@ json_t *header_read(struct pass *pass, const char *path, const char *code, struc
     }
     if (declare(pass, header, &culprit, error))
         return header;
-    error_prefix(error, "%s:%d", path, line_of_word(code, start, culprit));
+    error_prefix(error, "%s:%d", path, header_line_of(code, culprit));
     error->code = ERROR_COMPILE;
     json_decref(header);
     return NULL;

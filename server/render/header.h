@@ -11,6 +11,9 @@
  * Audio inputs are left to the caller. */
 json_t *header_read(struct pass *pass, const char *path, const char *code, struct error *error);
 
+/* The line where the header of `code` has "key", or else where it starts; 1 if there is none. */
+int header_line_of(const char *code, const char *key);
+
 /* The number that code sees for an enum: the option's entry in VALUES, or else its index. */
 int header_enum_number(const json_t *header, const char *name, int index);
 
