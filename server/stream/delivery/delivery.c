@@ -120,11 +120,16 @@ bool delivery_submit(struct delivery *delivery, const struct picture *picture, s
     pthread_mutex_lock(&delivery->lock);
     if (delivery->is_new)
         timing_add(&delivery->counters.stages[STAGE_RENDER], clock_wall() - picture->rendered_at);
-    bool takes_sheet = false;
+    bool takes_sheet = false, has_room = false;
     struct viewer *viewer;
-    LIST_FOREACH (viewer, &delivery->viewers, link)
+    LIST_FOREACH (viewer, &delivery->viewers, link) {
         takes_sheet |= plan_round(viewer, now);
+        has_room |= viewer->plan.has_room;
+    }
+    delivery->has_skipped = !has_room;
     pthread_mutex_unlock(&delivery->lock);
+    if (!has_room)
+        return true;
 
     const uint32_t *known = delivery->is_new ? NULL : &delivery->edition.stamp.version;
     if (delivery->is_new && !submit_comparison(delivery, error))
@@ -143,7 +148,8 @@ static struct edition next_edition(const struct delivery *delivery)
     memcpy(edition.stamp.shown, picture->shown, sizeof picture->shown);
     if (!delivery->is_new)
         return edition;
-    edition.cells = cut_picture(picture->image->shape.width, picture->image->shape.height, CUT_CELLS);
+    edition.cells =
+        cut_picture(picture->image->shape.width, picture->image->shape.height, CUT_CELLS);
     for (int i = 0; i < grid_count(edition.cells); i++) {
         edition.versions[i] = changes_versions(delivery->changes)[i];
         edition.stamp.version = MAX(edition.stamp.version, edition.versions[i]);
@@ -164,7 +170,9 @@ static void note_change(struct delivery *delivery, const struct edition *edition
     double changed = edition_pixels_since(edition, delivery->edition.stamp.version);
     bool is_busy = 2 * changed > edition->cells.width * edition->cells.height;
     bool was_moving = now < delivery->changed_at + REST_DELAY;
-    delivery->busy_streak = !is_busy ? 0 : was_moving ? MIN(delivery->busy_streak + 1, BUSY_STREAK) : 1;
+    delivery->busy_streak = !is_busy     ? 0
+                            : was_moving ? MIN(delivery->busy_streak + 1, BUSY_STREAK)
+                                         : 1;
     delivery->changed_at = now;
     delivery->counters.pictures++;
     if (delivery->draft && !is_sheet_awaited(delivery))
@@ -205,6 +213,8 @@ static bool is_sheet_needed(const struct delivery *delivery, bool has_changed)
 
 bool delivery_collect(struct delivery *delivery, struct error *error)
 {
+    if (delivery->has_skipped)
+        return true;
     struct edition edition = next_edition(delivery);
     uint64_t encodes = 0;
     if (!layers_collect(&delivery->layers, edition.stamp.version, &encodes, error)) {

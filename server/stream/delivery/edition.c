@@ -12,7 +12,8 @@ struct grid cut_picture(int width, int height, enum cut cut)
     if (cut == CUT_CELLS)
         return (struct grid){width, height, cell_width, cell_height};
     if (cut == CUT_BANDS)
-        grid.region_height = MIN(roundup(LEAST_BAND_PIXELS / width, cell_height), grid.region_height);
+        grid.region_height =
+            MIN(roundup(LEAST_BAND_PIXELS / width, cell_height), grid.region_height);
     return grid;
 }
 

@@ -131,7 +131,8 @@ static int64_t median(const int64_t three[FLOW_PROBES])
 /* At the acknowledgement of a probe's second frame. */
 static void finish_probe(struct flow *flow, int64_t now)
 {
-    double first = frame_of(flow, flow->probe).bytes, second = frame_of(flow, flow->probe + 1).bytes;
+    double first = frame_of(flow, flow->probe).bytes,
+           second = frame_of(flow, flow->probe + 1).bytes;
     double rate = second / (double)MAX(now - flow->acknowledged_at, SHORTEST_SERVICE);
     int64_t sample = flow->probe_delay - (int64_t)(first / MAX(rate, flow_rate(flow)));
     for (int i = 0; i < (flow->probe_count ? 1 : FLOW_PROBES); i++)

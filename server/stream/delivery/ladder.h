@@ -23,7 +23,8 @@ struct ladder {
     double interval;  /* between frames */
     int64_t noted_at; /* of the last frame */
 
-    int leaning; /* how many frames in a row would have suited a lower step, or if negative a higher */
+    int leaning; /* how many frames in a row would have suited a lower step, or if negative a higher
+                  */
     int64_t leaning_since, climbed_at;
     int failed_climbs;
 };

@@ -58,8 +58,9 @@ void parcel_free(struct parcel *parcel)
 static struct grid final_grid(const struct viewer *viewer)
 {
     const struct canvas *canvas = &viewer->canvas;
-    return viewer_accepts(viewer, FRAME_PNG) ? sheet_grid(canvas->width, canvas->height)
-                                             : cut_picture(canvas->width, canvas->height, CUT_CELLS);
+    return viewer_accepts(viewer, FRAME_PNG)
+               ? sheet_grid(canvas->width, canvas->height)
+               : cut_picture(canvas->width, canvas->height, CUT_CELLS);
 }
 
 static void mark_pieces(struct viewer *viewer, struct region area, bool is_final)
@@ -197,7 +198,8 @@ static void pack_pieces(struct viewer *viewer, const struct tiles *tiles)
     for (int i = 0; i < count && parcel->header.part_count < MOST_REFINEMENT_PARTS; i++) {
         if (viewer->canvas.is_final[i])
             continue;
-        if (parcel->header.part_count > 0 && (double)(parcel->size + tiles->files[i]->size) > budget)
+        if (parcel->header.part_count > 0 &&
+            (double)(parcel->size + tiles->files[i]->size) > budget)
             break;
         parcel_add(parcel, tiles, i);
     }

@@ -6,7 +6,7 @@
 enum {
     /* Nothing is rendered while links are full, so only some time after that is stillness real. */
     REST_MARGIN = 20 * MILLISECOND,
-    LEAST_SIDE = 240,              /* a picture is not shrunk below this */
+    LEAST_SIDE = 240,                /* a picture is not shrunk below this */
     MOST_VIDEO_PIXELS = 1920 * 1200, /* unless there is no choice: more is too slow in software */
 };
 
@@ -97,7 +97,8 @@ int64_t plan_ready_at(const struct viewer *viewer, int64_t now)
 
 int64_t plan_due(const struct viewer *viewer, int64_t ready_at)
 {
-    if (ready_at == NEVER || viewer_lacks_pixels(viewer) || viewer_lacks_revision(viewer))
+    if (viewer->delivery->has_skipped || viewer_lacks_pixels(viewer) ||
+        viewer_lacks_revision(viewer))
         return ready_at;
     return refinement_due(viewer, ready_at);
 }

@@ -1,8 +1,8 @@
 /* What the files of this folder share.
  *
  * A round is one submit, wait and collect. In it plan.c decides what each viewer with room on its
- * link could be sent; layers, sheets and video lanes make the bytes; and pack.c, which by then knows
- * what has changed, puts a frame in the viewer's outbox.
+ * link could be sent; layers, sheets and video lanes make the bytes; and pack.c, which by then
+ * knows what has changed, puts a frame in the viewer's outbox.
  *
  * One lock guards the viewers, and is never held while encoding or using the GPU. */
 #pragma once
@@ -18,7 +18,7 @@
 
 enum {
     REST_DELAY = 200 * MILLISECOND, /* making the sheet takes about the rest of a quarter second */
-    BUSY_STREAK = 3,                /* after this many large changes, the next is expected to be one */
+    BUSY_STREAK = 3, /* after this many large changes, the next is expected to be one */
 };
 
 /* How a moving picture is sent. */
@@ -119,6 +119,7 @@ struct delivery {
     int viewer_count;
     struct edition edition;
     int64_t changed_at;
+    bool has_skipped; /* the last picture came when no viewer had room, so the edition is older */
     struct sheet *sheet, *draft; /* the last complete one, and the one being made */
     struct delivery_counters counters;
     /* What the render thread was last told. It is woken only when that no longer holds. */
@@ -185,7 +186,8 @@ void pack_video(struct viewer *viewer, struct blob *unit, bool is_key_frame);
 
 /* lanes.c */
 
-/* Has its lane take the picture in this round. False, with the reason noted, if it can have none. */
+/* Has its lane take the picture in this round. False, with the reason noted, if it can have none.
+ */
 bool lane_need(struct viewer *viewer, struct manner manner);
 
 /* Starts encoding what the lane has taken. */

@@ -167,8 +167,8 @@ json_t *viewer_describe(struct viewer *viewer)
     lock(viewer);
     const struct flow *flow = &viewer->flow;
     struct manner manner = viewer->manner;
-    json_t *bandwidth = flow_is_measured(flow) ? json_integer(llround(flow_rate(flow) * SECOND * 8))
-                                               : json_null();
+    json_t *bandwidth =
+        flow_is_measured(flow) ? json_integer(llround(flow_rate(flow) * SECOND * 8)) : json_null();
     json_t *description = json_pack(
         "{ss si sf si so sf ss? ss?}", "codec", codec_name(manner.codec), "quality", manner.quality,
         "scale", (double)manner.scale / FULL_SCALE, "viewers", viewer->delivery->viewer_count,
