@@ -18,7 +18,7 @@ static int open_gpu(void **state)
     return 0;
 }
 
-int rig_run_on_both_paths(const struct CMUnitTest *tests, size_t count)
+int shader_test_both_paths(const struct CMUnitTest *tests, size_t count)
 {
     path_under_test = SHADER_PATH_FRAGMENT;
     int failed = _cmocka_run_group_tests("fragment", tests, count, open_gpu, test_gpu_close);
@@ -26,7 +26,7 @@ int rig_run_on_both_paths(const struct CMUnitTest *tests, size_t count)
     return failed + _cmocka_run_group_tests("compute", tests, count, open_gpu, test_gpu_close);
 }
 
-struct pass *rig_try(struct gpu *gpu, const char *code, const char *entry, struct error *error)
+struct pass *shader_try(struct gpu *gpu, const char *code, const char *entry, struct error *error)
 {
     json_t *json = entry ? json_loads(entry, 0, NULL) : NULL;
     assert_true(json || !entry);
@@ -37,18 +37,19 @@ struct pass *rig_try(struct gpu *gpu, const char *code, const char *entry, struc
     return pass;
 }
 
-struct rig rig_open(struct gpu *gpu, const char *code, const char *entry)
+struct shader_rig shader_open(struct gpu *gpu, const char *code, const char *entry)
 {
-    struct rig rig = {.gpu = gpu, .shape = {4, 4, 4, SAMPLE_F32}, .moment.is_advancing = true};
+    struct shader_rig rig = {
+        .gpu = gpu, .shape = {4, 4, 4, SAMPLE_F32}, .moment.is_advancing = true};
     struct error error;
-    if (!(rig.pass = rig_try(gpu, code, entry, &error)))
+    if (!(rig.pass = shader_try(gpu, code, entry, &error)))
         test_abort(code, &error, __FILE__, __LINE__);
     for (int i = 0; i < rig.pass->params.count; i++)
         rig.values[i] = rig.pass->params.items[i].initial;
     return rig;
 }
 
-void rig_close(struct rig *rig)
+void shader_close(struct shader_rig *rig)
 {
     pass_close(rig->pass);
     image_free(&rig->input);
@@ -56,7 +57,7 @@ void rig_close(struct rig *rig)
     bitmap_release(&rig->result);
 }
 
-void rig_draw(struct rig *rig)
+void shader_draw(struct shader_rig *rig)
 {
     struct pass_run run = {
         .gpu = rig->gpu,
@@ -73,15 +74,15 @@ void rig_draw(struct rig *rig)
     assert_ok(gpu_wait(rig->gpu, &error), error);
 }
 
-const float *rig_pixel(const struct rig *rig, int x, int y)
+const float *shader_pixel(const struct shader_rig *rig, int x, int y)
 {
     return (const float *)bitmap_row(&rig->result, rig->shape.height - 1 - y) + 4 * x;
 }
 
-void rig_check(const struct rig *rig, int x, int y, const float expected[4], const char *file,
-               int line)
+void shader_check(const struct shader_rig *rig, int x, int y, const float expected[4],
+                  const char *file, int line)
 {
-    const float *found = rig_pixel(rig, x, y);
+    const float *found = shader_pixel(rig, x, y);
     for (int c = 0; c < 4; c++) {
         if (fabsf(found[c] - expected[c]) <= 0.005f)
             continue;

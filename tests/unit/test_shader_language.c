@@ -15,17 +15,17 @@ struct example {
 static void check_examples(struct gpu *gpu, const struct example *examples, int count)
 {
     for (int i = 0; i < count; i++) {
-        struct rig rig = rig_open(gpu, examples[i].code, NULL);
+        struct shader_rig rig = shader_open(gpu, examples[i].code, NULL);
         rig.moment.time = 7;
-        rig_draw(&rig);
-        const float *found = rig_pixel(&rig, 1, 2);
+        shader_draw(&rig);
+        const float *found = shader_pixel(&rig, 1, 2);
         for (int c = 0; c < 4; c++)
             if (!(fabsf(found[c] - examples[i].expected[c]) < 1e-5f))
                 fail_msg("%g %g %g %g from\n%s", found[0], found[1], found[2], found[3],
                          examples[i].code);
         if (json_array_size(rig.pass->notices))
             fail_msg("%s", json_string_value(json_array_get(rig.pass->notices, 0)));
-        rig_close(&rig);
+        shader_close(&rig);
     }
 }
 
@@ -133,7 +133,7 @@ static void errors_have_the_users_line_and_names(void **state)
     };
     for (int i = 0; i < COUNT_OF(mistakes); i++) {
         struct error error;
-        assert_null(rig_try(*state, mistakes[i].code, NULL, &error));
+        assert_null(shader_try(*state, mistakes[i].code, NULL, &error));
         assert_int_equal(error.code, ERROR_COMPILE);
         if (!text_starts_with(error.message, mistakes[i].place) || strstr(error.message, "fg_"))
             fail_msg("\"%s\" is not at %s", error.message, mistakes[i].place);
@@ -143,7 +143,7 @@ static void errors_have_the_users_line_and_names(void **state)
 
 static void the_header_is_read_as_people_write_it(void **state)
 {
-    struct rig rig = rig_open(
+    struct shader_rig rig = shader_open(
         *state,
         "/* A licence. */\n/*\n{\"DESCRIPTION\": \"two\nlines, ]\", \"INPUTS\": ["
         "{\"NAME\": \"on\", \"TYPE\": \"bool\", \"DEFAULT\": 1.0},"
@@ -155,20 +155,21 @@ static void the_header_is_read_as_people_write_it(void **state)
         "\"image\"},"
         "]}*/ void main() { gl_FragColor = vec4(on, mode, gain, spot.y); }",
         NULL);
-    rig_draw(&rig);
+    shader_draw(&rig);
     assert_pixel(&rig, 0, 0, 1, 9, 30, 4);
     assert_string_equal(rig.pass->params.items[1].options[1], "a (9)");
     assert_int_equal(rig.pass->input_count, 2);
     assert_string_equal(rig.pass->inputs[0], "inputImage");
-    rig_close(&rig);
+    shader_close(&rig);
 }
 
 static void a_uniform_that_nothing_sets_is_named(void **state)
 {
-    struct rig rig = rig_open(*state, "uniform float level;" TOY("o = vec4(level);"), NULL);
+    struct shader_rig rig =
+        shader_open(*state, "uniform float level;" TOY("o = vec4(level);"), NULL);
     assert_int_equal(json_array_size(rig.pass->notices), 1);
     assert_non_null(strstr(json_string_value(json_array_get(rig.pass->notices, 0)), "\"level\""));
-    rig_close(&rig);
+    shader_close(&rig);
 }
 
 int main(void)
@@ -182,5 +183,5 @@ int main(void)
         cmocka_unit_test(the_header_is_read_as_people_write_it),
         cmocka_unit_test(a_uniform_that_nothing_sets_is_named),
     };
-    return rig_run_on_both_paths(tests, COUNT_OF(tests));
+    return shader_test_both_paths(tests, COUNT_OF(tests));
 }
