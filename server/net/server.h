@@ -3,17 +3,35 @@
 
 #include "stream/engine.h"
 
+enum { TOKEN_MAX_LENGTH = 512 };
+
+/* A zero stands for the default that is given here. */
+struct server_limits {
+    int connections;     /* 1024, of those that are being served with a token */
+    size_t message_size; /* 64 KiB, for a control message or a POST of parameters */
+    int message_depth;   /* 16 */
+    int message_rate;    /* 2000 a second on each WebSocket, besides acknowledgements */
+    size_t upload_size;  /* 512 MiB for one image, and twice that for all that are in progress */
+    int video_encoders;  /* 4 */
+    int timeout;         /* 20 seconds without progress end a connection */
+};
+
 struct server_options {
     const char *host;
     int port; /* 0 picks any */
     bool may_try_next_port;
-    const char *token;      /* NULL lets everyone do everything */
+    int listener;      /* if not 0, a socket from server_listen(), which the server takes over */
+    const char *token; /* NULL lets everyone do everything */
     const char *view_token; /* may be NULL */
     const char *cert, *key; /* both NULL for plain HTTP */
     const char *public_url; /* may be NULL */
+    struct server_limits limits;
 };
 
 struct server;
+
+/* A listening socket for the options' host and port, or -1. */
+int server_listen(const struct server_options *options, struct error *error);
 
 /* Listens, and starts the network thread. The options' strings must outlive the server. */
 struct server *server_start(const struct server_options *options, struct engine *engine,

@@ -2,6 +2,8 @@
  * GPU or an encoder. */
 #pragma once
 
+#include <jansson.h>
+
 #include "encode/regions.h"
 #include "proto/frame.h"
 #include "stream/delivery.h"

@@ -1,0 +1,95 @@
+/* The server's state, and the life of a connection. All of it belongs to the network thread, and
+ * other threads reach it only by posting errands. */
+#pragma once
+
+#include <pthread.h>
+#include <sys/queue.h>
+
+#include "net/access.h"
+#include "net/listen.h"
+#include "net/spool.h"
+#include "stream/viewer.h"
+
+#define SUBPROTOCOL "farglass.v1"
+
+/* Connections that are not being served with a token have these places, and none of the others'. */
+enum { LOBBY_SIZE = 256 };
+
+/* Something for the network thread to do. */
+struct errand {
+    TAILQ_ENTRY(errand) link;
+    bool is_posted;
+    void (*run)(struct errand *errand);
+};
+
+struct server {
+    struct server_options options; /* with the limits' defaults filled in */
+    struct engine *engine;
+    struct listen_address address;
+    pthread_t thread;
+    atomic_bool is_stopping;
+
+    pthread_mutex_t lock;        /* for the next two */
+    struct lws_context *context; /* NULL once it has stopped */
+    TAILQ_HEAD(, errand) errands;
+
+    TAILQ_HEAD(, connection) lobby; /* oldest first */
+    int lobby_count, admitted_count, question_count;
+    size_t upload_bytes;
+    uint64_t refusals, timeouts;
+    LIST_HEAD(, room) rooms;
+    struct video_quota quota;
+    lws_retry_bo_t ping_policy;
+};
+
+enum place { PLACE_NONE, PLACE_LOBBY, PLACE_ADMITTED };
+
+struct connection {
+    struct server *server;
+    struct lws *wsi; /* NULL while it is being destroyed */
+    TAILQ_ENTRY(connection) link;
+    enum place place;
+    int64_t deadline, timer_due;
+    lws_sorted_usec_list_t timer;
+    struct errand wake;
+    LIST_HEAD(, question) questions;
+    struct spool spool;
+
+    struct request *request; /* the HTTP request in progress, if any */
+    struct socket *socket;   /* once it is a WebSocket */
+};
+
+/* Any thread may post. An errand that is waiting already runs once. */
+void errand_post(struct server *server, struct errand *errand);
+void errands_run(struct server *server);
+
+/* Starts in the lobby, from which the oldest is thrown out when it is full. */
+struct connection *connection_create(struct server *server, struct lws *wsi);
+void connection_destroy(struct connection *connection);
+
+/* Gives it one of the places for those with a token. */
+bool connection_admit(struct connection *connection, struct error *error);
+
+/* Back to the lobby, where it must present its next request in time. */
+void connection_dismiss(struct connection *connection);
+
+/* It is closed unless this is called again within the timeout, or the next one is. */
+void connection_expect_progress(struct connection *connection);
+void connection_expect_nothing(struct connection *connection);
+
+/* Closes it once the current callback has returned. */
+void connection_drop(struct connection *connection);
+
+/* Asks for a WRITEABLE callback. */
+void connection_wake(struct connection *connection);
+
+/* A waker that does so from any thread. */
+struct waker connection_waker(struct connection *connection);
+
+/* Hears an answer on the network thread, unless the connection has closed meanwhile. */
+typedef void answer_callback(struct connection *connection, const struct answer *answer,
+                             int64_t id);
+
+/* Makes the reply for one question to the engine. Fails if too many are open. */
+bool connection_ask(struct connection *connection, answer_callback *hear, int64_t id,
+                    struct reply *reply, struct error *error);

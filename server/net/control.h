@@ -1,0 +1,38 @@
+/* Control messages from clients, checked and taken apart. */
+#pragma once
+
+#include <jansson.h>
+
+#include "stream/viewer.h"
+
+enum { NO_ID = -1 };
+
+enum control_type {
+    CONTROL_HELLO,
+    CONTROL_SET,
+    CONTROL_ACK,
+    CONTROL_PROBE,
+    CONTROL_QUALITY,
+    CONTROL_VISIBILITY,
+};
+
+struct control {
+    enum control_type type;
+    int64_t id; /* or NO_ID */
+    union {
+        unsigned codecs;
+        const json_t *params; /* part of the message */
+        uint32_t frame;
+        struct {
+            int x, y;
+        };
+        struct viewer_wish wish;
+        bool is_hidden;
+    };
+};
+
+/* A JSON object that nests no deeper than `max_depth`. */
+json_t *control_parse(const void *text, size_t size, int max_depth, struct error *error);
+
+/* Sets `id` even when it fails, so that the error can repeat it. */
+bool control_read(const json_t *message, struct control *control, struct error *error);

@@ -1,0 +1,198 @@
+#include "net/socket.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "net/control.h"
+#include "net/room.h"
+
+enum { STATS_INTERVAL = 250 * MILLISECOND, MAX_TEXT_BACKLOG = 4 << 20 };
+
+struct text {
+    STAILQ_ENTRY(text) link;
+    struct blob *blob;
+};
+
+void socket_create(struct connection *connection, struct stream *stream, enum role role)
+{
+    struct socket *socket = connection->socket = NEW(struct socket);
+    *socket = (struct socket){.connection = connection, .stream = stream, .role = role};
+    STAILQ_INIT(&socket->texts);
+}
+
+void socket_start(struct socket *socket)
+{
+    struct connection *connection = socket->connection;
+    connection_expect_nothing(connection);
+    struct viewer_options options = {connection_waker(connection),
+                                     .quota = &connection->server->quota};
+    socket->viewer = viewer_open(stream_delivery(socket->stream), &options);
+    room_join(socket);
+}
+
+/* The caller releases it. */
+static struct blob *next_text(struct socket *socket)
+{
+    struct text *text = STAILQ_FIRST(&socket->texts);
+    if (!text)
+        return NULL;
+    STAILQ_REMOVE_HEAD(&socket->texts, link);
+    struct blob *blob = text->blob;
+    socket->text_bytes -= blob->size;
+    free(text);
+    return blob;
+}
+
+void socket_close(struct connection *connection)
+{
+    struct socket *socket = connection->socket;
+    if (!socket)
+        return;
+    connection->socket = NULL;
+    viewer_close(socket->viewer);
+    if (socket->room)
+        room_leave(socket);
+    lws_sul_cancel(&socket->stats_timer);
+    for (struct blob *text; (text = next_text(socket));)
+        blob_unref(text);
+    free(socket->incoming);
+    free(socket);
+}
+
+void socket_send_text(struct socket *socket, struct blob *blob)
+{
+    struct connection *connection = socket->connection;
+    if (socket->text_bytes > MAX_TEXT_BACKLOG) {
+        if (connection->place == PLACE_ADMITTED)
+            log_info("dropped a viewer that had left %d MiB of messages unread",
+                     MAX_TEXT_BACKLOG >> 20);
+        connection_drop(connection);
+        return;
+    }
+    struct text *text = NEW(struct text);
+    text->blob = blob_ref(blob);
+    STAILQ_INSERT_TAIL(&socket->texts, text, link);
+    socket->text_bytes += blob->size;
+    connection_wake(connection);
+}
+
+void socket_send(struct socket *socket, const json_t *message, int64_t id)
+{
+    json_t *copy = json_copy((json_t *)message);
+    if (id != NO_ID)
+        json_object_set_new(copy, "id", json_integer(id));
+    struct blob *text = blob_from_json(copy);
+    socket_send_text(socket, text);
+    blob_unref(text);
+    json_decref(copy);
+}
+
+void socket_send_error(struct socket *socket, const struct error *error, int64_t id)
+{
+    socket->connection->server->refusals++;
+    json_t *message = json_pack("{ss ss ss}", "type", "error", "code", error_code_name(error->code),
+                                "message", error->message);
+    socket_send(socket, message, id);
+    json_decref(message);
+}
+
+static void wake_for_stats(lws_sorted_usec_list_t *timer)
+{
+    connection_wake(lws_container_of(timer, struct socket, stats_timer)->connection);
+}
+
+void socket_offer_stats(struct socket *socket)
+{
+    bool is_scheduled = socket->has_new_stats;
+    socket->has_new_stats = true;
+    int64_t wait = socket->stats_due - clock_now();
+    if (socket->is_hidden)
+        return;
+    if (wait <= 0)
+        connection_wake(socket->connection);
+    else if (!is_scheduled)
+        lws_sul_schedule(lws_get_context(socket->connection->wsi), 0, &socket->stats_timer,
+                         wake_for_stats, wait + MILLISECOND);
+}
+
+static bool spool_text(struct socket *socket)
+{
+    struct blob *text = next_text(socket);
+    if (!text)
+        return false;
+    spool_add(&socket->connection->spool, text);
+    blob_unref(text);
+    return true;
+}
+
+/* The room's object and the viewer's become one, by leaving out the braces between them. */
+static bool spool_stats(struct socket *socket)
+{
+    struct blob *shared = room_stats(socket->room);
+    if (!socket->has_new_stats || socket->is_hidden || !shared || clock_now() < socket->stats_due)
+        return false;
+    socket->has_new_stats = false;
+    socket->stats_due = clock_now() + STATS_INTERVAL;
+    json_t *description = viewer_describe(socket->viewer);
+    struct blob *own = blob_from_json(description);
+    own->data[0] = ',';
+    spool_add_range(&socket->connection->spool, shared, 0, shared->size - 1);
+    spool_add(&socket->connection->spool, own);
+    blob_unref(own);
+    json_decref(description);
+    return true;
+}
+
+static bool spool_frame(struct socket *socket)
+{
+    struct parcel *parcel = viewer_take(socket->viewer);
+    if (!parcel)
+        return false;
+    struct spool *spool = &socket->connection->spool;
+    size_t at = FRAME_HEADER_SIZE, size = at + FRAME_PART_HEADER_SIZE * parcel->header.part_count;
+    uint8_t *bytes = memory_zeroed(1, size);
+    struct blob *headers = blob_wrap(bytes, size, free, bytes);
+    frame_write_header(bytes, &parcel->header);
+    spool_add_range(spool, headers, 0, at);
+    for (struct parcel_part *part = parcel->parts; at < size;
+         part++, at += FRAME_PART_HEADER_SIZE) {
+        struct region region = part->region;
+        frame_write_part(bytes + at, &(struct frame_part){region.x, region.y, region.width,
+                                                          region.height, part->file->size});
+        spool_add_range(spool, headers, at, at + FRAME_PART_HEADER_SIZE);
+        spool_add(spool, part->file);
+    }
+    blob_unref(headers);
+    parcel_free(parcel);
+    return true;
+}
+
+/* Answers go first, so that `values` comes before the frame that shows them. */
+static bool spool_next(struct socket *socket)
+{
+    struct error error;
+    if (viewer_take_failure(socket->viewer, &error))
+        socket_send_error(socket, &error, NO_ID);
+    if (!socket->has_new_stats && viewer_has_news(socket->viewer))
+        socket_offer_stats(socket);
+    socket->kind = LWS_WRITE_TEXT;
+    if (spool_text(socket) || spool_stats(socket))
+        return true;
+    socket->kind = LWS_WRITE_BINARY;
+    return !socket->is_closing && spool_frame(socket);
+}
+
+bool socket_write(struct socket *socket)
+{
+    struct connection *connection = socket->connection;
+    struct spool *spool = &connection->spool;
+    if (spool_is_empty(spool) && !spool_next(socket)) {
+        if (socket->is_closing)
+            lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, NULL, 0);
+        return !socket->is_closing;
+    }
+    if (socket->kind == LWS_WRITE_BINARY)
+        connection_expect_progress(connection);
+    lws_callback_on_writable(connection->wsi);
+    return spool_write(spool, connection->wsi, socket->kind);
+}
