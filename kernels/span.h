@@ -67,6 +67,12 @@ INLINE void span_widen(struct span *span, int channels)
 #include "kernels/span.cuh"
 #else
 
+INLINE unsigned char *plane_address(const struct plane *plane, int x, int y)
+{
+    return plane->data + y * plane->pitch +
+           x * plane->shape.channels * sample_size(plane->shape.type);
+}
+
 /* Loads at least the first `count` pixels, from anywhere, in only the plane's own channels. */
 void span_load_part(struct span *span, const struct plane *plane, int x, int y, int count,
                     enum edge edge);

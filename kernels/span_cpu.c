@@ -17,12 +17,6 @@ INLINE void pack(const struct span *restrict span, int count, unsigned char *res
             sample_store(to, i * channels + c, type, span->channel[c][i]);
 }
 
-INLINE unsigned char *pixel_address(const struct plane *plane, int x, int y)
-{
-    return plane->data + y * plane->pitch +
-           x * plane->shape.channels * sample_size(plane->shape.type);
-}
-
 static void load_outside(struct span *span, const struct plane *plane, int x, int y, int first,
                          int end, enum edge edge)
 {
@@ -43,7 +37,7 @@ VECTORISED void span_load_part(struct span *span, const struct plane *plane, int
     int first = clamp_int(-x, 0, count), end = clamp_int(plane->shape.width - x, first, count);
     y = edge_fold(y, plane->shape.height, edge);
     if (first < end)
-        WITH_FORMAT(plane->shape, unpack, span, first, end, pixel_address(plane, x + first, y));
+        WITH_FORMAT(plane->shape, unpack, span, first, end, plane_address(plane, x + first, y));
     if (end - first < count) {
         load_outside(span, plane, x, y, 0, first, edge);
         load_outside(span, plane, x, y, end, count, edge);
@@ -53,5 +47,5 @@ VECTORISED void span_load_part(struct span *span, const struct plane *plane, int
 VECTORISED void span_store(const struct span *span, const struct plane *plane, int x, int y)
 {
     int count = clamp_int(plane->shape.width - x, 0, SPAN);
-    WITH_FORMAT(plane->shape, pack, span, count, pixel_address(plane, x, y));
+    WITH_FORMAT(plane->shape, pack, span, count, plane_address(plane, x, y));
 }

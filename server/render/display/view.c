@@ -6,7 +6,7 @@
 /* Means are exact while the data in view is this small, or four times the picture. Past that they
  * are taken from the first level that is, so a frame's cost follows the picture and not the data.
  */
-enum { EXACT_PIXELS = 1 << 22, EXACT_MAX_STEP = 16 };
+enum { EXACT_PIXELS = 1 << 22 };
 
 /* The pixels whose centres lie on the data, and at least one. */
 static void cover(double start, double step, int data_size, int size, int *first, int *end)
@@ -82,7 +82,7 @@ static int choose_depth(struct area area, double step_x, double step_y)
     double most = fmax(EXACT_PIXELS, 4 * pixels);
     int depth = 0;
     while (depth < VIEW_MAX_LEVELS && (ldexp(pixels * step_x * step_y, -2 * depth) > most ||
-                                       ldexp(fmax(step_x, step_y), -depth) > EXACT_MAX_STEP))
+                                       ldexp(fmax(step_x, step_y), -depth) > AVERAGE_MAX_STEP))
         depth++;
     return depth;
 }
