@@ -45,6 +45,16 @@ bool shape_equal(struct shape a, struct shape b)
            a.type == b.type;
 }
 
+struct shape shape_fit(struct shape shape, int longest)
+{
+    int64_t side = MAX(shape.width, shape.height);
+    if (side > longest) {
+        shape.width = (int)MAX(((int64_t)shape.width * longest + side / 2) / side, 1);
+        shape.height = (int)MAX(((int64_t)shape.height * longest + side / 2) / side, 1);
+    }
+    return shape;
+}
+
 size_t shape_row_bytes(struct shape shape)
 {
     return (size_t)shape.width * shape.channels * sample_bytes(shape.type);

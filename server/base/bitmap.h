@@ -15,6 +15,10 @@ struct bitmap {
 /* Refuses a shape that is empty or past the limits. */
 bool shape_check(struct shape shape, struct error *error);
 bool shape_equal(struct shape a, struct shape b);
+
+/* Shrinks it, in proportion, until no side is longer than `longest`. */
+struct shape shape_fit(struct shape shape, int longest);
+
 size_t shape_row_bytes(struct shape shape);
 size_t shape_bytes(struct shape shape);
 

@@ -29,17 +29,21 @@ static void write_json(enum log_level level, const char *message)
     json_decref(record);
 }
 
+static bool is_control(char byte)
+{
+    return (unsigned char)byte < ' ' || byte == 0x7f;
+}
+
 /* Line breaks stay, for compilers' messages, but what follows one cannot pass for a new entry. */
 static void write_plain(enum log_level level, const char *message)
 {
     static const char *const labels[] = {"error: ", "warning: ", "", "debug: "};
     char line[8192], *to = line;
     for (const char *from = message; *from && to < line + sizeof line - 4; from++) {
-        bool is_control = (unsigned char)*from < ' ' || *from == 0x7f;
         if (*from == '\n')
             to += sprintf(to, "\n  ");
         else
-            *to++ = is_control ? ' ' : *from;
+            *to++ = is_control(*from) ? ' ' : *from;
     }
     *to = '\0';
     fprintf(stderr, "farglass: %s%s\n", labels[level], line);
@@ -56,4 +60,18 @@ void log_write(enum log_level level, const char *format, ...)
     va_end(arguments);
     text_repair(message);
     (is_json ? write_json : write_plain)(level, message);
+}
+
+void log_failure(const struct error *error)
+{
+    if (error->code != ERROR_COMPILE || is_json) {
+        log_error("%s", error->message);
+        return;
+    }
+    char lines[sizeof error->message];
+    text_print(lines, sizeof lines, "%s", error->message);
+    for (char *at = lines; *at; at++)
+        if (is_control(*at) && *at != '\n')
+            *at = ' ';
+    fprintf(stderr, "%s\n", lines);
 }

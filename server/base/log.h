@@ -10,6 +10,9 @@ void log_configure(enum log_level most, bool as_json);
 
 void log_write(enum log_level level, const char *format, ...) PRINTF_LIKE(2);
 
+/* A compiler's lines are written bare, so that editors can follow them. */
+void log_failure(const struct error *error);
+
 #define log_error(...) log_write(LOG_LEVEL_ERROR, __VA_ARGS__)
 #define log_warn(...) log_write(LOG_LEVEL_WARN, __VA_ARGS__)
 #define log_info(...) log_write(LOG_LEVEL_INFO, __VA_ARGS__)

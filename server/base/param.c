@@ -20,6 +20,14 @@ static const struct {
     [PARAM_TEXT] = {"text", "text of at most 255 bytes", 0},
 };
 
+bool value_equal(const struct value *a, const struct value *b)
+{
+    for (int i = 0; i < COUNT_OF(a->number); i++)
+        if (a->number[i] != b->number[i])
+            return false;
+    return strcmp(a->text, b->text) == 0;
+}
+
 static int count_options(const struct param *param)
 {
     int count = 0;

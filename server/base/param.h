@@ -24,6 +24,8 @@ struct value {
     char text[PARAM_TEXT_SIZE];
 };
 
+bool value_equal(const struct value *a, const struct value *b);
+
 struct param {
     char name[PARAM_NAME_SIZE];
     char label[PARAM_NAME_SIZE]; /* empty for the name */

@@ -70,16 +70,26 @@ bool name_is_valid(const char *name)
     return length > 0 && length < NAME_SIZE && name[length] == '\0';
 }
 
+void name_from_text(char name[NAME_SIZE], const char *text, size_t length)
+{
+    int count = 0;
+    for (const char *at = text; at < text + length && count < NAME_SIZE - 1;
+         at += MAX(sequence_length(at), 1))
+        name[count++] = strchr(NAME_CHARACTERS, *at) ? *at : '_';
+    if (count == 0)
+        name[count++] = '_';
+    name[count] = '\0';
+}
+
 void name_from_path(char name[NAME_SIZE], const char *path)
 {
-    const char *stem = strcmp(path, "-") == 0 ? "stdin" : basename(path);
-    const char *dot = strrchr(stem, '.');
-    const char *end = dot && dot != stem ? dot : stem + strlen(stem);
-    int length = 0;
-    for (const char *at = stem; at < end && length < NAME_SIZE - 1;
-         at += MAX(sequence_length(at), 1))
-        name[length++] = strchr(NAME_CHARACTERS, *at) ? *at : '_';
-    if (length == 0)
-        name[length++] = '_';
-    name[length] = '\0';
+    const char *file = strcmp(path, "-") == 0 ? "stdin" : basename(path);
+    const char *dot = strrchr(file, '.');
+    name_from_text(name, file, dot && dot != file ? (size_t)(dot - file) : strlen(file));
+}
+
+void name_with_number(char name[NAME_SIZE], const char *stem, int number)
+{
+    int room = NAME_SIZE - 1 - snprintf(NULL, 0, "-%d", number);
+    text_print(name, NAME_SIZE, "%.*s-%d", room, stem, number);
 }

@@ -22,5 +22,7 @@ bool text_starts_with(const char *text, const char *prefix);
 /* Whether `name` matches [A-Za-z0-9_-]{1,64}. */
 bool name_is_valid(const char *name);
 
-/* A valid name made of the file's stem. */
+/* These make valid names: of any text, of a file's stem, and of the form "stem-2". */
+void name_from_text(char name[NAME_SIZE], const char *text, size_t length);
 void name_from_path(char name[NAME_SIZE], const char *path);
+void name_with_number(char name[NAME_SIZE], const char *stem, int number);

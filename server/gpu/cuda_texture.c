@@ -66,6 +66,15 @@ static bool refresh_objects(struct gpu *gpu, struct cuda_texture *shared, struct
     return true;
 }
 
+static bool is_listed(struct cuda_texture *const *list, int count,
+                      const struct cuda_texture *shared)
+{
+    for (int i = 0; i < count; i++)
+        if (list[i] == shared)
+            return true;
+    return false;
+}
+
 bool cuda_textures_map(struct gpu *gpu, struct cuda_texture *const *shared, int count,
                        struct error *error)
 {
@@ -74,7 +83,7 @@ bool cuda_textures_map(struct gpu *gpu, struct cuda_texture *const *shared, int 
     CUgraphicsResource resources[MAX_MAPPED];
     int added_count = 0;
     for (int i = 0; i < count; i++) {
-        if (shared[i]->is_mapped)
+        if (shared[i]->is_mapped || is_listed(added, added_count, shared[i]))
             continue;
         if (cuda->mapped_count + added_count == MAX_MAPPED)
             return FAIL(error, ERROR_LIMIT, "CUDA would hold more than %d textures", MAX_MAPPED);

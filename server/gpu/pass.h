@@ -16,6 +16,11 @@ struct waker {
     void *context;
 };
 
+static inline void waker_wake(struct waker waker)
+{
+    waker.wake(waker.context);
+}
+
 /* What to open. The pass copies what it keeps. */
 struct pass_spec {
     struct gpu *gpu;

@@ -5,7 +5,36 @@
 #include "gpu/pass.h"
 #include "stream/stream.h"
 
+struct engine_options {
+    struct gpu_options gpu;
+    double fps;            /* the frame cap; 0 for none */
+    int width, height;     /* fix the picture's size, unless 0 */
+    size_t history_memory; /* bytes per stream; 0 for the back end's default */
+    int max_streams;       /* 0 for the default */
+    /* Each request for a frame renders exactly the next one, 1/fps after the last. */
+    bool is_offline;
+    double start_time; /* in seconds */
+};
+
+struct stream_plan {
+    const char *name;
+    const json_t *entries;     /* its passes, as in a scene */
+    const json_t *assignments; /* first values, as [name, value]; may be NULL */
+    bool is_lazy;              /* not even a first frame is rendered until someone asks */
+};
+
 struct engine;
+
+/* Opens the GPU, and starts the threads. */
+struct engine *engine_create(const struct engine_options *options, struct error *error);
+
+/* Requests that are outstanding are answered first. */
+void engine_destroy(struct engine *engine);
+
+/* The stream's passes are opened in the background, and failures are logged. A name that is taken
+ * gets a number. */
+struct stream *engine_add(struct engine *engine, const struct stream_plan *plan,
+                          struct error *error);
 
 const struct gpu_info *engine_gpu_info(const struct engine *engine);
 

@@ -64,7 +64,12 @@ struct reply {
     void *context;
 };
 
-enum snapshot_format { SNAPSHOT_PNG, SNAPSHOT_JPEG, SNAPSHOT_NPY };
+/* These answer with the stream's summary, or with its error: once no load is pending, and after a
+ * frame that includes every update accepted so far. */
+void stream_await_load(struct stream *stream, struct reply reply);
+void stream_await_frame(struct stream *stream, struct reply reply);
+
+enum snapshot_format { SNAPSHOT_PNG, SNAPSHOT_JPEG, SNAPSHOT_NPY, SNAPSHOT_Y4M };
 
 struct snapshot_options {
     enum snapshot_format format;

@@ -1,0 +1,17 @@
+/* A stream's clock. It runs only while frames are rendered. */
+#pragma once
+
+#include "stream/controls.h"
+
+struct timeline {
+    double start;    /* the first frame's time, in seconds */
+    double interval; /* between frames that do not follow the wall clock */
+    bool is_fixed;   /* no frame follows the wall clock */
+
+    struct moment moment;
+    bool has_started;
+    int64_t last_tick; /* by clock_now(); 0 after a pause */
+};
+
+/* Moves `moment` on to the next frame. Returns what changed, as `enum pass_uses`. */
+unsigned timeline_tick(struct timeline *timeline, const struct settings *settings, int64_t now);

@@ -1,0 +1,104 @@
+#include "stream/unit.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "source/source.h"
+#include "stream/catalog.h"
+#include "stream/watch.h"
+
+static const char *string_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static int int_at(const json_t *object, const char *key)
+{
+    return (int)MAX(MIN(json_integer_value(json_object_get(object, key)), INT32_MAX), INT32_MIN);
+}
+
+struct unit *unit_adopt(struct pass *pass)
+{
+    struct unit *unit = NEW(struct unit);
+    unit->references = 1;
+    unit->pass = pass;
+    unit->stamps = json_object();
+    unit->adapter = catalog_adapter(&pass->expected);
+    return unit;
+}
+
+static void depend_on(struct unit *unit, json_t *stamps, const char *path)
+{
+    json_object_set_new_nocheck(unit->stamps, path, json_copy(watch_add(stamps, path)));
+}
+
+struct unit *unit_open(const json_t *spec, const struct pass_spec *base, json_t *stamps,
+                       struct error *error)
+{
+    struct pass_spec full = *base;
+    full.path = string_at(spec, "path");
+    full.common = string_at(spec, "common");
+    full.common_path = string_at(spec, "common_path");
+    full.entry = json_object_get(spec, "entry");
+    full.code = string_at(full.entry, "code");
+    full.raw = string_at(full.entry, "raw");
+    full.stride = int_at(full.entry, "stride");
+    full.bits = int_at(full.entry, "bits");
+    full.decode_image = source_decode;
+
+    bool is_file = !full.code && !full.raw && !catalog_is_built_in(full.path);
+    if (is_file)
+        watch_add(stamps, full.path);
+    struct pass *pass = catalog_open(&full, error);
+    if (!pass)
+        return NULL;
+    struct unit *unit = unit_adopt(pass);
+    unit->spec = json_deep_copy(spec);
+    if (is_file)
+        depend_on(unit, stamps, full.path);
+    for (size_t i = 0; i < json_array_size(pass->files); i++)
+        depend_on(unit, stamps, json_string_value(json_array_get(pass->files, i)));
+    return unit;
+}
+
+bool unit_is_current(const struct unit *unit, const json_t *spec, json_t *stamps)
+{
+    if (!json_equal(unit->spec, spec))
+        return false;
+    const char *path;
+    json_t *stamp;
+    json_object_foreach (unit->stamps, path, stamp)
+        if (!json_equal(stamp, watch_add(stamps, path)))
+            return false;
+    return true;
+}
+
+struct unit *unit_ref(struct unit *unit)
+{
+    unit->references++;
+    return unit;
+}
+
+void unit_unref(struct unit *unit)
+{
+    if (!unit || --unit->references > 0)
+        return;
+    for (int i = 0; i < PASS_MAX_OUTPUTS; i++) {
+        image_free(&unit->outputs[i]);
+        image_free(&unit->previous[i]);
+    }
+    stopwatch_release(&unit->stopwatch);
+    pass_close(unit->pass);
+    json_decref(unit->spec);
+    json_decref(unit->stamps);
+    free(unit);
+}
+
+int unit_find_output(const struct unit *unit, const char *name)
+{
+    const char *const *extras = unit->pass->extra_outputs;
+    for (int i = 0; extras && extras[i]; i++)
+        if (strcmp(extras[i], name) == 0)
+            return i + 1;
+    return name[0] ? -1 : 0;
+}
