@@ -18,7 +18,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla
+add_compile_options(-Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
                     $<$<BOOL:${FARGLASS_WERROR}>:-Werror>)
 if(FARGLASS_SANITIZE)
   add_compile_options(-fsanitize=${FARGLASS_SANITIZE} -fno-sanitize-recover=all

@@ -25,7 +25,7 @@ if(FARGLASS_CUDA)
     endif()
     add_custom_command(
       OUTPUT ${fatbin}
-      COMMAND ${NVCC} -x cu -fatbin -lineinfo -fmad=${fuses} -Werror all-warnings ${targets}
+      COMMAND ${NVCC} -x cu -fatbin --no-compress -lineinfo -fmad=${fuses} -Werror all-warnings ${targets}
               -I${PROJECT_SOURCE_DIR} -MD -MF ${fatbin}.d -o ${fatbin} ${source}
       DEPENDS ${source}
       DEPFILE ${fatbin}.d

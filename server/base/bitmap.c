@@ -25,6 +25,13 @@ const char *sample_name(enum sample_type type)
     return samples[type].name;
 }
 
+static int most_pixels = SHAPE_MAX_PIXELS;
+
+void shape_limit_pixels(int most)
+{
+    most_pixels = most;
+}
+
 bool shape_check(struct shape shape, struct error *error)
 {
     if (shape.width < 1 || shape.height < 1)
@@ -32,10 +39,10 @@ bool shape_check(struct shape shape, struct error *error)
     if (shape.channels < 1 || shape.channels > 4)
         return FAIL(error, ERROR_BAD_FILE, "an image has 1 to 4 channels, not %d", shape.channels);
     if (MAX(shape.width, shape.height) > SHAPE_MAX_SIDE ||
-        (int64_t)shape.width * shape.height > SHAPE_MAX_PIXELS)
+        (int64_t)shape.width * shape.height > most_pixels)
         return FAIL(error, ERROR_LIMIT,
-                    "an image of %dx%d is past the limit of %d a side and %d pixels", shape.width,
-                    shape.height, SHAPE_MAX_SIDE, SHAPE_MAX_PIXELS);
+                    "an image of %dx%d is past the limit of %d a side and %d pixels (--max-pixels)",
+                    shape.width, shape.height, SHAPE_MAX_SIDE, most_pixels);
     return true;
 }
 

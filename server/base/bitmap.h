@@ -12,6 +12,9 @@ struct bitmap {
     struct blob *bytes; /* one reference */
 };
 
+/* Lowers the limit from SHAPE_MAX_PIXELS. Call it before any thread starts. */
+void shape_limit_pixels(int most);
+
 /* Refuses a shape that is empty or past the limits. */
 bool shape_check(struct shape shape, struct error *error);
 bool shape_equal(struct shape a, struct shape b);

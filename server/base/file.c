@@ -108,6 +108,19 @@ char *file_read_text(const char *path, struct error *error)
     return text;
 }
 
+json_t *file_read_json(const char *path, struct error *error)
+{
+    char *text = file_read_text(path, error);
+    if (!text)
+        return NULL;
+    json_error_t why;
+    json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, &why);
+    free(text);
+    if (!json)
+        error_set(error, ERROR_BAD_FILE, "%s:%d: not JSON: %s", path, why.line, why.text);
+    return json;
+}
+
 bool file_write(const char *path, const void *data, size_t size, struct error *error)
 {
     FILE *file = fopen(path, "wbe");

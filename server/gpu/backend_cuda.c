@@ -19,6 +19,14 @@ CUstream cuda_stream(const struct gpu *gpu)
     return gpu->cuda->stream;
 }
 
+/* Asking every module would work too, but each refusal is an error to compute-sanitizer. */
+static bool declares(const struct embedded *fatbin, const char *name)
+{
+    char entry[128];
+    int length = snprintf(entry, sizeof entry, ".entry %s(", name);
+    return memmem(fatbin->data, fatbin->end - fatbin->data, entry, length);
+}
+
 CUfunction cuda_function(struct gpu *gpu, const char *name, struct error *error)
 {
     struct cuda *cuda = gpu->cuda;
@@ -29,7 +37,8 @@ CUfunction cuda_function(struct gpu *gpu, const char *name, struct error *error)
     CUfunction function = NULL;
     CUresult result = CUDA_ERROR_NOT_FOUND;
     for (int i = 0; i < cuda->module_count && result == CUDA_ERROR_NOT_FOUND; i++)
-        result = cuda_api.cuModuleGetFunction(&function, cuda->modules[i], name);
+        if (declares(cuda->module_files[i], name))
+            result = cuda_api.cuModuleGetFunction(&function, cuda->modules[i], name);
     if (!cuda_check(result, name, error))
         return NULL;
     if (cuda->function_count < MAX_FUNCTIONS) {
@@ -133,7 +142,7 @@ static bool load_modules(struct cuda *cuda, struct error *error)
                          CUDA_VERSION / 1000);
             return false;
         }
-        cuda->module_count++;
+        cuda->module_files[cuda->module_count++] = file;
     }
     return true;
 }

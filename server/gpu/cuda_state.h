@@ -13,6 +13,7 @@ struct cuda {
     CUevent finished; /* sleeps its waiter */
 
     CUmodule modules[MAX_MODULES];
+    const struct embedded *module_files[MAX_MODULES];
     int module_count;
     struct {
         char name[64];

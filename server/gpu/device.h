@@ -43,9 +43,5 @@ struct gpu {
 void backend_open_cpu(struct gpu *gpu);
 bool backend_open_cuda(struct gpu *gpu, int index, struct error *error);
 
-/* Counts memory against the limit. */
-bool gpu_memory_claim(struct gpu *gpu, size_t size, struct error *error);
-void gpu_memory_return(struct gpu *gpu, size_t size);
-
 /* Copies as many rows as `from` has, on all cores if that pays. */
 void rows_copy(uint8_t *to, ptrdiff_t to_pitch, struct rows from);

@@ -124,6 +124,12 @@ bool gpu_wait(struct gpu *gpu, struct error *error)
     return gpu->ops->wait(gpu, error);
 }
 
+void gpu_finish_gl(struct gpu *gpu)
+{
+    if (gpu->egl)
+        glFinish();
+}
+
 size_t gpu_memory_used(const struct gpu *gpu)
 {
     return gpu->memory_used;

@@ -63,8 +63,15 @@ bool gpu_launch(struct gpu *gpu, const struct kernel *kernel, const void *argume
  * a frame gets one. */
 bool gpu_wait(struct gpu *gpu, struct error *error);
 
+/* Waits for GL's work, which gpu_wait() covers only once a kernel or a copy has used its result. */
+void gpu_finish_gl(struct gpu *gpu);
+
 /* Bytes held in images and buffers. Any thread may ask. */
 size_t gpu_memory_used(const struct gpu *gpu);
+
+/* Counts memory that is held some other way against the limit. */
+bool gpu_memory_claim(struct gpu *gpu, size_t size, struct error *error);
+void gpu_memory_return(struct gpu *gpu, size_t size);
 
 enum placement {
     ON_DEVICE, /* only kernels touch it */

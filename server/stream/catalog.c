@@ -56,6 +56,14 @@ char *catalog_resolve(const char *use)
     return text_format("%s", use);
 }
 
+bool catalog_is_code(const struct pass_spec *spec)
+{
+    for (int i = 0; i < COUNT_OF(kinds); i++)
+        if (path_has_extension(spec->path, kinds[i].extension))
+            return kinds[i].open != open_mesh;
+    return spec->code;
+}
+
 static void explain_unknown(const char *path, struct error *error)
 {
     if (file_exists(path) || strcmp(path, "-") == 0) {

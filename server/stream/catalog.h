@@ -11,6 +11,9 @@ char *catalog_gallery_path(int index);
 
 bool catalog_is_built_in(const char *name);
 
+/* Whether it is a shader or a kernel, which may crash or never return. */
+bool catalog_is_code(const struct pass_spec *spec);
+
 /* Opens a pass of any kind. */
 pass_opener catalog_open;
 

@@ -10,6 +10,7 @@ struct recipe {
     struct unit *given; /* a first pass that is open already, or NULL */
     const char *name;   /* of that pass */
     json_t *entries;    /* the other passes, as in a scene */
+    int max_passes;
 };
 
 struct wire {

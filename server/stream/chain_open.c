@@ -172,6 +172,9 @@ static bool build_chain(struct build *build, const struct recipe *recipe, struct
     for (size_t i = 0; i < json_array_size(recipe->entries); i++)
         if (!scene_append(&build->scene, json_array_get(recipe->entries, i), error))
             return false;
+    if (build->scene.count > recipe->max_passes)
+        return FAIL(error, ERROR_LIMIT, "%d passes are more than %d; raise --max-passes",
+                    build->scene.count, recipe->max_passes);
     for (int i = 0; i < build->scene.count; i++)
         if (!open_step(build, i, i == 0 ? recipe->given : NULL, error))
             return false;

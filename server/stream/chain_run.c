@@ -172,7 +172,7 @@ static bool run_node(struct chain *chain, int index, const struct chain_frame *f
         return false;
     if (frame->is_timed)
         stopwatch_start(frame->gpu, &unit->stopwatch, is_gl);
-    node->is_current = unit->pass->ops->run(unit->pass, &run, error);
+    node->is_current = unit_run(unit, &run, error);
     if (frame->is_timed)
         stopwatch_stop(frame->gpu, &unit->stopwatch);
     node->has_just_run = true;

@@ -71,7 +71,7 @@ static bool apply_defaults(struct param_list *list, json_t *defaults, struct err
         if (index < 0)
             return FAIL(error, ERROR_BAD_FILE, "the scene sets the unknown parameter \"%s\"", name);
         if (!param_read(&list->items[index], value, &list->items[index].initial, error))
-            return false;
+            return FAIL(error, ERROR_BAD_FILE, "in the scene, %s", error->message);
     }
     if (json_object_get(defaults, "display.range") && !json_object_get(defaults, "display.auto"))
         list->items[param_list_find(list, "display.auto")].initial.number[0] = 0;

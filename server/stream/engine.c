@@ -9,13 +9,14 @@
 #include "base/memory.h"
 #include "base/workers.h"
 #include "source/source.h"
+#include "stream/journal.h"
 #include "stream/posted.h"
 #include "stream/state.h"
 
 #define POLL_INTERVAL (100 * MILLISECOND)
-#define LONGEST_HEALTHY_TURN (5 * SECOND)
 
-enum { LOADER_COUNT = 2, DEFAULT_MAX_STREAMS = 256 };
+enum { LOADER_COUNT = 2 };
+_Static_assert((int)LOADER_COUNT <= JOURNAL_MAX_LOADERS, "each loader has its own suspects");
 
 /* With one viewer at 1080p, the CPU back end's default keeps the server under 200 MB. */
 enum { CUDA_HISTORY_MEMORY = 1024 << 20, CPU_HISTORY_MEMORY = 32 << 20 };
@@ -71,10 +72,17 @@ static void *run_loader(void *context)
         log_error("cannot prepare a thread for compiling: %s", error.message);
         abort();
     }
+    journal_enrol_loader((int)(loader - engine->loaders));
     while (!engine->is_stopping)
         bell_wait(&loader->bell, load_streams(engine));
     gpu_detach_thread(engine->host.gpu);
     return NULL;
+}
+
+static void note_turn(struct engine *engine, int64_t start)
+{
+    engine->turn_started_at = start;
+    journal_note_turn(start);
 }
 
 /* Queues the work of every stream that is due, and then waits for the GPU once. Returns when the
@@ -90,15 +98,18 @@ static int64_t render_streams(struct engine *engine, struct stream **busy)
         next = MIN(next, due);
         if (due > now)
             continue;
-        engine->turn_started_at = now;
+        note_turn(engine, now);
         stream_begin_turn(stream, now);
         busy[busy_count++] = stream;
     }
     struct error error;
     bool ok = busy_count == 0 || gpu_wait(engine->host.gpu, &error);
+    if (!ok)
+        journal_abandon(&error);
+    journal_acquit();
     for (int i = 0; i < busy_count; i++)
         stream_end_turn(busy[i], ok ? NULL : &error);
-    engine->turn_started_at = 0;
+    note_turn(engine, 0);
     return next;
 }
 
@@ -164,7 +175,9 @@ struct engine *engine_create(const struct engine_options *options, struct error 
         .tools = {.fixed_width = options->width, .fixed_height = options->height},
     };
     if (options->max_streams == 0)
-        engine->host.options.max_streams = DEFAULT_MAX_STREAMS;
+        engine->host.options.max_streams = ENGINE_DEFAULT_MAX_STREAMS;
+    if (options->max_passes == 0)
+        engine->host.options.max_passes = ENGINE_DEFAULT_MAX_PASSES;
     engine->render_bell = engine->started = BELL_INITIALIZER;
     engine->adding = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     for (int i = 0; i < LOADER_COUNT; i++)
@@ -209,7 +222,8 @@ struct waker engine_waker(struct engine *engine)
 bool engine_is_healthy(struct engine *engine)
 {
     int64_t started_at = engine->turn_started_at;
-    return started_at == 0 || clock_now() - started_at < LONGEST_HEALTHY_TURN;
+    int64_t longest = engine->host.options.longest_healthy_turn;
+    return started_at == 0 || longest == 0 || clock_now() - started_at < longest;
 }
 
 struct stream *engine_stream(struct engine *engine, int index)

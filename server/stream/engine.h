@@ -5,12 +5,15 @@
 #include "gpu/pass.h"
 #include "stream/stream.h"
 
+enum { ENGINE_DEFAULT_MAX_STREAMS = 256, ENGINE_DEFAULT_MAX_PASSES = 64 };
+
 struct engine_options {
     struct gpu_options gpu;
-    double fps;            /* the frame cap; 0 for none */
-    int width, height;     /* fix the picture's size, unless 0 */
-    size_t history_memory; /* bytes per stream; 0 for the back end's default */
-    int max_streams;       /* 0 for the default */
+    double fps;                   /* the frame cap; 0 for none */
+    int width, height;            /* fix the picture's size, unless 0 */
+    size_t history_memory;        /* bytes per stream; 0 for the back end's default */
+    int max_streams, max_passes;  /* 0 for the defaults */
+    int64_t longest_healthy_turn; /* 0 for any */
     /* Each request for a frame renders exactly the next one, 1/fps after the last. */
     bool is_offline;
     double start_time; /* in seconds */

@@ -231,14 +231,7 @@ static bool read_common(struct scene *scene, struct document *document, const js
 
 static json_t *read_json(const char *path, struct error *error)
 {
-    char *text = file_read_text(path, error);
-    if (!text)
-        return NULL;
-    json_error_t why;
-    json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, &why);
-    free(text);
-    if (!json)
-        error_set(error, ERROR_BAD_FILE, "%s:%d: not JSON: %s", path, why.line, why.text);
+    json_t *json = file_read_json(path, error);
     if (!json || !shadertoy_is_export(json))
         return json;
     json_t *scene = shadertoy_to_scene(json, path, error);

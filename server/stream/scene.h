@@ -3,7 +3,7 @@
 
 #include "gpu/pass.h"
 
-enum { SCENE_MAX_STEPS = 64, SCENE_MAX_DEPTH = 8 };
+enum { SCENE_MAX_STEPS = 256, SCENE_MAX_DEPTH = 8 };
 
 struct step {
     char name[NAME_SIZE];

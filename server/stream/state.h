@@ -75,6 +75,7 @@ void stream_destroy(struct stream *stream);
 void stream_queue(struct stream *stream, struct request *request);
 
 /* With the lock held. */
+void stream_remember(struct stream *stream);
 void stream_announce_list(struct stream *stream);
 void stream_announce_stats(struct stream *stream);
 void stream_announce_error(struct stream *stream, const struct error *error);

@@ -3,9 +3,32 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "stream/journal.h"
 #include "stream/state.h"
 
 enum { MAX_REQUESTS = 256 };
+
+void stream_remember(struct stream *stream)
+{
+    json_t *state =
+        json_pack("{sO sO? sI}", "chosen", stream->controls.chosen, "assignments",
+                  stream->assignments, "revision", (json_int_t)stream->controls.revision);
+    journal_remember(stream->name, state);
+    json_decref(state);
+}
+
+/* After a restart, the stream goes on from where it was. */
+static void recall(struct stream *stream)
+{
+    json_t *state = journal_recall(stream->name);
+    if (!state)
+        return;
+    json_object_update(stream->controls.chosen, json_object_get(state, "chosen"));
+    json_decref(stream->assignments);
+    stream->assignments = json_incref(json_object_get(state, "assignments"));
+    stream->controls.revision = (uint32_t)json_integer_value(json_object_get(state, "revision"));
+    json_decref(state);
+}
 
 struct stream *stream_create(struct host *host, const struct stream_plan *plan, struct pass *given)
 {
@@ -24,6 +47,7 @@ struct stream *stream_create(struct host *host, const struct stream_plan *plan, 
     stream->report = json_object();
     stream->controls = (struct controls){
         .chosen = json_object(), .fixed_width = options->width, .fixed_height = options->height};
+    recall(stream);
     controls_build(&stream->controls, NULL, &stream->load_error);
     stream->frame = (struct frame){
         .gpu = host->gpu,
@@ -214,6 +238,7 @@ bool stream_set(struct stream *stream, const json_t *params, const void *origin,
     bool ok = values != NULL;
     if (ok) {
         stream->is_dirty = true;
+        stream_remember(stream);
         announce(stream->listeners,
                  json_pack("{ss sI so}", "type", "values", "revision",
                            (json_int_t)stream->controls.revision, "values", values),

@@ -47,7 +47,7 @@ void stream_poll_files(struct stream *stream)
 static struct loaded *load(struct stream *stream, json_t *entries, json_t *stamps)
 {
     struct host *host = stream->host;
-    struct recipe recipe = {stream->given, stream->name, entries};
+    struct recipe recipe = {stream->given, stream->name, entries, host->options.max_passes};
     struct pass_spec base = {
         .gpu = host->gpu, .is_offline = host->options.is_offline, .waker = host->renderer};
     struct loaded *loaded = NEW(struct loaded);
@@ -100,6 +100,7 @@ static bool apply_assignments(struct stream *stream, struct error *error)
     json_decref(update);
     json_decref(values);
     json_array_clear(stream->assignments);
+    stream_remember(stream);
     return ok;
 }
 

@@ -1,10 +1,12 @@
 #include "stream/unit.h"
 
+#include <libdeflate.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "source/source.h"
 #include "stream/catalog.h"
+#include "stream/journal.h"
 #include "stream/watch.h"
 
 static const char *string_at(const json_t *object, const char *key)
@@ -32,6 +34,26 @@ static void depend_on(struct unit *unit, json_t *stamps, const char *path)
     json_object_set_new_nocheck(unit->stamps, path, json_copy(watch_add(stamps, path)));
 }
 
+static int mix_in(const char *bytes, size_t size, void *key)
+{
+    *(uint32_t *)key = libdeflate_crc32(*(uint32_t *)key, bytes, size);
+    return 0;
+}
+
+static uint32_t mix_json(uint32_t key, const json_t *json)
+{
+    json_dump_callback(json, mix_in, &key, JSON_ENCODE_ANY);
+    return key;
+}
+
+/* A compiler or a decoder can crash too. */
+static struct pass *open_pass(const struct pass_spec *spec, uint32_t key, struct error *error)
+{
+    struct pass *pass = journal_suspect(key, spec->path, error) ? catalog_open(spec, error) : NULL;
+    journal_acquit();
+    return pass;
+}
+
 struct unit *unit_open(const json_t *spec, const struct pass_spec *base, json_t *stamps,
                        struct error *error)
 {
@@ -47,9 +69,8 @@ struct unit *unit_open(const json_t *spec, const struct pass_spec *base, json_t 
     full.decode_image = source_decode;
 
     bool is_file = !full.code && !full.raw && !catalog_is_built_in(full.path);
-    if (is_file)
-        watch_add(stamps, full.path);
-    struct pass *pass = catalog_open(&full, error);
+    uint32_t key = mix_json(mix_json(0, spec), is_file ? watch_add(stamps, full.path) : NULL);
+    struct pass *pass = open_pass(&full, key, error);
     if (!pass)
         return NULL;
     struct unit *unit = unit_adopt(pass);
@@ -58,7 +79,34 @@ struct unit *unit_open(const json_t *spec, const struct pass_spec *base, json_t 
         depend_on(unit, stamps, full.path);
     for (size_t i = 0; i < json_array_size(pass->files); i++)
         depend_on(unit, stamps, json_string_value(json_array_get(pass->files, i)));
+    if (catalog_is_code(&full))
+        unit->key = mix_json(key, unit->stamps);
     return unit;
+}
+
+/* Whatever was queued before has ended, or else the process has. */
+static bool clear_suspects(struct gpu *gpu, struct error *error)
+{
+    gpu_finish_gl(gpu);
+    if (!gpu_wait(gpu, error)) {
+        journal_abandon(error);
+        return false;
+    }
+    journal_acquit();
+    return true;
+}
+
+bool unit_run(struct unit *unit, const struct pass_run *run, struct error *error)
+{
+    if (!unit->key)
+        return unit->pass->ops->run(unit->pass, run, error);
+    /* On the CPU, waiting costs nothing. */
+    bool runs_alone =
+        gpu_info(run->gpu)->backend == BACKEND_CPU || journal_is_on_probation(unit->key);
+    return (!runs_alone || clear_suspects(run->gpu, error)) &&
+           journal_suspect(unit->key, string_at(unit->spec, "path"), error) &&
+           unit->pass->ops->run(unit->pass, run, error) &&
+           (!runs_alone || clear_suspects(run->gpu, error));
 }
 
 bool unit_is_current(const struct unit *unit, const json_t *spec, json_t *stamps)

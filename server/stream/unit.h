@@ -11,6 +11,7 @@ struct unit {
     struct pass *pass;
     json_t *spec;   /* its step's */
     json_t *stamps; /* of the files that it was made from */
+    uint32_t key;   /* in the journal; 0 unless it is the user's code */
     /* The built-in that its output needs after it, or NULL. */
     const char *_Atomic adapter;
 
@@ -36,6 +37,9 @@ struct unit *unit_ref(struct unit *unit);
 
 /* Accepts NULL. If the unit has run, its last reference must go on the render thread. */
 void unit_unref(struct unit *unit);
+
+/* Runs the pass, unless it is switched off, in such a way that a crash can be traced to it. */
+bool unit_run(struct unit *unit, const struct pass_run *run, struct error *error);
 
 /* The output's index, or -1. The first has the name "". */
 int unit_find_output(const struct unit *unit, const char *name);

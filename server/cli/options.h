@@ -1,0 +1,42 @@
+/* The command line and the environment, checked and sorted. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/log.h"
+#include "net/server.h"
+
+enum { EXIT_USAGE = 2, DEFAULT_PORT = 8460, PORT_NOT_GIVEN = -1 };
+
+struct options {
+    const struct command *command;
+    /* One object per source, with the "entries" and "assignments" of a `struct stream_plan`.
+     * Options that come before any source make the first, whose entry has no "use" until then. */
+    json_t *sources;
+    struct engine_options engine;
+    struct server_options server;
+    char token[TOKEN_MAX_LENGTH + 1], view_token[TOKEN_MAX_LENGTH + 1]; /* empty if not given */
+    bool has_no_auth;
+    const char *socket;
+    double idle_exit, hang_timeout; /* seconds */
+    int max_pixels;
+    const char *output;
+    int frames;
+    enum log_level log_level;
+    bool logs_json, wants_help, wants_version;
+};
+
+/* Wrong usage is ERROR_BAD_REQUEST. Release the options whether or not this succeeds. */
+bool options_parse(struct options *options, int count, char **arguments, struct error *error);
+void options_release(struct options *options);
+
+/* How many sources were named. */
+int options_source_count(const struct options *options);
+
+/* The plan for the source at `index`, which borrows from `options` and `name`. */
+struct stream_plan options_plan(const struct options *options, int index, char name[NAME_SIZE]);
+
+/* Starts the next source. */
+void options_add_source(struct options *options, const char *use);
+
+void options_print_help(FILE *to);

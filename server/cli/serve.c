@@ -1,0 +1,198 @@
+/* farglass, with no command: serves until it is told to stop. */
+#include <signal.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "cli/awaited.h"
+#include "cli/commands.h"
+#include "cli/supervisor.h"
+#include "net/listen.h"
+#include "publish/publish.h"
+#include "stream/catalog.h"
+
+enum { TOKEN_BYTES = 16 };
+
+struct service {
+    struct options *options;
+    char *url; /* the line that is printed */
+    bool shows_gallery;
+    /* The child's. */
+    struct engine *engine;
+    struct server *server;
+    struct publish *publish;
+};
+
+static void log_device(const struct gpu_info *info)
+{
+    if (info->why_no_cuda.code)
+        log_info("using the CPU: %s", info->why_no_cuda.message);
+    else if (info->backend == BACKEND_CUDA)
+        log_info("using %s", info->name);
+    if (info->why_no_gl.code)
+        log_warn("%s: %s", info->renderer[0] ? "shaders run in software" : "shaders cannot run",
+                 info->why_no_gl.message);
+}
+
+/* A stream that does not compile is served all the same: the page shows why, and an edit mends it.
+ * So is any other, once viewers depend on the server. Returns the exit status. */
+static int open_streams(struct service *service, bool is_restart)
+{
+    struct error error;
+    int count = options_source_count(service->options);
+    for (int i = 0; i < count; i++) {
+        char name[NAME_SIZE];
+        struct stream_plan plan = options_plan(service->options, i, name);
+        plan.is_lazy = service->shows_gallery && i > 0;
+        if (!engine_add(service->engine, &plan, &error))
+            return command_fail(&error);
+    }
+    for (int i = 0; i < (service->shows_gallery ? 1 : count); i++) {
+        bool is_loaded = await_load(engine_stream(service->engine, i), &error);
+        bool may_fail = is_restart || error.code == ERROR_COMPILE ||
+                        (service->shows_gallery && command_status(&error) != EXIT_USAGE);
+        if (!is_loaded && !may_fail)
+            return command_status(&error);
+    }
+    return EXIT_SUCCESS;
+}
+
+static void stop_serving(UNUSED void *context)
+{
+    kill(getpid(), SIGTERM);
+}
+
+static bool welcome_publishers(struct service *service, struct error *error)
+{
+    const struct options *options = service->options;
+    struct publish_options publish = {
+        .engine = service->engine,
+        .socket = options->socket,
+        .url = service->url,
+        .host = options->server.host,
+        .port = server_port(service->server),
+        .idle_limit = (int64_t)(options->idle_exit * SECOND),
+        .stop = stop_serving,
+    };
+    service->publish = publish_start(&publish, error);
+    if (service->publish || options->socket || options->idle_exit > 0)
+        return service->publish;
+    log_warn("programs cannot publish to this server: %s", error->message);
+    return true;
+}
+
+static int serve_until_stopped(struct service *service, const sigset_t *stops, bool is_restart)
+{
+    struct error error;
+    service->server = server_start(&service->options->server, service->engine, &error);
+    if (!service->server || !welcome_publishers(service, &error))
+        return command_fail(&error);
+    if (!is_restart && (puts(service->url) < 0 || fflush(stdout) != 0))
+        log_warn("cannot print the server's address: %m");
+    int number;
+    return sigwait(stops, &number) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run_service(void *context, bool is_restart)
+{
+    struct service *service = context;
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGTERM);
+    sigprocmask(SIG_BLOCK, &stops, NULL);
+
+    struct error error;
+    if (!(service->engine = engine_create(&service->options->engine, &error)))
+        return command_fail(&error);
+    int status = open_streams(service, is_restart);
+    if (status == EXIT_SUCCESS && !is_restart)
+        log_device(engine_gpu_info(service->engine));
+    if (status == EXIT_SUCCESS)
+        status = serve_until_stopped(service, &stops, is_restart);
+
+    if (service->server)
+        server_stop(service->server);
+    publish_stop(service->publish);
+    engine_destroy(service->engine);
+    if (service->server)
+        server_destroy(service->server);
+    return status;
+}
+
+static bool make_token(char *token, struct error *error)
+{
+    uint8_t bytes[TOKEN_BYTES];
+    if (getentropy(bytes, sizeof bytes) != 0)
+        return FAIL(error, ERROR_SYSTEM, "cannot make a token: %m; give one with --token");
+    for (size_t i = 0; i < sizeof bytes; i++)
+        sprintf(token + 2 * i, "%02x", bytes[i]);
+    return true;
+}
+
+static bool settle_tokens(struct options *options, struct error *error)
+{
+    if (options->has_no_auth)
+        return true;
+    options->server.token = options->token;
+    options->server.view_token = options->view_token;
+    return (options->token[0] || make_token(options->token, error)) &&
+           (options->view_token[0] || make_token(options->view_token, error)) &&
+           (strcmp(options->token, options->view_token) != 0 ||
+            FAIL(error, ERROR_BAD_REQUEST, "the view token must differ from the token"));
+}
+
+/* `token` may be NULL. */
+static char *write_url(const struct server_options *server, int port, const char *token)
+{
+    bool is_any = strcmp(server->host, "0.0.0.0") == 0 || strcmp(server->host, "::") == 0;
+    const char *host = is_any ? "localhost" : server->host;
+    char *base = server->public_url ? text_format("%s", server->public_url)
+                                    : text_format(strchr(host, ':') ? "%s://[%s]:%d" : "%s://%s:%d",
+                                                  server->cert ? "https" : "http", host, port);
+    int length = (int)strlen(base) - (strchr(base, '\0')[-1] == '/');
+    char *url = text_format("%.*s/%s%s", length, base, token ? "#token=" : "", token ? token : "");
+    free(base);
+    return url;
+}
+
+static void add_gallery(struct options *options)
+{
+    char *path;
+    for (int i = 0; (path = catalog_gallery_path(i)); i++) {
+        options_add_source(options, path);
+        free(path);
+    }
+}
+
+/* The port and the tokens are settled here, in the supervisor, so every child has the same. */
+int command_serve(struct options *options)
+{
+    struct server_options *server = &options->server;
+    struct service service = {options};
+    struct error error;
+    bool makes_token = !options->has_no_auth && !options->token[0];
+    server->may_try_next_port = server->port == PORT_NOT_GIVEN;
+    server->port = server->may_try_next_port ? DEFAULT_PORT : server->port;
+    if (!settle_tokens(options, &error) || (server->listener = server_listen(server, &error)) < 0)
+        return command_fail(&error);
+    struct listen_address address = listen_address(server->listener);
+    if (options->has_no_auth && !address.is_loopback)
+        log_warn("with --no-auth, anyone who reaches port %d can watch and steer", address.port);
+
+    service.url = write_url(server, address.port, makes_token ? options->token : NULL);
+    service.shows_gallery = options_source_count(options) == 0 && options->idle_exit == 0;
+    if (service.shows_gallery)
+        add_gallery(options);
+    struct supervision supervision = {.run = run_service,
+                                      .context = &service,
+                                      .max_streams = options->engine.max_streams,
+                                      .restarts = true,
+                                      .hang_timeout = (int64_t)(options->hang_timeout * SECOND)};
+    options->engine.longest_healthy_turn = supervision.hang_timeout / 4;
+    int status = supervise(&supervision);
+    free(service.url);
+    return status;
+}
