@@ -36,6 +36,7 @@ endif()
 
 add_subdirectory(kernels)
 add_subdirectory(server)
+add_subdirectory(proto/publisher)
 if(FARGLASS_TESTS)
   enable_testing()
   add_subdirectory(tests)

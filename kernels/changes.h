@@ -1,4 +1,4 @@
-/* Finds the regions in which a picture differs from the last one, and keeps it for next time. */
+/* Finds the regions in which a picture differs from the last one. */
 #pragma once
 
 #include "kernels/kernel.h"
@@ -8,10 +8,9 @@
 enum { CHANGES_CELL_WIDTH = 4, CHANGES_CELL_HEIGHT = 2 };
 
 struct changes_args {
-    struct plane picture;
-    unsigned *last; /* its rows are a whole number of cells long */
+    struct plane picture, last;
     int region_width, region_height, columns;
-    bool marks_all;
+    bool marks_all; /* and `last` is not read */
     unsigned version;
     unsigned *versions, *host_versions; /* one for each region, for kernels and for the host */
 };

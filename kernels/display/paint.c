@@ -82,6 +82,35 @@ INLINE void colour_span(const struct paint_args *args, int x, int y, unsigned *p
         pixels[i] = flaw[i] == 0 ? pixels[i] : NOT_FINITE;
 }
 
+/* The GPU waits for memory either way, but on the CPU a photo is five times as fast like this. */
+INLINE bool copy_span(const struct paint_args *args, int x, int y, unsigned *pixels)
+{
+#ifdef __CUDACC__
+    return false;
+#else
+    typedef unsigned char bytes __attribute__((vector_size(16)));
+    typedef unsigned words __attribute__((vector_size(16)));
+    const struct plane *from = &args->from;
+    x += args->shift_x;
+    y += args->shift_y;
+    /* Three channels are read a little past the span. */
+    if (!args->keeps_bytes || x < 0 || x + SPAN + 2 > from->shape.width || y < 0 ||
+        y >= from->shape.height)
+        return false;
+    const unsigned char *first = plane_address(from, x, y);
+    for (int i = 0; i < SPAN; i += 4) {
+        bytes four;
+        memcpy(&four, first + i * from->shape.channels, sizeof four);
+        if (from->shape.channels == 3)
+            four = __builtin_shufflevector(four, four, 0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10,
+                                           11, 0);
+        words opaque = (words)four | OPAQUE;
+        memcpy(pixels + i, &opaque, sizeof opaque);
+    }
+    return true;
+#endif
+}
+
 INLINE void store_pixels(const struct paint_args *args, int x, int y, const unsigned *pixels)
 {
     const struct plane *picture = &args->picture;
@@ -107,7 +136,8 @@ INLINE void paint(const struct paint_args *args, int x, int y)
         for (int i = 0; i < SPAN; i++)
             pixels[i] = BACKGROUND;
     } else {
-        colour_span(args, x, y, pixels);
+        if (!copy_span(args, x, y, pixels))
+            colour_span(args, x, y, pixels);
         if (x < data.left || x + SPAN > data.right)
             for (int i = 0; i < SPAN; i++)
                 pixels[i] = x + i < data.left || x + i >= data.right ? BACKGROUND : pixels[i];

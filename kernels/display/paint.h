@@ -20,6 +20,7 @@ struct paint_args {
     bool is_difference; /* so the range is moved to start at 0 */
     bool is_vector;     /* the first two channels give the hue */
     bool has_alpha;
+    bool keeps_bytes; /* `from` has 8-bit colours, and nothing above changes them */
     float gain, power;
     const unsigned *colormap; /* for a single quantity */
 };

@@ -59,6 +59,8 @@ const struct flag flags[] = {
      flag_read_url, AT(server.public_url)},
     {"socket", "PATH", "where publishers connect (private to the user)",
      flag_read_text, AT(socket)},
+    {"socket-mode", "user|group|all", "who may publish (user)",
+     flag_read_choice, AT(socket_mode)},
     {"idle-exit", "SECONDS", "serve no gallery, and end when unused this long",
      flag_read_number, AT(idle_exit), .max = YEAR},
 

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "net/server.h"
+#include "publish/publish.h"
 
 enum { EXIT_USAGE = 2, DEFAULT_PORT = 8460, PORT_NOT_GIVEN = -1 };
 
@@ -18,6 +19,7 @@ struct options {
     char token[TOKEN_MAX_LENGTH + 1], view_token[TOKEN_MAX_LENGTH + 1]; /* empty if not given */
     bool has_no_auth;
     const char *socket;
+    enum socket_mode socket_mode;
     double idle_exit, hang_timeout; /* seconds */
     int max_pixels;
     const char *output;

@@ -70,6 +70,7 @@ static bool welcome_publishers(struct service *service, struct error *error)
     struct publish_options publish = {
         .engine = service->engine,
         .socket = options->socket,
+        .mode = options->socket_mode,
         .url = service->url,
         .host = options->server.host,
         .port = server_port(service->server),
@@ -109,7 +110,7 @@ static int run_service(void *context, bool is_restart)
         return command_fail(&error);
     int status = open_streams(service, is_restart);
     if (status == EXIT_SUCCESS && !is_restart)
-        log_device(engine_gpu_info(service->engine));
+        log_device(gpu_info(engine_gpu(service->engine)));
     if (status == EXIT_SUCCESS)
         status = serve_until_stopped(service, &stops, is_restart);
 

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "stream/journal.h"
 
 #define TICK (250 * MILLISECOND)

@@ -53,7 +53,8 @@ bool grid_check(struct grid grid, const struct image *picture, struct error *err
 struct changes {
     struct gpu *gpu;
     struct grid grid;
-    struct gpu_buffer last, versions, host_versions;
+    struct image *last;
+    struct gpu_buffer versions, host_versions;
 };
 
 struct changes *changes_create(struct gpu *gpu)
@@ -67,18 +68,17 @@ void changes_destroy(struct changes *changes)
 {
     if (!changes)
         return;
-    gpu_buffer_free(changes->gpu, &changes->last);
+    image_free(&changes->last);
     gpu_buffer_free(changes->gpu, &changes->versions);
     gpu_buffer_free(changes->gpu, &changes->host_versions);
     free(changes);
 }
 
-static bool reserve(struct changes *changes, size_t pixels, struct error *error)
+static bool reserve(struct changes *changes, struct error *error)
 {
     struct gpu *gpu = changes->gpu;
     size_t table = GRID_MAX_REGIONS * sizeof(uint32_t);
-    return gpu_buffer_reserve(gpu, &changes->last, 4 * pixels, ON_DEVICE, error) &&
-           gpu_buffer_reserve(gpu, &changes->versions, table, ON_DEVICE, error) &&
+    return gpu_buffer_reserve(gpu, &changes->versions, table, ON_DEVICE, error) &&
            gpu_buffer_reserve(gpu, &changes->host_versions, table, ON_HOST, error);
 }
 
@@ -90,17 +90,16 @@ bool changes_submit(struct changes *changes, struct image *picture, struct grid 
                                 .marks_all = memcmp(&grid, &changes->grid, sizeof grid) != 0,
                                 .version = version};
     changes->grid = (struct grid){0}; /* after a failure, nothing is known of the last picture */
-    int cells = howmany(grid.width, CHANGES_CELL_WIDTH);
-    if (!grid_check(grid, picture, error) ||
-        !reserve(changes, (size_t)cells * CHANGES_CELL_WIDTH * grid.height, error) ||
-        !image_plane(picture, ACCESS_READ, &args.picture, error))
+    if (!grid_check(grid, picture, error) || !reserve(changes, error) ||
+        !image_plane(picture, ACCESS_READ, &args.picture, error) ||
+        !(args.marks_all || image_plane(changes->last, ACCESS_READ, &args.last, error)))
         return false;
     args.columns = grid_columns(grid);
-    args.last = changes->last.data;
     args.versions = changes->versions.data;
     args.host_versions = changes->host_versions.data;
-    if (!gpu_launch(changes->gpu, &changes_kernel, &args, cells,
-                    howmany(grid.height, CHANGES_CELL_HEIGHT), error))
+    if (!gpu_launch(changes->gpu, &changes_kernel, &args, howmany(grid.width, CHANGES_CELL_WIDTH),
+                    howmany(grid.height, CHANGES_CELL_HEIGHT), error) ||
+        !image_copy(&changes->last, picture, error))
         return false;
     changes->grid = grid;
     return true;

@@ -159,6 +159,7 @@ bool backend_open_cuda(struct gpu *gpu, int index, struct error *error)
         .copy = cuda_copy,
         .write = cuda_write,
         .read = cuda_read,
+        .import = cuda_import,
     };
     struct cuda *cuda = gpu->cuda = NEW(struct cuda);
     unsigned sleeps = CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING;

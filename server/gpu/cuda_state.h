@@ -36,6 +36,7 @@ struct blob *cuda_allocate(struct gpu *gpu, size_t size, enum placement placemen
 bool cuda_fill(struct gpu *gpu, void *to, int byte, size_t size, struct error *error);
 bool cuda_copy(struct gpu *gpu, void *to, const void *from, size_t size, struct error *error);
 bool cuda_write(struct gpu *gpu, void *to, struct rows from, struct error *error);
+struct blob *cuda_import(struct gpu *gpu, int fd, size_t size, struct error *error);
 struct blob *cuda_read(struct gpu *gpu, struct blob *from, struct error *error);
 
 /* After a wait: unpins all that nobody holds, if it is more than `limit` bytes or fills the pool.

@@ -28,6 +28,8 @@ struct backend_ops {
     bool (*write)(struct gpu *gpu, void *to, struct rows from, struct error *error);
     /* The same bytes on the host, once wait() has returned. */
     struct blob *(*read)(struct gpu *gpu, struct blob *from, struct error *error);
+    /* NULL where there is no device memory. */
+    struct blob *(*import)(struct gpu *gpu, int fd, size_t size, struct error *error);
 };
 
 struct gpu {

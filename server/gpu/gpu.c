@@ -130,6 +130,14 @@ void gpu_finish_gl(struct gpu *gpu)
         glFinish();
 }
 
+struct blob *gpu_import(struct gpu *gpu, int fd, size_t size, struct error *error)
+{
+    if (gpu->ops->import)
+        return gpu->ops->import(gpu, fd, size, error);
+    error_set(error, ERROR_UNAVAILABLE, "the server has no GPU");
+    return NULL;
+}
+
 size_t gpu_memory_used(const struct gpu *gpu)
 {
     return gpu->memory_used;

@@ -73,6 +73,10 @@ size_t gpu_memory_used(const struct gpu *gpu);
 bool gpu_memory_claim(struct gpu *gpu, size_t size, struct error *error);
 void gpu_memory_return(struct gpu *gpu, size_t size);
 
+/* Maps device memory that another process has exported as `fd`, which stays the caller's. Any
+ * thread may call this, and may release the blob once no queued work reads it. */
+struct blob *gpu_import(struct gpu *gpu, int fd, size_t size, struct error *error);
+
 enum placement {
     ON_DEVICE, /* only kernels touch it */
     ON_HOST,   /* pinned: `data` is good in kernels and on the host alike */

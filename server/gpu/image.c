@@ -16,6 +16,7 @@ struct homes {
     struct bitmap linear; /* its bytes are in the back end's memory */
     bool linear_is_current;
     bool linear_is_borrowed;
+    struct blob *spare; /* for the next write, while a copy shares `linear` */
 
     struct texture texture;
     bool texture_is_current;
@@ -61,6 +62,7 @@ void image_free(struct image **slot)
         return;
     drop_linear(homes_of(*slot));
     drop_texture(homes_of(*slot));
+    blob_unref(homes_of(*slot)->spare);
     free(*slot);
     *slot = NULL;
 }
@@ -88,6 +90,21 @@ static struct plane linear_plane(const struct homes *homes)
                           .pitch = (long long)homes->linear.pitch};
 }
 
+static struct rows rows_of(const struct bitmap *bitmap)
+{
+    return (struct rows){bitmap->bytes->data, (ptrdiff_t)bitmap->pitch,
+                         shape_row_bytes(bitmap->shape), bitmap->shape.height};
+}
+
+/* Only borrowed memory has gaps between its rows, and that is the host's. */
+static bool copy_linear(struct gpu *gpu, const struct bitmap *to, const struct bitmap *from,
+                        struct error *error)
+{
+    if (from->pitch != to->pitch)
+        return gpu->ops->write(gpu, to->bytes->data, rows_of(from), error);
+    return gpu->ops->copy(gpu, to->bytes->data, from->bytes->data, shape_bytes(to->shape), error);
+}
+
 /* Makes sure of linear memory that may be written: what is shared with others is left to them. */
 static bool own_linear(struct homes *homes, bool keeps_contents, struct error *error)
 {
@@ -98,17 +115,20 @@ static bool own_linear(struct homes *homes, bool keeps_contents, struct error *e
     struct shape shape = homes->image.shape;
     if (!old.bytes && !gpu_memory_claim(gpu, shape_bytes(shape), error))
         return false;
-    struct blob *bytes = gpu->ops->allocate(gpu, shape_bytes(shape), ON_DEVICE, error);
+    struct blob *bytes =
+        homes->spare ? homes->spare : gpu->ops->allocate(gpu, shape_bytes(shape), ON_DEVICE, error);
+    homes->spare = NULL;
     if (!bytes) {
         gpu_memory_return(gpu, old.bytes ? 0 : shape_bytes(shape));
         return false;
     }
-    homes->linear = (struct bitmap){shape, shape_row_bytes(shape), bytes};
+    struct bitmap own = {shape, shape_row_bytes(shape), bytes};
+    if (old.bytes && keeps_contents && !copy_linear(gpu, &own, &old, error)) {
+        homes->spare = bytes;
+        return false;
+    }
+    homes->linear = own;
     homes->linear_is_borrowed = false;
-    if (old.bytes && keeps_contents) /* only host memory is ever shared */
-        rows_copy(bytes->data, (ptrdiff_t)homes->linear.pitch,
-                  (struct rows){old.bytes->data, (ptrdiff_t)old.pitch, homes->linear.pitch,
-                                shape.height});
     bitmap_release(&old);
     return true;
 }
@@ -257,14 +277,19 @@ bool image_map_all(struct image *const *images, int count, struct error *error)
     return !FARGLASS_CUDA || !gpu || cuda_textures_map(gpu, batch, size, error);
 }
 
-static bool borrow(struct homes *homes, const struct bitmap *bitmap, struct error *error)
+static bool hold_linear(struct homes *homes, const struct bitmap *bitmap, struct error *error)
 {
     drop_linear(homes);
     if (!gpu_memory_claim(homes->gpu, shape_bytes(bitmap->shape), error))
         return false;
     homes->linear = (struct bitmap){bitmap->shape, bitmap->pitch, blob_ref(bitmap->bytes)};
-    homes->linear_is_borrowed = true;
     return true;
+}
+
+static bool borrow(struct homes *homes, const struct bitmap *bitmap, struct error *error)
+{
+    homes->linear_is_borrowed = hold_linear(homes, bitmap, error);
+    return homes->linear_is_borrowed;
 }
 
 bool image_upload(struct gpu *gpu, struct image **slot, const struct bitmap *bitmap,
@@ -273,8 +298,7 @@ bool image_upload(struct gpu *gpu, struct image **slot, const struct bitmap *bit
     if (!image_reserve(gpu, slot, bitmap->shape, error))
         return false;
     struct homes *homes = homes_of(*slot);
-    struct rows rows = {bitmap->bytes->data, (ptrdiff_t)bitmap->pitch,
-                        shape_row_bytes(bitmap->shape), bitmap->shape.height};
+    struct rows rows = rows_of(bitmap);
     bool is_aligned =
         (uintptr_t)rows.first % 16 == 0 && rows.pitch % sample_bytes(bitmap->shape.type) == 0;
     bool ok = !gpu->cuda && is_aligned
@@ -286,18 +310,28 @@ bool image_upload(struct gpu *gpu, struct image **slot, const struct bitmap *bit
     return ok;
 }
 
+/* The target's old memory goes to the source, so a source that is copied after each write passes
+ * the same few blocks round and allocates nothing. */
+static bool share_linear(struct homes *target, struct homes *source, struct error *error)
+{
+    struct blob *old = target->linear.bytes;
+    if (old && !target->linear_is_borrowed && !blob_is_shared(old) && !source->spare)
+        source->spare = blob_ref(old);
+    return hold_linear(target, &source->linear, error);
+}
+
 bool image_copy(struct image **slot, struct image *from, struct error *error)
 {
-    struct gpu *gpu = homes_of(from)->gpu;
-    struct plane source, target;
-    if (!image_reserve(gpu, slot, from->shape, error) ||
-        !image_plane(from, ACCESS_READ, &source, error) ||
-        !image_plane(*slot, ACCESS_WRITE, &target, error))
+    struct homes *source = homes_of(from);
+    /* What is borrowed must go back to its lender soon, so no copy may keep it. */
+    if (!bring_to_linear(source, error) ||
+        (source->linear_is_borrowed && !own_linear(source, true, error)) ||
+        !image_reserve(source->gpu, slot, from->shape, error) ||
+        !share_linear(homes_of(*slot), source, error))
         return false;
     (*slot)->meaning = from->meaning;
-    if (source.data && target.data && source.pitch == target.pitch)
-        return gpu->ops->copy(gpu, target.data, source.data, shape_bytes(from->shape), error);
-    return copy_plane(gpu, target, source, error);
+    mark_written(homes_of(*slot), false);
+    return true;
 }
 
 bool image_download(struct image *image, struct bitmap *bitmap, struct error *error)

@@ -48,7 +48,8 @@ bool image_map_all(struct image *const *images, int count, struct error *error);
 bool image_upload(struct gpu *gpu, struct image **slot, const struct bitmap *bitmap,
                   struct error *error);
 
-/* Reserves `*slot` and queues a copy of the samples and their meaning. */
+/* Reserves `*slot` and gives it the same samples and meaning. The two share their memory until one
+ * is written, so a plane of `from` that was taken earlier may no longer be written to. */
 bool image_copy(struct image **slot, struct image *from, struct error *error);
 
 /* Queues a copy to the host, which is complete after gpu_wait(). The caller releases the bitmap, on

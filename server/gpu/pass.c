@@ -9,7 +9,7 @@
 void *pass_create(const struct pass_ops *ops, size_t size)
 {
     struct pass *pass = memory_zeroed(1, size);
-    *pass = (struct pass){.ops = ops, .files = json_array(), .notices = json_array()};
+    *pass = (struct pass){.ops = ops, .notices = json_array()};
     return pass;
 }
 
@@ -20,7 +20,6 @@ void pass_close(struct pass *pass)
     if (pass->ops->close)
         pass->ops->close(pass);
     param_list_clear(&pass->params);
-    json_decref(pass->files);
     json_decref(pass->notices);
     free(pass);
 }
@@ -33,11 +32,6 @@ bool pass_add_input(struct pass *pass, const char *name, struct error *error)
         return FAIL(error, ERROR_BAD_FILE, "\"%s\" is no name for an input", name);
     strcpy(pass->inputs[pass->input_count++], name);
     return true;
-}
-
-void pass_add_file(struct pass *pass, const char *path)
-{
-    json_array_append_new(pass->files, json_string_nocheck(path));
 }
 
 void pass_add_notice(struct pass *pass, const char *format, ...)

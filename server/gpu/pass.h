@@ -21,6 +21,19 @@ static inline void waker_wake(struct waker waker)
     waker.wake(waker.context);
 }
 
+/* Hears of the files that a pass is made from, so that it is opened anew when one changes. */
+struct watcher {
+    void (*watch)(void *context, const char *path); /* may be NULL */
+    void *context;
+};
+
+/* Call it before reading any file but spec->path, whether or not that file exists. */
+static inline void watcher_add(struct watcher watcher, const char *path)
+{
+    if (watcher.watch)
+        watcher.watch(watcher.context, path);
+}
+
 /* What to open. The pass copies what it keeps. */
 struct pass_spec {
     struct gpu *gpu;
@@ -36,6 +49,7 @@ struct pass_spec {
     bool (*decode_image)(struct blob *file, struct bitmap *bitmap, struct meaning *meaning,
                          struct error *error);
     struct waker waker; /* for a pass whose data arrives by itself */
+    struct watcher watcher;
 };
 
 /* What a pass depends on, beside its inputs and parameters. It runs only when one has changed. */
@@ -104,7 +118,6 @@ struct pass {
     struct meaning expected;
     unsigned uses;
     bool is_gl;      /* its work is GL's, not a kernel's */
-    json_t *files;   /* array of the paths that it read, for reloading */
     json_t *notices; /* array of sentences for the user: fallbacks, and things ignored */
 };
 
@@ -120,5 +133,4 @@ void pass_close(struct pass *pass);
 bool pass_add_input(struct pass *pass, const char *name, struct error *error);
 
 /* Only while opening. A stream logs the notices, and shows them in the page. */
-void pass_add_file(struct pass *pass, const char *path);
 void pass_add_notice(struct pass *pass, const char *format, ...) PRINTF_LIKE(2);

@@ -27,7 +27,7 @@ static void print_single(FILE *out, const char *name, const char *type, const ch
 static void print_server(FILE *out, struct server *server)
 {
     print_single(out, "gpu_memory_bytes", "gauge", "Held in images and buffers.",
-                 engine_gpu_memory_used(server->engine));
+                 gpu_memory_used(engine_gpu(server->engine)));
     print_single(out, "connections", "gauge", "Being served with a token.", server->admitted_count);
     print_single(out, "waiting_connections", "gauge", "Idle, or without a token.",
                  server->lobby_count);

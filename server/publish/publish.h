@@ -2,13 +2,18 @@
  * find the server by. proto/PUBLISHING.md specifies what is said on it. */
 #pragma once
 
+#include <limits.h>
+
 #include "stream/engine.h"
+
+enum socket_mode { SOCKET_FOR_USER, SOCKET_FOR_GROUP, SOCKET_FOR_ALL };
 
 struct publish_options {
     struct engine *engine;
     const char *socket; /* NULL for this user's own path */
-    const char *url;    /* the line that the server prints */
-    const char *host;   /* where the page is served, for the `ssh -L` hint */
+    enum socket_mode mode;
+    const char *url;  /* the line that the server prints */
+    const char *host; /* where the page is served, for the `ssh -L` hint */
     int port;
     int64_t idle_limit; /* how long to go on with no publisher and no viewer; 0 for ever */
     /* Asks the program to end. Called on the socket's thread. */
@@ -23,6 +28,9 @@ struct publish *publish_start(const struct publish_options *options, struct erro
 
 /* Call it before the engine stops. Accepts NULL. */
 void publish_stop(struct publish *publish);
+
+/* `socket`, or this user's own path if that is NULL. */
+bool publish_find_path(const char *socket, char path[PATH_MAX], struct error *error);
 
 /* These ask the server at `socket`, which may be NULL. The caller frees the URL. Stopping returns
  * once the server has let go of the socket. */

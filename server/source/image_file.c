@@ -68,6 +68,5 @@ struct pass *source_open_file(const struct pass_spec *spec, struct error *error)
         pass_close(&self->pass);
         return NULL;
     }
-    pass_add_file(&self->pass, spec->path);
     return &self->pass;
 }

@@ -95,7 +95,7 @@ static bool open_input(struct raw *self, const struct pass_spec *spec, struct er
         return self->pipe;
     }
     if (!is_stdin)
-        pass_add_file(&self->pass, spec->path);
+        watcher_add(spec->watcher, spec->path);
     self->frame_count = status.st_size / (off_t)self->format.bytes;
     self->pass.uses = self->frame_count > 1 ? USES_TIME : 0;
     return raw_format_check_total(&self->format, status.st_size, error);

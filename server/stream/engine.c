@@ -204,14 +204,9 @@ void engine_destroy(struct engine *engine)
     free(engine);
 }
 
-const struct gpu_info *engine_gpu_info(const struct engine *engine)
+struct gpu *engine_gpu(const struct engine *engine)
 {
-    return gpu_info(engine->host.gpu);
-}
-
-size_t engine_gpu_memory_used(const struct engine *engine)
-{
-    return gpu_memory_used(engine->host.gpu);
+    return engine->host.gpu;
 }
 
 struct waker engine_waker(struct engine *engine)
@@ -277,12 +272,12 @@ struct stream *engine_add(struct engine *engine, const struct stream_plan *plan,
 }
 
 struct stream *engine_publish(struct engine *engine, const char *name, struct pass *source,
-                              const json_t *passes, struct error *error)
+                              const json_t *passes, const json_t *memento, struct error *error)
 {
     json_t *entries = scene_entries(passes);
+    struct stream_plan plan = {.name = name, .entries = entries, .memento = memento};
     pthread_mutex_lock(&engine->adding);
-    struct stream *stream =
-        append(engine, &(struct stream_plan){.name = name, .entries = entries}, source, error);
+    struct stream *stream = append(engine, &plan, source, error);
     pthread_mutex_unlock(&engine->adding);
     json_decref(entries);
     return stream;

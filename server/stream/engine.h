@@ -23,6 +23,7 @@ struct stream_plan {
     const char *name;
     const json_t *entries;     /* its passes, as in a scene */
     const json_t *assignments; /* first values, as [name, value]; may be NULL */
+    const json_t *memento;     /* {name: value}, for whichever come to exist; may be NULL */
     bool is_lazy;              /* not even a first frame is rendered until someone asks */
 };
 
@@ -39,9 +40,8 @@ void engine_destroy(struct engine *engine);
 struct stream *engine_add(struct engine *engine, const struct stream_plan *plan,
                           struct error *error);
 
-const struct gpu_info *engine_gpu_info(const struct engine *engine);
-
-size_t engine_gpu_memory_used(const struct engine *engine);
+/* For the calls of gpu.h that any thread may make. */
+struct gpu *engine_gpu(const struct engine *engine);
 
 /* Tells the render thread that a pass has news. */
 struct waker engine_waker(struct engine *engine);
@@ -49,7 +49,7 @@ struct waker engine_waker(struct engine *engine);
 /* Makes a stream that starts with `source`, which it owns from now on, even if this fails: with
  * ERROR_CONFLICT, when the name is taken. `passes` is as for stream_set_passes(), or NULL. */
 struct stream *engine_publish(struct engine *engine, const char *name, struct pass *source,
-                              const json_t *passes, struct error *error);
+                              const json_t *passes, const json_t *memento, struct error *error);
 
 /* NULL if there is none. */
 struct stream *engine_find(struct engine *engine, const char *name);

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "stream/watch.h"
 
 enum { MAX_PLACES = 3, CONTEXT_LINES = 2, MAX_LINE_LENGTH = 240 };
 
@@ -53,7 +52,7 @@ static long split_place(char *line)
     return 0;
 }
 
-json_t *excerpt_collect(const char *message, json_t *stamps)
+json_t *excerpt_collect(const char *message)
 {
     json_t *excerpt = json_array();
     char *lines = text_format("%s", message), *rest = lines;
@@ -62,7 +61,6 @@ json_t *excerpt_collect(const char *message, json_t *stamps)
         long number = split_place(line);
         if (number == 0 || !file_exists(line))
             continue;
-        watch_add(stamps, line);
         add_place(excerpt, line, number);
         places++;
     }

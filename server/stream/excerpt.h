@@ -4,6 +4,5 @@
 #include <jansson.h>
 
 /* For each line of `message` that starts with FILE:LINE:, up to a few, the lines around that one as
- * [{file, line, text, marked}]. The files are added to `stamps`, since mending one ends the error.
- */
-json_t *excerpt_collect(const char *message, json_t *stamps);
+ * [{file, line, text, marked}]. */
+json_t *excerpt_collect(const char *message);

@@ -151,13 +151,16 @@ static json_t *media_pass(struct importer *importer, const char *file)
     return name;
 }
 
-static json_t *convert_sampler(const json_t *sampler)
+/* The site's "vflip" is what makes a picture upright, and means nothing for a buffer. */
+static json_t *convert_sampler(const json_t *sampler, const char *type)
 {
+    bool is_flipped = strcmp(type, "texture") == 0 && json_object_get(sampler, "vflip") &&
+                      !header_flag(sampler, "vflip");
     const char *filter = header_text(sampler, "filter");
     bool is_known = strcmp(filter, "nearest") == 0 || strcmp(filter, "mipmap") == 0;
     bool repeats = strcmp(header_text(sampler, "wrap"), "repeat") == 0;
-    return json_pack("{ssss}", "filter", is_known ? filter : "linear", "wrap",
-                     repeats ? "repeat" : "clamp");
+    return json_pack("{ss ss sb}", "filter", is_known ? filter : "linear", "wrap",
+                     repeats ? "repeat" : "clamp", "flip", is_flipped);
 }
 
 static const char *stand_in_for(const char *type)
@@ -174,7 +177,7 @@ static void convert_input(struct importer *importer, json_t *pass, const char *c
     const char *type = either_text(input, "ctype", "type"), *name = header_text(pass, "name");
     const char *source = either_text(input, "src", "filepath");
     const char *file = strcmp(type, "texture") == 0 ? find_media(importer, source) : NULL;
-    json_t *sampler = convert_sampler(settings), *inputs = json_object_get(pass, "inputs");
+    json_t *sampler = convert_sampler(settings, type), *inputs = json_object_get(pass, "inputs");
     json_object_set_new(json_object_get(pass, "samplers"), channel, sampler);
     json_object_del(inputs, channel);
     if (strcmp(type, "buffer") == 0) {
@@ -186,9 +189,6 @@ static void convert_input(struct importer *importer, json_t *pass, const char *c
     } else if (strcmp(type, "keyboard") == 0) {
         json_object_set_new(sampler, "generate", json_string("keyboard"));
     } else if (file) {
-        /* The site's "vflip" is what makes a picture upright. */
-        bool is_upright = !json_object_get(settings, "vflip") || header_flag(settings, "vflip");
-        json_object_set_new(sampler, "flip", json_boolean(!is_upright));
         json_object_set_new(inputs, channel, media_pass(importer, file));
         if (header_flag(settings, "srgb"))
             add_notice(importer, "%s of %s: sRGB decoding is not supported", channel, name);

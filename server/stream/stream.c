@@ -45,8 +45,10 @@ struct stream *stream_create(struct host *host, const struct stream_plan *plan, 
     stream->assignments = json_deep_copy(plan->assignments);
     stream->wants_load = true;
     stream->report = json_object();
-    stream->controls = (struct controls){
-        .chosen = json_object(), .fixed_width = options->width, .fixed_height = options->height};
+    stream->controls =
+        (struct controls){.chosen = plan->memento ? json_deep_copy(plan->memento) : json_object(),
+                          .fixed_width = options->width,
+                          .fixed_height = options->height};
     recall(stream);
     controls_build(&stream->controls, NULL, &stream->load_error);
     stream->frame = (struct frame){

@@ -53,7 +53,7 @@ static struct loaded *load(struct stream *stream, json_t *entries, json_t *stamp
     struct loaded *loaded = NEW(struct loaded);
     loaded->chain = chain_open(&recipe, stream->frame.chain, &base, stamps, &loaded->error);
     if (!loaded->chain)
-        loaded->excerpt = excerpt_collect(loaded->error.message, stamps);
+        loaded->excerpt = excerpt_collect(loaded->error.message);
     return loaded;
 }
 
@@ -62,21 +62,15 @@ bool stream_load(struct stream *stream)
     pthread_mutex_lock(&stream->lock);
     bool begins = stream->wants_load && !stream->is_loading;
     json_t *entries = begins ? json_incref(stream->entries) : NULL;
-    json_t *known = begins ? json_incref(stream->stamps) : NULL;
     stream->wants_load &= !begins;
     stream->is_loading |= begins;
     pthread_mutex_unlock(&stream->lock);
     if (!begins)
         return false;
 
-    /* Included files are stamped now too, before anything reads them. */
-    json_t *stamps = json_object(), *old;
-    const char *path;
-    json_object_foreach (known, path, old)
-        watch_add(stamps, path);
+    json_t *stamps = json_object();
     struct loaded *loaded = load(stream, entries, stamps);
     json_decref(entries);
-    json_decref(known);
 
     pthread_mutex_lock(&stream->lock);
     json_decref(stream->stamps);

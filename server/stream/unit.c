@@ -29,9 +29,15 @@ struct unit *unit_adopt(struct pass *pass)
     return unit;
 }
 
-static void depend_on(struct unit *unit, json_t *stamps, const char *path)
+struct dependencies {
+    json_t *of_stream, *of_unit;
+};
+
+static void depend_on(void *context, const char *path)
 {
-    json_object_set_new_nocheck(unit->stamps, path, json_copy(watch_add(stamps, path)));
+    struct dependencies *stamps = context;
+    json_object_set_new_nocheck(stamps->of_unit, path,
+                                json_copy(watch_add(stamps->of_stream, path)));
 }
 
 static int mix_in(const char *bytes, size_t size, void *key)
@@ -68,19 +74,19 @@ struct unit *unit_open(const json_t *spec, const struct pass_spec *base, json_t 
     full.bits = int_at(full.entry, "bits");
     full.decode_image = source_decode;
 
-    bool is_file = !full.code && !full.raw && !catalog_is_built_in(full.path);
-    uint32_t key = mix_json(mix_json(0, spec), is_file ? watch_add(stamps, full.path) : NULL);
+    struct dependencies dependencies = {stamps, json_object()};
+    full.watcher = (struct watcher){depend_on, &dependencies};
+    if (!full.code && !full.raw && !catalog_is_built_in(full.path))
+        watcher_add(full.watcher, full.path);
+    uint32_t key = mix_json(mix_json(0, spec), dependencies.of_unit);
     struct pass *pass = open_pass(&full, key, error);
-    if (!pass)
-        return NULL;
-    struct unit *unit = unit_adopt(pass);
-    unit->spec = json_deep_copy(spec);
-    if (is_file)
-        depend_on(unit, stamps, full.path);
-    for (size_t i = 0; i < json_array_size(pass->files); i++)
-        depend_on(unit, stamps, json_string_value(json_array_get(pass->files, i)));
-    if (catalog_is_code(&full))
-        unit->key = mix_json(key, unit->stamps);
+    struct unit *unit = pass ? unit_adopt(pass) : NULL;
+    if (unit) {
+        unit->spec = json_deep_copy(spec);
+        json_object_update(unit->stamps, dependencies.of_unit);
+        unit->key = catalog_is_code(&full) ? mix_json(key, unit->stamps) : 0;
+    }
+    json_decref(dependencies.of_unit);
     return unit;
 }
 

@@ -22,7 +22,8 @@ struct unit {
     struct stopwatch stopwatch;
 };
 
-/* `base` has the members that all of a stream's passes share. Files are added to `stamps`. */
+/* `base` has the members that all of a stream's passes share. Files are added to `stamps`, even
+ * if it fails. */
 struct unit *unit_open(const json_t *spec, const struct pass_spec *base, json_t *stamps,
                        struct error *error);
 

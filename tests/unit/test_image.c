@@ -115,6 +115,36 @@ static void writing_leaves_uploads_and_downloads_alone(void **state)
         bitmap_release(*each);
 }
 
+static void copies_keep_their_samples_while_the_source_moves_on(void **state)
+{
+    enum { KEPT = 3, FRAMES = 10 };
+    struct shape shape = {33, 5, 3, SAMPLE_U8};
+    struct bitmap frames[FRAMES];
+    struct image *source = NULL, *copies[KEPT] = {0};
+    for (int i = 0; i < FRAMES; i++) {
+        frames[i] = random_bitmap(shape);
+        frames[i].bytes->data[i] ^= 0xff;
+        assert_ok(image_upload(*state, &source, &frames[i], &error), error);
+        assert_ok(image_copy(&copies[i % KEPT], source, &error), error);
+        assert_false(blob_is_shared(frames[i].bytes));
+        if (i % 2) {
+            struct plane updated, copied;
+            assert_ok(image_plane(source, ACCESS_UPDATE, &updated, &error), error);
+            assert_ok(image_plane(copies[i % KEPT], ACCESS_READ, &copied, &error), error);
+            assert_ptr_not_equal(updated.data, copied.data);
+        }
+        assert_holds(*state, source, &frames[i]);
+        for (int back = 0; back < KEPT && back <= i; back++)
+            assert_holds(*state, copies[(i - back) % KEPT], &frames[i - back]);
+    }
+    image_free(&source);
+    for (int i = 0; i < KEPT; i++)
+        image_free(&copies[i]);
+    for (int i = 0; i < FRAMES; i++)
+        bitmap_release(&frames[i]);
+    assert_int_equal(gpu_memory_used(*state), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -122,6 +152,7 @@ int main(void)
         cmocka_unit_test(an_image_larger_than_any_staging_buffer_survives),
         cmocka_unit_test(a_texture_has_its_bottom_row_first),
         cmocka_unit_test(writing_leaves_uploads_and_downloads_alone),
+        cmocka_unit_test(copies_keep_their_samples_while_the_source_moves_on),
     };
     return cmocka_run_group_tests(tests, test_gpu_open, test_gpu_close);
 }

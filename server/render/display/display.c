@@ -73,6 +73,8 @@ static bool paint_columns(struct display *display, struct paint_args args,
     args.shift_x = sight->shift_x;
     args.shift_y = sight->shift_y;
     args.end_column = end_column;
+    args.keeps_bytes &=
+        !args.has_alpha && args.from.shape.type == SAMPLE_U8 && args.from.shape.channels >= 3;
     return end_column == 0 || gpu_launch(display->gpu, &paint_kernel, &args, end_column,
                                          args.picture.shape.height, error);
 }
@@ -86,6 +88,7 @@ static bool prepare_painting(struct display *display, const struct display_job *
         .is_difference = look->is_difference,
         .is_vector = look->is_vector,
         .has_alpha = look->has_alpha,
+        .keeps_bytes = look_is_plain(look),
         .gain = look->gain,
         .power = look->power,
     };

@@ -129,7 +129,6 @@ struct pass *render_open_mesh(const struct pass_spec *spec, struct mesh *mesh, s
     self->gpu = spec->gpu;
     self->mesh = *mesh;
     *mesh = (struct mesh){0};
-    pass_add_file(&self->pass, spec->path);
     if (triangle_count(&self->mesh) > 0 ? open_triangles(self, error)
                                         : look_declare(&self->pass, GEOMETRY_POINTS, error))
         return &self->pass;

@@ -68,7 +68,7 @@ bool layout_read(struct layout *layout, const json_t *header, const char *path, 
         layout->vertex_colour = colour;
         return true;
     }
-    error_prefix(error, "%s:%d", path, 1 + !code);
+    error_prefix(error, "%s:%d", path, header_line_of(code, reader.key));
     error->code = ERROR_COMPILE;
     return false;
 }

@@ -39,7 +39,7 @@ static const char *const provided_headers[] = {
 /* A file that is being copied into the listing. */
 struct file {
     struct listing *listing;
-    struct pass *pass;
+    struct watcher watcher;
     const struct file *includer;
     const char *path;
     uint64_t fingerprint;
@@ -148,8 +148,7 @@ static bool is_being_copied(const struct file *file, uint64_t print)
 static bool include_file(const struct file *includer, const char *path, struct error *error)
 {
     FILE *text = includer->listing->text;
-    if (includer->pass)
-        pass_add_file(includer->pass, path);
+    watcher_add(includer->watcher, path);
     struct error why;
     char *code = file_read_text(path, &why);
     if (!code) {
@@ -157,7 +156,7 @@ static bool include_file(const struct file *includer, const char *path, struct e
         write_quoted(text, why.message);
         return true;
     }
-    struct file file = {includer->listing, includer->pass, includer, path,
+    struct file file = {includer->listing, includer->watcher, includer, path,
                         .fingerprint = fingerprint(code)};
     bool is_guarded = has_pragma_once(code), ok = true;
     if (is_guarded)
@@ -226,10 +225,10 @@ void listing_open(struct listing *listing)
         abort(); /* out of memory, as in base/memory.h */
 }
 
-bool listing_add(struct listing *listing, struct pass *pass, const char *path, const char *code,
-                 struct error *error)
+bool listing_add(struct listing *listing, struct watcher watcher, const char *path,
+                 const char *code, struct error *error)
 {
-    struct file file = {listing, pass, .path = path, .fingerprint = fingerprint(code)};
+    struct file file = {listing, watcher, .path = path, .fingerprint = fingerprint(code)};
     return copy_file(&file, code, error);
 }
 

@@ -18,10 +18,10 @@ struct listing {
 void listing_open(struct listing *listing);
 
 /* Appends `code` with its includes, marked with their paths and line numbers. Included files are
- * recorded in `pass`, if any. One that cannot be read becomes an #error, which an #if may still
+ * added to the watcher. One that cannot be read becomes an #error, which an #if may still
  * skip. */
-bool listing_add(struct listing *listing, struct pass *pass, const char *path, const char *code,
-                 struct error *error);
+bool listing_add(struct listing *listing, struct watcher watcher, const char *path,
+                 const char *code, struct error *error);
 
 /* With "(" after it, `identifier` matches only a function's name. */
 bool listing_mentions(const struct listing *listing, const char *identifier);

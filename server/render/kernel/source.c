@@ -10,7 +10,7 @@
 static bool add_embedded(struct listing *listing, const char *path, struct error *error)
 {
     char *code = file_read_text(path, error);
-    bool ok = code && listing_add(listing, NULL, path, code, error);
+    bool ok = code && listing_add(listing, (struct watcher){0}, path, code, error);
     free(code);
     return ok;
 }
@@ -45,12 +45,14 @@ static bool assemble(struct kernel_source *source, const struct pass *pass, cons
     return ok;
 }
 
-static bool read_code(struct kernel_source *source, struct pass *pass, const char *path,
+static bool read_code(struct kernel_source *source, struct pass *pass, const struct pass_spec *spec,
                       const char *text, struct error *error)
 {
+    const char *path = spec->path;
     struct listing code;
     listing_open(&code);
-    bool ok = listing_add(&code, pass, path, text, error) && imply_input(pass, &code, error);
+    bool ok =
+        listing_add(&code, spec->watcher, path, text, error) && imply_input(pass, &code, error);
     source->makes_vertices =
         !listing_mentions(&code, "pixel(") && listing_mentions(&code, "vertex(");
     if (ok && !source->makes_vertices && !listing_mentions(&code, "pixel("))
@@ -68,12 +70,10 @@ bool kernel_source_read(struct kernel_source *source, struct pass *pass,
                         const struct pass_spec *spec, struct error *error)
 {
     *source = (struct kernel_source){0};
-    if (!spec->code)
-        pass_add_file(pass, spec->path);
     char *text = spec->code ? text_format("%s", spec->code) : file_read_text(spec->path, error);
     bool ok = text && (source->header = header_read(pass, spec->path, text, error)) &&
               layout_read(&source->layout, source->header, spec->path, text, error) &&
-              read_code(source, pass, spec->path, text, error);
+              read_code(source, pass, spec, text, error);
     free(text);
     return ok;
 }

@@ -44,6 +44,7 @@ static bool find_stand_in(struct channel *channel, const struct pass_run *run, G
         .shape = shape,
         .variant = MAX(channel->input, 0),
         .has_mipmaps = channel->filter == FILTER_MIPMAP,
+        .is_flipped = channel->is_flipped,
         .moment = run->moment,
     };
     struct pattern *pattern = &channel->pattern;

@@ -111,7 +111,7 @@ static bool add_imported(struct declarer *declarer, const char *name, const json
         return FAIL(declarer->error, ERROR_COMPILE,
                     "IMPORTED \"%s\" needs one PATH; cube maps are not supported", name);
     char *path = path_beside(declarer->spec->path, header_text(json, "PATH"));
-    pass_add_file(declarer->pass, path);
+    watcher_add(declarer->spec->watcher, path);
     struct meaning meaning;
     struct blob *file = file_read(path, MAX_IMPORTED_BYTES, declarer->error);
     bool ok =

@@ -20,10 +20,10 @@ struct compiler {
     struct painter *painter;
 };
 
-static bool read_stage(struct stage *stage, struct pass *pass, const struct pass_spec *spec,
-                       const char *path, const char *code, enum role role, struct error *error)
+static bool read_stage(struct stage *stage, const struct pass_spec *spec, const char *path,
+                       const char *code, enum role role, struct error *error)
 {
-    if (!unit_read(&stage->unit, pass, spec, path, code, error))
+    if (!unit_read(&stage->unit, spec, path, code, error))
         return false;
     dialect_translate(&stage->code, stage->unit.code, role);
     return true;
@@ -35,6 +35,7 @@ static char *find_vertex_path(const struct pass_spec *spec)
     const char *dot = strrchr(spec->path, '.');
     for (int i = 0; !spec->code && dot && i < COUNT_OF(extensions); i++) {
         char *path = text_format("%.*s%s", (int)(dot - spec->path), spec->path, extensions[i]);
+        watcher_add(spec->watcher, path);
         if (file_exists(path))
             return path;
         free(path);
@@ -42,19 +43,18 @@ static char *find_vertex_path(const struct pass_spec *spec)
     return NULL;
 }
 
-bool stages_read(struct stages *stages, struct pass *pass, const struct pass_spec *spec,
-                 const char *code, struct error *error)
+bool stages_read(struct stages *stages, const struct pass_spec *spec, const char *code,
+                 struct error *error)
 {
     const char *path = stages->vertex_path = find_vertex_path(spec);
-    if (!read_stage(&stages->fragment, pass, spec, spec->path, code,
+    if (!read_stage(&stages->fragment, spec, spec->path, code,
                     path ? ROLE_FRAGMENT : ROLE_FRAGMENT_ALONE, error))
         return false;
     if (!path)
         return true;
-    pass_add_file(pass, path);
     char *vertex = file_read_text(path, error);
-    bool ok = vertex && read_stage(&stages->vertex, pass, &(struct pass_spec){0}, path, vertex,
-                                   ROLE_VERTEX, error);
+    bool ok = vertex && read_stage(&stages->vertex, &(struct pass_spec){.watcher = spec->watcher},
+                                   path, vertex, ROLE_VERTEX, error);
     free(vertex);
     return ok;
 }

@@ -49,12 +49,12 @@ static uint8_t random_byte(int x, int y, int layer)
     return (uint8_t)(bits >> 24);
 }
 
-/* As in Shadertoy's own noise, green and alpha are red and blue moved by (37, 17). Many shaders
- * count on that to get two layers of 3-D noise from one read. */
+/* As in Shadertoy's own noise, green and alpha are red and blue moved 37 right and 17 down.
+ * Many shaders count on that to get two layers of 3-D noise from one read. */
 static struct texel noise_texel(int x, int y, int z)
 {
-    return (struct texel){random_byte(x, y, 2 * z), random_byte(x - 37, y - 17, 2 * z),
-                          random_byte(x, y, 2 * z + 1), random_byte(x - 37, y - 17, 2 * z + 1)};
+    return (struct texel){random_byte(x, y, 2 * z), random_byte(x - 37, y + 17, 2 * z),
+                          random_byte(x, y, 2 * z + 1), random_byte(x - 37, y + 17, 2 * z + 1)};
 }
 
 /* Colour bars above a grey ramp, and a chequered disc. */
@@ -114,7 +114,8 @@ static bool fill(const struct pattern *pattern, const struct pattern_request *re
     for (int z = 0; z < depth; z++)
         for (int y = 0; y < height; y++)
             for (int x = 0; x < width; x++)
-                *texel++ = make_texel(pattern, request, x, y, z);
+                *texel++ =
+                    make_texel(pattern, request, x, request->is_flipped ? height - 1 - y : y, z);
     if (depth > 1)
         glTextureSubImage3D(pattern->texture, 0, 0, 0, 0, width, height, depth, GL_RGBA,
                             GL_UNSIGNED_BYTE, bytes->data);

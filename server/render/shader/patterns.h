@@ -25,7 +25,7 @@ struct pattern_request {
     enum pattern_kind kind;
     struct shape shape; /* the size of a test picture, or of black */
     int variant;        /* test pictures differ, so that a transition between two can be seen */
-    bool has_mipmaps;
+    bool has_mipmaps, is_flipped;
     const struct moment *moment;
 };
 

@@ -13,7 +13,7 @@ enum { MAX_INCLUDE_DEPTH = 32, MAX_INCLUDES = 4096, MAX_UNIT_MIB = 32 };
 
 struct joiner {
     struct unit *unit;
-    struct pass *pass;
+    struct watcher watcher;
     FILE *out;
     char version[64];
     int origin_capacity, include_count;
@@ -121,7 +121,7 @@ static bool join_include(struct joiner *joiner, const char *argument, struct ori
         return true;
     }
     char *path = path_beside(from.path, name);
-    pass_add_file(joiner->pass, path);
+    watcher_add(joiner->watcher, path);
     json_t *keeper = json_string_nocheck(path);
     json_array_append_new(joiner->unit->included, keeper);
     free(path);
@@ -192,15 +192,15 @@ static bool preprocess(struct unit *unit, const char *code, struct error *error)
     return unit->code;
 }
 
-bool unit_read(struct unit *unit, struct pass *pass, const struct pass_spec *spec, const char *path,
-               const char *code, struct error *error)
+bool unit_read(struct unit *unit, const struct pass_spec *spec, const char *path, const char *code,
+               struct error *error)
 {
     *unit = (struct unit){.path = path, .included = json_array()};
     char *joined;
     size_t size;
     struct joiner joiner = {
         .unit = unit,
-        .pass = pass,
+        .watcher = spec->watcher,
         .out = open_memstream(&joined, &size),
         .version = "300 es",
         .identities = json_object(),

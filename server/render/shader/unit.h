@@ -12,11 +12,11 @@ struct unit {
     json_t *included; /* holds the paths that the origins point to */
 };
 
-/* Joins spec->common and `code`, with what they #include. Each file that it reads is added to the
- * pass's, and the unit lives no longer than `path` and the spec. Without a #version line the
- * macros are WebGL 2's. Release the unit whether or not this succeeds. */
-bool unit_read(struct unit *unit, struct pass *pass, const struct pass_spec *spec, const char *path,
-               const char *code, struct error *error);
+/* Joins spec->common and `code`, with what they #include. The unit lives no longer than `path` and
+ * the spec. Without a #version line the macros are WebGL 2's. Release the unit whether or not this
+ * succeeds. */
+bool unit_read(struct unit *unit, const struct pass_spec *spec, const char *path, const char *code,
+               struct error *error);
 
 /* For compiling `code`, whose lines are numbered as the unit's are. */
 struct program_stage unit_stage(const struct unit *unit, unsigned type, const char *code);

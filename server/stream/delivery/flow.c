@@ -10,12 +10,15 @@
 
 enum {
     SMALL_FRAME = 8 << 10,   /* its delay, on its own, says more about jitter than about the rate */
-    FIRST_WINDOW = 64 << 10, /* what may be in flight before anything is known */
+    SMALL_WINDOW = 64 << 10, /* what may be in flight while nothing is known */
     LEAST_WINDOW = 3,        /* frames */
     SHORTEST_INTERVAL = 8 * MILLISECOND,
     SHORTEST_SERVICE = 50,
-    LONGEST_LEAD = 20 * MILLISECOND,
+    LONGEST_LEAD = 30 * MILLISECOND,
+    JITTER = 4 * MILLISECOND,
+    NEARBY = 5 * MILLISECOND, /* so short a round trip is hardly ever a slow link's */
     PROBE_INTERVAL = SECOND,
+    PROBE_GAP = 10 * MILLISECOND,
     STALL = 100 * MILLISECOND,
 };
 
@@ -51,47 +54,49 @@ static bool window_is_full(const struct flow *flow)
 {
     int64_t count = flow->sent - flow->acknowledged;
     if (!flow->acknowledged_at)
-        return count >= LEAST_WINDOW || frame_of(flow, flow->sent).bytes > FIRST_WINDOW;
+        return count >= LEAST_WINDOW || frame_of(flow, flow->sent).bytes > SMALL_WINDOW;
     /* One place is kept for the probe's first frame, which is read after it is acknowledged. */
     return flow->is_in_doubt ||
            count >= MIN(LEAST_WINDOW + flow->round_trip / SHORTEST_INTERVAL, FLOW_MAX_FRAMES - 1);
 }
 
-/* How long before the bottleneck runs dry the next frame is started, to cover its making. */
+/* How long before the bottleneck runs dry the next frame is started. */
 static int64_t lead_time(const struct flow *flow, int64_t now)
 {
     int64_t last = service_time(flow, frame_of(flow, flow->sent).bytes);
     if (flow->sent == flow->probe)
-        return MIN(last, 3 * LONGEST_LEAD);
-    if (now >= flow->probe_due)
-        return -MIN(last / 4, LONGEST_LEAD);
-    return MIN(last / 2, LONGEST_LEAD);
+        return flow->making + last;
+    return flow->making - (now >= flow->probe_due ? PROBE_GAP : 0);
 }
 
 int64_t flow_ready_at(const struct flow *flow, int64_t now)
 {
     if (flow->sent == flow->acknowledged)
         return 0;
-    if (window_is_full(flow))
+    if (window_is_full(flow) || (now >= flow->probe_due && !flow->is_round_trip_sure))
         return NEVER;
 
     /* Had the oldest frame left the bottleneck before this, its acknowledgement would be here. */
     int64_t horizon = now - flow->round_trip;
-    int64_t dry_at = flow->acknowledged_at - flow->round_trip;
-    bool is_overdue = false;
+    int64_t dry_at = flow->acknowledged_at - flow->round_trip, lateness = 0;
+    double bytes = 0;
     for (uint32_t number = flow->acknowledged + 1; number != flow->sent + 1; number++) {
         struct flow_frame frame = frame_of(flow, number);
+        bytes += frame.bytes;
         dry_at = MAX(dry_at, frame.sent_at) + service_time(flow, frame.bytes);
-        is_overdue |= dry_at < horizon;
+        lateness = MAX(lateness, horizon - dry_at);
         dry_at = MAX(dry_at, horizon);
     }
     int64_t ready_at = dry_at - lead_time(flow, now);
-    return is_overdue && ready_at > now ? NEVER : ready_at;
+    /* The link may have collapsed, and all that is sent now would stand before newer pictures. */
+    bool is_stuck = lateness > JITTER && (bytes > SMALL_WINDOW || ready_at > now);
+    return is_stuck && flow->sent != flow->probe ? NEVER : ready_at;
 }
 
-uint32_t flow_send(struct flow *flow, size_t bytes, int64_t now)
+uint32_t flow_send(struct flow *flow, size_t bytes, int64_t making, int64_t now)
 {
     flow->frames[++flow->sent % FLOW_MAX_FRAMES] = (struct flow_frame){(double)bytes, now};
+    flow->making += (MIN(making, LONGEST_LEAD) - flow->making) / 4;
     if (now >= flow->probe_due && flow->acknowledged_at) {
         flow->probe = flow->sent;
         flow->probe_delay = 0;
@@ -112,7 +117,8 @@ static void measure_rate(struct flow *flow, double bytes, int64_t sent_at, int64
         return;
 
     double kept = MIN(exp((double)-took / RATE_MEMORY), 7.0 / 8);
-    if (took > STALL && took > 4 * expected) {
+    bool is_expected_fast = flow_is_measured(flow) || flow->round_trip < NEARBY;
+    if (took > STALL && took > 4 * expected && is_expected_fast) {
         /* Once is a hiccup. Twice, and the link is no longer the one that was measured. */
         flow->is_in_doubt = !was_in_doubt;
         if (flow->is_in_doubt)
@@ -131,14 +137,20 @@ static int64_t median(const int64_t three[FLOW_PROBES])
 /* At the acknowledgement of a probe's second frame. */
 static void finish_probe(struct flow *flow, int64_t now)
 {
-    double first = frame_of(flow, flow->probe).bytes,
-           second = frame_of(flow, flow->probe + 1).bytes;
-    double rate = second / (double)MAX(now - flow->acknowledged_at, SHORTEST_SERVICE);
-    int64_t sample = flow->probe_delay - (int64_t)(first / MAX(rate, flow_rate(flow)));
-    for (int i = 0; i < (flow->probe_count ? 1 : FLOW_PROBES); i++)
-        flow->probed[(flow->probe_count + i) % FLOW_PROBES] = MAX(sample, 0);
-    flow->probe_count++;
+    struct flow_frame first = frame_of(flow, flow->probe), second = frame_of(flow, flow->probe + 1);
+    int64_t spacing = MAX(now - flow->acknowledged_at, SHORTEST_SERVICE);
+    int64_t sample = flow->probe_delay - (int64_t)((double)spacing * first.bytes / second.bytes);
+    /* If the second never had to wait, the rate may be any higher, and the way any longer. */
+    if (spacing < second.sent_at - first.sent_at + JITTER)
+        sample = MAX(sample, flow->round_trip);
+
+    for (int i = 0; i < (flow->is_round_trip_sure ? 1 : FLOW_PROBES); i++)
+        flow->probed[flow->probe_count++ % FLOW_PROBES] = MAX(sample, 0);
+    int64_t before = flow->round_trip;
     flow->round_trip = median(flow->probed);
+    /* A gap that has all gone into a shorter round trip may not have emptied the queue. */
+    flow->is_round_trip_sure =
+        !flow->is_round_trip_sure || flow->round_trip > before - PROBE_GAP / 2;
 }
 
 static void measure_round_trip(struct flow *flow, uint32_t number, int64_t delay, int64_t now)
@@ -148,7 +160,7 @@ static void measure_round_trip(struct flow *flow, uint32_t number, int64_t delay
         flow->round_trip = frame_of(flow, number).bytes < SMALL_FRAME ? delay : delay / 2;
     if (number == flow->probe)
         flow->probe_delay = delay;
-    else if (number == flow->probe + 1 && flow->probe_delay && !flow->is_in_doubt)
+    else if (number == flow->probe + 1 && flow->probe_delay)
         finish_probe(flow, now);
 
     flow->round_trip = MIN(flow->round_trip, delay);

@@ -22,7 +22,7 @@ struct flow {
     struct flow_frame frames[FLOW_MAX_FRAMES];
     int64_t acknowledged_at; /* 0 before the first */
 
-    int64_t round_trip;
+    int64_t round_trip, making;
     double served_bytes, served_time; /* fading sums, whose ratio is the rate */
     bool is_in_doubt;                 /* the last frame took far longer than the rate allows */
 
@@ -32,6 +32,7 @@ struct flow {
     int64_t probe_due, probe_delay;
     int64_t probed[FLOW_PROBES];
     unsigned probe_count;
+    bool is_round_trip_sure; /* if not, the next probe waits until nothing is in flight */
 };
 
 /* Forgets the frames in flight. `round_trip` is a first guess, which may be far too long. */
@@ -41,8 +42,8 @@ void flow_restart(struct flow *flow, int64_t round_trip);
  * acknowledgement. */
 int64_t flow_ready_at(const struct flow *flow, int64_t now);
 
-/* Returns the frame's number. */
-uint32_t flow_send(struct flow *flow, size_t bytes, int64_t now);
+/* `making` is how long the frame took to prepare. Returns its number. */
+uint32_t flow_send(struct flow *flow, size_t bytes, int64_t making, int64_t now);
 
 /* `frame` must be in flight. Returns how long ago it was sent. */
 int64_t flow_acknowledge(struct flow *flow, uint32_t frame, int64_t now);

@@ -127,15 +127,17 @@ static void climb(struct ladder *ladder, double rate, int64_t now)
     ladder->rung = best_rung(ladder, rate, LOAD_AFTER_CLIMB);
 }
 
-void ladder_adapt(struct ladder *ladder, double pixels, double rate, int64_t now)
+void ladder_note_frame(struct ladder *ladder, double pixels, int64_t now)
 {
     ladder->demand = blend(ladder->demand, density(ladder) * pixels);
     /* A pause is not a slow source, and a slow link must not pass for one for long. */
     double interval = (double)MIN(now - ladder->noted_at, 2 * LONGEST_TRANSFER);
     ladder->interval = blend(ladder->interval, interval);
     ladder->noted_at = now;
-    if (rate <= 0)
-        return;
+}
+
+void ladder_adapt(struct ladder *ladder, double rate, int64_t now)
+{
     if (load_at(ladder, ladder->rung, rate) > 1)
         fall(ladder, rate, now);
     else if (best_rung(ladder, rate, LOAD_AFTER_CLIMB) < ladder->rung)

@@ -23,8 +23,7 @@ struct ladder {
     double interval;  /* between frames */
     int64_t noted_at; /* of the last frame */
 
-    int leaning; /* how many frames in a row would have suited a lower step, or if negative a higher
-                  */
+    int leaning; /* how many frames in a row spoke for a lower step, or if negative a higher */
     int64_t leaning_since, climbed_at;
     int failed_climbs;
 };
@@ -38,9 +37,11 @@ const struct step *ladder_last_full_size(void);
 /* Learns how well the picture compresses, from JPEG parts that covered `pixels` of it. */
 void ladder_weigh(struct ladder *ladder, int scale, int quality, double bytes, double pixels);
 
-/* Call for each frame of a moving picture, with how many of its pixels have changed and the link's
- * bytes per microsecond, or 0 if that is not known yet. */
-void ladder_adapt(struct ladder *ladder, double pixels, double rate, int64_t now);
+/* Learns the demand from a frame of a moving picture, in which that many pixels have changed. */
+void ladder_note_frame(struct ladder *ladder, double pixels, int64_t now);
+
+/* Chooses the step. Call it with each measurement of the link, in bytes per microsecond. */
+void ladder_adapt(struct ladder *ladder, double rate, int64_t now);
 
 /* The JPEG quality at which that many pixels, at full size, hold the link only briefly. */
 int ladder_affordable_quality(const struct ladder *ladder, double pixels, double rate);

@@ -124,9 +124,8 @@ static struct parcel *pack_changes(const struct viewer *viewer, const struct til
 static void note_movement(struct viewer *viewer, struct manner manner,
                           const struct edition *edition, int64_t now)
 {
-    double rate = flow_is_measured(&viewer->flow) ? flow_rate(&viewer->flow) : 0;
-    ladder_adapt(&viewer->ladder, edition_pixels_since(edition, viewer->canvas.stamp.version), rate,
-                 now);
+    ladder_note_frame(&viewer->ladder, edition_pixels_since(edition, viewer->canvas.stamp.version),
+                      now);
     viewer->has_news |= memcmp(&manner, &viewer->manner, sizeof manner) != 0;
     viewer->manner = manner;
     viewer->canvas.moved_at = now;

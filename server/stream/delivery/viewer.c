@@ -106,7 +106,8 @@ struct parcel *viewer_take(struct viewer *viewer)
         return NULL;
     }
     viewer->outbox = NULL;
-    parcel->header.number = flow_send(&viewer->flow, parcel->size, clock_now());
+    int64_t age = MAX(clock_wall() - (int64_t)parcel->header.rendered_at, 0);
+    parcel->header.number = flow_send(&viewer->flow, parcel->size, age, clock_now());
     viewer->delivery->counters.frames++;
     viewer->delivery->counters.bytes += parcel->size;
     delivery_unlock_for(viewer);
@@ -118,9 +119,12 @@ bool viewer_acknowledge(struct viewer *viewer, uint32_t frame, struct error *err
     lock(viewer);
     struct flow *flow = &viewer->flow;
     uint32_t sent = flow->sent;
-    if (frame > flow->acknowledged && frame <= sent)
-        timing_add(&viewer->delivery->counters.stages[STAGE_DELIVER],
-                   flow_acknowledge(flow, frame, clock_now()));
+    if (frame > flow->acknowledged && frame <= sent) {
+        int64_t now = clock_now(), delay = flow_acknowledge(flow, frame, now);
+        timing_add(&viewer->delivery->counters.stages[STAGE_DELIVER], delay);
+        if (flow_is_measured(flow))
+            ladder_adapt(&viewer->ladder, flow_rate(flow), now);
+    }
     delivery_unlock_for(viewer);
     if (frame == 0 || frame > sent)
         return FAIL(error, ERROR_BAD_REQUEST, "frame %u was never sent: there have been %u", frame,

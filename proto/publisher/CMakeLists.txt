@@ -1,0 +1,24 @@
+# libfarglass needs only libc. It is built beside the server, where it looks for one to start.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(publisher SHARED ${sources} ../publish_socket.c)
+add_library(farglass::farglass ALIAS publisher)
+set_target_properties(publisher PROPERTIES
+                      OUTPUT_NAME farglass EXPORT_NAME farglass SOVERSION 0
+                      C_VISIBILITY_PRESET hidden PUBLIC_HEADER include/farglass.h
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(publisher PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# Its threads and exit handlers must outlive a dlclose().
+target_link_options(publisher PRIVATE -Wl,-z,nodelete)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/farglass)
+install(TARGETS publisher EXPORT farglass)
+install(EXPORT farglass FILE farglass-config.cmake NAMESPACE farglass:: DESTINATION ${package_dir})
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(farglass-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/farglass-config-version.cmake DESTINATION ${package_dir})
+
+# Relative to the .pc file, so that an installation can be moved.
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(farglass.pc.in farglass.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/farglass.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

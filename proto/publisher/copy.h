@@ -1,0 +1,29 @@
+/* Copies a strided array into a slot, in as few pieces as is worthwhile. The server's kernel reads
+ * any strides, so the array is not put in order: a permuted tensor is one block, a crop is rows. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "../publish_wire.h"
+
+struct copy_axis {
+    int64_t size, from_stride, to_stride;
+};
+
+struct copy_plan {
+    const uint8_t *from; /* the lowest address */
+    size_t to;           /* the offset in the slot */
+    size_t run;          /* bytes in one piece */
+    size_t bytes;        /* in all of them */
+    /* Where the pieces are. The first axis is the longest, and one call takes all of it. */
+    struct copy_axis axes[WIRE_AXES];
+};
+
+/* Plans to put the array at `data` into a slot at offset `to`, and changes the array's strides and
+ * offset to what they will be there. */
+struct copy_plan copy_plan(const void *data, struct wire_array *array, int element_bytes, size_t to,
+                           bool is_on_gpu);
+
+void copy_on_host(const struct copy_plan *plan, uint8_t *slot);
+bool copy_on_gpu(const struct copy_plan *plan, uint8_t *slot, void *cuda_stream);

@@ -1,0 +1,31 @@
+/* Memory that the server can map: a memfd, or a CUDA allocation exported as a descriptor. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct memory {
+    uint8_t *data;
+    size_t size;
+    int fd;        /* -1 for device memory that the driver would not export */
+    void *context; /* that it is allocated or pinned in; NULL if CUDA knows nothing of it */
+
+    /* Device memory only. */
+    bool is_on_gpu, is_reserved, is_mapped;
+    uint8_t gpu_uuid[16];
+    void *written;    /* an event, recorded after each copy */
+    void *stream;     /* for copies to the host, once there has been one */
+    uint64_t pending; /* the frame whose copy has not been seen to finish, or 0 */
+
+    struct memory *next_retired;
+};
+
+/* Both return NULL, and set farglass_error(), on failure. `context` is current. */
+struct memory *memory_on_host(size_t size);
+struct memory *memory_on_gpu(void *context, int device, size_t size);
+
+/* These three wait for the GPU, and change the thread's context if the memory has one. */
+bool memory_wait(struct memory *memory);
+bool memory_download(struct memory *to, struct memory *from, size_t size);
+void memory_destroy(struct memory *memory);

@@ -1,0 +1,252 @@
+/* Frames pass through a few slots. The server is never lent them all, so there is always one for
+ * the next frame; at worst that replaces a frame which was still waiting. */
+#include <string.h>
+
+#include "driver.h"
+#include "stream.h"
+
+struct slot *slots_newest(farglass_stream *stream)
+{
+    struct slot *newest = NULL;
+    for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++)
+        if (slot->state > SLOT_WRITING &&
+            (!newest || slot->frame.sequence > newest->frame.sequence))
+            newest = slot;
+    return newest;
+}
+
+static struct slot *claim(farglass_stream *stream)
+{
+    struct slot *waiting = NULL;
+    for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++) {
+        if (slot->state == SLOT_FREE)
+            return slot;
+        if (slot->state < SLOT_STAGING &&
+            (!waiting || slot->frame.sequence > waiting->frame.sequence))
+            waiting = slot;
+    }
+    return waiting;
+}
+
+void slot_replace(farglass_stream *stream, struct slot *slot, struct memory **place,
+                  struct memory *memory)
+{
+    struct memory *old = *place;
+    *place = memory;
+    if (slot->announced == old)
+        slot->announced = NULL;
+    if (old && old->context) { /* freeing it may wait for the GPU */
+        old->next_retired = stream->retired;
+        stream->retired = old;
+        pthread_cond_signal(&stream->work);
+    } else if (old) {
+        memory_destroy(old);
+    }
+}
+
+/* `context` is NULL for host memory. */
+static bool reserve(farglass_stream *stream, struct slot *slot, void *context, int device)
+{
+    struct memory **place = context ? &slot->on_gpu : &slot->on_host;
+    if (*place && (*place)->size >= slot->bytes && (!context || (*place)->context == context))
+        return true;
+    size_t size = slot->bytes + (*place ? slot->bytes / 4 : 0); /* what grew once may go on */
+    struct memory *memory = context ? memory_on_gpu(context, device, size) : memory_on_host(size);
+    if (!memory)
+        return false;
+    pthread_mutex_lock(&stream->lock);
+    slot_replace(stream, slot, place, memory);
+    pthread_mutex_unlock(&stream->lock);
+    return true;
+}
+
+static int fill_on_host(farglass_stream *stream, struct slot *slot, const struct shipment *shipment)
+{
+    if (!reserve(stream, slot, NULL, -1))
+        return FARGLASS_ERROR_MEMORY;
+    for (int i = 0; i < shipment->plan_count; i++)
+        copy_on_host(&shipment->plans[i], slot->on_host->data);
+    return FARGLASS_OK;
+}
+
+/* `is_pending` says that an earlier copy to the slot, perhaps on another stream, may be running. */
+static int fill_on_gpu(farglass_stream *stream, struct slot *slot, const struct shipment *shipment,
+                       void *context, bool is_pending)
+{
+    void *cuda_stream = shipment->cuda_stream;
+    bool ok = reserve(stream, slot, context, shipment->device) &&
+              (!is_pending || CUDA(cuStreamWaitEvent, cuda_stream, slot->on_gpu->written, 0));
+    for (int i = 0; ok && i < shipment->plan_count; i++)
+        ok = copy_on_gpu(&shipment->plans[i], slot->on_gpu->data, cuda_stream);
+    ok = ok && CUDA(cuEventRecord, slot->on_gpu->written, cuda_stream);
+    return ok ? FARGLASS_OK : FARGLASS_ERROR_CUDA;
+}
+
+static void commit(farglass_stream *stream, struct slot *slot, const struct shipment *shipment)
+{
+    slot->frame = shipment->frame;
+    slot->frame.sequence = ++stream->progress.shown;
+    slot->is_on_gpu = shipment->device >= 0;
+    if (slot->is_on_gpu) {
+        slot->state = SLOT_COPYING;
+        slot->on_gpu->pending = slot->frame.sequence;
+    } else {
+        slots_mark_ready(stream, slot);
+    }
+}
+
+static int ship(farglass_stream *stream, const struct shipment *shipment, void *context)
+{
+    pthread_mutex_lock(&stream->lock);
+    struct slot *slot = claim(stream);
+    bool is_pending = slot && slot->on_gpu && slot->on_gpu->pending;
+    if (slot)
+        slot->state = SLOT_WRITING;
+    pthread_mutex_unlock(&stream->lock);
+    if (!slot) /* the program is exiting, and has lent its last slot */
+        return FARGLASS_OK;
+
+    const struct copy_plan *last = &shipment->plans[shipment->plan_count - 1];
+    slot->bytes = last->to + last->bytes;
+    int status = context ? fill_on_gpu(stream, slot, shipment, context, is_pending)
+                         : fill_on_host(stream, slot, shipment);
+
+    pthread_mutex_lock(&stream->lock);
+    if (status == FARGLASS_OK)
+        commit(stream, slot, shipment);
+    else
+        slot->state = SLOT_FREE;
+    pthread_mutex_unlock(&stream->lock);
+    if (context)
+        pthread_cond_signal(&stream->work);
+    return status;
+}
+
+static int prepare_gpu(farglass_stream *stream, void *cuda_stream)
+{
+    int capture = 0;
+    if (!CUDA(cuStreamIsCapturing, cuda_stream, &capture))
+        return FARGLASS_ERROR_CUDA;
+    if (capture)
+        return fail(FARGLASS_ERROR_ARGUMENT,
+                    "a frame cannot be part of a CUDA graph: show it after launching the graph");
+    if (!stream->has_watcher) {
+        stream->has_watcher = thread_start(&stream->watcher, watcher_run, stream);
+        streams_flush_at_exit(); /* while the CUDA runtime is still there */
+    }
+    return stream->has_watcher ? FARGLASS_OK : FARGLASS_ERROR_MEMORY;
+}
+
+int slots_ship(farglass_stream *stream, const struct shipment *shipment)
+{
+    void *previous = NULL, *context = NULL;
+    if (shipment->device >= 0 && !(context = driver_enter(shipment->device, &previous)))
+        return FARGLASS_ERROR_CUDA;
+    pthread_mutex_lock(&stream->show_lock);
+    int status = context ? prepare_gpu(stream, shipment->cuda_stream) : FARGLASS_OK;
+    if (status == FARGLASS_OK)
+        status = ship(stream, shipment, context);
+    pthread_mutex_unlock(&stream->show_lock);
+    driver_leave(context, previous);
+    return status;
+}
+
+/* Of finished frames only the newest matters, so at most one slot is ever ready. */
+void slots_mark_ready(farglass_stream *stream, struct slot *ready)
+{
+    ready->state = SLOT_READY;
+    for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++) {
+        if (slot->state >= SLOT_READY && slot->frame.sequence > ready->frame.sequence)
+            ready->state = SLOT_FREE;
+        else if (slot->state == SLOT_READY && slot != ready)
+            slot->state = SLOT_FREE;
+    }
+    link_flush(stream);
+    pthread_cond_broadcast(&stream->changed);
+}
+
+static struct slot *next_to_lend(farglass_stream *stream)
+{
+    struct slot *ready = NULL;
+    int away = 0;
+    for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++) {
+        away += slot->state >= SLOT_STAGING;
+        if (slot->state == SLOT_READY)
+            ready = slot;
+    }
+    bool can_spare = away < WIRE_SLOTS - 1 || stream->is_ending;
+    return stream->connection.is_welcome && can_spare ? ready : NULL;
+}
+
+/* NULL if the server can map it. */
+static const char *why_not_shared(const struct connection *connection, const struct memory *memory)
+{
+    static const uint8_t none[sizeof memory->gpu_uuid];
+    if (memcmp(connection->welcome.gpu_uuid, none, sizeof none) == 0)
+        return "the server has no GPU";
+    if (memcmp(connection->welcome.gpu_uuid, memory->gpu_uuid, sizeof none) != 0)
+        return "the server is on another GPU";
+    if (memory->fd < 0)
+        return "this GPU cannot export memory";
+    if (connection->state.flags & WIRE_HOST_MEMORY_ONLY)
+        return "the server cannot map this program's GPU memory";
+    return NULL;
+}
+
+struct slot *slots_to_stage(farglass_stream *stream)
+{
+    struct connection *connection = &stream->connection;
+    struct slot *slot = next_to_lend(stream);
+    const char *why = slot && slot->is_on_gpu ? why_not_shared(connection, slot->on_gpu) : NULL;
+    if (why && !connection->has_explained_staging)
+        say("%s: frames go through host memory, because %s", stream->name, why);
+    connection->has_explained_staging |= why != NULL;
+    return why ? slot : NULL;
+}
+
+void slots_flush(farglass_stream *stream)
+{
+    struct slot *slot = next_to_lend(stream);
+    if (!slot)
+        return;
+    if (slots_to_stage(stream)) {
+        pthread_cond_signal(&stream->work);
+        return;
+    }
+    uint32_t index = (uint32_t)(slot - stream->slots);
+    const struct memory *memory = slot->is_on_gpu ? slot->on_gpu : slot->on_host;
+    struct wire_memory offer = {memory->size, memory->is_on_gpu};
+    if (slot->announced != memory &&
+        !link_send(stream, WIRE_MEMORY, index, &offer, sizeof offer, memory->fd))
+        return;
+    slot->announced = memory;
+    slot->frame.flags |= stream->obeys_pause ? WIRE_OBEYS_PAUSE : 0;
+    if (link_send(stream, WIRE_FRAME, index, &slot->frame, sizeof slot->frame, -1))
+        slot->state = SLOT_LENT;
+}
+
+void slots_hear(farglass_stream *stream)
+{
+    const struct wire_state *state = &stream->connection.state;
+    for (int i = 0; i < WIRE_SLOTS; i++) {
+        struct slot *slot = &stream->slots[i];
+        if (slot->state != SLOT_LENT || slot->frame.sequence > state->received ||
+            state->held & 1u << i)
+            continue;
+        /* The server keeps its last frame, unless it could not map it. */
+        if (slot->is_on_gpu && slot->frame.sequence == state->received &&
+            state->flags & WIRE_HOST_MEMORY_ONLY)
+            slots_mark_ready(stream, slot);
+        else
+            slot->state = SLOT_FREE;
+    }
+}
+
+void slots_recall(farglass_stream *stream)
+{
+    for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++) {
+        slot->announced = NULL;
+        if (slot->state == SLOT_LENT)
+            slots_mark_ready(stream, slot);
+    }
+}

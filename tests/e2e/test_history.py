@@ -1,0 +1,85 @@
+"""Stored frames: looking back, pinning and comparing."""
+
+import numpy as np
+import pytest
+from files import assert_same, noise, npy
+
+FRAMES = noise("u1", 20, 32, 64, 3)
+
+
+@pytest.fixture
+def start(serve, tmp_path):
+    """A server, with functions that post frames and that set history's parameters and look."""
+
+    def run(*options):
+        (tmp_path / "other.npy").write_bytes(npy(FRAMES[0]))
+        server = serve("other.npy", *options)
+
+        def post(*frames):
+            for frame in frames:
+                assert server.post("api/streams/s/frame", npy(frame)).status < 300
+
+        def look(name="frame.npy", **params):
+            server.json("api/streams/s/params", {f"history.{k}": v for k, v in params.items()})
+            return server.frame("s", name)[..., :3]
+
+        return post, look
+
+    return run
+
+
+def test_the_last_16_posted_frames_are_kept_while_nobody_watches(start):
+    post, look = start()
+    post(*FRAMES)
+    for back in (0, 1, 15, 7):
+        assert_same(look(back=back), FRAMES[-1 - back])
+        assert_same(look("frame.png"), FRAMES[-1 - back])
+    assert_same(look(back=16), FRAMES[-16])
+    assert_same(look(back=9, depth=4), FRAMES[-4])
+    assert_same(look(back=0), FRAMES[-1])
+
+
+def test_stored_frames_keep_their_own_size_and_depth(start):
+    post, look = start()
+    frames = [noise("u2", 5, 7, 3), noise("f4", 9, 6, 3), FRAMES[0]]
+    post(*frames)
+    for back, frame in enumerate(reversed(frames)):
+        assert_same(look(back=back), frame)
+
+
+def test_the_memory_cap_drops_the_oldest(start):
+    post, look = start("--history-memory", "1M")
+    frames = noise("u1", 5, 300, 256, 4)  # three fit
+    post(*frames)
+    assert_same(look(back=15), frames[-3, ..., :3])
+
+
+def test_a_pinned_frame_is_compared_by_wipe_or_difference(start):
+    post, look = start()
+    post(*FRAMES[:3])
+    look(back=2, pin=True)
+    look(back=0)
+    post(*FRAMES[3:])  # which push it out of the ring
+    pinned, live = FRAMES[0], FRAMES[-1]
+    wiped = look("frame.png", compare="wipe", wipe=0.25)
+    assert_same(wiped, np.hstack([pinned[:, :16], live[:, 16:]]))
+    np.testing.assert_array_equal(look("frame.png", compare="difference"), abs(live - 1.0 * pinned))
+    assert_same(look(), live)
+    assert_same(look("frame.png", compare="off"), live)
+
+
+def test_a_kernels_frames_are_stored(serve, tmp_path):
+    (tmp_path / "k.cu").write_text(
+        '/*{"FORMAT": "r32f", "SIZE": [1, 1]}*/\n'
+        "float4 pixel(int x, int y) { return make_float4(FRAMEINDEX, 0, 0, 1); }"
+    )
+    server = serve("k.cu", "--set", "time.paused=true")
+
+    def after(name, value):
+        server.json("api/streams/k/params", {name: value})
+        return server.frame("k").item()
+
+    server.frame("k")
+    stepped = [after("time.step", True) for _ in range(4)]
+    assert np.diff(stepped).tolist() == [1, 1, 1]
+    assert [after("history.back", back) for back in (3, 2, 1, 0)] == stepped

@@ -1,0 +1,149 @@
+"""Camera frames from files, pipes and FIFOs."""
+
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from files import assert_same, noise
+
+WIDTH, HEIGHT = 227, 10
+PLAIN = {
+    "gray": ("u1", 0),
+    "gray16le": ("<u2", 0),
+    "grayf32le": ("<f4", 0),
+    "rgb24": ("u1", [0, 1, 2]),
+    "bgr24": ("u1", [2, 1, 0]),
+    "rgba": ("u1", [0, 1, 2, 3]),
+    "bgra": ("u1", [2, 1, 0, 3]),
+    "rgb48le": ("<u2", [0, 1, 2]),
+    "rgba64le": ("<u2", [0, 1, 2, 3]),
+}
+PATTERNS = ["rggb", "bggr", "grbg", "gbrg"]
+
+
+def rows_of(data):
+    return np.ascontiguousarray(data).reshape(len(data), -1).view("u1")
+
+
+def bt601(y, u, v):
+    red, blue = 0.299, 0.114
+    to_yuv = np.array([[red, 1 - red - blue, blue]] * 3)
+    to_yuv[1] = ([0, 0, 1] - to_yuv[0]) / (2 - 2 * blue)
+    to_yuv[2] = ([1, 0, 0] - to_yuv[0]) / (2 - 2 * red)
+    yuv = (np.stack([y, u, v], 2) - [16.0, 128, 128]) / [219, 224, 224]
+    return (255 * yuv @ np.linalg.inv(to_yuv).T).clip(0, 255)
+
+
+def cameras():
+    """Each format's name, its rows of bytes, and a check of what they become."""
+    for name, (dtype, order) in PLAIN.items():
+        data = noise(dtype, HEIGHT, WIDTH, np.size(order))
+        yield name, rows_of(data), data[..., order], None
+
+    width = WIDTH + 1
+    yuyv, nv12 = noise("u1", HEIGHT, 2 * width), noise("u1", HEIGHT * 3 // 2, width)
+    chroma = [yuyv[:, first::4].repeat(2, 1) for first in (1, 3)]
+    yield "yuyv422", yuyv, bt601(yuyv[:, ::2], *chroma)[:, :WIDTH], 0.501
+    chroma = [nv12[HEIGHT:, first::2].repeat(2, 0).repeat(2, 1) for first in (0, 1)]
+    yield "nv12", nv12, bt601(nv12[:HEIGHT], *chroma), 0.501
+
+    for pattern in PATTERNS:
+        for depth, colour in [("8", np.uint8([200, 90, 30])), ("16le", np.uint16([9, 60000, 700]))]:
+            cell = colour[["rgb".index(letter) for letter in pattern]].reshape(2, 2)
+            rows = rows_of(np.tile(cell, (HEIGHT, WIDTH))[:HEIGHT, :WIDTH])
+            yield f"bayer_{pattern}{depth}", rows, np.tile(colour, (HEIGHT, WIDTH, 1)), None
+
+
+@pytest.mark.parametrize("padding", [0, 12])
+def test_a_camera_of_every_format_at_once(serve, tmp_path, padding):
+    arguments = []
+    for name, rows, expected, _ in cameras():
+        np.pad(rows, [(0, 0), (0, padding)], constant_values=0xAB).tofile(tmp_path / f"{name}.raw")
+        arguments += [f"{name}.raw", "--raw", f"{expected.shape[1]}x{HEIGHT}:{name}"]
+        arguments += ["--stride", rows.shape[1] + padding] if padding else []
+    server = serve(*arguments)
+    for name, _, expected, rounding in cameras():
+        if rounding:
+            np.testing.assert_allclose(server.frame(name), expected, atol=rounding, err_msg=name)
+        else:
+            assert_same(server.frame(name), expected, name)
+
+
+@pytest.mark.parametrize("name", ["yuyv422", "nv12", "bgra", "rgb48le"])
+def test_ffmpeg_can_feed_it(render, name):
+    if not shutil.which("ffmpeg"):
+        pytest.skip("FFmpeg is not installed")
+    colour = ["-f", "lavfi", "-i", "color=0xd06020:64x48", "-frames:v", "1"]
+    command = ["ffmpeg", "-v", "error", *colour, "-pix_fmt", name, "-f", "rawvideo", "-"]
+    frame = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    found = render("-", "--raw", f"64x48:{name}", input=frame.stdout)
+    shown = found[..., :3] / np.iinfo(found.dtype).max * 255
+    np.testing.assert_allclose(shown, np.tile([0xD0, 0x60, 0x20], (48, 64, 1)), atol=3)
+
+
+def test_rendering_takes_every_frame_of_a_pipe_in_order(farglass, tmp_path):
+    frames = noise("<u2", 5, 300, 400)
+    arguments = ["render", "-", "--raw", "400x300:gray16le", "-o", "f%d.npy", "--frames"]
+    assert farglass(*arguments, 5, input=frames.tobytes(), text=False).returncode == 0
+    assert_same(np.stack([np.load(path) for path in sorted(tmp_path.glob("f*.npy"))]), frames)
+    result = farglass(*arguments, 6, input=frames.tobytes(), text=False)
+    assert b"ended after 5 frames" in result.stderr
+
+
+def test_a_file_of_frames_plays_in_a_loop(render, tmp_path):
+    frames = noise("u1", 3, 4, 6)
+    frames.tofile(tmp_path / "clip.raw")
+    assert_same(render("clip.raw", "--raw", "6x4:gray", "--frames", 5), frames[1])
+
+
+def shows(server, stream, frame):
+    response = server.get(f"api/streams/{stream}/frame.npy")
+    return response.status == 200 and response.body.endswith(frame.tobytes())
+
+
+def test_a_pipe_is_drained_while_nobody_watches(serve, eventually):
+    frames = noise("u1", 40, 480, 640)  # far more than a pipe holds
+    server = serve("-", "--raw", "640x480:gray", stdin=subprocess.PIPE)
+    with server.process.stdin as pipe:
+        pipe.write(frames.tobytes())
+    eventually(lambda: "ended after 40 frames" in server.log())
+    assert_same(server.frame("stdin"), frames[-1])
+
+
+def test_a_fifo_outlives_its_writers_and_their_half_frames(serve, tmp_path, eventually):
+    os.mkfifo(tmp_path / "camera")
+    server = serve("camera", "--raw", "6x4:gray")
+    first, second = noise("u1", 2, 4, 6)
+    (tmp_path / "camera").write_bytes(first.tobytes() + bytes(7))
+    eventually(lambda: "found 31 bytes" in server.log())
+    assert_same(server.frame("camera"), first)
+    (tmp_path / "camera").write_bytes(second.tobytes())
+    eventually(lambda: shows(server, "camera", second))
+
+
+@pytest.mark.parametrize("source", ["frame.raw", "-"])
+def test_the_wrong_format_names_those_that_fit(farglass, tmp_path, source):
+    (tmp_path / "frame.raw").write_bytes(bytes(64 * 48 * 3))
+    result = farglass("render", source, "--raw", "64x48:rgba", "-o", "out.png", input="x" * 9216)
+    assert result.returncode == 1
+    assert all(words in result.stderr for words in ["12288 bytes", "9216 bytes", "rgb24, bgr24"])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--raw 60x4:gray", "--stride 64"),
+        ("--raw 64x4:yuv420p", "yuyv422, nv12"),
+        ("--raw 64:gray", "WxH:FORMAT"),
+        ("--raw 99999x4:gray", "limit"),
+        ("--raw 32x4:gray16le --stride 32", "it is in bytes"),
+        ("--raw 64x4:gray --bits 12", "--bits 12 does not fit gray"),
+        ("", "need --raw"),
+    ],
+)
+def test_a_wrong_description_is_explained(farglass, tmp_path, options, cause):
+    (tmp_path / "frame.raw").write_bytes(bytes(256))
+    result = farglass("render", "frame.raw", *options.split(), "-o", "out.png")
+    assert result.returncode in (1, 2) and cause in result.stderr

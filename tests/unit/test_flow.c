@@ -1,0 +1,313 @@
+/* Flow control and adaptation against a simulated link, client and clock. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "stream/delivery/flow.h"
+#include "stream/delivery/ladder.h"
+#include "support.h"
+
+enum { WIDTH = 1920, HEIGHT = 1080, TICK = 500, MAX_FRAMES = 8192 };
+
+#define START (1000 * SECOND)
+
+struct world {
+    double megabits;
+    int64_t round_trip, jitter;
+    int64_t decoding;        /* a whole picture at full size */
+    int64_t source_interval; /* between pictures */
+    int64_t making;          /* from a picture's rendering to its bytes */
+    double changed_share;    /* of the picture, in each frame */
+};
+
+struct record {
+    int64_t rendered_at, arrived_at, acknowledged_at;
+    struct step step;
+};
+
+struct simulation {
+    struct world world;
+    struct flow flow;
+    struct ladder ladder;
+    int64_t now, link_free_at, client_free_at, rendered_at;
+    bool is_making;
+    struct record frames[MAX_FRAMES]; /* by number */
+    uint32_t seed;
+};
+
+/* What the viewer saw over some time. */
+struct outcome {
+    double frame_rate, age, worst_age; /* ages in milliseconds; the first at the 95th percentile */
+    int least_width, least_quality, changes;
+};
+
+static struct simulation *simulate(struct world world)
+{
+    static struct simulation simulation;
+    world.source_interval = MAX(world.source_interval, SECOND / 60);
+    world.making = 12 * MILLISECOND;
+    world.changed_share = world.changed_share > 0 ? world.changed_share : 1;
+    simulation = (struct simulation){.world = world, .now = START, .seed = 1};
+    flow_restart(&simulation.flow, world.round_trip + 2 * MILLISECOND);
+    return &simulation;
+}
+
+/* Bytes per pixel of a detailed photograph, by another curve than the ladder's own. */
+static double picture_bytes(struct simulation *sim, struct step step)
+{
+    double scale = (double)step.scale / FULL_SCALE, wobble = test_random(&sim->seed) % 100 / 1000.0;
+    double density = (0.07 + 0.23 * pow(step.quality / 85.0, 2)) * (1.15 - 0.15 * scale);
+    return WIDTH * HEIGHT * sim->world.changed_share * scale * scale * density * (0.95 + wobble);
+}
+
+static void send_frame(struct simulation *sim)
+{
+    const struct world *world = &sim->world;
+    struct step step = *ladder_step(&sim->ladder);
+    double bytes = picture_bytes(sim, step), pixels = WIDTH * HEIGHT * world->changed_share;
+    ladder_weigh(&sim->ladder, step.scale, step.quality, bytes, pixels);
+    ladder_note_frame(&sim->ladder, pixels, sim->now);
+    uint32_t number = flow_send(&sim->flow, (size_t)bytes, world->making, sim->now);
+    assert_true(number < MAX_FRAMES);
+
+    sim->link_free_at = MAX(sim->link_free_at, sim->now) + (int64_t)(bytes * 8 / world->megabits);
+    int64_t jitter = world->jitter ? test_random(&sim->seed) % world->jitter : 0;
+    int64_t arrived_at = sim->link_free_at + world->round_trip / 2 + jitter;
+    int64_t decoding = world->decoding * step.scale * step.scale / (FULL_SCALE * FULL_SCALE);
+    arrived_at = MAX(arrived_at, sim->client_free_at);
+    sim->client_free_at = arrived_at + decoding;
+    sim->frames[number] =
+        (struct record){sim->rendered_at, arrived_at, arrived_at + world->round_trip / 2, step};
+}
+
+static void tick(struct simulation *sim)
+{
+    struct flow *flow = &sim->flow;
+    sim->now += TICK;
+    while (flow->acknowledged < flow->sent &&
+           sim->frames[flow->acknowledged + 1].acknowledged_at <= sim->now) {
+        flow_acknowledge(flow, flow->acknowledged + 1, sim->now);
+        if (flow_is_measured(flow))
+            ladder_adapt(&sim->ladder, flow_rate(flow), sim->now);
+    }
+    if (sim->is_making && sim->now >= sim->rendered_at + sim->world.making) {
+        send_frame(sim);
+        sim->is_making = false;
+    }
+    if (!sim->is_making && sim->now >= sim->rendered_at + sim->world.source_interval &&
+        flow_ready_at(flow, sim->now) <= sim->now) {
+        sim->rendered_at = sim->now;
+        sim->is_making = true;
+    }
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static struct outcome run(struct simulation *sim, double seconds)
+{
+    int64_t from = sim->now, until = from + (int64_t)(seconds * SECOND);
+    while (sim->now < until)
+        tick(sim);
+
+    static double ages[MAX_FRAMES];
+    struct outcome outcome = {.least_width = WIDTH, .least_quality = 100};
+    int count = 0;
+    for (const struct record *frame = sim->frames + 1; frame <= sim->frames + sim->flow.sent;
+         frame++) {
+        if (frame->arrived_at < from || frame->arrived_at >= until)
+            continue;
+        ages[count++] = (double)(frame->arrived_at - frame->rendered_at) / MILLISECOND;
+        outcome.least_width = MIN(outcome.least_width, WIDTH * frame->step.scale / FULL_SCALE);
+        outcome.least_quality = MIN(outcome.least_quality, frame->step.quality);
+        outcome.changes += count > 1 && (frame->step.scale != frame[-1].step.scale ||
+                                         frame->step.quality != frame[-1].step.quality);
+    }
+    qsort(ages, count, sizeof *ages, compare_doubles);
+    outcome.frame_rate = count / seconds;
+    outcome.age = count ? ages[count * 95 / 100] : INFINITY;
+    outcome.worst_age = count ? ages[count - 1] : INFINITY;
+    if (getenv("SHOW"))
+        printf("  %4.1fs: %5.1f fps, age %4.0f worst %4.0f, width %4d q%d, %d changes; rate %.1f "
+               "rtt %.1f\n",
+               seconds, outcome.frame_rate, outcome.age, outcome.worst_age, outcome.least_width,
+               outcome.least_quality, outcome.changes, flow_rate(&sim->flow) * 8,
+               sim->flow.round_trip / 1e3);
+    return outcome;
+}
+
+static void a_fast_link_gets_everything(void **state)
+{
+    (void)state;
+    struct outcome seen = run(simulate((struct world){1000, MILLISECOND, .jitter = 500}), 10);
+    assert_in_range(seen.frame_rate, 57, 60);
+    assert_int_equal(seen.least_width, WIDTH);
+    assert_int_equal(seen.least_quality, ladder_top()->quality);
+}
+
+static void a_slow_link_stays_current_for_a_minute(void **state)
+{
+    (void)state;
+    struct simulation *sim = simulate((struct world){10, 50 * MILLISECOND, .jitter = 2000});
+    run(sim, 3);
+    for (int i = 0; i < 4; i++) {
+        struct outcome seen = run(sim, 20);
+        assert_in_range(seen.frame_rate, 20, 60);
+        assert_in_range(seen.age, 0, 120);
+        assert_in_range(seen.least_width, 640, WIDTH);
+        assert_in_range(seen.changes, 0, 1);
+    }
+}
+
+static void a_long_link_is_kept_full(void **state)
+{
+    (void)state;
+    struct simulation *sim = simulate((struct world){100, 150 * MILLISECOND, .jitter = 2000});
+    run(sim, 3);
+    struct outcome seen = run(sim, 20);
+    assert_in_range(seen.frame_rate, 30, 60);
+    assert_in_range(seen.age, 0, 150);
+    assert_int_equal(seen.least_width, WIDTH);
+}
+
+static void a_link_that_collapses_and_recovers_is_followed(void **state)
+{
+    (void)state;
+    for (int phase = 0; phase < 12; phase++) {
+        struct simulation *sim = simulate((struct world){50, 50 * MILLISECOND, .jitter = 1000});
+        run(sim, 5);
+        struct outcome before = run(sim, 2 + phase * 0.093);
+        sim->world.megabits = 2;
+        run(sim, 3);
+        assert_in_range(run(sim, 6).worst_age, 0, 300);
+        sim->world.megabits = 50;
+        run(sim, 5);
+        assert_in_range(run(sim, 3).least_width, before.least_width, WIDTH);
+    }
+}
+
+static void no_rate_makes_it_hunt(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 24; i++) {
+        double megabits = pow(1.25, i);
+        struct simulation *sim =
+            simulate((struct world){megabits, 30 * MILLISECOND, .jitter = 4000});
+        run(sim, 20);
+        struct outcome seen = run(sim, 40);
+        assert_in_range(seen.changes, 0, 2);
+        assert_in_range(seen.frame_rate, 15, 60);
+        assert_in_range(seen.age, 0, 130);
+    }
+}
+
+static void jitter_is_not_taken_for_a_slow_link(void **state)
+{
+    (void)state;
+    struct simulation *sim = simulate((struct world){40, 20 * MILLISECOND, .jitter = 30000});
+    run(sim, 5);
+    struct outcome seen = run(sim, 60);
+    assert_in_range(seen.frame_rate, 20, 60);
+    assert_in_range(seen.least_width, 720, WIDTH);
+    assert_in_range(seen.changes, 0, 6);
+}
+
+static void a_longer_route_is_not_taken_for_a_slow_link(void **state)
+{
+    (void)state;
+    struct simulation *sim = simulate((struct world){50, 20 * MILLISECOND, .jitter = 1000});
+    run(sim, 5);
+    struct outcome before = run(sim, 5);
+    sim->world.round_trip = 150 * MILLISECOND;
+    run(sim, 15);
+    struct outcome after = run(sim, 5);
+    assert_in_range(after.least_width, before.least_width, WIDTH);
+    assert_in_range(after.frame_rate, 24, 60);
+}
+
+static void a_wrong_first_guess_does_not_last(void **state)
+{
+    (void)state;
+    for (int64_t guess = 0; guess <= 2 * SECOND; guess += 400 * MILLISECOND) {
+        struct simulation *sim = simulate((struct world){10, 100 * MILLISECOND, .jitter = 1000});
+        flow_restart(&sim->flow, guess);
+        run(sim, 10);
+        struct outcome seen = run(sim, 10);
+        assert_in_range(seen.least_width, 640, WIDTH);
+        assert_in_range(seen.age, 0, 145);
+    }
+}
+
+static void a_slow_decoder_gets_fewer_pixels(void **state)
+{
+    (void)state;
+    struct simulation *sim = simulate((struct world){1000, MILLISECOND, .decoding = SECOND / 10});
+    run(sim, 20);
+    struct outcome seen = run(sim, 60);
+    assert_in_range(seen.frame_rate, 24, 60);
+    assert_in_range(seen.least_width, 720, 1440);
+    assert_in_range(seen.changes, 0, 4);
+}
+
+static void one_hiccup_costs_no_quality(void **state)
+{
+    (void)state;
+    struct simulation *sim = simulate((struct world){1000, 10 * MILLISECOND, .jitter = 1000});
+    run(sim, 3);
+    uint32_t sent = sim->flow.sent;
+    sim->client_free_at = sim->now + 2 * SECOND;
+    run(sim, 2);
+    assert_in_range(sim->flow.sent - sent, 1, 4);
+    assert_int_equal(run(sim, 3).least_quality, ladder_top()->quality);
+}
+
+static void slow_or_small_changes_keep_more_pixels(void **state)
+{
+    (void)state;
+    struct world world = {10, 50 * MILLISECOND, .jitter = 2000, .changed_share = 0.04};
+    assert_int_equal(run(simulate(world), 10).least_quality, ladder_top()->quality);
+
+    world.changed_share = 1;
+    world.source_interval = SECOND / 5;
+    struct simulation *sim = simulate(world);
+    run(sim, 10);
+    struct outcome seen = run(sim, 30);
+    assert_in_range(seen.least_width, 960, WIDTH);
+    assert_in_range(seen.age, 0, 150);
+}
+
+static void a_viewer_that_never_answers_gets_few_frames(void **state)
+{
+    (void)state;
+    struct flow flow = {0};
+    flow_restart(&flow, 10 * SECOND);
+    for (int64_t now = START; now < START + 60 * SECOND; now += 10 * MILLISECOND)
+        if (flow_ready_at(&flow, now) <= now)
+            flow_send(&flow, 1000, 0, now);
+    assert_in_range(flow.sent, 1, 3);
+    flow_restart(&flow, 0);
+    assert_true(flow_ready_at(&flow, START) <= START);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fast_link_gets_everything),
+        cmocka_unit_test(a_slow_link_stays_current_for_a_minute),
+        cmocka_unit_test(a_long_link_is_kept_full),
+        cmocka_unit_test(a_link_that_collapses_and_recovers_is_followed),
+        cmocka_unit_test(no_rate_makes_it_hunt),
+        cmocka_unit_test(jitter_is_not_taken_for_a_slow_link),
+        cmocka_unit_test(a_longer_route_is_not_taken_for_a_slow_link),
+        cmocka_unit_test(a_wrong_first_guess_does_not_last),
+        cmocka_unit_test(a_slow_decoder_gets_fewer_pixels),
+        cmocka_unit_test(one_hiccup_costs_no_quality),
+        cmocka_unit_test(slow_or_small_changes_keep_more_pixels),
+        cmocka_unit_test(a_viewer_that_never_answers_gets_few_frames),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
