@@ -132,7 +132,7 @@ void connection_wake(struct connection *connection)
 {
     if (!connection->wsi)
         return;
-    lws_rx_flow_control(connection->wsi, 1); /* see request_pause() */
+    lws_rx_flow_control(connection->wsi, 1); /* see exchange_pause() */
     lws_callback_on_writable(connection->wsi);
 }
 

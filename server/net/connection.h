@@ -55,8 +55,8 @@ struct connection {
     LIST_HEAD(, question) questions;
     struct spool spool;
 
-    struct request *request; /* the HTTP request in progress, if any */
-    struct socket *socket;   /* once it is a WebSocket */
+    struct exchange *exchange; /* the HTTP request in progress, if any */
+    struct socket *socket;     /* once it is a WebSocket */
 };
 
 /* Any thread may post. An errand that is waiting already runs once. */

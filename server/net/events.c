@@ -40,22 +40,22 @@ static void consider_upgrade(struct connection *connection, char *protocol)
 static bool handle_connection(struct connection *connection, enum lws_callback_reasons reason,
                               void *in, size_t size)
 {
-    struct request *request = connection->request;
+    struct exchange *exchange = connection->exchange;
     struct socket *socket = connection->socket;
     switch (reason) {
     case LWS_CALLBACK_HTTP:
         routes_serve(connection);
         return true;
     case LWS_CALLBACK_HTTP_BODY:
-        if (request)
-            request_receive(request, in, size);
+        if (exchange)
+            exchange_receive(exchange, in, size);
         return true;
     case LWS_CALLBACK_HTTP_BODY_COMPLETION:
-        if (request)
-            request_finish_body(request);
+        if (exchange)
+            exchange_finish_body(exchange);
         return true;
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return !request || request_write(request);
+        return !exchange || exchange_write(exchange);
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
         consider_upgrade(connection, in);
         return true;
@@ -80,7 +80,7 @@ static void close_connection(struct connection *connection)
 {
     lws_set_opaque_user_data(connection->wsi, NULL);
     connection->wsi = NULL; /* it is half freed, and errands may yet run */
-    request_close(connection);
+    exchange_close(connection);
     socket_close(connection);
     connection_destroy(connection);
 }

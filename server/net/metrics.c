@@ -100,11 +100,12 @@ static struct reading read_stream(struct stream *stream)
     return reading;
 }
 
-void serve_metrics(struct request *request)
+void serve_metrics(struct exchange *exchange)
 {
     struct reading *readings = NULL;
     int count = 0;
-    for (struct stream *stream; (stream = engine_stream(request->server->engine, count)); count++) {
+    for (struct stream *stream; (stream = engine_stream(exchange->server->engine, count));
+         count++) {
         readings = memory_resize(readings, count + 1, sizeof *readings);
         readings[count] = read_stream(stream);
     }
@@ -112,13 +113,13 @@ void serve_metrics(struct request *request)
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (out) {
-        print_server(out, request->server);
+        print_server(out, exchange->server);
         print_streams(out, readings, count);
         print_stages(out, readings, count);
         fclose(out);
     }
     free(readings);
     struct blob *body = blob_from_text(text);
-    respond(request, HTTP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8", body);
+    respond(exchange, HTTP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8", body);
     blob_unref(body);
 }

@@ -25,10 +25,10 @@ static void repeat(lws_sorted_usec_list_t *timer)
     connection_wake(mjpeg->connection);
 }
 
-static void refill(struct request *request)
+static void refill(struct exchange *exchange)
 {
-    struct mjpeg *mjpeg = request->state;
-    struct connection *connection = request->connection;
+    struct mjpeg *mjpeg = exchange->state;
+    struct connection *connection = exchange->connection;
     struct error error;
     if (mjpeg->last)
         viewer_acknowledge(mjpeg->viewer, mjpeg->last->header.number, &error);
@@ -37,7 +37,7 @@ static void refill(struct request *request)
         parcel_free(mjpeg->last);
         mjpeg->last = parcel;
     } else if (!mjpeg->should_repeat) {
-        request_pause(request);
+        exchange_pause(exchange);
         return;
     }
     mjpeg->should_repeat = false;
@@ -54,31 +54,31 @@ static void refill(struct request *request)
     spool_print(&connection->spool, "\r\n");
 }
 
-static void close_mjpeg(struct request *request)
+static void close_mjpeg(struct exchange *exchange)
 {
-    struct mjpeg *mjpeg = request->state;
+    struct mjpeg *mjpeg = exchange->state;
     lws_sul_cancel(&mjpeg->timer);
     viewer_close(mjpeg->viewer);
     parcel_free(mjpeg->last);
     free(mjpeg);
-    room_recount(request->server, request->stream);
+    room_recount(exchange->server, exchange->stream);
 }
 
-void serve_mjpeg(struct request *request)
+void serve_mjpeg(struct exchange *exchange)
 {
-    respond_head(request, HTTP_STATUS_OK, "multipart/x-mixed-replace; boundary=" BOUNDARY, -1, "");
-    if (request->is_head)
+    respond_head(exchange, HTTP_STATUS_OK, "multipart/x-mixed-replace; boundary=" BOUNDARY, -1, "");
+    if (exchange->is_head)
         return;
-    struct connection *connection = request->connection;
+    struct connection *connection = exchange->connection;
     struct viewer_options options = {.waker = connection_waker(connection),
                                      .wants_whole_files = true};
-    struct mjpeg *mjpeg = request->state = NEW(struct mjpeg);
+    struct mjpeg *mjpeg = exchange->state = NEW(struct mjpeg);
     mjpeg->connection = connection;
-    mjpeg->viewer = viewer_open(stream_delivery(request->stream), &options);
-    request->refill = refill;
-    request->on_close = close_mjpeg;
+    mjpeg->viewer = viewer_open(stream_delivery(exchange->stream), &options);
+    exchange->refill = refill;
+    exchange->on_close = close_mjpeg;
     viewer_start(mjpeg->viewer, CODEC_BIT(FRAME_JPEG));
     lws_sul_schedule(lws_get_context(connection->wsi), 0, &mjpeg->timer, repeat,
                      FIRST_PICTURE_TIME);
-    room_recount(request->server, request->stream);
+    room_recount(exchange->server, exchange->stream);
 }

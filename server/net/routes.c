@@ -9,54 +9,54 @@
 
 enum { PATH_SIZE = 256 };
 
-static void serve_health(struct request *request)
+static void serve_health(struct exchange *exchange)
 {
     struct error error;
-    if (engine_is_healthy(request->server->engine)) {
-        respond_json(request, HTTP_STATUS_OK, json_pack("{ss}", "status", "ok"));
+    if (engine_is_healthy(exchange->server->engine)) {
+        respond_json(exchange, HTTP_STATUS_OK, json_pack("{ss}", "status", "ok"));
         return;
     }
     error_set(&error, ERROR_UNAVAILABLE, "rendering hangs");
-    respond_error(request, &error);
+    respond_error(exchange, &error);
 }
 
-static void serve_access(struct request *request)
+static void serve_access(struct exchange *exchange)
 {
-    respond_json(request, HTTP_STATUS_OK,
-                 json_pack("{sb ss?}", "can_control", request->role == ROLE_CONTROL, "view_token",
-                           request->server->options.view_token));
+    respond_json(exchange, HTTP_STATUS_OK,
+                 json_pack("{sb ss?}", "can_control", exchange->role == ROLE_CONTROL, "view_token",
+                           exchange->server->options.view_token));
 }
 
-static void serve_streams(struct request *request)
+static void serve_streams(struct exchange *exchange)
 {
     json_t *list = json_array();
     struct stream *stream;
-    for (int i = 0; (stream = engine_stream(request->server->engine, i)); i++)
+    for (int i = 0; (stream = engine_stream(exchange->server->engine, i)); i++)
         json_array_append_new(list, stream_summary(stream));
-    respond_json(request, HTTP_STATUS_OK, list);
+    respond_json(exchange, HTTP_STATUS_OK, list);
 }
 
-static void serve_params(struct request *request)
+static void serve_params(struct exchange *exchange)
 {
-    respond_json(request, HTTP_STATUS_OK, stream_values(request->stream));
+    respond_json(exchange, HTTP_STATUS_OK, stream_values(exchange->stream));
 }
 
-static void apply_params(struct request *request)
+static void apply_params(struct exchange *exchange)
 {
     struct error error;
-    json_t *params = control_parse(request->body->data, request->body->size,
-                                   request->server->options.limits.message_depth, &error);
-    if (params && stream_set(request->stream, params, NULL, &error))
-        serve_params(request);
+    json_t *params = control_parse(exchange->body->data, exchange->body->size,
+                                   exchange->server->options.limits.message_depth, &error);
+    if (params && stream_set(exchange->stream, params, NULL, &error))
+        serve_params(exchange);
     else
-        respond_error(request, &error);
+        respond_error(exchange, &error);
     json_decref(params);
 }
 
-static void receive_params(struct request *request)
+static void receive_params(struct exchange *exchange)
 {
-    request_read_body(request, request->server->options.limits.message_size, "--max-message",
-                      apply_params);
+    exchange_read_body(exchange, exchange->server->options.limits.message_size, "--max-message",
+                       apply_params);
 }
 
 /* `format` is that of the file, if the answer is one. */
@@ -65,30 +65,31 @@ static void hear_answer(struct connection *connection, const struct answer *answ
     static const char *const types[] = {[SNAPSHOT_PNG] = "image/png",
                                         [SNAPSHOT_JPEG] = "image/jpeg",
                                         [SNAPSHOT_NPY] = "application/octet-stream"};
-    if (!connection->request)
+    if (!connection->exchange)
         return;
     if (answer->error)
-        respond_error(connection->request, answer->error);
+        respond_error(connection->exchange, answer->error);
     else if (answer->file)
-        respond(connection->request, HTTP_STATUS_OK, types[format], answer->file);
+        respond(connection->exchange, HTTP_STATUS_OK, types[format], answer->file);
     else
-        respond_json(connection->request, HTTP_STATUS_OK, json_deep_copy(answer->message));
+        respond_json(connection->exchange, HTTP_STATUS_OK, json_deep_copy(answer->message));
 }
 
-static bool await_answer(struct request *request, enum snapshot_format format, struct reply *reply)
+static bool await_answer(struct exchange *exchange, enum snapshot_format format,
+                         struct reply *reply)
 {
     struct error error;
-    bool may_ask = connection_ask(request->connection, hear_answer, format, reply, &error);
+    bool may_ask = connection_ask(exchange->connection, hear_answer, format, reply, &error);
     if (may_ask)
-        request_pause(request);
+        exchange_pause(exchange);
     else
-        respond_refusal(request, TOO_MANY_REQUESTS, "Retry-After: 1\r\n", &error);
+        respond_refusal(exchange, TOO_MANY_REQUESTS, "Retry-After: 1\r\n", &error);
     return may_ask;
 }
 
-static void serve_snapshot(struct request *request, enum snapshot_format format)
+static void serve_snapshot(struct exchange *exchange, enum snapshot_format format)
 {
-    struct lws *wsi = request->connection->wsi;
+    struct lws *wsi = exchange->connection->wsi;
     struct snapshot_options options = {.format = format};
     url_argument(wsi, "pass", options.pass, sizeof options.pass);
     char text[8], *end;
@@ -97,56 +98,56 @@ static void serve_snapshot(struct request *request, enum snapshot_format format)
         if (*end || options.fit < 1 || options.fit > PICTURE_MAX_SIDE) {
             struct error error;
             error_set(&error, ERROR_BAD_REQUEST, "fit must be from 1 to %d", PICTURE_MAX_SIDE);
-            respond_error(request, &error);
+            respond_error(exchange, &error);
             return;
         }
     }
     struct reply reply;
-    if (await_answer(request, format, &reply))
-        stream_snapshot(request->stream, &options, reply);
+    if (await_answer(exchange, format, &reply))
+        stream_snapshot(exchange->stream, &options, reply);
 }
 
-static void serve_png(struct request *request)
+static void serve_png(struct exchange *exchange)
 {
-    serve_snapshot(request, SNAPSHOT_PNG);
+    serve_snapshot(exchange, SNAPSHOT_PNG);
 }
 
-static void serve_jpeg(struct request *request)
+static void serve_jpeg(struct exchange *exchange)
 {
-    serve_snapshot(request, SNAPSHOT_JPEG);
+    serve_snapshot(exchange, SNAPSHOT_JPEG);
 }
 
-static void serve_npy(struct request *request)
+static void serve_npy(struct exchange *exchange)
 {
-    serve_snapshot(request, SNAPSHOT_NPY);
+    serve_snapshot(exchange, SNAPSHOT_NPY);
 }
 
-static void post_frame(struct request *request)
+static void post_frame(struct exchange *exchange)
 {
     struct reply reply;
-    if (await_answer(request, SNAPSHOT_PNG, &reply))
-        engine_post(request->server->engine, request->name, request->body, reply);
+    if (await_answer(exchange, SNAPSHOT_PNG, &reply))
+        engine_post(exchange->server->engine, exchange->name, exchange->body, reply);
 }
 
-static void receive_frame(struct request *request)
+static void receive_frame(struct exchange *exchange)
 {
-    request_read_body(request, request->server->options.limits.upload_size, "--max-upload",
-                      post_frame);
+    exchange_read_body(exchange, exchange->server->options.limits.upload_size, "--max-upload",
+                       post_frame);
 }
 
 /* Only a request that could not become a WebSocket gets here. */
-static void refuse_socket(struct request *request)
+static void refuse_socket(struct exchange *exchange)
 {
     struct error error;
     error_set(&error, ERROR_BAD_REQUEST,
               "this is a WebSocket with the subprotocol " SUBPROTOCOL
               "; a proxy must pass on the Upgrade and Connection headers");
-    respond_error(request, &error);
+    respond_error(exchange, &error);
 }
 
 static const struct route {
     const char *path; /* one with no leading slash follows a stream's name */
-    request_handler *get, *post;
+    exchange_handler *get, *post;
 } routes[] = {
     {"/metrics", .get = serve_metrics},     {"/api/access", .get = serve_access},
     {"/api/streams", .get = serve_streams}, {"params", .get = serve_params, .post = receive_params},
@@ -155,7 +156,7 @@ static const struct route {
     {"mjpeg", .get = serve_mjpeg},          {"ws", .get = refuse_socket},
 };
 
-static const struct route *find_route(struct request *request, const char *path,
+static const struct route *find_route(struct exchange *exchange, const char *path,
                                       struct error *error)
 {
     const char *name = text_starts_with(path, STREAM_PREFIX) ? path + strlen(STREAM_PREFIX) : NULL;
@@ -172,10 +173,10 @@ static const struct route *find_route(struct request *request, const char *path,
 
     bool may_create = route->post == receive_frame;
     int length = (int)(slash - name);
-    text_print(request->name, sizeof request->name, "%.*s", length, name);
-    bool is_valid = length < NAME_SIZE && name_is_valid(request->name);
-    request->stream = is_valid ? engine_find(request->server->engine, request->name) : NULL;
-    if (request->stream || (may_create && is_valid))
+    text_print(exchange->name, sizeof exchange->name, "%.*s", length, name);
+    bool is_valid = length < NAME_SIZE && name_is_valid(exchange->name);
+    exchange->stream = is_valid ? engine_find(exchange->server->engine, exchange->name) : NULL;
+    if (exchange->stream || (may_create && is_valid))
         return route;
     if (may_create)
         error_set(error, ERROR_BAD_REQUEST, "a stream's name is 1 to 64 letters, digits, _ and -");
@@ -192,30 +193,30 @@ static bool check_host(struct connection *connection, struct error *error)
 }
 
 /* For all but the public routes. */
-static const struct route *authorize(struct request *request, const char *path, bool only_reads,
+static const struct route *authorize(struct exchange *exchange, const char *path, bool only_reads,
                                      struct error *error)
 {
-    const struct server_options *options = &request->server->options;
-    struct lws *wsi = request->connection->wsi;
-    request->role = access_role(options, wsi);
-    if (request->role == ROLE_NONE) {
+    const struct server_options *options = &exchange->server->options;
+    struct lws *wsi = exchange->connection->wsi;
+    exchange->role = access_role(options, wsi);
+    if (exchange->role == ROLE_NONE) {
         error_set(error, ERROR_UNAUTHORIZED,
                   "this needs the server's token, as Authorization: Bearer or ?access_token=");
         return NULL;
     }
-    if (request->role == ROLE_VIEW && !only_reads) {
+    if (exchange->role == ROLE_VIEW && !only_reads) {
         error_set(error, ERROR_FORBIDDEN, "the view token cannot change anything");
         return NULL;
     }
-    const struct route *route = find_route(request, path, error);
+    const struct route *route = find_route(exchange, path, error);
     bool heeds_origin = !only_reads || (route && route->get == refuse_socket);
     if (!route || (heeds_origin && !access_check_origin(options, wsi, error)))
         return NULL;
-    return connection_admit(request->connection, error) ? route : NULL;
+    return connection_admit(exchange->connection, error) ? route : NULL;
 }
 
 /* False if the page has no such file. */
-static bool serve_page(struct request *request, const char *path)
+static bool serve_page(struct exchange *exchange, const char *path)
 {
     static const char *const types[][2] = {
         {".html", "text/html; charset=utf-8"},
@@ -229,7 +230,7 @@ static bool serve_page(struct request *request, const char *path)
     for (int i = 0; file && i < COUNT_OF(types); i++)
         if (path_has_extension(name, types[i][0])) {
             struct blob *body = blob_wrap((void *)file->data, file->end - file->data, NULL, NULL);
-            respond(request, HTTP_STATUS_OK, types[i][1], body);
+            respond(exchange, HTTP_STATUS_OK, types[i][1], body);
             blob_unref(body);
             return true;
         }
@@ -246,31 +247,31 @@ static int read_target(struct lws *wsi, char path[PATH_SIZE])
 
 void routes_serve(struct connection *connection)
 {
-    struct request *request = request_create(connection);
+    struct exchange *exchange = exchange_create(connection);
     char path[PATH_SIZE];
     int method = read_target(connection->wsi, path);
-    request->is_head = method == LWSHUMETH_HEAD;
-    bool only_reads = method == LWSHUMETH_GET || request->is_head;
+    exchange->is_head = method == LWSHUMETH_HEAD;
+    bool only_reads = method == LWSHUMETH_GET || exchange->is_head;
     struct error error;
     const struct route *route;
     if (!check_host(connection, &error)) {
-        respond_error(request, &error);
+        respond_error(exchange, &error);
     } else if (only_reads && strcmp(path, "/healthz") == 0) {
-        serve_health(request);
-    } else if (only_reads && serve_page(request, path)) {
+        serve_health(exchange);
+    } else if (only_reads && serve_page(exchange, path)) {
         return;
-    } else if (!(route = authorize(request, path, only_reads, &error))) {
-        respond_error(request, &error);
+    } else if (!(route = authorize(exchange, path, only_reads, &error))) {
+        respond_error(exchange, &error);
     } else if (only_reads && route->get) {
-        route->get(request);
+        route->get(exchange);
     } else if (method == LWSHUMETH_POST && route->post) {
-        route->post(request);
+        route->post(exchange);
     } else {
         const char *allow = !route->get   ? "Allow: POST\r\n"
                             : route->post ? "Allow: GET, HEAD, POST\r\n"
                                           : "Allow: GET, HEAD\r\n";
         error_set(&error, ERROR_BAD_REQUEST, "%s does not take this method", path);
-        respond_refusal(request, HTTP_STATUS_METHOD_NOT_ALLOWED, allow, &error);
+        respond_refusal(exchange, HTTP_STATUS_METHOD_NOT_ALLOWED, allow, &error);
     }
 }
 
@@ -283,14 +284,14 @@ static bool offers_subprotocol(struct lws *wsi)
 
 bool routes_allow_socket(struct connection *connection, struct stream **stream, enum role *role)
 {
-    struct request request = {.connection = connection, .server = connection->server};
+    struct exchange exchange = {.connection = connection, .server = connection->server};
     char path[PATH_SIZE];
     struct error error;
     if (read_target(connection->wsi, path) != LWSHUMETH_GET || !check_host(connection, &error) ||
         !offers_subprotocol(connection->wsi))
         return false;
-    const struct route *route = authorize(&request, path, true, &error);
-    *stream = request.stream;
-    *role = request.role;
+    const struct route *route = authorize(&exchange, path, true, &error);
+    *stream = exchange.stream;
+    *role = exchange.role;
     return route && route->get == refuse_socket;
 }

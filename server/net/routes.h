@@ -1,7 +1,7 @@
 /* What each URL does, and who may use it. */
 #pragma once
 
-#include "net/request.h"
+#include "net/exchange.h"
 
 /* Checks and serves the request whose headers have just come. */
 void routes_serve(struct connection *connection);
@@ -11,5 +11,5 @@ void routes_serve(struct connection *connection);
 bool routes_allow_socket(struct connection *connection, struct stream **stream, enum role *role);
 
 /* Handlers that have files of their own. */
-void serve_metrics(struct request *request);
-void serve_mjpeg(struct request *request);
+void serve_metrics(struct exchange *exchange);
+void serve_mjpeg(struct exchange *exchange);

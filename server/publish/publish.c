@@ -75,7 +75,7 @@ static bool serve_session(struct session *session, short events)
     if (events & ~POLLOUT && !session_read(session))
         return false;
     return session_report(session) &&
-           (session->channel || clock_now() - session->opened_at < HELLO_LIMIT);
+           (session->outlet || clock_now() - session->opened_at < HELLO_LIMIT);
 }
 
 /* Oldest first, so that a program's end is seen before the hello of its next run. */

@@ -1,14 +1,14 @@
 /* One connection to the publishing socket. All of this is for the socket's thread. */
 #pragma once
 
-#include "publish/channel.h"
+#include "publish/outlet.h"
 #include "publish/publish.h"
 
 /* What the sessions share. */
 struct lobby {
     struct publish_options options;
     int wake_fd;
-    struct channel *channels;
+    struct outlet *outlets;
 };
 
 struct lent_slot {
@@ -24,7 +24,7 @@ struct session {
     bool has_asked_to_stop;
     int64_t opened_at;
 
-    struct channel *channel; /* NULL until a publisher has said hello */
+    struct outlet *outlet; /* NULL until a publisher has said hello */
     bool is_welcome;
     struct lent_slot slots[WIRE_SLOTS];
     int newest_slot;

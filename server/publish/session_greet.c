@@ -23,33 +23,33 @@ static bool check_passes(const struct session *session, const json_t *passes, st
 }
 
 /* NULL if the name is free, or is not for a new publisher to take. */
-static struct channel *find_vacant(const struct lobby *lobby, const char *name)
+static struct outlet *find_vacant(const struct lobby *lobby, const char *name)
 {
-    for (struct channel *channel = lobby->channels; channel; channel = channel->next)
-        if (strcmp(stream_name(channel->stream), name) == 0 && channel->wake_fd < 0)
-            return channel;
+    for (struct outlet *outlet = lobby->outlets; outlet; outlet = outlet->next)
+        if (strcmp(stream_name(outlet->stream), name) == 0 && outlet->wake_fd < 0)
+            return outlet;
     return NULL;
 }
 
-static struct channel *find_or_create(struct lobby *lobby, const char *wanted, const json_t *passes,
-                                      const json_t *memento, struct error *error)
+static struct outlet *find_or_create(struct lobby *lobby, const char *wanted, const json_t *passes,
+                                     const json_t *memento, struct error *error)
 {
     char name[NAME_SIZE];
     strcpy(name, wanted);
     for (int number = 2; engine_find(lobby->options.engine, name); number++) {
-        struct channel *vacant = find_vacant(lobby, name);
+        struct outlet *vacant = find_vacant(lobby, name);
         if (vacant) {
             stream_set_passes(vacant->stream, passes);
             return vacant;
         }
         name_with_number(name, wanted, number);
     }
-    struct channel *channel = channel_create(lobby->options.engine, name, passes, memento, error);
-    if (channel) {
-        channel->next = lobby->channels;
-        lobby->channels = channel;
+    struct outlet *outlet = outlet_create(lobby->options.engine, name, passes, memento, error);
+    if (outlet) {
+        outlet->next = lobby->outlets;
+        lobby->outlets = outlet;
     }
-    return channel;
+    return outlet;
 }
 
 static bool greet_publisher(struct session *session, const json_t *hello, struct error *error)
@@ -61,13 +61,13 @@ static bool greet_publisher(struct session *session, const json_t *hello, struct
         return FAIL(error, ERROR_BAD_REQUEST, "a stream's name is 1 to 64 of A-Z a-z 0-9 _ -");
     if (!check_passes(session, passes, error))
         return false;
-    session->channel = find_or_create(session->lobby, name, passes,
-                                      json_is_object(memento) ? memento : NULL, error);
-    if (!session->channel)
+    session->outlet = find_or_create(session->lobby, name, passes,
+                                     json_is_object(memento) ? memento : NULL, error);
+    if (!session->outlet)
         return false;
     session->declared = json_array();
-    stream_ask_for_pointer(session->channel->stream);
-    channel_attach(session->channel, session->lobby->wake_fd);
+    stream_ask_for_pointer(session->outlet->stream);
+    outlet_attach(session->outlet, session->lobby->wake_fd);
     return true;
 }
 
@@ -115,8 +115,8 @@ bool session_welcome(struct session *session)
     const struct publish_options *options = &session->lobby->options;
     struct wire_welcome welcome = {.port = options->port};
     memcpy(welcome.gpu_uuid, gpu_info(engine_gpu(options->engine))->uuid, sizeof welcome.gpu_uuid);
-    if (session->channel)
-        strcpy(welcome.name, stream_name(session->channel->stream));
+    if (session->outlet)
+        strcpy(welcome.name, stream_name(session->outlet->stream));
     text_print(welcome.host, sizeof welcome.host, "%s", options->host);
     /* The part after the # is the token. */
     size_t length = session->is_owner ? strlen(options->url) : strcspn(options->url, "#");

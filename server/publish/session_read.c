@@ -75,7 +75,7 @@ static bool take_memory(struct session *session, const struct wire_message *mess
                                    : map_host_memory(message->fd, offer->size, error);
     if (slot->memory || !slot->is_on_gpu)
         return slot->memory;
-    log_warn("%s: frames go through host memory: %s", stream_name(session->channel->stream),
+    log_warn("%s: frames go through host memory: %s", stream_name(session->outlet->stream),
              error->message);
     session->state.flags |= WIRE_HOST_MEMORY_ONLY;
     return true;
@@ -93,11 +93,11 @@ static bool take_frame(struct session *session, const struct wire_message *messa
         session->newest_slot = -1;
         return true;
     }
-    struct parcel parcel;
-    if (!parcel_open(&parcel, frame, slot->memory, slot->is_on_gpu, error))
+    struct loan loan;
+    if (!loan_open(&loan, frame, slot->memory, slot->is_on_gpu, error))
         return false;
     session->newest_slot = (int)message->header.argument;
-    channel_offer(session->channel, &parcel, frame->flags & WIRE_OBEYS_PAUSE);
+    outlet_offer(session->outlet, &loan, frame->flags & WIRE_OBEYS_PAUSE);
     waker_wake(engine_waker(session->lobby->options.engine));
     return true;
 }
@@ -107,7 +107,7 @@ static bool declare(struct session *session, uint32_t index, json_t *description
 {
     if (index >= WIRE_MOST_PARAMS)
         return FAIL(error, ERROR_LIMIT, "a stream has at most %d parameters", WIRE_MOST_PARAMS);
-    if (!stream_declare(session->channel->stream, description, error))
+    if (!stream_declare(session->outlet->stream, description, error))
         return false;
     while (json_array_size(session->declared) <= index)
         json_array_append_new(session->declared, json_null());
@@ -119,7 +119,7 @@ static bool declare(struct session *session, uint32_t index, json_t *description
 static void take_request(struct session *session, const struct wire_message *message)
 {
     struct error error;
-    struct stream *stream = session->channel->stream;
+    struct stream *stream = session->outlet->stream;
     json_t *json = session_parse(message, &error);
     bool ok = json && (message->header.type == WIRE_SET
                            ? stream_set(stream, json, session, &error)
@@ -135,9 +135,9 @@ static void take_request(struct session *session, const struct wire_message *mes
 static bool take(struct session *session, const struct wire_message *message, struct error *error)
 {
     uint32_t type = message->header.type;
-    if (!session->channel && !session->is_welcome)
+    if (!session->outlet && !session->is_welcome)
         return session_greet(session, message, error);
-    if (!session->channel || !session->is_welcome)
+    if (!session->outlet || !session->is_welcome)
         return FAIL(error, ERROR_BAD_REQUEST, "only a publisher that is welcome may say more");
     if (type == WIRE_DECLARE || type == WIRE_SET) {
         take_request(session, message);
@@ -176,8 +176,8 @@ bool session_refuse(struct session *session, const struct error *error)
 
 void session_release(struct session *session)
 {
-    if (session->channel)
-        channel_detach(session->channel);
+    if (session->outlet)
+        outlet_detach(session->outlet);
     for (int i = 0; i < WIRE_SLOTS; i++)
         blob_unref(session->slots[i].memory);
     json_decref(session->declared);

@@ -33,11 +33,11 @@ static double number_for(const json_t *description, const struct feedback *feedb
     return json_is_true(value) ? 1 : json_number_value(value);
 }
 
-/* With the channel locked. */
+/* With the outlet locked. */
 static void update_state(struct session *session)
 {
-    struct channel *channel = session->channel;
-    struct feedback *feedback = &channel->feedback;
+    struct outlet *outlet = session->outlet;
+    struct feedback *feedback = &outlet->feedback;
     struct wire_state *state = &session->state;
     /* The newest frame stays with the publisher too, which sends it again after a restart. */
     state->held = 0;
@@ -46,14 +46,14 @@ static void update_state(struct session *session)
         state->held |= (unsigned)(i == session->newest_slot || (memory && blob_is_shared(memory)))
                        << i;
     }
-    state->flags = (state->flags & ~WIRE_PAUSED) | (channel->is_paused ? WIRE_PAUSED : 0);
+    state->flags = (state->flags & ~WIRE_PAUSED) | (outlet->is_paused ? WIRE_PAUSED : 0);
     state->steps = (uint32_t)json_integer_value(json_object_get(feedback->presses, "time.step"));
     for (size_t i = 0; feedback->has_new_values && i < json_array_size(session->declared); i++)
         state->values[i] = number_for(json_array_get(session->declared, i), feedback);
     feedback->has_new_values = false;
 }
 
-/* With the channel locked. */
+/* With the outlet locked. */
 static void send_events(struct session *session, struct feedback *feedback)
 {
     while (feedback->event_count > 0) {
@@ -66,7 +66,7 @@ static void send_events(struct session *session, struct feedback *feedback)
     }
 }
 
-/* With the channel locked. The publisher hands this to the next server, should this one go. */
+/* With the outlet locked. The publisher hands this to the next server, should this one go. */
 static void send_memento(struct session *session, struct feedback *feedback)
 {
     char text[MOST_MEMENTO_BYTES];
@@ -78,11 +78,11 @@ static void send_memento(struct session *session, struct feedback *feedback)
 /* A pass that does not compile can be mended while the program runs. A missing one cannot. */
 static bool admit(struct session *session)
 {
-    struct channel *channel = session->channel;
-    pthread_mutex_lock(&channel->lock);
-    bool has_loaded = channel->feedback.has_loaded;
-    struct error error = channel->feedback.load_error;
-    pthread_mutex_unlock(&channel->lock);
+    struct outlet *outlet = session->outlet;
+    pthread_mutex_lock(&outlet->lock);
+    bool has_loaded = outlet->feedback.has_loaded;
+    struct error error = outlet->feedback.load_error;
+    pthread_mutex_unlock(&outlet->lock);
     if (has_loaded && error.code && error.code != ERROR_COMPILE)
         return session_refuse(session, &error);
     session->is_welcome = has_loaded;
@@ -91,22 +91,22 @@ static bool admit(struct session *session)
 
 bool session_report(struct session *session)
 {
-    struct channel *channel = session->channel;
-    if (channel && !session->is_welcome && !admit(session))
+    struct outlet *outlet = session->outlet;
+    if (outlet && !session->is_welcome && !admit(session))
         return false;
-    if (!channel || !session->is_welcome)
+    if (!outlet || !session->is_welcome)
         return true;
     struct wire_state *state = &session->state;
-    bool is_watched = delivery_is_watched(stream_delivery(channel->stream));
+    bool is_watched = delivery_is_watched(stream_delivery(outlet->stream));
     state->flags = (state->flags & ~WIRE_WANTED) | (is_watched ? WIRE_WANTED : 0);
     session->is_full = false;
 
-    pthread_mutex_lock(&channel->lock);
+    pthread_mutex_lock(&outlet->lock);
     update_state(session);
-    send_events(session, &channel->feedback);
-    if (channel->feedback.has_new_choices)
-        send_memento(session, &channel->feedback);
-    pthread_mutex_unlock(&channel->lock);
+    send_events(session, &outlet->feedback);
+    if (outlet->feedback.has_new_choices)
+        send_memento(session, &outlet->feedback);
+    pthread_mutex_unlock(&outlet->lock);
 
     if (memcmp((char *)state, (char *)&session->sent_state, sizeof *state) != 0 &&
         send_message(session, WIRE_STATE, state, sizeof *state))

@@ -24,7 +24,7 @@ struct world {
 
 struct record {
     int64_t rendered_at, arrived_at, acknowledged_at;
-    struct step step;
+    struct rung step;
 };
 
 struct simulation {
@@ -55,7 +55,7 @@ static struct simulation *simulate(struct world world)
 }
 
 /* Bytes per pixel of a detailed photograph, by another curve than the ladder's own. */
-static double picture_bytes(struct simulation *sim, struct step step)
+static double picture_bytes(struct simulation *sim, struct rung step)
 {
     double scale = (double)step.scale / FULL_SCALE, wobble = test_random(&sim->seed) % 100 / 1000.0;
     double density = (0.07 + 0.23 * pow(step.quality / 85.0, 2)) * (1.15 - 0.15 * scale);
@@ -65,7 +65,7 @@ static double picture_bytes(struct simulation *sim, struct step step)
 static void send_frame(struct simulation *sim)
 {
     const struct world *world = &sim->world;
-    struct step step = *ladder_step(&sim->ladder);
+    struct rung step = *ladder_step(&sim->ladder);
     double bytes = picture_bytes(sim, step), pixels = WIDTH * HEIGHT * world->changed_share;
     ladder_weigh(&sim->ladder, step.scale, step.quality, bytes, pixels);
     ladder_note_frame(&sim->ladder, pixels, sim->now);

@@ -16,16 +16,16 @@ static GLuint attach_buffer(const struct canvas *canvas, GLenum attachment, GLen
     return buffer;
 }
 
-static bool fit(struct canvas *canvas, struct gpu *gpu, const struct look *look, bool is_smooth,
-                struct error *error)
+static bool fit(struct canvas *canvas, struct gpu *gpu, const struct drawing *drawing,
+                bool is_smooth, struct error *error)
 {
-    if (canvas->width == look->width && canvas->height == look->height)
+    if (canvas->width == drawing->width && canvas->height == drawing->height)
         return true;
     canvas_release(canvas, gpu);
-    size_t size = (size_t)look->width * look->height * (is_smooth ? 8 * SAMPLES : 4);
+    size_t size = (size_t)drawing->width * drawing->height * (is_smooth ? 8 * SAMPLES : 4);
     if (!gpu_memory_claim(gpu, size, error))
         return false;
-    *canvas = (struct canvas){is_smooth, look->width, look->height, .size = size};
+    *canvas = (struct canvas){is_smooth, drawing->width, drawing->height, .size = size};
     glCreateFramebuffers(1, &canvas->framebuffer);
     canvas->depth = attach_buffer(canvas, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F);
     if (is_smooth) {
@@ -51,34 +51,34 @@ static bool begin(const struct canvas *canvas, struct error *error)
     return true;
 }
 
-static bool open_output(const struct pass_run *run, const struct look *look, enum output output,
-                        GLuint *texture, struct error *error)
+static bool open_output(const struct pass_run *run, const struct drawing *drawing,
+                        enum output output, GLuint *texture, struct error *error)
 {
-    return look_reserve(look, run, output, error) &&
+    return drawing_reserve(drawing, run, output, error) &&
            image_texture(run->outputs[output], ACCESS_WRITE, texture, error);
 }
 
 bool canvas_begin_picture(struct canvas *canvas, const struct pass_run *run,
-                          const struct look *look, struct error *error)
+                          const struct drawing *drawing, struct error *error)
 {
     GLuint texture;
-    if (!open_output(run, look, OUTPUT_COLOUR, &texture, error) ||
-        !fit(canvas, run->gpu, look, true, error) || !begin(canvas, error))
+    if (!open_output(run, drawing, OUTPUT_COLOUR, &texture, error) ||
+        !fit(canvas, run->gpu, drawing, true, error) || !begin(canvas, error))
         return false;
     glNamedFramebufferTexture(canvas->resolved, GL_COLOR_ATTACHMENT0, texture, 0);
-    glClearBufferfv(GL_COLOR, 0, look->background);
+    glClearBufferfv(GL_COLOR, 0, drawing->background);
     return true;
 }
 
-bool canvas_begin_data(struct canvas *canvas, const struct pass_run *run, const struct look *look,
-                       struct error *error)
+bool canvas_begin_data(struct canvas *canvas, const struct pass_run *run,
+                       const struct drawing *drawing, struct error *error)
 {
-    if (!fit(canvas, run->gpu, look, false, error))
+    if (!fit(canvas, run->gpu, drawing, false, error))
         return false;
     GLenum targets[OUTPUT_COUNT - 1];
     for (int i = 0; i < OUTPUT_COUNT - 1; i++) {
         GLuint texture = 0;
-        if (look_wants(run, i + 1) && !open_output(run, look, i + 1, &texture, error))
+        if (drawing_wants(run, i + 1) && !open_output(run, drawing, i + 1, &texture, error))
             return false;
         glNamedFramebufferTexture(canvas->framebuffer, GL_COLOR_ATTACHMENT0 + i, texture, 0);
         targets[i] = texture ? GL_COLOR_ATTACHMENT0 + i : GL_NONE;

@@ -1,7 +1,7 @@
 /* The framebuffers that triangles are drawn into. For the render thread. */
 #pragma once
 
-#include "render/geometry/look.h"
+#include "render/geometry/drawing.h"
 
 /* All zeros is a canvas that has not been used. */
 struct canvas {
@@ -14,9 +14,9 @@ struct canvas {
 /* Each binds and clears a canvas: the first for the picture, with smooth edges, and the second for
  * the other wanted outputs, which take the middle of each pixel. */
 bool canvas_begin_picture(struct canvas *canvas, const struct pass_run *run,
-                          const struct look *look, struct error *error);
-bool canvas_begin_data(struct canvas *canvas, const struct pass_run *run, const struct look *look,
-                       struct error *error);
+                          const struct drawing *drawing, struct error *error);
+bool canvas_begin_data(struct canvas *canvas, const struct pass_run *run,
+                       const struct drawing *drawing, struct error *error);
 
 /* Leaves what was drawn in the outputs. */
 void canvas_end(struct canvas *canvas);

@@ -46,14 +46,14 @@ static bool fill(const struct grid *grid, const struct pass_run *run, void *vert
     return grid->options.fill(grid->pass, run, &plane, error);
 }
 
-static bool draw_points(struct grid *grid, const struct pass_run *run, const struct look *look,
-                        struct error *error)
+static bool draw_points(struct grid *grid, const struct pass_run *run,
+                        const struct drawing *drawing, struct error *error)
 {
     int count = grid->shape.width * grid->shape.height;
     return gpu_buffer_reserve(run->gpu, &grid->points, shape_bytes(grid->shape), ON_DEVICE,
                               error) &&
            fill(grid, run, grid->points.data, error) &&
-           cloud_draw(&grid->cloud, run, look, vertices_at(grid->points.data, count),
+           cloud_draw(&grid->cloud, run, drawing, vertices_at(grid->points.data, count),
                       grid->options.vertex_colour, 0, error);
 }
 
@@ -95,13 +95,13 @@ bool grid_draw(struct grid *grid, const struct pass_run *run, int width, int hei
                     GRID_MAX_VERTICES);
     grid->shape = (struct shape){width, height, 4, SAMPLE_F32};
     enum vertex_colour vertex_colour = grid->options.vertex_colour;
-    struct look look = look_read(grid->pass, grid->first_param, run, vertex_colour);
+    struct drawing drawing = drawing_read(grid->pass, grid->first_param, run, vertex_colour);
     /* One row has no cells. */
-    if (!look.is_surface || width == 1 || height == 1)
-        return draw_points(grid, run, &look, error);
+    if (!drawing.is_surface || width == 1 || height == 1)
+        return draw_points(grid, run, &drawing, error);
     return gpu_require_gl(run->gpu, error) &&
            (shape_equal(grid->joined, grid->shape) || join_neighbours(grid, error)) &&
            surface_write(grid->surface, run, width * height, vertex_colour, write_surface, grid,
                          error) &&
-           surface_draw(grid->surface, run, &look, error);
+           surface_draw(grid->surface, run, &drawing, error);
 }

@@ -95,12 +95,12 @@ static bool mesh_run(struct pass *pass, const struct pass_run *run, struct error
     struct mesh_pass *self = (struct mesh_pass *)pass;
     if (self->mesh.vertices.bytes && !upload_vertices(self, error))
         return false;
-    struct look look = look_read(pass, 0, run, self->vertices->meaning.vertex_colour);
-    if (!look.is_surface)
-        return cloud_draw_image(&self->cloud, run, &look, self->vertices, error);
+    struct drawing drawing = drawing_read(pass, 0, run, self->vertices->meaning.vertex_colour);
+    if (!drawing.is_surface)
+        return cloud_draw_image(&self->cloud, run, &drawing, self->vertices, error);
     return gpu_require_gl(run->gpu, error) &&
            (!self->mesh.triangles || upload_surface(self, run, error)) &&
-           surface_draw(self->surface, run, &look, error);
+           surface_draw(self->surface, run, &drawing, error);
 }
 
 static void mesh_close(struct pass *pass)
@@ -130,7 +130,7 @@ struct pass *render_open_mesh(const struct pass_spec *spec, struct mesh *mesh, s
     self->mesh = *mesh;
     *mesh = (struct mesh){0};
     if (triangle_count(&self->mesh) > 0 ? open_triangles(self, error)
-                                        : look_declare(&self->pass, GEOMETRY_POINTS, error))
+                                        : drawing_declare(&self->pass, GEOMETRY_POINTS, error))
         return &self->pass;
     pass_close(&self->pass);
     return NULL;

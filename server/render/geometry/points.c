@@ -22,8 +22,8 @@ static bool points_run(struct pass *pass, const struct pass_run *run, struct err
     if (!input || !is_vertex_list(input))
         return FAIL(error, ERROR_BAD_FILE,
                     "only points can be drawn as points: give an Nx3 array of floats");
-    struct look look = look_read(pass, 0, run, input->meaning.vertex_colour);
-    return cloud_draw_image(&((struct points *)pass)->cloud, run, &look, input, error);
+    struct drawing drawing = drawing_read(pass, 0, run, input->meaning.vertex_colour);
+    return cloud_draw_image(&((struct points *)pass)->cloud, run, &drawing, input, error);
 }
 
 static void points_close(struct pass *pass)
@@ -38,7 +38,7 @@ struct pass *render_open_points(const struct pass_spec *spec, struct error *erro
     struct points *points = pass_create(&ops, sizeof *points);
     points->gpu = spec->gpu;
     if (pass_add_input(&points->pass, "inputImage", error) &&
-        look_declare(&points->pass, GEOMETRY_POINTS, error))
+        drawing_declare(&points->pass, GEOMETRY_POINTS, error))
         return &points->pass;
     pass_close(&points->pass);
     return NULL;

@@ -60,11 +60,11 @@ bool surface_offer(struct surface **surface, struct pass *pass, struct gpu *gpu,
     if (!gpu_require_gl(gpu, &why)) {
         if (geometry != GEOMETRY_AS_POINTS)
             pass_add_notice(pass, "drawing points in place of a surface: %s", why.message);
-        return look_declare(pass, GEOMETRY_AS_POINTS, error);
+        return drawing_declare(pass, GEOMETRY_AS_POINTS, error);
     }
     *surface = NEW(struct surface);
     (*surface)->gpu = gpu;
-    return build_programs(*surface, error) && look_declare(pass, geometry, error);
+    return build_programs(*surface, error) && drawing_declare(pass, geometry, error);
 }
 
 static void free_triangles(struct surface *surface)
@@ -164,13 +164,13 @@ bool surface_write(struct surface *surface, const struct pass_run *run, int vert
 }
 
 /* A uniform that a program does not use has no location. */
-static void set_shared_uniforms(const struct look *look)
+static void set_shared_uniforms(const struct drawing *drawing)
 {
-    const struct camera *camera = &look->camera;
+    const struct camera *camera = &drawing->camera;
     glUniformMatrix3x4fv(AXES, 1, GL_FALSE, &camera->axes[0][0]);
-    glUniform4f(LENS, 2 * camera->focal_length / (float)look->width,
-                2 * camera->focal_length / (float)look->height, camera->near, camera->far);
-    glUniform1i(IS_FLAT, look->is_flat);
+    glUniform4f(LENS, 2 * camera->focal_length / (float)drawing->width,
+                2 * camera->focal_length / (float)drawing->height, camera->near, camera->far);
+    glUniform1i(IS_FLAT, drawing->is_flat);
 }
 
 static void draw_triangles(const struct surface *surface)
@@ -186,46 +186,46 @@ static void draw_triangles(const struct surface *surface)
 }
 
 static bool draw_picture(struct surface *surface, const struct pass_run *run,
-                         const struct look *look, struct error *error)
+                         const struct drawing *drawing, struct error *error)
 {
-    if (!canvas_begin_picture(&surface->picture, run, look, error))
+    if (!canvas_begin_picture(&surface->picture, run, drawing, error))
         return false;
     glTextureSubImage1D(surface->palette, 0, 0, PALETTE_SIZE, GL_RGBA, GL_UNSIGNED_BYTE,
-                        look->palette);
+                        drawing->palette);
     glBindTextureUnit(0, surface->palette);
     glBindSampler(0, 0);
     glUseProgram(surface->picture_program);
-    set_shared_uniforms(look);
-    bool is_by_height = look->colouring == COLOUR_BY_HEIGHT;
-    glUniform2f(PICK, is_by_height ? (float)look->camera.up_axis : 3,
-                is_by_height ? look->camera.up_sign : 1);
-    glUniform1i(COLOURING, look->colouring);
-    glUniform1f(SHADING, look->shading);
+    set_shared_uniforms(drawing);
+    bool is_by_height = drawing->colouring == COLOUR_BY_HEIGHT;
+    glUniform2f(PICK, is_by_height ? (float)drawing->camera.up_axis : 3,
+                is_by_height ? drawing->camera.up_sign : 1);
+    glUniform1i(COLOURING, drawing->colouring);
+    glUniform1f(SHADING, drawing->shading);
     draw_triangles(surface);
     canvas_end(&surface->picture);
     return true;
 }
 
-static bool draw_data(struct surface *surface, const struct pass_run *run, const struct look *look,
-                      struct error *error)
+static bool draw_data(struct surface *surface, const struct pass_run *run,
+                      const struct drawing *drawing, struct error *error)
 {
-    if (!canvas_begin_data(&surface->data, run, look, error))
+    if (!canvas_begin_data(&surface->data, run, drawing, error))
         return false;
     if (surface->face_texture)
         glBindTextureUnit(1, surface->face_texture);
     glUseProgram(surface->data_program);
-    set_shared_uniforms(look);
+    set_shared_uniforms(drawing);
     glUniform1i(HAS_FACES, surface->face_texture != 0);
     draw_triangles(surface);
     canvas_end(&surface->data);
     return true;
 }
 
-bool surface_draw(struct surface *surface, const struct pass_run *run, const struct look *look,
-                  struct error *error)
+bool surface_draw(struct surface *surface, const struct pass_run *run,
+                  const struct drawing *drawing, struct error *error)
 {
     bool wants_data = run->wanted_outputs >> 1;
-    return draw_picture(surface, run, look, error) &&
-           (!wants_data || draw_data(surface, run, look, error)) &&
+    return draw_picture(surface, run, drawing, error) &&
+           (!wants_data || draw_data(surface, run, drawing, error)) &&
            gpu_check_gl("drawing triangles", error);
 }

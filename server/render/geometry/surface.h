@@ -2,7 +2,7 @@
  * rest is for the render thread. */
 #pragma once
 
-#include "render/geometry/look.h"
+#include "render/geometry/drawing.h"
 
 enum { SURFACE_MAX_TRIANGLES = 1 << 28 };
 
@@ -35,5 +35,5 @@ bool surface_write(struct surface *surface, const struct pass_run *run, int vert
                    struct error *error);
 
 /* Fills the wanted outputs. */
-bool surface_draw(struct surface *surface, const struct pass_run *run, const struct look *look,
-                  struct error *error);
+bool surface_draw(struct surface *surface, const struct pass_run *run,
+                  const struct drawing *drawing, struct error *error);

@@ -8,16 +8,16 @@ struct cuda_module {
     struct module module;
     CUmodule loaded;
     CUfunction entry;
-    CUdeviceptr uniforms;
+    CUdeviceptr constants;
 };
 
-static bool cuda_run(struct module *module, struct gpu *gpu, const void *uniforms, size_t size,
+static bool cuda_run(struct module *module, struct gpu *gpu, const void *constants, size_t size,
                      const struct plane *output, struct error *error)
 {
     struct cuda_module *cuda = (struct cuda_module *)module;
     void *arguments[] = {(void *)output};
     /* The driver takes a copy this small with it, and does not wait for the stream. */
-    return CUDA(error, cuMemcpyHtoDAsync, cuda->uniforms, uniforms, size, cuda_stream(gpu)) &&
+    return CUDA(error, cuMemcpyHtoDAsync, cuda->constants, constants, size, cuda_stream(gpu)) &&
            CUDA(error, cuLaunchKernel, cuda->entry,
                 howmany(output->shape.width, KERNEL_BLOCK_WIDTH),
                 howmany(output->shape.height, KERNEL_BLOCK_HEIGHT), 1, KERNEL_BLOCK_WIDTH,
@@ -47,7 +47,7 @@ struct module *module_build_for_cuda(const struct gpu *gpu, const char *path, co
     bool ok =
         CUDA(error, cuModuleLoadData, &cuda->loaded, code->data) &&
         CUDA(error, cuModuleGetFunction, &cuda->entry, cuda->loaded, "farglass_entry") &&
-        CUDA(error, cuModuleGetGlobal, &cuda->uniforms, NULL, cuda->loaded, "farglass_uniforms");
+        CUDA(error, cuModuleGetGlobal, &cuda->constants, NULL, cuda->loaded, "farglass_uniforms");
     blob_unref(code);
     if (ok)
         return &cuda->module;

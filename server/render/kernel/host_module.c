@@ -20,7 +20,7 @@ enum { LOG_LIMIT = 64 << 20 };
 
 struct host_module {
     struct module module;
-    void *library, *uniforms;
+    void *library, *constants;
     host_entry *entry;
 };
 
@@ -125,7 +125,7 @@ static bool load(struct host_module *host, const struct workshop *shop, const ch
                  struct error *error)
 {
     host->library = dlopen(shop->library, RTLD_NOW | RTLD_LOCAL);
-    if (host->library && (host->uniforms = dlsym(host->library, "farglass_uniforms")) &&
+    if (host->library && (host->constants = dlsym(host->library, "farglass_uniforms")) &&
         (host->entry = dlsym(host->library, "farglass_entry")))
         return true;
     const char *reason = dlerror(), *missing = strstr(reason, "undefined symbol");
@@ -136,11 +136,11 @@ static bool load(struct host_module *host, const struct workshop *shop, const ch
                 path, reason);
 }
 
-static bool host_run(struct module *module, struct gpu *gpu, const void *uniforms, size_t size,
+static bool host_run(struct module *module, struct gpu *gpu, const void *constants, size_t size,
                      const struct plane *output, struct error *error)
 {
     struct host_module *host = (struct host_module *)module;
-    memcpy(host->uniforms, uniforms, size);
+    memcpy(host->constants, constants, size);
     return gpu_launch(gpu, &host_kernel, &(struct host_args){host->entry, *output},
                       output->shape.width, output->shape.height, error);
 }

@@ -1,9 +1,9 @@
 /* The pass that runs a user's .cu file. */
 #include "base/memory.h"
 #include "render/geometry/grid.h"
+#include "render/kernel/constants.h"
 #include "render/kernel/module.h"
 #include "render/kernel/source.h"
-#include "render/kernel/uniforms.h"
 #include "render/render.h"
 
 enum { DEFAULT_GRID_SIDE = 256 };
@@ -15,7 +15,7 @@ struct kernel_pass {
     struct module *module;
     struct grid *grid;   /* for a function of one vertex */
     struct image *blank; /* stands in for inputs with nothing bound */
-    struct uniforms uniforms;
+    struct constants constants;
 };
 
 static bool bind_inputs(struct kernel_pass *self, const struct pass_run *run, struct error *error)
@@ -25,7 +25,7 @@ static bool bind_inputs(struct kernel_pass *self, const struct pass_run *run, st
             !image_reserve(run->gpu, &self->blank, (struct shape){1, 1, 4, SAMPLE_U8}, error))
             return false;
         if (!image_plane(run->inputs[i] ? run->inputs[i] : self->blank, ACCESS_READ,
-                         &self->uniforms.inputs[i], error))
+                         &self->constants.inputs[i], error))
             return false;
     }
     return true;
@@ -35,11 +35,11 @@ static bool compute(struct pass *pass, const struct pass_run *run, const struct 
                     struct error *error)
 {
     struct kernel_pass *self = (struct kernel_pass *)pass;
-    uniforms_set_builtins(&self->uniforms, run->moment, output->shape);
-    size_t size = uniforms_set_params(&self->uniforms, pass->params.items, run->values,
-                                      self->own_param_count, self->source.header);
+    constants_set_builtins(&self->constants, run->moment, output->shape);
+    size_t size = constants_set_params(&self->constants, pass->params.items, run->values,
+                                       self->own_param_count, self->source.header);
     return bind_inputs(self, run, error) &&
-           self->module->run(self->module, run->gpu, &self->uniforms, size, output, error);
+           self->module->run(self->module, run->gpu, &self->constants, size, output, error);
 }
 
 static struct meaning output_meaning(const struct layout *layout, struct shape shape,

@@ -8,7 +8,7 @@
 
 struct module {
     /* Queues setting the uniforms, and computing every pixel of `output`. */
-    bool (*run)(struct module *module, struct gpu *gpu, const void *uniforms, size_t size,
+    bool (*run)(struct module *module, struct gpu *gpu, const void *constants, size_t size,
                 const struct plane *output, struct error *error);
     void (*close)(struct module *module);
 };

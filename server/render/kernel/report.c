@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "render/kernel/uniforms.h"
+#include "render/kernel/constants.h"
 
 /* Later errors mostly follow from the first ones. */
 enum { MAX_REPORTED = 8 };

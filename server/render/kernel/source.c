@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "render/header.h"
-#include "render/kernel/uniforms.h"
+#include "render/kernel/constants.h"
 
 static bool add_embedded(struct listing *listing, const char *path, struct error *error)
 {
@@ -32,7 +32,7 @@ static bool assemble(struct kernel_source *source, const struct pass *pass, cons
         add_embedded(&whole, ":/kernels/user/prelude.cuh", error) &&
         (!code->wants_vector_math || add_embedded(&whole, ":/kernels/user/vector_math.cuh", error));
     listing_write_place(whole.text, path, 1);
-    uniforms_declare(pass, whole.text);
+    constants_declare(pass, whole.text);
     fputs(listing_text(code), whole.text);
     const char *function = source->makes_vertices ? "vertex(" : "pixel(";
     listing_point_at(code, function, whole.text);
@@ -60,7 +60,7 @@ static bool read_code(struct kernel_source *source, struct pass *pass, const str
                   "%s:1: a kernel must define __device__ float4 pixel(int x, int y), or vertex() "
                   "in its place",
                   path);
-    pass->uses = uniforms_uses(&code);
+    pass->uses = constants_uses(&code);
     ok = ok && assemble(source, pass, path, &code, error);
     listing_close(&code);
     return ok;

@@ -21,9 +21,9 @@ struct compiler {
 };
 
 static bool read_stage(struct stage *stage, const struct pass_spec *spec, const char *path,
-                       const char *code, enum role role, struct error *error)
+                       const char *code, enum glsl_role role, struct error *error)
 {
-    if (!unit_read(&stage->unit, spec, path, code, error))
+    if (!glsl_read(&stage->unit, spec, path, code, error))
         return false;
     dialect_translate(&stage->code, stage->unit.code, role);
     return true;
@@ -97,7 +97,7 @@ static struct program_stage write_stage(const struct compiler *compiler, const s
             code->entry ? code->entry : "", stage->unit.line_count + 1);
     fputs(embedded_find("server/render/shader/epilogue.glsl")->data, out);
     fclose(out);
-    return unit_stage(&stage->unit, type, text);
+    return glsl_stage(&stage->unit, type, text);
 }
 
 static bool build_compute(const struct compiler *compiler, struct error *why)
@@ -121,7 +121,7 @@ static bool build_fragment(const struct compiler *compiler, struct error *error)
     const struct stages *stages = compiler->stages;
     struct program_stage both[] = {
         stages->vertex_path ? write_stage(compiler, &stages->vertex, GL_VERTEX_SHADER)
-                            : unit_stage(&stages->fragment.unit, GL_VERTEX_SHADER,
+                            : glsl_stage(&stages->fragment.unit, GL_VERTEX_SHADER,
                                          text_format("%s", covering_triangle)),
         write_stage(compiler, &stages->fragment, GL_FRAGMENT_SHADER),
     };
@@ -166,7 +166,7 @@ void stages_release(struct stages *stages)
 {
     struct stage *both[] = {&stages->fragment, &stages->vertex};
     for (int i = 0; i < COUNT_OF(both); i++) {
-        unit_release(&both[i]->unit);
+        glsl_release(&both[i]->unit);
         dialect_release(&both[i]->code);
     }
     free(stages->vertex_path);

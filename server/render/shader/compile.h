@@ -1,11 +1,11 @@
 /* From a user's text to a linked program, on the loader thread. */
 #pragma once
 
+#include "render/shader/glsl.h"
 #include "render/shader/uniforms.h"
-#include "render/shader/unit.h"
 
 struct stage {
-    struct unit unit;
+    struct glsl unit;
     struct dialect code;
 };
 

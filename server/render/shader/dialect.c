@@ -53,7 +53,7 @@ void dialect_restore_names(char *message)
     while ((*message++ = *from++));
 }
 
-static void free_reserved_names(const struct tokens *tokens, enum role role)
+static void free_reserved_names(const struct tokens *tokens, enum glsl_role role)
 {
     FOR_EACH_TOKEN (token, tokens) {
         if (token_is(token, "varying"))
@@ -181,7 +181,7 @@ static void write_entry(struct dialect *dialect, const char *output, const char 
         token_add(&dialect->entry, "fg_frag_data[0]=fg_widen(%s);", output);
 }
 
-void dialect_translate(struct dialect *dialect, const char *code, enum role role)
+void dialect_translate(struct dialect *dialect, const char *code, enum glsl_role role)
 {
     struct tokens *tokens = &dialect->tokens;
     struct declarations *declarations = &dialect->declarations;

@@ -8,7 +8,7 @@
 #define USER_NAME "fg_N"     /* where it is reserved */
 #define USER_FUNCTION "fg_F" /* always */
 
-enum role {
+enum glsl_role {
     ROLE_VERTEX,
     ROLE_FRAGMENT,       /* after the user's own vertex shader */
     ROLE_FRAGMENT_ALONE, /* it may run as a compute shader too */
@@ -23,7 +23,7 @@ struct dialect {
     bool chooses_levels; /* it names mip levels, a bias or gradients when it samples */
 };
 
-void dialect_translate(struct dialect *dialect, const char *code, enum role role);
+void dialect_translate(struct dialect *dialect, const char *code, enum glsl_role role);
 void dialect_release(struct dialect *dialect);
 
 /* What goes before a user's name in the translated code: USER_NAME, or nothing. */

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 
 /* Each takes about 0.7 of the bytes of the one above. */
-static const struct step steps[] = {
+static const struct rung steps[] = {
     {24, 85, 24, 34}, {24, 70, 24, 34}, {24, 50, 24, 34}, {18, 55, 24, 28},
     {12, 70, 24, 24}, {12, 45, 18, 24}, {9, 50, 18, 24},  {8, 40, 12, 22},
     {6, 45, 12, 22},  {4, 50, 8, 20},   {4, 28, 8, 18},   {3, 28, 6, 18},
@@ -32,17 +32,17 @@ enum {
 #define LOAD_AFTER_CLIMB 0.8
 #define LOAD_BEYOND_DOUBT 0.4
 
-const struct step *ladder_step(const struct ladder *ladder)
+const struct rung *ladder_step(const struct ladder *ladder)
 {
     return &steps[ladder->rung];
 }
 
-const struct step *ladder_top(void)
+const struct rung *ladder_top(void)
 {
     return &steps[0];
 }
 
-const struct step *ladder_last_full_size(void)
+const struct rung *ladder_last_full_size(void)
 {
     return &steps[LAST_FULL_SIZE];
 }

@@ -8,7 +8,7 @@
 /* A scale counts 24ths of the picture's width and height. */
 enum { FULL_SCALE = 24 };
 
-struct step {
+struct rung {
     int scale, quality;
     int video_scale; /* H.264 carries more pixels over the same link */
     int frame_rate;  /* what the link must carry, or the step is too high */
@@ -28,11 +28,11 @@ struct ladder {
     int failed_climbs;
 };
 
-const struct step *ladder_step(const struct ladder *ladder);
+const struct rung *ladder_step(const struct ladder *ladder);
 
 /* The best step, and the worst that has every pixel. */
-const struct step *ladder_top(void);
-const struct step *ladder_last_full_size(void);
+const struct rung *ladder_top(void);
+const struct rung *ladder_last_full_size(void);
 
 /* Learns how well the picture compresses, from JPEG parts that covered `pixels` of it. */
 void ladder_weigh(struct ladder *ladder, int scale, int quality, double bytes, double pixels);

@@ -57,7 +57,7 @@ void parcel_free(struct parcel *parcel)
 
 static struct grid final_grid(const struct viewer *viewer)
 {
-    const struct canvas *canvas = &viewer->canvas;
+    const struct delivery_canvas *canvas = &viewer->canvas;
     return viewer_accepts(viewer, FRAME_PNG)
                ? sheet_grid(canvas->width, canvas->height)
                : cut_picture(canvas->width, canvas->height, CUT_CELLS);
@@ -65,7 +65,7 @@ static struct grid final_grid(const struct viewer *viewer)
 
 static void mark_pieces(struct viewer *viewer, struct region area, bool is_final)
 {
-    struct canvas *canvas = &viewer->canvas;
+    struct delivery_canvas *canvas = &viewer->canvas;
     struct grid grid = final_grid(viewer);
     struct region span = grid_span(grid, area);
     for (int row = span.y; row < span.y + span.height; row++) {
@@ -80,7 +80,7 @@ static void mark_pieces(struct viewer *viewer, struct region area, bool is_final
 static void send_parcel(struct viewer *viewer, struct parcel *parcel, const struct stamp *stamp,
                         bool is_final)
 {
-    struct canvas *canvas = &viewer->canvas;
+    struct delivery_canvas *canvas = &viewer->canvas;
     struct frame_header *header = &parcel->header;
     if (header->flags & FRAME_IS_WHOLE && canvas->final_count > 0) {
         memset(canvas->is_final, 0, sizeof canvas->is_final);
@@ -108,7 +108,7 @@ static void send_parcel(struct viewer *viewer, struct parcel *parcel, const stru
 static struct parcel *pack_changes(const struct viewer *viewer, const struct tiles *tiles,
                                    const struct edition *edition)
 {
-    const struct canvas *canvas = &viewer->canvas;
+    const struct delivery_canvas *canvas = &viewer->canvas;
     bool is_whole = canvas->stamp.version == 0 || canvas->width != tiles->grid.width ||
                     canvas->height != tiles->grid.height;
     int count = grid_count(tiles->grid);
@@ -227,7 +227,7 @@ static void pack_refinement(struct viewer *viewer)
 
 static void pack_revision(struct viewer *viewer)
 {
-    const struct canvas *canvas = &viewer->canvas;
+    const struct delivery_canvas *canvas = &viewer->canvas;
     struct tiles none = {.codec = canvas->codec, .grid = grid_whole(canvas->width, canvas->height)};
     send_parcel(viewer, parcel_create(&none, 0), &viewer->delivery->edition.stamp, false);
 }

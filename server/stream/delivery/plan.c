@@ -41,7 +41,7 @@ static struct manner choose_manner(const struct viewer *viewer, int64_t now)
 
     struct shape shape = viewer->delivery->submitted.image->shape;
     bool is_fixed = viewer->wish.quality || viewer->options.wants_whole_files;
-    const struct step *step = is_fixed ? ladder_top() : ladder_step(&viewer->ladder);
+    const struct rung *step = is_fixed ? ladder_top() : ladder_step(&viewer->ladder);
     int least = howmany(LEAST_SIDE * FULL_SCALE, MAX(shape.width, shape.height));
     int scale = MIN(MAX(codec == FRAME_H264 ? step->video_scale : step->scale, least), FULL_SCALE);
     return (struct manner){codec, codec == FRAME_H264 ? fit_video(viewer, shape, scale) : scale,
@@ -55,7 +55,7 @@ int plan_best_quality(const struct viewer *viewer)
 
 static enum refinement next_refinement(const struct viewer *viewer)
 {
-    const struct canvas *canvas = &viewer->canvas;
+    const struct delivery_canvas *canvas = &viewer->canvas;
     struct grid cells = viewer->delivery->edition.cells;
     bool takes_png = viewer_accepts(viewer, FRAME_PNG);
     if (viewer_lacks_pixels(viewer) || viewer->options.wants_whole_files ||

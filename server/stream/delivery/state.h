@@ -28,7 +28,7 @@ struct manner {
 };
 
 /* What a viewer shows once it has drawn all that has been packed for it. */
-struct canvas {
+struct delivery_canvas {
     struct stamp stamp; /* with version 0, it needs a whole picture */
     int width, height;
     enum frame_codec codec; /* of the last frame */
@@ -68,7 +68,7 @@ struct viewer {
     struct flow flow;
     struct ladder ladder;
     struct plan plan;
-    struct canvas canvas;
+    struct delivery_canvas canvas;
     struct parcel *outbox;
 
     struct lane *lane;

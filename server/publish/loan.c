@@ -1,4 +1,4 @@
-#include "publish/parcel.h"
+#include "publish/loan.h"
 
 #include <inttypes.h>
 
@@ -61,10 +61,9 @@ static bool read_array(struct array *array, const struct wire_array *wire,
     return true;
 }
 
-static bool describe_image(struct parcel *parcel, const struct wire_frame *frame,
-                           struct error *error)
+static bool describe_image(struct loan *loan, const struct wire_frame *frame, struct error *error)
 {
-    struct array *samples = &parcel->samples;
+    struct array *samples = &loan->samples;
     bool is_bgr = frame->flags & WIRE_IS_BGR;
     if (frame->bayer > BAYER_GBRG || (frame->bayer && samples->channels != 1) ||
         (is_bgr && samples->channels < 3))
@@ -75,54 +74,54 @@ static bool describe_image(struct parcel *parcel, const struct wire_frame *frame
         samples->channel_offsets[0] = samples->channel_offsets[2];
         samples->channel_offsets[2] = 0;
     }
-    if (!array_shape(samples, &parcel->shape, error))
+    if (!array_shape(samples, &loan->shape, error))
         return false;
-    parcel->meaning = meaning_of_samples(parcel->shape.type);
+    loan->meaning = meaning_of_samples(loan->shape.type);
     if (frame->range[0] != frame->range[1])
-        parcel->meaning =
+        loan->meaning =
             (struct meaning){.has_range = true, .range = {frame->range[0], frame->range[1]}};
-    parcel->meaning.bayer = (enum bayer)frame->bayer;
+    loan->meaning.bayer = (enum bayer)frame->bayer;
     return true;
 }
 
-static bool describe_points(struct parcel *parcel, struct error *error)
+static bool describe_points(struct loan *loan, struct error *error)
 {
-    const struct array *positions = &parcel->samples, *colours = &parcel->colours;
+    const struct array *positions = &loan->samples, *colours = &loan->colours;
     bool colours_fit =
         !colours->data || (colours->width == positions->width && colours->channels != 2);
     if (positions->channels != 3 || !colours_fit)
         return FAIL(error, ERROR_BAD_REQUEST, "points are N x 3, with N values or colours");
-    parcel->meaning.vertex_count = positions->width;
-    parcel->meaning.vertex_colour = !colours->data           ? VERTEX_PLAIN
-                                    : colours->channels == 1 ? VERTEX_VALUE
-                                                             : VERTEX_RGBA8;
-    return vertices_shape(positions->width, &parcel->shape, error);
+    loan->meaning.vertex_count = positions->width;
+    loan->meaning.vertex_colour = !colours->data           ? VERTEX_PLAIN
+                                  : colours->channels == 1 ? VERTEX_VALUE
+                                                           : VERTEX_RGBA8;
+    return vertices_shape(positions->width, &loan->shape, error);
 }
 
-bool parcel_open(struct parcel *parcel, const struct wire_frame *frame, struct blob *memory,
-                 bool is_on_gpu, struct error *error)
+bool loan_open(struct loan *loan, const struct wire_frame *frame, struct blob *memory,
+               bool is_on_gpu, struct error *error)
 {
-    *parcel = (struct parcel){.is_on_gpu = is_on_gpu};
-    bool ok = read_array(&parcel->samples, &frame->samples, memory, is_on_gpu, error) &&
+    *loan = (struct loan){.is_on_gpu = is_on_gpu};
+    bool ok = read_array(&loan->samples, &frame->samples, memory, is_on_gpu, error) &&
               (!(frame->flags & WIRE_HAS_COLOURS) ||
-               read_array(&parcel->colours, &frame->colours, memory, is_on_gpu, error)) &&
-              (frame->flags & WIRE_IS_POINTS ? describe_points(parcel, error)
-                                             : describe_image(parcel, frame, error));
-    parcel->memory = ok ? blob_ref(memory) : NULL;
+               read_array(&loan->colours, &frame->colours, memory, is_on_gpu, error)) &&
+              (frame->flags & WIRE_IS_POINTS ? describe_points(loan, error)
+                                             : describe_image(loan, frame, error));
+    loan->memory = ok ? blob_ref(memory) : NULL;
     return ok;
 }
 
-static bool unpack_on_gpu(const struct parcel *parcel, struct gpu *gpu, struct image **slot,
+static bool unpack_on_gpu(const struct loan *loan, struct gpu *gpu, struct image **slot,
                           struct error *error)
 {
-    if (parcel->meaning.vertex_count == 0)
-        return array_to_image(gpu, &parcel->samples, slot, error);
-    struct gather_args args = {parcel->samples, parcel->colours};
+    if (loan->meaning.vertex_count == 0)
+        return array_to_image(gpu, &loan->samples, slot, error);
+    struct gather_args args = {loan->samples, loan->colours};
     if (*slot && (*slot)->meaning.vertex_count == 0)
         image_free(slot); /* it may have become a texture, and vertices need linear memory */
-    return image_reserve(gpu, slot, parcel->shape, error) &&
+    return image_reserve(gpu, slot, loan->shape, error) &&
            image_plane(*slot, ACCESS_WRITE, &args.to, error) &&
-           gpu_launch(gpu, &gather_kernel, &args, parcel->shape.width, parcel->shape.height, error);
+           gpu_launch(gpu, &gather_kernel, &args, loan->shape.width, loan->shape.height, error);
 }
 
 static void gather_rows(void *args, int first, int end)
@@ -130,35 +129,34 @@ static void gather_rows(void *args, int first, int end)
     gather_kernel.run_rows(args, VERTICES_PER_ROW, first, end);
 }
 
-static bool unpack_on_host(const struct parcel *parcel, struct bitmap *bitmap, struct error *error)
+static bool unpack_on_host(const struct loan *loan, struct bitmap *bitmap, struct error *error)
 {
-    if (parcel->meaning.vertex_count == 0)
-        return array_to_bitmap(&parcel->samples, parcel->memory, bitmap, error);
-    if (!bitmap_create(bitmap, parcel->shape, error))
+    if (loan->meaning.vertex_count == 0)
+        return array_to_bitmap(&loan->samples, loan->memory, bitmap, error);
+    if (!bitmap_create(bitmap, loan->shape, error))
         return false;
-    struct plane to = {parcel->shape, bitmap->bytes->data, (long long)bitmap->pitch};
-    workers_split(parcel->shape.height, gather_rows,
-                  &(struct gather_args){parcel->samples, parcel->colours, to});
+    struct plane to = {loan->shape, bitmap->bytes->data, (long long)bitmap->pitch};
+    workers_split(loan->shape.height, gather_rows,
+                  &(struct gather_args){loan->samples, loan->colours, to});
     return true;
 }
 
-bool parcel_unpack(const struct parcel *parcel, struct gpu *gpu, struct image **slot,
-                   struct error *error)
+bool loan_unpack(const struct loan *loan, struct gpu *gpu, struct image **slot, struct error *error)
 {
     struct bitmap bitmap = {0};
-    bool ok = parcel->is_on_gpu ? unpack_on_gpu(parcel, gpu, slot, error)
-                                : unpack_on_host(parcel, &bitmap, error) &&
-                                      image_upload(gpu, slot, &bitmap, error);
+    bool ok = loan->is_on_gpu
+                  ? unpack_on_gpu(loan, gpu, slot, error)
+                  : unpack_on_host(loan, &bitmap, error) && image_upload(gpu, slot, &bitmap, error);
     bitmap_release(&bitmap);
     if (ok)
-        (*slot)->meaning = parcel->meaning;
+        (*slot)->meaning = loan->meaning;
     else
         image_free(slot);
     return ok;
 }
 
-void parcel_release(struct parcel *parcel)
+void loan_release(struct loan *loan)
 {
-    blob_unref(parcel->memory);
-    *parcel = (struct parcel){0};
+    blob_unref(loan->memory);
+    *loan = (struct loan){0};
 }

@@ -1,4 +1,4 @@
-#include "render/geometry/look.h"
+#include "render/geometry/drawing.h"
 
 #include "base/memory.h"
 #include "render/display/colormap.h"
@@ -23,7 +23,7 @@ static const struct shape output_formats[OUTPUT_COUNT] = {
     [OUTPUT_BARYCENTRIC] = {.channels = 3, SAMPLE_F32},
 };
 
-bool look_declare(struct pass *pass, enum geometry geometry, struct error *error)
+bool drawing_declare(struct pass *pass, enum geometry geometry, struct error *error)
 {
     const struct param params[] = {
         {"color_by", "Colour by", PARAM_ENUM, .options = color_by_names},
@@ -54,12 +54,12 @@ static enum colouring choose_colouring(int color_by, enum vertex_colour vertex_c
     return is_surface ? COLOUR_PLAIN : COLOUR_BY_HEIGHT;
 }
 
-struct look look_read(const struct pass *pass, int first_param, const struct pass_run *run,
-                      enum vertex_colour vertex_colour)
+struct drawing drawing_read(const struct pass *pass, int first_param, const struct pass_run *run,
+                            enum vertex_colour vertex_colour)
 {
     const struct value *values = run->values + first_param;
     int draw = first_param + DRAW < pass->params.count ? (int)values[DRAW].number[0] : DRAW_POINTS;
-    struct look look = {
+    struct drawing drawing = {
         .width = run->view_width,
         .height = run->view_height,
         .camera = camera_place(values, run->view_width, run->view_height),
@@ -72,23 +72,23 @@ struct look look_read(const struct pass *pass, int first_param, const struct pas
         .background[3] = 1,
     };
     for (int i = 0; i < 3; i++)
-        look.background[i] = (float)values[BACKGROUND].number[i];
+        drawing.background[i] = (float)values[BACKGROUND].number[i];
     for (int i = 0; i < PALETTE_SIZE; i++)
-        look.palette[i] = colormap_at((int)values[COLORMAP].number[0], i / (PALETTE_SIZE - 1.0));
-    return look;
+        drawing.palette[i] = colormap_at((int)values[COLORMAP].number[0], i / (PALETTE_SIZE - 1.0));
+    return drawing;
 }
 
-bool look_wants(const struct pass_run *run, enum output output)
+bool drawing_wants(const struct pass_run *run, enum output output)
 {
     return output == OUTPUT_COLOUR || run->wanted_outputs >> output & 1;
 }
 
-bool look_reserve(const struct look *look, const struct pass_run *run, enum output output,
-                  struct error *error)
+bool drawing_reserve(const struct drawing *drawing, const struct pass_run *run, enum output output,
+                     struct error *error)
 {
     struct shape shape = output_formats[output];
-    shape.width = look->width;
-    shape.height = look->height;
+    shape.width = drawing->width;
+    shape.height = drawing->height;
     if (!image_reserve(run->gpu, &run->outputs[output], shape, error))
         return false;
     run->outputs[output]->meaning = (struct meaning){

@@ -24,22 +24,22 @@ enum builtin {
     BUILTIN_COUNT,
 };
 
-struct uniforms {
+struct constants {
     struct plane inputs[PASS_MAX_INPUTS];
     union uniform builtins[BUILTIN_COUNT];
     union uniform params[PARAM_LIST_MAX];
 };
 
 /* Declares the block, for the inputs and parameters that `pass` has now. */
-void uniforms_declare(const struct pass *pass, FILE *to);
+void constants_declare(const struct pass *pass, FILE *to);
 
 /* The pass_uses of the built-in names that `code` mentions. */
-unsigned uniforms_uses(const struct listing *code);
+unsigned constants_uses(const struct listing *code);
 
 /* `size` is that of the grid which the kernel runs over. */
-void uniforms_set_builtins(struct uniforms *uniforms, const struct moment *moment,
-                           struct shape size);
+void constants_set_builtins(struct constants *constants, const struct moment *moment,
+                            struct shape size);
 
 /* Sets the first `count` parameters, and returns how many bytes of the block are in use. */
-size_t uniforms_set_params(struct uniforms *uniforms, const struct param *params,
-                           const struct value *values, int count, const json_t *header);
+size_t constants_set_params(struct constants *constants, const struct param *params,
+                            const struct value *values, int count, const json_t *header);

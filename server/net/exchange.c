@@ -1,4 +1,4 @@
-#include "net/request.h"
+#include "net/exchange.h"
 
 #include "base/memory.h"
 
@@ -62,99 +62,99 @@ static int status_of(enum error_code code)
     }
 }
 
-struct request *request_create(struct connection *connection)
+struct exchange *exchange_create(struct connection *connection)
 {
-    request_close(connection);
-    struct request *request = connection->request = NEW(struct request);
-    request->connection = connection;
-    request->server = connection->server;
+    exchange_close(connection);
+    struct exchange *exchange = connection->exchange = NEW(struct exchange);
+    exchange->connection = connection;
+    exchange->server = connection->server;
     /* The library's own timeouts would cut off a long download. The connection's deadline holds. */
     lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
-    return request;
+    return exchange;
 }
 
-static void drop_body(struct request *request)
+static void drop_body(struct exchange *exchange)
 {
-    if (request->body)
-        request->server->upload_bytes -= request->body->size;
-    blob_unref(request->body);
-    request->body = NULL;
+    if (exchange->body)
+        exchange->server->upload_bytes -= exchange->body->size;
+    blob_unref(exchange->body);
+    exchange->body = NULL;
 }
 
-void request_close(struct connection *connection)
+void exchange_close(struct connection *connection)
 {
-    struct request *request = connection->request;
-    if (!request)
+    struct exchange *exchange = connection->exchange;
+    if (!exchange)
         return;
-    if (request->on_close)
-        request->on_close(request);
-    drop_body(request);
-    free(request);
-    connection->request = NULL;
+    if (exchange->on_close)
+        exchange->on_close(exchange);
+    drop_body(exchange);
+    free(exchange);
+    connection->exchange = NULL;
 }
 
 /* The library does not read during a response, so it would spin on a socket that has closed. */
-void request_pause(struct request *request)
+void exchange_pause(struct exchange *exchange)
 {
-    lws_rx_flow_control(request->connection->wsi, 0);
-    connection_expect_nothing(request->connection);
+    lws_rx_flow_control(exchange->connection->wsi, 0);
+    connection_expect_nothing(exchange->connection);
 }
 
-void respond_head(struct request *request, int status, const char *type, long long length,
+void respond_head(struct exchange *exchange, int status, const char *type, long long length,
                   const char *more_headers)
 {
-    struct connection *connection = request->connection;
+    struct connection *connection = exchange->connection;
     char framing[64] = "Connection: close";
     if (length >= 0)
         text_print(framing, sizeof framing, "Content-Length: %lld", length);
     spool_print(&connection->spool,
                 "HTTP/1.1 %d %s\r\nContent-Type: %s\r\n%s\r\n" COMMON_HEADERS "%s\r\n", status,
                 status_text(status), type, framing, more_headers);
-    drop_body(request);
+    drop_body(exchange);
     connection_expect_progress(connection);
     connection_wake(connection);
 }
 
-static void respond_with(struct request *request, int status, const char *type, struct blob *body,
+static void respond_with(struct exchange *exchange, int status, const char *type, struct blob *body,
                          const char *more_headers)
 {
-    respond_head(request, status, type, (long long)body->size, more_headers);
-    if (!request->is_head)
-        spool_add(&request->connection->spool, body);
+    respond_head(exchange, status, type, (long long)body->size, more_headers);
+    if (!exchange->is_head)
+        spool_add(&exchange->connection->spool, body);
 }
 
-void respond(struct request *request, int status, const char *type, struct blob *body)
+void respond(struct exchange *exchange, int status, const char *type, struct blob *body)
 {
-    respond_with(request, status, type, body, "");
+    respond_with(exchange, status, type, body, "");
 }
 
-static void respond_json_with(struct request *request, int status, json_t *json,
+static void respond_json_with(struct exchange *exchange, int status, json_t *json,
                               const char *more_headers)
 {
     struct blob *body = blob_from_json(json);
-    respond_with(request, status, "application/json", body, more_headers);
+    respond_with(exchange, status, "application/json", body, more_headers);
     blob_unref(body);
     json_decref(json);
 }
 
-void respond_json(struct request *request, int status, json_t *json)
+void respond_json(struct exchange *exchange, int status, json_t *json)
 {
-    respond_json_with(request, status, json, "");
+    respond_json_with(exchange, status, json, "");
 }
 
-void respond_refusal(struct request *request, int status, const char *more_headers,
+void respond_refusal(struct exchange *exchange, int status, const char *more_headers,
                      const struct error *error)
 {
-    request->server->refusals++;
+    exchange->server->refusals++;
     json_t *json =
         json_pack("{ss ss}", "code", error_code_name(error->code), "message", error->message);
-    respond_json_with(request, status, json, more_headers);
+    respond_json_with(exchange, status, json, more_headers);
 }
 
-void respond_error(struct request *request, const struct error *error)
+void respond_error(struct exchange *exchange, const struct error *error)
 {
     const char *challenge = error->code == ERROR_UNAUTHORIZED ? "WWW-Authenticate: Bearer\r\n" : "";
-    respond_refusal(request, status_of(error->code), challenge, error);
+    respond_refusal(exchange, status_of(error->code), challenge, error);
 }
 
 /* -1 unless it is a plain number, and the only word on how long the body is. */
@@ -168,30 +168,30 @@ static long long content_length(struct lws *wsi)
     return strtoll(text, NULL, 10);
 }
 
-void request_read_body(struct request *request, size_t limit, const char *flag,
-                       request_handler *on_body)
+void exchange_read_body(struct exchange *exchange, size_t limit, const char *flag,
+                        exchange_handler *on_body)
 {
-    struct connection *connection = request->connection;
-    struct server *server = request->server;
+    struct connection *connection = exchange->connection;
+    struct server *server = exchange->server;
     long long length = content_length(connection->wsi);
     struct error error;
     if (length < 0) {
         error_set(&error, ERROR_BAD_REQUEST, "the body needs a Content-Length, and no chunks");
-        respond_refusal(request, HTTP_STATUS_LENGTH_REQUIRED, "Connection: close\r\n", &error);
+        respond_refusal(exchange, HTTP_STATUS_LENGTH_REQUIRED, "Connection: close\r\n", &error);
     } else if ((size_t)length > limit) {
         error_set(&error, ERROR_LIMIT,
                   "a body of %lld bytes is over the limit of %zu; %s raises it", length, limit,
                   flag);
-        respond_error(request, &error);
+        respond_error(exchange, &error);
     } else if ((size_t)length > server->options.limits.message_size &&
                (server->upload_bytes + length) / 2 > server->options.limits.upload_size) {
         error_set(&error, ERROR_LIMIT, "too many bytes are being uploaded; try again shortly");
-        respond_refusal(request, TOO_MANY_REQUESTS, "Retry-After: 1\r\n", &error);
-    } else if (!(request->body = blob_create(length, &error))) {
-        respond_error(request, &error);
+        respond_refusal(exchange, TOO_MANY_REQUESTS, "Retry-After: 1\r\n", &error);
+    } else if (!(exchange->body = blob_create(length, &error))) {
+        respond_error(exchange, &error);
     } else {
         server->upload_bytes += length;
-        request->on_body = on_body;
+        exchange->on_body = on_body;
         connection_expect_progress(connection);
         if (length > 0 && lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_EXPECT) > 0) {
             spool_print(&connection->spool, "HTTP/1.1 100 Continue\r\n\r\n");
@@ -200,47 +200,47 @@ void request_read_body(struct request *request, size_t limit, const char *flag,
     }
 }
 
-void request_receive(struct request *request, const void *bytes, size_t size)
+void exchange_receive(struct exchange *exchange, const void *bytes, size_t size)
 {
-    if (!request->on_body || size == 0 || size > request->body->size - request->received)
+    if (!exchange->on_body || size == 0 || size > exchange->body->size - exchange->received)
         return;
-    memcpy(request->body->data + request->received, bytes, size);
+    memcpy(exchange->body->data + exchange->received, bytes, size);
     /* A trickle is no progress. */
-    if ((request->received + size) / SPOOL_FRAGMENT > request->received / SPOOL_FRAGMENT)
-        connection_expect_progress(request->connection);
-    request->received += size;
+    if ((exchange->received + size) / SPOOL_FRAGMENT > exchange->received / SPOOL_FRAGMENT)
+        connection_expect_progress(exchange->connection);
+    exchange->received += size;
 }
 
-void request_finish_body(struct request *request)
+void exchange_finish_body(struct exchange *exchange)
 {
-    request_handler *on_body = request->on_body;
-    request->on_body = NULL;
+    exchange_handler *on_body = exchange->on_body;
+    exchange->on_body = NULL;
     if (on_body) {
-        spool_free(&request->connection->spool); /* a 100 Continue that is no longer needed */
-        on_body(request);
+        spool_free(&exchange->connection->spool); /* a 100 Continue that is no longer needed */
+        on_body(exchange);
     }
 }
 
-bool request_write(struct request *request)
+bool exchange_write(struct exchange *exchange)
 {
-    struct connection *connection = request->connection;
+    struct connection *connection = exchange->connection;
     struct spool *spool = &connection->spool;
-    if (spool_is_empty(spool) && request->refill)
-        request->refill(request);
+    if (spool_is_empty(spool) && exchange->refill)
+        exchange->refill(exchange);
     if (spool_is_empty(spool))
         return true;
     if (!spool_write(spool, connection->wsi, LWS_WRITE_HTTP))
         return false;
-    if (request->on_body)
+    if (exchange->on_body)
         return true;
     connection_expect_progress(connection);
     if (!spool_is_empty(spool))
         return true;
-    if (request->refill) {
+    if (exchange->refill) {
         connection_wake(connection);
         return true;
     }
-    request_close(connection);
+    exchange_close(connection);
     connection_dismiss(connection);
     return lws_http_transaction_completed(connection->wsi) == 0;
 }

@@ -1,4 +1,4 @@
-#include "render/kernel/uniforms.h"
+#include "render/kernel/constants.h"
 
 #include <limits.h>
 #include <math.h>
@@ -33,7 +33,7 @@ static void declare_name(FILE *to, const char *name, const char *member, int ind
             index);
 }
 
-void uniforms_declare(const struct pass *pass, FILE *to)
+void constants_declare(const struct pass *pass, FILE *to)
 {
     const struct param_list *params = &pass->params;
     fputs("struct farglass_block {\n", to);
@@ -54,7 +54,7 @@ void uniforms_declare(const struct pass *pass, FILE *to)
         declare_name(to, params->items[i].name, "farglass_param", i);
 }
 
-unsigned uniforms_uses(const struct listing *code)
+unsigned constants_uses(const struct listing *code)
 {
     unsigned uses = 0;
     for (int i = 0; i < BUILTIN_COUNT; i++)
@@ -63,10 +63,10 @@ unsigned uniforms_uses(const struct listing *code)
     return uses;
 }
 
-void uniforms_set_builtins(struct uniforms *uniforms, const struct moment *moment,
-                           struct shape size)
+void constants_set_builtins(struct constants *constants, const struct moment *moment,
+                            struct shape size)
 {
-    union uniform *to = uniforms->builtins;
+    union uniform *to = constants->builtins;
     to[BUILTIN_TIME].real[0] = (float)moment->time;
     to[BUILTIN_TIMEDELTA].real[0] = (float)moment->delta;
     to[BUILTIN_FRAMEINDEX].integer = moment->index;
@@ -91,10 +91,10 @@ static union uniform param_uniform(const struct param *param, const double *numb
     }
 }
 
-size_t uniforms_set_params(struct uniforms *uniforms, const struct param *params,
-                           const struct value *values, int count, const json_t *header)
+size_t constants_set_params(struct constants *constants, const struct param *params,
+                            const struct value *values, int count, const json_t *header)
 {
     for (int i = 0; i < count; i++)
-        uniforms->params[i] = param_uniform(&params[i], values[i].number, header);
-    return offsetof(struct uniforms, params) + count * sizeof(union uniform);
+        constants->params[i] = param_uniform(&params[i], values[i].number, header);
+    return offsetof(struct constants, params) + count * sizeof(union uniform);
 }

@@ -23,7 +23,7 @@ enum geometry {
 };
 
 /* How one frame is drawn. */
-struct look {
+struct drawing {
     int width, height;
     struct camera camera;
     bool is_surface, is_flat;
@@ -34,14 +34,14 @@ struct look {
 };
 
 /* Appends the parameters to those of `pass`, and names its outputs. */
-bool look_declare(struct pass *pass, enum geometry geometry, struct error *error);
+bool drawing_declare(struct pass *pass, enum geometry geometry, struct error *error);
 
 /* `first_param` is how many parameters the pass had before look_declare(). */
-struct look look_read(const struct pass *pass, int first_param, const struct pass_run *run,
-                      enum vertex_colour vertex_colour);
+struct drawing drawing_read(const struct pass *pass, int first_param, const struct pass_run *run,
+                            enum vertex_colour vertex_colour);
 
-bool look_wants(const struct pass_run *run, enum output output);
+bool drawing_wants(const struct pass_run *run, enum output output);
 
 /* Reserves an output, and sets its meaning. */
-bool look_reserve(const struct look *look, const struct pass_run *run, enum output output,
-                  struct error *error);
+bool drawing_reserve(const struct drawing *drawing, const struct pass_run *run, enum output output,
+                     struct error *error);

@@ -1,15 +1,15 @@
-/* A channel is the source of a published stream. It outlasts its publishers: it holds the last
+/* An outlet is the source of a published stream. It outlasts its publishers: it holds the last
  * frame, and takes note of what viewers do, for whichever is attached.
  *
- * These functions are for the socket's thread. The stream owns the channel. */
+ * These functions are for the socket's thread. The stream owns the outlet. */
 #pragma once
 
 #include <pthread.h>
 
-#include "publish/parcel.h"
+#include "publish/loan.h"
 #include "stream/engine.h"
 
-enum { CHANNEL_MOST_EVENTS = 4096 };
+enum { OUTLET_MOST_EVENTS = 4096 };
 
 /* What the viewers have done. */
 struct feedback {
@@ -23,29 +23,29 @@ struct feedback {
     struct error load_error;
 };
 
-struct channel {
+struct outlet {
     struct pass pass;
     struct stream *stream;
     struct stream_listener listener;
-    struct channel *next;
+    struct outlet *next;
 
     pthread_mutex_t lock; /* guards the rest. Taken after the stream's, never before */
     int wake_fd;          /* an eventfd; -1 while no publisher is attached */
-    struct parcel newest, in_use;
+    struct loan newest, in_use;
     bool obeys_pause, is_paused, may_take_one;
     struct wire_event pointer;
     struct feedback feedback;
 };
 
 /* `passes` and `memento` are as for engine_publish(). */
-struct channel *channel_create(struct engine *engine, const char *name, const json_t *passes,
-                               const json_t *memento, struct error *error);
+struct outlet *outlet_create(struct engine *engine, const char *name, const json_t *passes,
+                             const json_t *memento, struct error *error);
 
 /* `wake_fd` is written to when there is feedback, the first being that the passes have loaded. */
-void channel_attach(struct channel *channel, int wake_fd);
+void outlet_attach(struct outlet *outlet, int wake_fd);
 
 /* Has the last frame unpacked, so that the publisher's memory can go. */
-void channel_detach(struct channel *channel);
+void outlet_detach(struct outlet *outlet);
 
-/* Takes the parcel over. It replaces one that was still waiting. */
-void channel_offer(struct channel *channel, struct parcel *parcel, bool obeys_pause);
+/* Takes the loan over. It replaces one that was still waiting. */
+void outlet_offer(struct outlet *outlet, struct loan *loan, bool obeys_pause);

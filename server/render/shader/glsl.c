@@ -1,4 +1,4 @@
-#include "render/shader/unit.h"
+#include "render/shader/glsl.h"
 
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
@@ -12,7 +12,7 @@
 enum { MAX_INCLUDE_DEPTH = 32, MAX_INCLUDES = 4096, MAX_UNIT_MIB = 32 };
 
 struct joiner {
-    struct unit *unit;
+    struct glsl *unit;
     struct watcher watcher;
     FILE *out;
     char version[64];
@@ -24,7 +24,7 @@ struct joiner {
 
 static void add_origin(struct joiner *joiner, struct origin origin)
 {
-    struct unit *unit = joiner->unit;
+    struct glsl *unit = joiner->unit;
     if (unit->line_count == joiner->origin_capacity) {
         joiner->origin_capacity = 2 * unit->line_count + 256;
         unit->origins = memory_resize(unit->origins, joiner->origin_capacity, sizeof origin);
@@ -166,7 +166,7 @@ static void start_glslang(void)
     glslang_initialize_process();
 }
 
-static bool preprocess(struct unit *unit, const char *code, struct error *error)
+static bool preprocess(struct glsl *unit, const char *code, struct error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_glslang);
@@ -185,17 +185,17 @@ static bool preprocess(struct unit *unit, const char *code, struct error *error)
     if (glslang_shader_preprocess(shader, &input)) {
         unit->code = text_format("%s", glslang_shader_get_preprocessed_code(shader));
     } else {
-        struct program_stage stage = unit_stage(unit, 0, code);
+        struct program_stage stage = glsl_stage(unit, 0, code);
         program_report(&stage, glslang_shader_get_info_log(shader), error);
     }
     glslang_shader_delete(shader);
     return unit->code;
 }
 
-bool unit_read(struct unit *unit, const struct pass_spec *spec, const char *path, const char *code,
+bool glsl_read(struct glsl *unit, const struct pass_spec *spec, const char *path, const char *code,
                struct error *error)
 {
-    *unit = (struct unit){.path = path, .included = json_array()};
+    *unit = (struct glsl){.path = path, .included = json_array()};
     char *joined;
     size_t size;
     struct joiner joiner = {
@@ -218,15 +218,15 @@ bool unit_read(struct unit *unit, const struct pass_spec *spec, const char *path
     return ok;
 }
 
-struct program_stage unit_stage(const struct unit *unit, unsigned type, const char *code)
+struct program_stage glsl_stage(const struct glsl *unit, unsigned type, const char *code)
 {
     return (struct program_stage){type, code, unit->path, unit->origins, unit->line_count};
 }
 
-void unit_release(struct unit *unit)
+void glsl_release(struct glsl *unit)
 {
     free(unit->code);
     free(unit->origins);
     json_decref(unit->included);
-    *unit = (struct unit){0};
+    *unit = (struct glsl){0};
 }

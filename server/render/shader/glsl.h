@@ -4,7 +4,7 @@
 #include "gpu/pass.h"
 #include "render/program.h"
 
-struct unit {
+struct glsl {
     const char *path;
     char *code;
     struct origin *origins; /* one for each line of the code */
@@ -15,10 +15,10 @@ struct unit {
 /* Joins spec->common and `code`, with what they #include. The unit lives no longer than `path` and
  * the spec. Without a #version line the macros are WebGL 2's. Release the unit whether or not this
  * succeeds. */
-bool unit_read(struct unit *unit, const struct pass_spec *spec, const char *path, const char *code,
+bool glsl_read(struct glsl *unit, const struct pass_spec *spec, const char *path, const char *code,
                struct error *error);
 
 /* For compiling `code`, whose lines are numbered as the unit's are. */
-struct program_stage unit_stage(const struct unit *unit, unsigned type, const char *code);
+struct program_stage glsl_stage(const struct glsl *unit, unsigned type, const char *code);
 
-void unit_release(struct unit *unit);
+void glsl_release(struct glsl *unit);
