@@ -4,8 +4,8 @@
 
 enum { PAIRS = YUV_CELL_WIDTH / 2 };
 
-#define RED_IN_LUMA 0.2126f
-#define BLUE_IN_LUMA 0.0722f
+#define RED_IN_LUMA 0.299f
+#define BLUE_IN_LUMA 0.114f
 
 /* Bytes that leave in one store, which matters when they cross the bus. */
 struct __attribute__((aligned(YUV_CELL_WIDTH))) whole_span {

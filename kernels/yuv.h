@@ -1,4 +1,5 @@
-/* From rgba8 to the 4:2:0 YUV that video encoders take, in BT.709 with limited range. */
+/* From rgba8 to the 4:2:0 YUV that video encoders take, in BT.601 with limited range.
+ * With BT.709, Chromium's software conversion misses saturated blues by 9 levels. */
 #pragma once
 
 #include "kernels/kernel.h"

@@ -222,6 +222,16 @@ double farglass_value(farglass_parameter *param)
     return presses > 0;
 }
 
+/* It may bring parameters, as points bring a camera, so an update must not overtake it. */
+static void await_first_frame(farglass_stream *stream)
+{
+    pthread_mutex_lock(&stream->lock);
+    bool is_due = stream->connection.is_welcome && stream->connection.state.received == 0;
+    pthread_mutex_unlock(&stream->lock);
+    if (is_due)
+        farglass_flush(stream);
+}
+
 int farglass_set(farglass_stream *stream, const char *json)
 {
     if (!stream || !json || strlen(json) > WIRE_MOST_BYTES)
@@ -229,6 +239,7 @@ int farglass_set(farglass_stream *stream, const char *json)
                     WIRE_MOST_BYTES);
     if (!stream_is_live(stream))
         return FARGLASS_OK;
+    await_first_frame(stream);
     char *copy = strdup(json);
     if (!copy)
         return fail(FARGLASS_ERROR_MEMORY, "out of memory");

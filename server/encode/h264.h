@@ -4,8 +4,13 @@
 #include "encode/video.h"
 #include "kernels/yuv.h"
 
-/* How the stream is tagged: H.264's number for BT.709 primaries, transfer and matrix alike. */
-enum { H264_BT709 = 1, H264_FORMAT_UNSPECIFIED = 5 };
+/* How the stream is tagged, in H.264's numbers: sRGB colours, coded with the BT.601 matrix. */
+enum {
+    H264_PRIMARIES_SRGB = 1,
+    H264_TRANSFER_SRGB = 13,
+    H264_MATRIX_BT601 = 6,
+    H264_FORMAT_UNSPECIFIED = 5,
+};
 
 /* Pictures come when the viewer has room, not by a clock. So an encoder is told of one frame rate
  * for good, and steered by the bits of each picture. It opens with the most, which settles the

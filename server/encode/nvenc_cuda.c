@@ -136,9 +136,9 @@ static void choose_low_latency(NV_ENC_CONFIG *config)
         .videoSignalTypePresentFlag = 1,
         .videoFormat = H264_FORMAT_UNSPECIFIED,
         .colourDescriptionPresentFlag = 1,
-        .colourPrimaries = H264_BT709,
-        .transferCharacteristics = H264_BT709,
-        .colourMatrix = H264_BT709,
+        .colourPrimaries = H264_PRIMARIES_SRGB,
+        .transferCharacteristics = H264_TRANSFER_SRGB,
+        .colourMatrix = H264_MATRIX_BT601,
         .bitstreamRestrictionFlag = 1,
     };
 }

@@ -55,9 +55,9 @@ static void choose_settings(SEncParamExt *settings, struct yuv_frame frame)
         .bVideoSignalTypePresent = true,
         .uiVideoFormat = H264_FORMAT_UNSPECIFIED,
         .bColorDescriptionPresent = true,
-        .uiColorPrimaries = H264_BT709,
-        .uiTransferCharacteristics = H264_BT709,
-        .uiColorMatrix = H264_BT709,
+        .uiColorPrimaries = H264_PRIMARIES_SRGB,
+        .uiTransferCharacteristics = H264_TRANSFER_SRGB,
+        .uiColorMatrix = H264_MATRIX_BT601,
     };
 }
 

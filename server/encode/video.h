@@ -1,5 +1,6 @@
 /* H.264 for one viewer, by NVENC where an encoder opens and by OpenH264 otherwise. Every picture
- * that goes in comes out, as one Annex B access unit in tagged BT.709. For the render thread. */
+ * that goes in comes out, as one Annex B access unit with its colour tagged. For the render thread.
+ */
 #pragma once
 
 #include "gpu/image.h"

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "stream/catalog.h"
 
 /* With the lock held. */
 static void wake(const struct outlet *outlet)
@@ -183,6 +184,14 @@ void outlet_attach(struct outlet *outlet, int wake_fd)
     stream_await_load(outlet->stream, (struct reply){note_load, outlet});
 }
 
+bool outlet_has_loaded(struct outlet *outlet)
+{
+    pthread_mutex_lock(&outlet->lock);
+    bool has_loaded = outlet->feedback.has_loaded;
+    pthread_mutex_unlock(&outlet->lock);
+    return has_loaded;
+}
+
 static void ignore(UNUSED void *context, UNUSED const struct answer *answer)
 {
 }
@@ -199,11 +208,17 @@ void outlet_detach(struct outlet *outlet)
 
 void outlet_offer(struct outlet *outlet, struct loan *loan, bool obeys_pause)
 {
+    const char *adapter = catalog_adapter(&loan->meaning);
+    bool is_new_kind = adapter != outlet->adapter;
+    outlet->adapter = adapter;
     pthread_mutex_lock(&outlet->lock);
+    outlet->feedback.has_loaded &= !is_new_kind;
     struct loan skipped = outlet->newest;
     outlet->newest = *loan;
     outlet->obeys_pause = obeys_pause;
     pthread_mutex_unlock(&outlet->lock);
     loan_release(&skipped);
     *loan = (struct loan){0};
+    if (is_new_kind)
+        stream_await_frame(outlet->stream, (struct reply){note_load, outlet});
 }

@@ -19,7 +19,7 @@ struct feedback {
     struct wire_event *events;
     int event_count;
     bool has_new_values, has_new_choices;
-    bool has_loaded;
+    bool has_loaded; /* the passes that suit the last frame */
     struct error load_error;
 };
 
@@ -28,6 +28,7 @@ struct outlet {
     struct stream *stream;
     struct stream_listener listener;
     struct outlet *next;
+    const char *adapter; /* that the last frame needs */
 
     pthread_mutex_t lock; /* guards the rest. Taken after the stream's, never before */
     int wake_fd;          /* an eventfd; -1 while no publisher is attached */
@@ -44,8 +45,11 @@ struct outlet *outlet_create(struct engine *engine, const char *name, const json
 /* `wake_fd` is written to when there is feedback, the first being that the passes have loaded. */
 void outlet_attach(struct outlet *outlet, int wake_fd);
 
+bool outlet_has_loaded(struct outlet *outlet);
+
 /* Has the last frame unpacked, so that the publisher's memory can go. */
 void outlet_detach(struct outlet *outlet);
 
-/* Takes the loan over. It replaces one that was still waiting. */
+/* Takes the loan over. It replaces one that was still waiting. One of another kind, such as
+ * points after images, has the passes loaded again. */
 void outlet_offer(struct outlet *outlet, struct loan *loan, bool obeys_pause);

@@ -113,8 +113,8 @@ static void *serve(void *context)
                                                   {publish->listener, POLLIN}};
         for (int i = 0; i < publish->session_count; i++) {
             const struct session *session = publish->sessions[i];
-            waits[2 + i] =
-                (struct pollfd){session->socket, POLLIN | (session->is_full ? POLLOUT : 0)};
+            waits[2 + i] = (struct pollfd){session_listens(session) ? session->socket : -1,
+                                           POLLIN | (session->is_full ? POLLOUT : 0)};
         }
         int timeout = publish->session_count ? TICK_MS : may_idle ? IDLE_TICK_MS : -1;
         if (poll(waits, 2 + publish->session_count, timeout) < 0 && errno != EINTR)

@@ -32,6 +32,9 @@ struct session {
     struct wire_state state, sent_state;
 };
 
+/* False while passes are loading, since the next message may set one of their parameters. */
+bool session_listens(const struct session *session);
+
 /* Both return false when the session is over. */
 bool session_read(struct session *session);
 bool session_report(struct session *session);

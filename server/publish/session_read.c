@@ -150,11 +150,16 @@ static bool take(struct session *session, const struct wire_message *message, st
     return (type == WIRE_MEMORY ? take_memory : take_frame)(session, message, error);
 }
 
+bool session_listens(const struct session *session)
+{
+    return !session->is_welcome || !session->outlet || outlet_has_loaded(session->outlet);
+}
+
 bool session_read(struct session *session)
 {
     struct wire_message message;
     struct error error = {ERROR_BAD_REQUEST, "a message is too short or too long"};
-    for (int i = 0; i < MESSAGES_PER_TURN; i++) {
+    for (int i = 0; i < MESSAGES_PER_TURN && session_listens(session); i++) {
         enum wire_outcome outcome = wire_receive(session->socket, &message);
         if (outcome == WIRE_NOT_YET || outcome == WIRE_CLOSED)
             return outcome == WIRE_NOT_YET;

@@ -47,6 +47,7 @@ static bool load(struct image_file *self, struct blob *file, struct error *error
 {
     if (!decode_any(file, 0, &self->shown, error))
         return false;
+    self->pass.expected = self->shown.meaning;
     if (self->shown.page_count <= 1)
         return true;
     self->file = blob_ref(file);

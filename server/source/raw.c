@@ -110,6 +110,7 @@ struct pass *source_open_raw(const struct pass_spec *spec, struct error *error)
     struct raw *self = pass_create(&ops, sizeof *self);
     self->gpu = spec->gpu;
     self->format = format;
+    self->pass.expected = format.meaning;
     self->is_offline = spec->is_offline;
     if (open_input(self, spec, error))
         return &self->pass;

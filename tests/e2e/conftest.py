@@ -1,12 +1,14 @@
 """Fixtures that run the program which FARGLASS_BINARY names, on FARGLASS_BACKEND."""
 
 import asyncio
+import ctypes
 import inspect
 import io
 import json
 import os
 import select
 import subprocess
+import sys
 import time
 import urllib.error
 import urllib.parse
@@ -22,6 +24,9 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = str(Path(os.environ.get("FARGLASS_BINARY", ROOT / "build" / "farglass")).resolve())
 BACKEND = os.environ.get("FARGLASS_BACKEND", "cpu")
+# A sanitized library cannot be loaded into Python, so it may come from another build.
+LIBRARY_FOLDER = Path(os.environ.get("FARGLASS_LIBRARY_FOLDER", Path(BINARY).parent)).resolve()
+PACKAGE_FOLDER = ROOT / "proto" / "python"
 PATIENCE = 120  # seconds; only a hang reaches it
 
 # Requests stay on loopback, whatever proxy the environment names.
@@ -188,3 +193,41 @@ def eventually():
         return found
 
     return wait
+
+
+@pytest.fixture
+def package(monkeypatch):
+    """The Python package, for this process and for those that it starts."""
+    ctypes.CDLL(LIBRARY_FOLDER / "libfarglass.so.0")
+    monkeypatch.syspath_prepend(PACKAGE_FOLDER)
+    monkeypatch.setenv("PYTHONPATH", str(PACKAGE_FOLDER), prepend=":")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(LIBRARY_FOLDER), prepend=":")
+    for name in ["RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"]:
+        monkeypatch.delenv(name, raising=False)
+    return __import__("farglass")
+
+
+@pytest.fixture
+def host(serve, package, monkeypatch, tmp_path):
+    """A server with no streams, which publishers join."""
+    monkeypatch.setenv("FARGLASS_SOCKET", str(tmp_path / "socket"))
+    return serve("--idle-exit", "600")
+
+
+@pytest.fixture
+def spawn(package, tmp_path):
+    """Starts programs with pipes in tmp_path, and ends them with the test. A string is Python."""
+    processes = []
+
+    def start(command, **environment):
+        if isinstance(command, str):
+            command = [sys.executable, "-c", "import farglass, numpy as np, sys\n" + command]
+        pipes = {name: subprocess.PIPE for name in ["stdin", "stdout", "stderr"]}
+        options = {"cwd": tmp_path, "text": True, "env": os.environ | environment, **pipes}
+        processes.append(subprocess.Popen(command, **options))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        with process:
+            process.kill()

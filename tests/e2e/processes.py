@@ -26,3 +26,18 @@ def cpu_seconds(pid):
 def resident_bytes(pid):
     pages = sum(int(stat_fields(member)[24]) for member in family(pid))
     return pages * os.sysconf("SC_PAGE_SIZE")
+
+
+def descriptor_count(pid):
+    return sum(len(os.listdir(f"/proc/{member}/fd")) for member in family(pid))
+
+
+def thread_count(pid):
+    return sum(int(stat_fields(member)[20]) for member in family(pid))
+
+
+def is_running(pid):
+    try:
+        return stat_fields(pid)[3] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False

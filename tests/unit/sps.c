@@ -20,7 +20,8 @@ static unsigned read_bits(struct reader *reader, int count)
         value = value << 1 | (*reader->at >> (7 - reader->bit) & 1);
         if (++reader->bit == 8) {
             reader->bit = 0;
-            bool has_escape = reader->at + 1 < reader->end && memcmp(reader->at - 1, "\0\0\3", 3) == 0;
+            bool has_escape =
+                reader->at + 1 < reader->end && memcmp(reader->at - 1, "\0\0\3", 3) == 0;
             reader->at += has_escape ? 2 : 1;
         }
     }
@@ -85,7 +86,7 @@ static void assert_colour_is_tagged(struct reader *vui)
     read_bits(vui, 3);
     assert_false(read_bits(vui, 1)); /* full range */
     assert_true(read_bits(vui, 1));
-    assert_int_equal(read_bits(vui, 24), 0x010101);
+    assert_int_equal(read_bits(vui, 24), 0x010d06);
 }
 
 static void assert_nothing_is_reordered(struct reader *vui, unsigned references)

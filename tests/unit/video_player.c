@@ -23,7 +23,8 @@ struct video_player *video_player_open(struct gpu *gpu, int width, int height)
     struct player *player = NEW(struct player);
     struct video_player *public = &player->public;
     player->gpu = gpu;
-    assert_ok(public->encoder = video_encoder_create(gpu, width, height, &public->error), public->error);
+    assert_ok(public->encoder = video_encoder_create(gpu, width, height, &public->error),
+              public->error);
     public->picture = test_picture(CONTENT_SCENE, width, height, 1);
     public->rgb = memory_zeroed((size_t)width * height, 3);
     assert_int_equal(sem_init(&player->has_result, 0, 0), 0);
@@ -55,11 +56,12 @@ static void take_result(void *context, const struct video_result *result)
     sem_post(&player->has_result);
 }
 
-/* BT.709 with limited range, as its standard gives the inverse. */
+/* BT.601 with limited range, as its standard gives the inverse. */
 static void to_rgb(uint8_t *rgb, int y, int cb, int cr)
 {
     double luma = (y - 16) / 219.0, blue = (cb - 128) / 224.0, red = (cr - 128) / 224.0;
-    double colour[] = {luma + 1.5748 * red, luma - 0.1873 * blue - 0.4681 * red, luma + 1.8556 * blue};
+    double colour[] = {luma + 1.402 * red, luma - 0.3441 * blue - 0.7141 * red,
+                       luma + 1.772 * blue};
     for (int i = 0; i < 3; i++)
         rgb[i] = clamp_int((int)(255 * colour[i] + 0.5), 0, 255);
 }
@@ -71,7 +73,9 @@ static void decode(struct player *player)
     uint8_t *planes[3];
     SBufferInfo info = {0};
     ISVCDecoder *decoder = player->decoder;
-    assert_int_equal((*decoder)->DecodeFrameNoDelay(decoder, player->unit->data, (int)player->unit->size, planes, &info), dsErrorFree);
+    assert_int_equal((*decoder)->DecodeFrameNoDelay(decoder, player->unit->data,
+                                                    (int)player->unit->size, planes, &info),
+                     dsErrorFree);
     if (!info.iBufferStatus) /* this decoder holds back all but Baseline, whatever the SPS says */
         assert_int_equal((*decoder)->FlushFrame(decoder, planes, &info), dsErrorFree);
     assert_int_equal(info.iBufferStatus, 1);

@@ -37,7 +37,7 @@ export function openDialog(title, kind, content) {
     h("header", {}, h("h2", {}, title), iconButton("close", "Close", { onclick: close })),
     ...content(life.signal, close),
   );
-  element.onclick = ({ target }) => target === element && close(); // on the backdrop
+  element.addEventListener("click", ({ target }) => target === element && close()); // the backdrop
   element.onclose = () => {
     life.abort();
     element.remove();

@@ -1,0 +1,99 @@
+"""libfarglass, as farglass.h declares it."""
+
+import ctypes
+import struct
+from collections.abc import Sequence
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_float, c_int, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any, Optional
+
+ERROR_ARGUMENT = 1
+
+# A farglass_array. Packing it takes a tenth of the time of filling a ctypes structure.
+ARRAY = struct.Struct("@Pii4q4q??iP")
+
+
+class Error(RuntimeError):
+    """The server could not be started or refused, or CUDA failed."""
+
+
+class Options(ctypes.Structure):
+    _fields_ = [("then", POINTER(c_char_p)), ("all_ranks", c_bool), ("quiet", c_bool)]
+
+
+class Look(ctypes.Structure):
+    _fields_ = [
+        ("layout", c_char_p),
+        ("format", c_char_p),
+        ("bits", c_int),
+        ("range", c_double * 2),
+    ]
+
+
+class Progress(ctypes.Structure):
+    _fields_ = [("shown", c_uint64), ("copied", c_uint64)]
+
+
+class ParamOptions(ctypes.Structure):
+    _fields_ = [
+        ("control", c_int),
+        ("min", c_double),
+        ("max", c_double),
+        ("options", POINTER(c_char_p)),
+        ("label", c_char_p),
+    ]
+
+
+class PointerEvent(ctypes.Structure):
+    _fields_ = [("type", c_int), ("pressed", c_bool), ("x", c_float), ("y", c_float)]
+
+
+SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "error": (c_char_p,),
+    "open": (c_void_p, c_char_p, POINTER(Options)),
+    "close": (None, c_void_p),
+    "flush": (c_bool, c_void_p),
+    "url": (c_char_p, c_void_p),
+    "wanted": (c_bool, c_void_p),
+    "show_array": (c_int, c_void_p, c_char_p, POINTER(Look)),
+    "points": (c_int, c_void_p, c_char_p, c_char_p),
+    "get_progress": (Progress, c_void_p),
+    "param": (c_void_p, c_void_p, c_char_p, c_double, POINTER(ParamOptions)),
+    "value": (c_double, c_void_p),
+    "set": (c_int, c_void_p, c_char_p),
+    "events": (c_int, c_void_p, POINTER(PointerEvent), c_int),
+    "paused": (c_bool, c_void_p),
+    "step_within": (c_bool, c_void_p, c_int),
+}
+
+
+def load() -> ctypes.CDLL:
+    """A wheel brings its own. Otherwise it is the system's."""
+    name = "libfarglass.so.0"
+    bundled = Path(__file__).parent / "lib" / name
+    loaded = ctypes.CDLL(str(bundled) if bundled.exists() else name)
+    for function_name, (result, *arguments) in SIGNATURES.items():
+        function = getattr(loaded, f"farglass_{function_name}")
+        function.restype, function.argtypes = result, arguments
+    return loaded
+
+
+library = load()
+
+
+def last_error() -> str:
+    return str(library.farglass_error().decode(errors="replace"))
+
+
+def check(status: int, mistake: type[Exception]) -> None:
+    """`mistake` is raised where the caller is at fault."""
+    if status:
+        raise (mistake if status == ERROR_ARGUMENT else Error)(last_error())
+
+
+def encode(text: Optional[str]) -> Optional[bytes]:
+    return None if text is None else text.encode(errors="surrogateescape")
+
+
+def string_list(texts: Sequence[str]) -> "ctypes.Array[c_char_p]":
+    return (c_char_p * (len(texts) + 1))(*map(encode, texts))

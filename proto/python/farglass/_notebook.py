@@ -1,0 +1,71 @@
+"""A stream as a notebook's output.
+
+Only the browser can tell what it reaches, so the output starts as the last frame, and a script
+puts the live page in its place.
+"""
+
+import base64
+import html
+import json
+import os
+import secrets
+import urllib.parse
+import urllib.request
+from typing import Optional
+
+SNAPSHOT_SIDE = 1024
+SCRIPT = """
+(async ({ id, port, base, tail, prefix }) => {
+  const config = JSON.parse(document.getElementById("jupyter-config-data")?.textContent ?? "{}");
+  const proxied = `${config.baseUrl ?? document.body.dataset.baseUrl ?? prefix}proxy/${port}/`;
+  const answers = (url, options, isGood) =>
+    fetch(`${url}healthz`, { signal: AbortSignal.timeout(3000), ...options }).then(isGood, () => false);
+  const isOurs = (response) => response.json().then((body) => body.status === "ok", () => false);
+  const root = (await answers(proxied, {}, isOurs)) ? proxied
+    : (await answers(base, { mode: "no-cors" }, () => true)) ? base : null;
+  if (!root) return;
+  const frame = Object.assign(document.createElement("iframe"), { src: root + tail });
+  Object.assign(frame, { title: "Farglass", allow: "fullscreen" });
+  frame.style.cssText = "width: 100%; height: 560px; border: 0";
+  document.getElementById(id).replaceChildren(frame);
+})
+"""
+
+
+def last_frame(url: urllib.parse.SplitResult, base: str) -> str:
+    name = urllib.parse.parse_qs(url.query)["stream"][0]
+    token = url.fragment.removeprefix("token=") or os.environ.get("FARGLASS_TOKEN", "")
+    request = urllib.request.Request(
+        f"{base}api/streams/{name}/frame.png?fit={SNAPSHOT_SIDE}",
+        headers={"Authorization": f"Bearer {token}"},
+    )
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        with opener.open(request, timeout=10) as response:
+            picture = base64.b64encode(response.read()).decode()
+    except OSError as failure:
+        return f"<p>There is no frame to show yet ({html.escape(str(failure))}).</p>"
+    return (
+        f'<img alt="The last frame" style="max-width: 100%" src="data:image/png;base64,{picture}">'
+    )
+
+
+def write_html(address: Optional[str]) -> str:
+    if not address:
+        return "<p>This stream has not reached a server, or is on a rank that does not publish.</p>"
+    url = urllib.parse.urlsplit(address)
+    base = url._replace(query="", fragment="").geturl()
+    settings = {
+        "id": f"farglass-{secrets.token_hex(8)}",
+        "port": url.port,
+        "base": base,
+        "tail": address.removeprefix(base),
+        "prefix": os.environ.get("JUPYTERHUB_SERVICE_PREFIX", "/"),
+    }
+    arguments = json.dumps(settings).replace("<", "\\u003c")
+    return (
+        f'<div id="{settings["id"]}">{last_frame(url, base)}<p>This is not live, because the '
+        f"browser cannot reach {html.escape(base)}. Install jupyter-server-proxy beside Jupyter, "
+        f"or forward the port with <code>ssh -L {url.port}:localhost:{url.port}</code>, and run "
+        f"the cell again.</p></div><script>{SCRIPT}({arguments});</script>"
+    )

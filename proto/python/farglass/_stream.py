@@ -1,0 +1,220 @@
+"""The Stream class."""
+
+import collections
+import json
+import os
+import sys
+import time
+import weakref
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple, Optional, TypeVar, Union, overload
+
+from ._arrays import ArrayError, describe
+from ._library import (
+    Error,
+    Look,
+    Options,
+    PointerEvent,
+    check,
+    encode,
+    last_error,
+    library,
+    string_list,
+)
+from ._params import Button, Param, declare
+
+EVENT_TYPES: tuple[Literal["move", "down", "up"], ...] = ("move", "down", "up")
+SIGNAL_CHECK_MS = 100
+
+T = TypeVar("T")
+PathLike = Union[str, "os.PathLike[str]"]
+
+# Running a notebook's cell again should go on with its stream, and not start NAME-2.
+notebook_streams: "weakref.WeakValueDictionary[str, Stream]" = weakref.WeakValueDictionary()
+
+
+class Event(NamedTuple):
+    """What the pointer did, in pixels of the data from its top left."""
+
+    type: Literal["move", "down", "up"]
+    x: float
+    y: float
+    pressed: bool
+
+
+class Stream:
+    """Joins this user's server, or starts one, and prints the page's address.
+
+    `then` lists passes, as for --then. Under torchrun, Slurm or MPI only the first rank publishes;
+    with `ranks="all"` each does, as NAME-RANK. Losing the server raises nothing.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        then: Union[PathLike, Sequence[PathLike]] = (),
+        ranks: Literal["first", "all"] = "first",
+        *,
+        quiet: bool = False,
+    ) -> None:
+        if ranks not in ("first", "all"):
+            raise ValueError(f'ranks is "first" or "all", not {ranks!r}')
+        if earlier := notebook_streams.get(name):
+            earlier.close()
+        passes = [then] if isinstance(then, (str, os.PathLike)) else then
+        options = Options(string_list([*map(os.fspath, passes)]), ranks == "all", quiet)
+        self._pointer: Optional[int] = library.farglass_open(encode(name), options)
+        if not self._pointer:
+            raise Error(last_error())
+        self._kept: collections.deque[tuple[int, object]] = collections.deque()
+        self._finalizer = weakref.finalize(self, release, self._pointer, self._kept)
+        self._finalizer.atexit = False  # daemon threads may still show, and the library delivers
+        if "ipykernel" in sys.modules:
+            notebook_streams[name] = self
+
+    @property
+    def closed(self) -> bool:
+        return not self._finalizer.alive
+
+    @property
+    def _handle(self) -> int:
+        if self.closed or not self._pointer:
+            raise ValueError("the stream is closed")
+        return self._pointer
+
+    def show(
+        self,
+        x: Any,
+        range: Optional[Sequence[float]] = None,
+        layout: Optional[str] = None,
+        format: Optional[str] = None,
+        bits: Optional[int] = None,
+    ) -> None:
+        """Shows an image (HW, HWC or CHW) or a batch of them, with no wait for the GPU.
+
+        `x` may be overwritten as soon as this returns; on a GPU, by later work on the current
+        stream. `range` gives the values of black and white, `layout` names the axes ("NCHW"),
+        `format` is as for --raw ("bgr24", "bayer_rggb16le"), and `bits` how many are in use.
+        """
+        look = None
+        if range is not None or layout or format or bits:
+            limits = (0, 0) if range is None else tuple(map(float, range))
+            if len(limits) != 2:
+                raise ValueError("a range is (low, high)")
+            look = Look(encode(layout), encode(format), bits or 0, limits)
+        array = describe(x)
+        check(library.farglass_show_array(self._handle, array.packed, look), ArrayError)
+        if array.must_be_kept or self._kept:
+            self._keep(array if array.must_be_kept else None)
+
+    def points(self, xyz: Any, color: Any = None) -> None:
+        """Shows N x 3 positions, with N values or N x 3 colours if `color` is given."""
+        positions = describe(xyz)
+        colours = None if color is None else describe(color)
+        packed = colours.packed if colours else None
+        check(library.farglass_points(self._handle, positions.packed, packed), ArrayError)
+        if positions.must_be_kept or (colours and colours.must_be_kept):
+            self._keep((positions, colours))
+
+    def _keep(self, owner: object) -> None:
+        progress = library.farglass_get_progress(self._handle)
+        self._kept.append((progress.shown, owner))
+        while self._kept and (self._kept[0][0] <= progress.copied or not self._kept[0][1]):
+            self._kept.popleft()
+
+    @overload
+    def param(self, name: str, default: None = None, *, label: Optional[str] = None) -> Button: ...
+
+    @overload
+    def param(
+        self,
+        name: str,
+        default: T,
+        min: Optional[T] = None,
+        max: Optional[T] = None,
+        *,
+        options: Optional[Sequence[T]] = None,
+        label: Optional[str] = None,
+    ) -> Param[T]: ...
+
+    def param(
+        self,
+        name: str,
+        default: Any = None,
+        min: Any = None,
+        max: Any = None,
+        *,
+        options: Optional[Sequence[Any]] = None,
+        label: Optional[str] = None,
+    ) -> Param[Any]:
+        """Adds a control to the page, which is read through `.value`.
+
+        A number makes a slider, a bool a switch, `options` a choice, and no default a button.
+        """
+        return declare(self, self._handle, name, default, (min, max), options, label)
+
+    def set(self, values: Mapping[str, Any]) -> None:
+        """Sets any parameters, all or nothing: {"display.colormap": "magma"}."""
+        text = json.dumps(dict(values), default=lambda array: array.tolist(), allow_nan=False)
+        check(library.farglass_set(self._handle, text.encode()), ValueError)
+
+    def events(self) -> list[Event]:
+        """The pointer's events since the last call, oldest first. The newest 4,096 are kept."""
+        events: list[Event] = []
+        batch = (PointerEvent * 64)()
+        while count := library.farglass_events(self._handle, batch, len(batch)):
+            events += (Event(EVENT_TYPES[e.type], e.x, e.y, e.pressed) for e in batch[:count])
+        return events
+
+    @property
+    def paused(self) -> bool:
+        """Whether the viewer has paused. For a program that never asks, that holds the picture."""
+        return bool(library.farglass_paused(self._handle))
+
+    def step(self) -> None:
+        """Blocks while the viewer has paused, but returns once for each single step."""
+        while not library.farglass_step_within(self._handle, SIGNAL_CHECK_MS):
+            pass
+
+    @property
+    def wanted(self) -> bool:
+        """Whether anyone is watching."""
+        return bool(library.farglass_wanted(self._handle))
+
+    @property
+    def url(self) -> Optional[str]:
+        """The page's address, or None until a server has been reached."""
+        url: Optional[bytes] = library.farglass_url(self._handle)
+        return url.decode() if url else None
+
+    def flush(self) -> bool:
+        """Waits until the server has the last frame. False if there is no server."""
+        return bool(library.farglass_flush(self._handle))
+
+    def wait(self) -> None:
+        """Blocks until the program is interrupted."""
+        with suppress(KeyboardInterrupt):
+            while True:
+                time.sleep(3600)
+
+    def close(self) -> None:
+        """Delivers the last frame, which stays on show. Exiting does the same."""
+        self._finalizer()
+
+    def __enter__(self) -> "Stream":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _repr_html_(self) -> str:
+        from ._notebook import write_html  # most programs need no HTTP client
+
+        self.flush()
+        return write_html(self.url)
+
+
+def release(handle: int, kept: "collections.deque[tuple[int, object]]") -> None:
+    library.farglass_close(handle)
+    kept.clear()

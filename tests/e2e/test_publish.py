@@ -1,0 +1,223 @@
+"""The Python package and libfarglass, with arrays in host memory."""
+
+import array
+import asyncio
+import sys
+
+import numpy as np
+import pytest
+from client import connect
+from conftest import ROOT
+from numpy.testing import assert_array_equal
+
+RANDOM = np.random.default_rng(4)
+RGB = RANDOM.integers(0, 256, (23, 37, 3), np.uint8)
+FIELD = RANDOM.normal(size=(23, 37)).astype("f4")
+
+
+@pytest.fixture
+def view(host, package):
+    with package.Stream("x") as stream:
+        yield stream
+
+
+@pytest.fixture
+def shown(host, view):
+    def show(x, file="frame.npy", **options):
+        view.show(x, **options)
+        assert view.flush()
+        return host.frame("x", file)
+
+    return show
+
+
+def test_every_type_arrives_by_value(shown):
+    for code in [
+        "u1",
+        "u2",
+        "f2",
+        "f4",
+        ">u2",
+        ">f4",
+        "u4",
+        "u8",
+        "i1",
+        ">i2",
+        "i4",
+        "i8",
+        "f8",
+        "?",
+    ]:
+        sent = (FIELD * 30).clip(0 if "u" in code else None, 127).astype(code)
+        kept = code.lstrip(">") if code.lstrip(">") in ["u1", "u2", "f2"] else "f4"
+        got = shown(sent)
+        assert got.dtype == kept
+        assert_array_equal(got, sent.astype(kept))
+
+
+def test_any_strides_are_followed(shown):
+    read_only = RGB.copy()
+    read_only.flags.writeable = False
+    unaligned = np.frombuffer(b"\0" + FIELD.tobytes(), "f4", offset=1).reshape(FIELD.shape)
+    views = [RGB[::-1], RGB[:, ::2], RGB[..., ::-1], RGB[3:9, 5:30], RGB[..., 1], FIELD.T]
+    for sent in [
+        *views,
+        np.asfortranarray(RGB),
+        np.broadcast_to(FIELD[0], (9, 37)),
+        read_only,
+        unaligned,
+    ]:
+        assert_array_equal(shown(sent), sent)
+
+
+def test_layouts_and_batches(shown):
+    assert_array_equal(shown(RGB.transpose(2, 0, 1)), RGB)
+    assert_array_equal(shown(RGB[:3, :4].transpose(2, 0, 1), layout="CHW"), RGB[:3, :4])
+    grid = np.vstack([np.hstack([RGB, RGB // 2]), np.hstack([RGB // 3, RGB * 0])])
+    batch = np.stack([RGB, RGB // 2, RGB // 3])
+    assert_array_equal(shown(batch), grid)
+    assert_array_equal(shown(batch.transpose(0, 3, 1, 2)), grid)
+    assert_array_equal(shown(batch[..., 0], layout="NHW"), grid[..., 0])
+
+
+def test_the_buffer_protocol_is_enough(shown):
+    buffer = memoryview(array.array("f", range(6))).cast("B").cast("f", (2, 3))
+    assert_array_equal(shown(buffer), [[0, 1, 2], [3, 4, 5]])
+
+
+def test_range_format_and_bits(shown, view):
+    view.set({"display.colormap": "gray"})
+    ramp = np.array([[0, 1024, 4095]], "u2")
+    assert_array_equal(shown(ramp, "frame.png", bits=12)[0, :, 0], [0, 64, 255])
+    assert_array_equal(shown(ramp, "frame.png", range=(0, 1024))[0, :, 0], [0, 255, 255])
+    assert_array_equal(shown(RGB, format="bgr24"), RGB[..., ::-1])
+    mosaic = np.zeros((8, 8), "u1")
+    mosaic[::2, ::2] = 255
+    assert (shown(mosaic, "frame.png", format="bayer_rggb8") == [255, 0, 0]).all()
+    assert_array_equal(shown(FIELD), FIELD)
+
+
+def test_the_array_may_be_overwritten_at_once_and_the_last_frame_arrives(host, view):
+    frame = np.zeros((64, 64), "f4")
+    for number in range(2000):
+        frame[:] = number
+        view.show(frame)
+        frame[:] = -1
+    view.close()
+    assert (host.frame("x") == 1999).all()
+
+
+def test_points_bring_a_camera_that_can_be_set_at_once(host, view):
+    xyz = RANDOM.random((5000, 3))
+    view.points(xyz + [500_000, 5_400_000, 0], np.tile([0.0, 1, 0], (5000, 1)))
+    view.set({"camera.yaw": 10, "points.shading": 0})
+    vertices = host.frame("x", "frame.npy?pass=x").reshape(-1, 4)[:5000, :3]
+    np.testing.assert_allclose(vertices - vertices[0], xyz - xyz[0], atol=2e-4)
+    colours = np.unique(host.frame("x", "frame.png").reshape(-1, 3), axis=0)
+    assert colours.tolist() == [[0, 0, 0], [0, 255, 0]]
+
+
+def test_passes_follow_the_frames(host, package, tmp_path):
+    (tmp_path / "twice.cu").write_text(
+        '/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}, {"NAME": "by", "TYPE": "float"}]}*/'
+        "__device__ float4 pixel(int x, int y) { return by * IMG_PIXEL(inputImage, x, y); }"
+    )
+    with package.Stream("x", then=[tmp_path / "twice.cu"]) as view:
+        view.set({"twice.by": 0.5})
+        view.show(FIELD)
+    assert_array_equal(host.frame("x")[..., 0], FIELD / 2)
+    with pytest.raises(package.Error, match="blurr: no such file"):
+        package.Stream("y", then="blurr")
+
+
+def test_an_unusable_array_is_described(view):
+    for unusable, facts in [
+        (np.zeros(7, "f4"), r"\(7,\).*float32.*HW, HWC"),
+        (np.zeros((2, 2), "c8"), r"\(2, 2\).*complex64.*accepted"),
+        (np.zeros((2,) * 5), r"\(2, 2, 2, 2, 2\).*float64.*accepted"),
+        (np.zeros((0, 4), "u1"), r"\(0, 4\).*empty"),
+        (np.zeros((5, 6, 7, 8)), r"\(5, 6, 7, 8\).*4 channels"),
+        ([[1, 2]], "list.*accepted"),
+    ]:
+        with pytest.raises(ValueError, match=facts):
+            view.show(unusable)
+    with pytest.raises(ValueError, match=r"\(5, 2\).*N x 3"):
+        view.points(np.zeros((5, 2)))
+    with pytest.raises(ValueError, match='no parameter named "nothing"'):
+        view.set({"nothing": 1})
+
+
+def test_parameters_are_steered_and_found_again(host, package, view, eventually):
+    def declare(stream):
+        return [
+            stream.param("rate", 0.5, min=0, max=1),
+            stream.param("count", 3, min=1, max=9),
+            stream.param("on", False),
+            stream.param("size", 64, options=[32, 64, 128]),
+        ]
+
+    params, button = declare(view), view.param("go")
+    assert [param.value for param in params] == [0.5, 3, False, 64]
+    host.json("api/streams/x/params", {"go": True})
+    host.json(
+        "api/streams/x/params", {"rate": 7, "count": 5, "on": True, "size": "128", "go": True}
+    )
+    eventually(lambda: [param.value for param in params] == [1, 5, True, 128])
+    assert [button.value for _ in range(3)] == [True, True, False]
+    view.close()
+    with package.Stream("x") as again:
+        assert [param.value for param in declare(again)] == [1, 5, True, 128]
+        assert not again.param("go").value
+
+
+async def test_no_pointer_event_is_lost(host, view, eventually):
+    view.show(FIELD)
+    assert not view.wanted
+    async with connect(host, "x") as viewer:
+        for i in range(1000):
+            await viewer.send("set", params={"input.pointer": [i, 2], "input.pressed": i < 999})
+        await viewer.set({})
+        events = []
+        eventually(lambda: events.extend(view.events()) or len(events) == 1000)
+        eventually(lambda: view.wanted)
+    assert [event.x for event in events] == list(range(1000))
+    assert [event.type for event in events] == ["down", *["move"] * 998, "up"]
+
+
+async def test_step_blocks_while_paused(host, view, eventually):
+    host.json("api/streams/x/params", {"time.paused": True})
+    eventually(lambda: view.paused)
+    for release in [{"time.step": True}, {"time.paused": False}]:
+        step = asyncio.create_task(asyncio.to_thread(view.step))
+        assert not (await asyncio.wait([step], timeout=0.3))[0]
+        host.json("api/streams/x/params", release)
+        await step
+
+
+def test_pausing_holds_the_picture_of_a_program_that_runs_on(host, shown):
+    shown(FIELD)
+    host.json("api/streams/x/params", {"time.paused": True})
+    assert_array_equal(shown(FIELD + 1), FIELD)
+    host.json("api/streams/x/params", {"time.paused": False})
+    assert_array_equal(host.frame("x"), FIELD + 1)
+
+
+def test_a_name_that_is_taken_gets_a_number(host, package, view):
+    assert "?stream=x-2#token=" in package.Stream("x").url
+    assert "?stream=a_b_#" in package.Stream("a bé").url
+    assert host.post("api/streams/x/frame", b"P5 1 1 255 a").status == 409
+
+
+def test_a_notebook_gets_the_last_frame_and_the_reason(view):
+    assert "no frame to show yet" in view._repr_html_()
+    view.show(RGB)
+    html = view._repr_html_()
+    assert 'src="data:image/png;base64,iVBOR' in html and "jupyter-server-proxy" in html
+
+
+def test_the_numpy_example_runs(host, spawn, eventually):
+    spawn([sys.executable, ROOT / "examples" / "publish" / "reaction.py"])
+    eventually(lambda: host.get("api/streams/reaction/frame.npy").status == 200)
+    first = host.frame("reaction")
+    eventually(lambda: (host.frame("reaction") != first).any())
+    assert first.shape == (200, 320) and first.std() > 0.01

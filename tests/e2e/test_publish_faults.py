@@ -1,0 +1,206 @@
+"""Publishers and servers that start together, die, come back and misbehave."""
+
+import contextlib
+import fcntl
+import json
+import os
+import signal
+import socket
+import stat
+import struct
+import types
+import urllib.request
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import OPENER
+from processes import descriptor_count, family
+
+HELLO, REFUSAL, WELCOME, MEMORY, FRAME = range(1, 6)
+ENDLESS = """
+view = farglass.Stream("x")
+for n in range(10**6):
+    view.show(np.full((300 + n % 3, 400), n, "f4"))
+    n == 20 and print(flush=True)
+"""
+
+
+@pytest.fixture
+def stops_own_server(farglass):
+    yield
+    assert farglass("stop").returncode == 0
+    assert "no server is running" in farglass("url").stderr
+
+
+def list_streams(url):
+    base, _, token = url.partition("#token=")
+    request = urllib.request.Request(f"{base}api/streams?access_token={token}")
+    return {stream["name"]: stream for stream in json.load(OPENER.open(request))}
+
+
+def test_eight_ranks_get_one_server_and_their_frames_stay(
+    spawn, farglass, stops_own_server, eventually
+):
+    script = """
+farglass.Stream("each", ranks="all").show(np.zeros((5, 6)))
+view = farglass.Stream("first")
+view.show(np.zeros((5, 7)))
+"""
+    ranks = [spawn(script, RANK=str(rank), FARGLASS_PORT="0") for rank in range(8)]
+    logs = [rank.communicate()[1] for rank in ranks]
+    assert [rank.returncode for rank in ranks] == [0] * 8, logs
+    url = farglass("url").stdout.strip()
+    port = url.split(":")[2].partition("/")[0]
+    assert all(f"ssh -L {port}:127.0.0.1:{port} " in log for log in logs)
+    expected = {"first": 7, **{f"each-{rank}": 6 for rank in range(8)}}
+    eventually(lambda: {name: s["width"] for name, s in list_streams(url).items()} == expected)
+
+
+def test_a_server_that_nobody_uses_ends(serve):
+    assert serve("--idle-exit", "0.5").process.wait(60) == 0
+
+
+def test_a_publisher_waits_for_the_server_that_it_is_given(spawn, serve, tmp_path, eventually):
+    script = 'view = farglass.Stream("x"); view.show(np.ones((2, 2))); input()'
+    publisher = spawn(script, FARGLASS_SOCKET=str(tmp_path / "late"))
+    assert "waiting for a server" in publisher.stderr.readline()
+    server = serve("--idle-exit", "600", "--socket", "late")
+    eventually(lambda: server.get("api/streams/x/frame.npy").status == 200)
+    assert (server.frame("x") == 1).all()
+
+
+def test_killed_publishers_leave_a_whole_frame_and_nothing_else(host, spawn, eventually):
+    def shared_mappings():
+        return Path(f"/proc/{family(host.process.pid)[1]}/maps").read_text().count("memfd:farglass")
+
+    descriptors = descriptor_count(host.process.pid)
+    for _ in range(5):
+        publisher = spawn(ENDLESS)
+        publisher.stdout.readline()
+        publisher.kill()
+        publisher.wait()
+        frame = host.frame("x")
+        assert (frame == frame[0, 0]).all() and len(frame) == 300 + frame[0, 0] % 3
+    assert [stream["name"] for stream in host.json("api/streams")] == ["x"]
+    eventually(lambda: descriptor_count(host.process.pid) == descriptors and not shared_mappings())
+
+
+def test_a_publisher_outlives_its_server_and_brings_the_next_up_to_date(
+    host, serve, package, eventually
+):
+    with package.Stream("x") as view:
+        rate = view.param("rate", 0.5)
+        host.json("api/streams/x/params", {"rate": 2, "display.gamma": 3})
+        eventually(lambda: rate.value == 2)
+        host.process.kill()
+        for number in range(50):
+            view.show(np.full((4, 4), number))
+            view.step()
+        server = serve("--idle-exit", "600")
+        eventually(lambda: server.get("api/streams/x/frame.npy").status == 200)
+        assert (server.frame("x") == 49).all()
+        assert (
+            server.json("api/streams/x/params").items() >= {"rate": 2, "display.gamma": 3}.items()
+        )
+
+
+def test_a_frozen_server_never_holds_the_loop(host, package):
+    renderer = family(host.process.pid)[1]
+    with package.Stream("x") as view:
+        os.kill(renderer, signal.SIGSTOP)
+        try:
+            for number in range(500):
+                view.show(np.full((4, 4), number))
+        finally:
+            os.kill(renderer, signal.SIGCONT)
+    assert (host.frame("x") == 499).all()
+
+
+def test_a_forked_child_neither_publishes_nor_hangs(host, spawn):
+    script = """
+import os
+view = farglass.Stream("x")
+rate = view.param("rate", 0.5)
+view.show(np.ones((2, 2)))
+if os.fork() == 0:
+    view.show(np.zeros((2, 2))), view.step(), view.events(), view.set({"rate": 0}), rate.value
+    view.close()
+    sys.exit(7)
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert spawn(script).communicate(timeout=60)[0] == "7\n"
+    assert (host.frame("x") == 1).all() and host.json("api/streams/x/params")["rate"] == 0.5
+
+
+def test_the_socket_is_private_unless_its_mode_is_given(serve, farglass, tmp_path):
+    serve("--idle-exit", "600", "--socket", "own")
+    serve("--idle-exit", "600", "--socket", "shared", "--socket-mode", "group")
+    modes = [stat.S_IMODE((tmp_path / name).stat().st_mode) for name in ["own", "shared"]]
+    assert modes == [0o600, 0o660]
+    assert "another server has own" in farglass("--port", "0", "--socket", "own").stderr
+
+
+@contextlib.contextmanager
+def by_hand(version=1):
+    """A publisher written from proto/PUBLISHING.md."""
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as link:
+        link.settimeout(60)
+        link.connect(os.environ["FARGLASS_SOCKET"])
+
+        def send(kind, argument, body, fds=()):
+            socket.send_fds(link, [struct.pack("<II", kind, argument) + body], fds)
+
+        def expect(kind):
+            while (message := link.recv(65536))[0] != kind:
+                pass
+            return message[8:]
+
+        send(HELLO, version, b'{"want": "publish", "name": "x"}')
+        yield types.SimpleNamespace(send=send, expect=expect)
+
+
+def offer(peer, content, claimed=None, seals=fcntl.F_SEAL_SHRINK):
+    peer.expect(WELCOME)
+    with open(os.memfd_create("test", os.MFD_ALLOW_SEALING), "wb", buffering=0) as memory:
+        memory.write(content)
+        fcntl.fcntl(memory, fcntl.F_ADD_SEALS, seals)
+        peer.send(MEMORY, 0, struct.pack("<QQ", claimed or len(content), 0), [memory.fileno()])
+
+
+def frame(element=0, sizes=(1, 2, 3, 1), strides=(0, 3, 1, 0), offset=0):
+    return struct.pack("<QII2d II4I4qQ 64x", 1, 0, 0, 0, 0, element, 0, *sizes, *strides, offset)
+
+
+def test_the_specification_is_enough_to_publish(host, eventually):
+    with by_hand() as peer:
+        offer(peer, bytes(range(6)))
+        peer.send(FRAME, 0, frame(strides=(0, -3, 1, 0), offset=3))
+    eventually(lambda: host.get("api/streams/x/frame.npy").status == 200)
+    assert host.frame("x").tolist() == [[3, 4, 5], [0, 1, 2]]
+
+
+def test_every_claim_of_a_publisher_is_checked(host):
+    for body, slot, cause in [
+        (frame(offset=1), 0, "bytes 1 to 7 of a slot of 6"),
+        (frame(offset=2**64 - 1), 0, "of a slot of 6"),
+        (frame(strides=(0, -3, 1, 0)), 0, "bytes -3 to 3"),
+        (frame(strides=(0, -(2**63), 1, 0)), 0, "stride"),
+        (frame(sizes=(1, 2**31 - 1, 2**31 - 1, 1), strides=(0,) * 4), 0, "limit"),
+        (frame(sizes=(1, 1, 1, 5)), 0, "size 5"),
+        (frame(element=1), 0, "not aligned"),
+        (frame(element=99), 0, "type 99"),
+        (frame()[:40], 0, "cut short"),
+        (frame(), 1, "no memory"),
+        (frame(), 4, "only 4 slots"),
+    ]:
+        with by_hand() as peer:
+            offer(peer, bytes(6))
+            peer.send(FRAME, slot, body)
+            assert cause in peer.expect(REFUSAL).decode()
+    for lie in [{"claimed": 4096}, {"seals": 0}]:
+        with by_hand() as peer:
+            offer(peer, bytes(6), **lie)
+            assert b"sealed against shrinking" in peer.expect(REFUSAL)
+    with by_hand(version=9) as peer:
+        assert b"version 9 of the publishing protocol" in peer.expect(REFUSAL)

@@ -1,0 +1,133 @@
+"""Publishing from device memory, with the frameworks that are installed."""
+
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from client import connect
+from conftest import BACKEND, LIBRARY_FOLDER, ROOT
+from numpy.testing import assert_array_equal
+
+pytestmark = pytest.mark.skipif(BACKEND != "cuda", reason="it takes a GPU")
+EXAMPLES = ROOT / "examples" / "publish"
+BUSY_CYCLES = 2_000_000  # about a millisecond
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture
+def view(host, package):
+    with package.Stream("x") as stream:
+        yield stream
+    assert "host memory" not in host.log()
+
+
+@pytest.fixture
+def shown(host, view):
+    def show(x):
+        view.show(x)
+        assert view.flush()
+        return host.frame("x")
+
+    return show
+
+
+def test_pytorch(torch, shown, view, capfd):
+    chw = torch.rand(3, 45, 67, device="cuda")
+    hwc = chw.permute(1, 2, 0)
+    assert_array_equal(shown(chw), hwc.cpu())
+    for x in [hwc, hwc.bfloat16(), hwc.half(), hwc.double(), hwc[::2, 3:40], hwc > 0.5, chw[0].T]:
+        assert_array_equal(shown(x), x.float().cpu())
+    assert_array_equal(shown(chw.clone().requires_grad_() * 1), hwc.cpu())
+    assert_array_equal(shown(hwc.cpu().bfloat16()), hwc.bfloat16().float().cpu())
+    assert_array_equal(shown(torch.stack([chw, 1 - chw])), torch.hstack([hwc, 1 - hwc]).cpu())
+    with pytest.raises(ValueError, match=r"\(45, 67\) and type torch.complex64"):
+        view.show(chw[0] * 1j)
+    assert "host memory" not in capfd.readouterr().err
+
+
+def test_points_on_the_gpu(torch, host, view):
+    xyz, values = torch.rand(3, 9000, device="cuda").T, torch.rand(9000, device="cuda")
+    view.points(xyz, values)
+    view.set({"camera.yaw": 0})
+    vertices = host.frame("x", "frame.npy?pass=x").reshape(-1, 4)[:9000]
+    assert_array_equal(vertices, torch.hstack([xyz, values[:, None]]).cpu())
+    assert host.frame("x", "frame.png").std() > 5
+
+
+@pytest.mark.parametrize("is_default", [True, False])
+def test_a_frame_is_never_torn_or_stale(torch, host, view, is_default):
+    """The GPU is far behind the loop, and the very next kernel overwrites the tensor."""
+    x = torch.zeros(1080, 1920, device="cuda")
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.current_stream() if is_default else torch.cuda.Stream()):
+        for number in range(1, 201):
+            torch.cuda._sleep(BUSY_CYCLES)
+            x.fill_(number)
+            view.show(x)
+            x.fill_(-1)
+            if number % 10 == 5 and (answer := host.get("api/streams/x/frame.npy")).status == 200:
+                seen = np.load(io.BytesIO(answer.body))
+                assert 0 < seen.min() == seen.max() <= number
+            if number % 50 == 0:
+                assert view.flush() and (host.frame("x") == number).all()
+
+
+def test_cupy_and_the_cuda_array_interface(shown):
+    cupy = pytest.importorskip("cupy")
+    with cupy.cuda.Stream(non_blocking=True):
+        x = cupy.random.rand(45, 67, 3, dtype="f4")
+        for part in [x, x[::-1], x[:, ::2], (x * 999).astype("u2")]:
+            assert_array_equal(shown(part), part.get())
+        plain = type("Plain", (), {"__cuda_array_interface__": x.__cuda_array_interface__})
+        assert_array_equal(shown(plain()), x.get())
+
+
+def test_jax_may_donate_what_was_shown(host, spawn):
+    script = """
+import jax
+view = farglass.Stream("x")
+step = jax.jit(lambda x: x + 1, donate_argnums=0)
+x = jax.numpy.arange(12.0).reshape(3, 4)
+assert x.device.platform == "gpu"
+for _ in range(50):
+    x = step(x)
+    view.show(x)
+x = step(x)
+"""
+    pytest.importorskip("jaxlib")
+    program = spawn(script, XLA_PYTHON_CLIENT_PREALLOCATE="false")
+    log = program.communicate()[1]
+    assert program.returncode == 0 and "onat" not in log, log
+    assert_array_equal(host.frame("x"), np.arange(12).reshape(3, 4) + 50)
+
+
+def test_without_a_shared_gpu_frames_go_through_the_host(torch, serve, package, monkeypatch, capfd):
+    server = serve("--idle-exit", "600", "--backend", "cpu")
+    x = torch.rand(45, 67, device="cuda")
+    with package.Stream("x") as view:
+        view.show(x)
+    assert_array_equal(server.frame("x"), x.cpu())
+    assert "through host memory, because the server has no GPU" in capfd.readouterr().err
+
+
+async def test_the_examples_run_and_survive_being_killed(torch, host, spawn, tmp_path, eventually):
+    include = ROOT / "proto" / "publisher" / "include"
+    library = ["-L", LIBRARY_FOLDER, "-l:libfarglass.so.0"]
+    build = ["nvcc", "-arch=native", EXAMPLES / "stir.cu", "-I", include, *library, "-o", "stir"]
+    subprocess.run(build, cwd=tmp_path, check=True)
+    programs = [spawn([tmp_path / "stir"]), spawn([sys.executable, EXAMPLES / "train.py"])]
+    for name in ["field", "particles", "training"]:
+        eventually(lambda n=name: host.get(f"api/streams/{n}/frame.png").status == 200, 90)
+        eventually(lambda n=name: host.frame(n, "frame.png").std() > 10)
+    async with connect(host, "field") as viewer:
+        await viewer.exact_picture((await viewer.set({"time.paused": True}))["revision"])
+    for program in programs:
+        program.kill()
+        program.wait()
+    assert host.frame("training").shape == (384, 384, 3)
