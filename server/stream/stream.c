@@ -214,8 +214,6 @@ void stream_listen(struct stream *stream, struct stream_listener *listener)
     listener->next = NULL;
     announce(listener, write_list(stream), NULL);
     announce(listener, write_stats(stream), NULL);
-    if (current_error(stream))
-        announce(listener, write_error(current_error(stream)), NULL);
     listener->next = stream->listeners;
     stream->listeners = listener;
     pthread_mutex_unlock(&stream->lock);

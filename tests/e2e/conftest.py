@@ -7,6 +7,7 @@ import io
 import json
 import os
 import select
+import shutil
 import subprocess
 import sys
 import time
@@ -231,3 +232,10 @@ def spawn(package, tmp_path):
     for process in processes:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def ffmpeg():
+    if not shutil.which("ffmpeg"):
+        pytest.skip("FFmpeg is not installed")
+    return ["ffmpeg", "-v", "error"]

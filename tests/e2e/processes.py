@@ -1,15 +1,17 @@
 """What a process and its children use, from /proc."""
 
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 
 def family(pid):
-    children = [
-        int(child)
-        for listing in Path(f"/proc/{pid}/task").glob("*/children")
-        for child in listing.read_text().split()
-    ]
+    """The process, and then its descendants."""
+    children = []
+    for other in map(int, filter(str.isdigit, os.listdir("/proc"))):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            children += [other] if int(stat_fields(other)[4]) == pid else []
     return [pid, *(member for child in children for member in family(child))]
 
 
@@ -19,8 +21,8 @@ def stat_fields(pid):
 
 
 def cpu_seconds(pid):
-    ticks = sum(int(fields[14]) + int(fields[15]) for fields in map(stat_fields, family(pid)))
-    return ticks / os.sysconf("SC_CLK_TCK")
+    """Finer than /proc's ticks: these are the clocks that clock_getcpuclockid() gives."""
+    return sum(time.clock_gettime(~member << 3 | 2) for member in family(pid))
 
 
 def resident_bytes(pid):

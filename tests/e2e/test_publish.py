@@ -120,6 +120,7 @@ def test_points_bring_a_camera_that_can_be_set_at_once(host, view):
 def test_passes_follow_the_frames(host, package, tmp_path):
     (tmp_path / "twice.cu").write_text(
         '/*{"INPUTS": [{"NAME": "inputImage", "TYPE": "image"}, {"NAME": "by", "TYPE": "float"}]}*/'
+        "\n#include <helper_math.h>\n"
         "__device__ float4 pixel(int x, int y) { return by * IMG_PIXEL(inputImage, x, y); }"
     )
     with package.Stream("x", then=[tmp_path / "twice.cu"]) as view:

@@ -1,6 +1,5 @@
 /* Flow control and adaptation against a simulated link, client and clock. */
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -131,12 +130,6 @@ static struct outcome run(struct simulation *sim, double seconds)
     outcome.frame_rate = count / seconds;
     outcome.age = count ? ages[count * 95 / 100] : INFINITY;
     outcome.worst_age = count ? ages[count - 1] : INFINITY;
-    if (getenv("SHOW"))
-        printf("  %4.1fs: %5.1f fps, age %4.0f worst %4.0f, width %4d q%d, %d changes; rate %.1f "
-               "rtt %.1f\n",
-               seconds, outcome.frame_rate, outcome.age, outcome.worst_age, outcome.least_width,
-               outcome.least_quality, outcome.changes, flow_rate(&sim->flow) * 8,
-               sim->flow.round_trip / 1e3);
     return outcome;
 }
 
@@ -182,7 +175,7 @@ static void a_link_that_collapses_and_recovers_is_followed(void **state)
         run(sim, 5);
         struct outcome before = run(sim, 2 + phase * 0.093);
         sim->world.megabits = 2;
-        run(sim, 3);
+        run(sim, 3.25); /* three frames are in flight, or four during a probe */
         assert_in_range(run(sim, 6).worst_age, 0, 300);
         sim->world.megabits = 50;
         run(sim, 5);

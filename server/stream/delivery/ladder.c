@@ -8,8 +8,8 @@
 /* Each takes about 0.7 of the bytes of the one above. */
 static const struct rung steps[] = {
     {24, 85, 24, 34}, {24, 70, 24, 34}, {24, 50, 24, 34}, {18, 55, 24, 28},
-    {12, 70, 24, 24}, {12, 45, 18, 24}, {9, 50, 18, 24},  {8, 40, 12, 22},
-    {6, 45, 12, 22},  {4, 50, 8, 20},   {4, 28, 8, 18},   {3, 28, 6, 18},
+    {12, 70, 24, 24}, {12, 45, 24, 24}, {9, 50, 18, 24},  {8, 40, 18, 22},
+    {6, 45, 12, 22},  {4, 50, 12, 20},  {4, 28, 8, 18},   {3, 28, 6, 18},
 };
 
 enum {
@@ -21,6 +21,7 @@ enum {
     FALL_DELAY = 400 * MILLISECOND,
     CLIMB_DELAY = 500 * MILLISECOND,
     CLIMB_TRIAL = 5 * SECOND, /* falling back within this shows that the climb was a mistake */
+    STEADY_TIME = 2 * SECOND,
     MOST_FAILED_CLIMBS = 6,
 };
 
@@ -102,6 +103,14 @@ static bool has_leaned(struct ladder *ladder, int direction, int64_t delay, int6
     return abs(ladder->leaning) >= FRAMES_TO_MOVE && now - ladder->leaning_since >= delay;
 }
 
+static void move(struct ladder *ladder, int rung, int64_t now)
+{
+    ladder->rung = rung;
+    ladder->moved_at = now;
+    ladder->leaning = 0;
+    ladder->proven = rung < ladder->proven ? 0 : ladder->proven;
+}
+
 static void fall(struct ladder *ladder, double rate, int64_t now)
 {
     bool is_urgent = load_at(ladder, ladder->rung, rate) > LOAD_TO_FALL_AT_ONCE;
@@ -111,9 +120,19 @@ static void fall(struct ladder *ladder, double rate, int64_t now)
         ladder->failed_climbs = MIN(ladder->failed_climbs + 1, MOST_FAILED_CLIMBS);
     else if (ladder->climbed_at)
         ladder->failed_climbs = 0;
+    int rung = best_rung(ladder, rate, LOAD_AFTER_FALL);
+    if (is_urgent && ladder->moved_at && now - ladder->moved_at > STEADY_TIME)
+        ladder->proven = ladder->proven ? MIN(ladder->proven, ladder->rung + 1) : ladder->rung + 1;
     ladder->climbed_at = 0;
-    ladder->leaning = 0;
-    ladder->rung = best_rung(ladder, rate, LOAD_AFTER_FALL);
+    move(ladder, rung, now);
+}
+
+/* A link that comes back after a collapse need not prove again what it carried before. */
+static int rung_to_climb_to(const struct ladder *ladder, double rate)
+{
+    int rung = best_rung(ladder, rate, LOAD_AFTER_CLIMB);
+    bool is_back = ladder->proven && load_at(ladder, ladder->proven - 1, rate) <= 1;
+    return is_back ? MIN(rung, ladder->proven - 1) : rung;
 }
 
 static void climb(struct ladder *ladder, double rate, int64_t now)
@@ -123,8 +142,7 @@ static void climb(struct ladder *ladder, double rate, int64_t now)
     if (!has_leaned(ladder, -1, (int64_t)CLIMB_DELAY << doublings, now))
         return;
     ladder->climbed_at = now;
-    ladder->leaning = 0;
-    ladder->rung = best_rung(ladder, rate, LOAD_AFTER_CLIMB);
+    move(ladder, rung_to_climb_to(ladder, rate), now);
 }
 
 void ladder_note_frame(struct ladder *ladder, double pixels, int64_t now)
@@ -140,7 +158,7 @@ void ladder_adapt(struct ladder *ladder, double rate, int64_t now)
 {
     if (load_at(ladder, ladder->rung, rate) > 1)
         fall(ladder, rate, now);
-    else if (best_rung(ladder, rate, LOAD_AFTER_CLIMB) < ladder->rung)
+    else if (rung_to_climb_to(ladder, rate) < ladder->rung)
         climb(ladder, rate, now);
     else
         ladder->leaning = 0;

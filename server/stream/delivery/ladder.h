@@ -17,6 +17,7 @@ struct rung {
 /* All zeros is the top step. */
 struct ladder {
     int rung;
+    int proven; /* one more than the rung that was held before a collapse, or 0 */
 
     double density;   /* bytes per pixel at the top step */
     double demand;    /* bytes per frame at the top step */
@@ -24,7 +25,7 @@ struct ladder {
     int64_t noted_at; /* of the last frame */
 
     int leaning; /* how many frames in a row spoke for a lower step, or if negative a higher */
-    int64_t leaning_since, climbed_at;
+    int64_t leaning_since, climbed_at, moved_at;
     int failed_climbs;
 };
 

@@ -5,8 +5,7 @@ import time
 
 import numpy as np
 from lean_viewer import watch
-from processes import cpu_seconds
-from scenes import HD, UHD, decode_samples, mosaic, panned_psnr, serving_photo
+from scenes import HD, decode_samples, mosaic, panned_psnr, serving_photo
 from throttle import throttled
 
 SETTLING = 3  # seconds
@@ -102,16 +101,4 @@ async def latency(photos, seconds):
     yield "set to frame, 1080p", {**figures, "kbytes": arrival.size / 1e3}
 
 
-async def throughput(photos, seconds):
-    for size in (HD, UHD):
-        with serving_photo(mosaic(photos, size), "pan", "--fps", "0") as server:
-            viewer = await watch(server)
-            await asyncio.sleep(seconds / 4)
-            cpu, own = cpu_seconds(server.process.pid), time.process_time()
-            figures = summarise(await observe(viewer, seconds), seconds)
-            figures["server_cores"] = (cpu_seconds(server.process.pid) - cpu) / seconds
-            figures["client_cores"] = (time.process_time() - own) / seconds
-        yield f"loopback, no frame cap, {size[1]}p", figures
-
-
-ALL = [slow_link, long_link, collapse, small_change, latency, throughput]
+ALL = [slow_link, long_link, collapse, small_change, latency]

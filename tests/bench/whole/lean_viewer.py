@@ -25,11 +25,10 @@ class Arrival(NamedTuple):
 
 
 class LeanViewer(asyncio.BufferedProtocol):
-    def __init__(self, codecs):
-        self.codecs = codecs
+    def __init__(self, codecs, quality):
+        self.codecs, self.quality = codecs, quality
         self.keeps_frames = False
         self.arrivals = []
-        self.stats = []  # (time, message)
         self.arrived = asyncio.Event()
         self._response = b""  # None after the handshake
         self._head = b""  # of a fragment, until it is complete
@@ -62,6 +61,7 @@ class LeanViewer(asyncio.BufferedProtocol):
         if is_complete:
             assert b" 101 " in head, head
             self._response = None
+            self.send("quality", codec="auto", quality=self.quality)
             self.send("hello", codecs=self.codecs)
         return rest
 
@@ -98,10 +98,8 @@ class LeanViewer(asyncio.BufferedProtocol):
     def _take(self, message):
         now = time.time()
         if self._is_text:
-            if message.startswith(b'{"type":"error"'):
+            if message.startswith(b'{"type":"error"') and b"no frame yet" not in message:
                 raise RuntimeError(message)
-            if self.keeps_frames and b'"type":"stats"' in message:
-                self.stats.append((now, json.loads(message)))
             return
         _, codec, flags, number, revision, width, _, rendered_at, *_ = HEADER.unpack_from(message)
         self._send(TEXT, b'{"type":"ack","frame":%d}' % number)
@@ -121,13 +119,13 @@ class LeanViewer(asyncio.BufferedProtocol):
         return [arrival for arrival in self.arrivals if start <= arrival.at < end]
 
 
-async def watch(server, codecs=("jpeg", "png"), keeps_frames=False):
-    """Returns once the stream `picture` has sent its first frame."""
-    viewer = LeanViewer(codecs)
+async def watch(server, codecs=("jpeg", "png"), keeps_frames=False, stream="picture", quality=0):
+    """Returns with the first frame. A `quality` is pinned."""
+    viewer = LeanViewer(codecs, quality)
     viewer.keeps_frames = keeps_frames
     await asyncio.get_running_loop().create_connection(lambda: viewer, "127.0.0.1", server.port)
     viewer.transport.write(
-        f"GET /api/streams/picture/ws?access_token={server.token} HTTP/1.1\r\n"
+        f"GET /api/streams/{stream}/ws?access_token={server.token} HTTP/1.1\r\n"
         "Host: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
         f"Sec-WebSocket-Protocol: {SUBPROTOCOL}\r\nSec-WebSocket-Version: 13\r\n"
         "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n".encode()

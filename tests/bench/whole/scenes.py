@@ -11,7 +11,8 @@ from client import draw_frame, parse_frame
 from conftest import Server
 from PIL import Image
 
-HD, UHD = (1920, 1080), (3840, 2160)
+HD = (1920, 1080)
+SIZES = {"720p": (1280, 720), "1080p": HD, "4K": (3840, 2160), "8K": (7680, 4320)}
 HEADER = """/*{ "INPUTS": [{ "NAME": "inputImage", "TYPE": "image" },
     { "NAME": "shift", "TYPE": "int", "DEFAULT": 0, "MIN": 0, "MAX": 100000 }] }*/
 """
@@ -80,7 +81,7 @@ def decode_samples(arrivals, every=25):
     first = max(i for i, arrival in enumerate(arrivals) if arrival.is_whole)
     frames = [parse_frame(arrival.message) for arrival in arrivals[first:]]
     if frames[-1].codec != "h264":
-        pictures = itertools.accumulate(frames, draw_frame, initial=None)
+        pictures = itertools.accumulate([None, *frames], draw_frame)
         return [picture.copy() for picture in itertools.islice(pictures, 1, None, every)]
     width, height = frames[0].width, frames[0].height
     filters = f"select=not(mod(n\\,{every})),format=rgb24,crop={width}:{height}:0:0"

@@ -1,0 +1,129 @@
+"""What the server costs and can do on loopback. Each benchmark yields labelled figures."""
+
+import asyncio
+import subprocess
+import tempfile
+import time
+
+import numpy as np
+from conftest import BINARY
+from lean_viewer import watch
+from links import observe
+from neighbour import neighbour
+from PIL import Image
+from processes import cpu_seconds, resident_bytes
+from scenes import (
+    HD,
+    HEADER,
+    LIGHT_SHADER,
+    PASSES,
+    SIZES,
+    mosaic,
+    serving,
+    serving_photo,
+    serving_shader,
+)
+
+
+async def measure(server, viewers, seconds):
+    """The frame rate is the slowest viewer's."""
+    await asyncio.sleep(min(seconds / 3, 1))
+    cpu, own, start = cpu_seconds(server.process.pid), time.process_time(), time.time()
+    await asyncio.sleep(seconds)
+    seen = [viewer.between(start, start + seconds) for viewer in viewers]
+    cpu, own = cpu_seconds(server.process.pid) - cpu, time.process_time() - own
+    for viewer in viewers:
+        viewer.transport.close()
+    return {
+        "fps": min(map(len, seen)) / seconds,
+        "kbytes": np.mean([arrival.size for arrival in seen[0]]) / 1e3,
+        "server_cpu_percent": 100 * cpu / seconds,
+        "cpu_ms_per_frame": 1e3 * cpu / sum(map(len, seen)),
+        "client_cpu_percent": 100 * own / seconds,
+    }
+
+
+async def uncapped(photos, seconds):
+    for label, size in SIZES.items():
+        with serving_photo(mosaic(photos, size), "pan", "--fps", "0") as server:
+            viewer = await watch(server, quality=85)
+            yield f"{label} panning photo, --fps 0", await measure(server, [viewer], seconds)
+
+
+async def capped(photos, seconds):
+    """Eight streams of each kind at 1080p and 60 fps: one alone, then all beside PyTorch."""
+    files, sources, photo = {"move.cu": HEADER + PASSES["pan"]}, [], mosaic(photos, HD)
+    for i in range(8):
+        files |= {f"photo{i}.npy": photo, f"shader{i}.frag": LIGHT_SHADER}
+        sources += [f"photo{i}.npy", "--then", "move.cu", f"shader{i}.frag"]
+    with neighbour() as ask, serving(files, HD, *sources) as server:
+        for kind in "photo", "shader":
+            viewer = await watch(server, stream=f"{kind}0", quality=85)
+            yield f"1080p {kind} at 60 fps", await measure(server, [viewer], seconds)
+        for kind in "photo", "shader":
+            viewers = [await watch(server, stream=f"{kind}{i}", quality=85) for i in range(8)]
+            await ask("wake")
+            saturating = asyncio.create_task(ask(f"multiply {seconds + 1.5}"))
+            figures = await measure(server, viewers, seconds)
+            await saturating
+            yield f"eight 1080p {kind}s beside a saturating process", figures
+
+
+async def dragged(photos, seconds):
+    """The viewer drags a 4K photo, so the server runs no code but its own."""
+
+    async def drag():
+        for step in range(10**6):
+            viewer.send("set", params={"view.center": [0.25 + 3 * (step % 600) / 3840, 0.25]})
+            await viewer.next_arrival()
+
+    files = {"picture.npy": mosaic(photos, SIZES["4K"])}
+    with serving(files, HD, "picture.npy", "--set", "view.zoom=2") as server:
+        viewer = await watch(server, quality=85)
+        dragging = asyncio.create_task(drag())
+        yield "1080p photo, dragged", await measure(server, [viewer], seconds)
+        dragging.cancel()
+
+
+async def footprint(photos, seconds):
+    start = time.time()
+    with serving_shader(HD) as server:
+        viewer, pid = await watch(server), server.process.pid
+        await observe(viewer, seconds)
+        memory = resident_bytes(pid)
+        viewer.transport.close()
+        await asyncio.sleep(0.5)
+        cpu = cpu_seconds(pid)
+        await asyncio.sleep(seconds)
+        figures = {
+            "first_frame_ms": 1e3 * (viewer.arrivals[0].at - start),
+            "resident_mbytes": memory / 1e6,
+            "idle_cpu_percent": 100 * (cpu_seconds(pid) - cpu) / seconds,
+        }
+        yield "1080p shader, from the start", figures
+
+
+async def loading(photos, seconds):
+    """Sixteen-bit grey, to a 720p picture."""
+    for side in 4000, 12650:
+        pixels = np.resize(mosaic(photos, (side, 2048))[..., 1], (side, side)).astype("u2") * 257
+        for kind in "npy", "tif", "png":
+            with tempfile.TemporaryDirectory() as folder:
+                path = f"{folder}/large.{kind}"
+                if kind == "npy":
+                    np.save(path, pixels)
+                else:
+                    Image.fromarray(pixels).save(path, compress_level=1)
+                command = [BINARY, "render", path, "--size", "1280x720", "-o", f"{folder}/out.jpg"]
+                timed = subprocess.run(
+                    ["time", "-f", "%e %M", *command], capture_output=True, check=True
+                )
+            elapsed, kibibytes = map(float, timed.stderr.split()[-2:])
+            yield (
+                f"{side * side / 1e6:.0f} megapixels, .{kind}",
+                {"s": elapsed, "peak_mbytes": kibibytes * 1024e-6},
+            )
+
+
+ON_GPU = [uncapped, capped]
+ON_CPU = [dragged, footprint, loading]

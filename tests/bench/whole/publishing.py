@@ -1,0 +1,109 @@
+"""Showing a 1080p RGB float tensor from PyTorch, beside the usual ways of getting a JPEG."""
+
+import asyncio
+import contextlib
+import ctypes
+import os
+import sys
+import time
+
+import numpy as np
+from conftest import LIBRARY_FOLDER, PACKAGE_FOLDER
+from lean_viewer import watch
+from neighbour import neighbour
+from scenes import HD, mosaic, serving
+from stages import run_program
+
+
+@contextlib.contextmanager
+def hosting(files, *options):
+    with serving(files, HD, "--idle-exit", "600", *options) as server:
+        os.environ["FARGLASS_SOCKET"] = str(server.log_path.with_name("socket"))
+        os.environ["PYTHONPATH"] = str(PACKAGE_FOLDER)
+        os.environ["LD_LIBRARY_PATH"] = f"{LIBRARY_FOLDER}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+        yield server
+
+
+def median_us(run, count):
+    times = []
+    for _ in range(count):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return 1e6 * np.median(times)
+
+
+def time_peers(tensor):
+    """Both find the range, as Farglass does."""
+    import cv2
+    import torch
+    import torchvision
+
+    def levels(x):
+        low, high = torch.aminmax(x)
+        return ((x - low) * (255 / (high - low))).to(torch.uint8)
+
+    def on_host():
+        pixels = levels(tensor.cpu()).permute(1, 2, 0).numpy()
+        cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 85])
+
+    def on_gpu():
+        torchvision.io.encode_jpeg(levels(tensor), quality=85).cpu()
+
+    return {"cv2_us": median_us(on_host, 20), "torchvision_us": median_us(on_gpu, 200)}
+
+
+async def showing(photos, seconds):
+    import torch
+
+    ctypes.CDLL(LIBRARY_FOLDER / "libfarglass.so.0")
+    sys.path.append(str(PACKAGE_FOLDER))
+    import farglass
+
+    photo = torch.from_numpy(mosaic(photos, HD).copy()).cuda().permute(2, 0, 1) / 64 - 1
+    frames = [photo.roll(3 * i, 2).contiguous() for i in range(2)]
+    yield "tensor to JPEG bytes, peers", time_peers(frames[0])
+    with hosting({}, "--fps", "0") as server, farglass.Stream("picture", quiet=True) as view:
+        view.show(frames[0])
+        viewer = await watch(server, quality=85)
+        delays, end = [], time.time() + seconds
+        while (start := time.time()) < end:
+            view.show(frames[1 - len(delays) % 2])
+            delays.append(1e3 * ((await viewer.next_arrival()).at - start))
+            await asyncio.sleep(0.005)
+        yield (
+            "show() to the frame at a client",
+            {"median_ms": np.median(delays), "p95_ms": np.percentile(delays, 95)},
+        )
+        yield "show() from Python", {"us": median_us(lambda: view.show(frames[0]), 400)}
+        for row in run_program("publish"):
+            yield row
+
+
+async def watched_loop(photos, seconds):
+    """The card's clock drifts as it warms, so each figure has a baseline before and after it."""
+    with hosting({"photo.npy": mosaic(photos, HD)}, "--fps", "30") as server:
+        with neighbour(server.log_path.with_name("photo.npy")) as ask:
+            await ask(f"multiply {seconds}")
+            before = await ask(f"multiply {seconds}")
+            for label, count, stalled in [
+                ("1 viewer", 1, 0),
+                ("20 viewers", 20, 0),
+                ("1 and a stalled one", 2, 1),
+            ]:
+                viewers = [await watch(server, quality=85) for _ in range(count)]
+                for viewer in viewers[:stalled]:
+                    viewer.transport.pause_reading()
+                start, rate = time.time(), await ask(f"publish {seconds}")
+                fps = len(viewers[-1].between(start, start + seconds)) / seconds
+                for viewer in viewers:
+                    viewer.transport.abort()
+                after = await ask(f"multiply {seconds}")
+                yield (
+                    f"matrix products, {label}",
+                    {"lost_percent": 100 - 200 * rate / (before + after), "fps": fps},
+                )
+                before = after
+
+
+ALL = [showing, watched_loop]

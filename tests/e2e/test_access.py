@@ -1,0 +1,195 @@
+"""Who may do what, directly, over TLS and behind a proxy."""
+
+import json
+import shutil
+import socket
+import ssl
+import subprocess
+import urllib.request
+
+import aiohttp
+import pytest
+from client import connect
+from shaders import LEVEL
+
+CALLERS = [None, "wrong", "guest", "owner"]
+PUBLIC, READS, WRITES = (200, 200, 200, 200), (401, 401, 200, 200), (401, 401, 403, 200)
+ROUTES = [
+    ("", None, PUBLIC),
+    ("main.js", None, PUBLIC),
+    ("healthz", None, PUBLIC),
+    ("metrics", None, READS),
+    ("api/access", None, READS),
+    ("api/streams", None, READS),
+    ("api/streams/level/params", None, READS),
+    ("api/streams/level/frame.png", None, READS),
+    ("api/streams/level/frame.jpg", None, READS),
+    ("api/streams/level/frame.npy", None, READS),
+    ("api/streams/level/params", b"{}", WRITES),
+    ("api/streams/new/frame", b"P5 1 1 255 a", WRITES),
+    ("api/streams/nothing/params", None, (401, 401, 404, 404)),
+    ("../../etc/passwd", None, (401, 401, 404, 404)),
+]
+MESSAGES = [  # and whether a guest may send it
+    ({"type": "hello", "codecs": ["jpeg"]}, True),
+    ({"type": "ack", "frame": 1}, True),
+    ({"type": "probe", "x": 0, "y": 0}, True),
+    ({"type": "quality", "codec": "jpeg", "quality": 50}, True),
+    ({"type": "visibility", "hidden": False}, True),
+    ({"type": "set", "params": {}}, False),
+]
+NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
+http {{
+  access_log off;
+  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+  server {{
+    listen 127.0.0.1:{outer};
+    location /gpu/ {{
+      proxy_pass http://127.0.0.1:{inner}/;
+      proxy_http_version 1.1;
+      proxy_set_header Upgrade $http_upgrade;
+      proxy_set_header Connection $http_connection;
+      proxy_buffering off;
+    }}
+  }}
+}}"""
+
+
+@pytest.fixture(autouse=True)
+def level(tmp_path):
+    (tmp_path / "level.frag").write_text(LEVEL)
+
+
+@pytest.fixture
+def server(serve):
+    return serve(
+        "level.frag",
+        "--size",
+        "8x8",
+        "--token",
+        "owner",
+        "--view-token",
+        "guest",
+        "--log-level",
+        "debug",
+    )
+
+
+async def status_of_upgrade(server, **options):
+    try:
+        async with connect(server, "level", **options):
+            return 101
+    except aiohttp.WSServerHandshakeError as refusal:
+        return refusal.status
+
+
+async def test_every_route_and_message_with_every_token(server):
+    for path, body, expected in ROUTES:
+        by_header = [server.request(path, body, token=token) for token in CALLERS]
+        by_query = [
+            server.request(f"{path}?access_token={t or ''}", body, token=None) for t in CALLERS
+        ]
+        assert (
+            tuple(r.status for r in by_header) == tuple(r.status for r in by_query) == expected
+        ), path
+        assert all(r.json().keys() == {"code", "message"} for r in by_header if r.status >= 400)
+    mjpeg = [server.request("api/streams/level/mjpeg", token=t, method="HEAD") for t in CALLERS]
+    assert tuple(response.status for response in mjpeg) == READS
+    assert [await status_of_upgrade(server, token=t or "") for t in CALLERS] == [401, 401, 101, 101]
+    for token in "guest", "owner":
+        async with connect(server, "level", token=token) as viewer:
+            assert viewer.description["can_control"] == (token == "owner")
+            await viewer.next_frame()
+            for message, is_for_guests in MESSAGES:
+                await viewer.send(**message)
+                await viewer.probe(0, 0)
+                codes = [m["code"] for m in viewer.messages if m["type"] == "error"]
+                assert codes == ([] if is_for_guests or token == "owner" else ["forbidden"])
+    assert "owner" not in server.log() and "guest" not in server.log()
+
+
+def test_tokens_are_random_or_come_from_a_file(serve, tmp_path):
+    assert len({serve("level.frag").token for _ in range(2)}) == 2
+    (tmp_path / "token").write_bytes(b"\xef\xbb\xbfsecret\r\n")
+    server = serve("level.frag", "--token-file", "token")
+    assert [server.get("metrics", token=t).status for t in ["secret", "secre", "secrets"]] == [
+        200,
+        401,
+        401,
+    ]
+
+
+async def test_a_foreign_origin_or_host_is_refused(server, serve):
+    for origin, is_own in [
+        (server.url[:-1], True),
+        ("http://other.test", False),
+        ("null", False),
+        ("http://" + "a" * 3000, False),
+    ]:
+        assert await status_of_upgrade(server, origin=origin) == (101 if is_own else 403)
+        posted = server.post("api/streams/level/params", {}, headers={"Origin": origin})
+        assert posted.status == (200 if is_own else 403)
+    unguarded = serve("level.frag", "--no-auth")
+    for host, status in [("localhost:9000", 200), ("[::1]", 200), ("rebound.test", 403)]:
+        assert unguarded.get("api/streams", headers={"Host": host}).status == status
+    assert "default-src 'self'" in server.get("").headers["Content-Security-Policy"]
+
+
+def test_a_shaders_text_stays_text_in_logs_and_metrics(serve, tmp_path):
+    (tmp_path / 'a"}\x1b[2J.frag').write_text('#error "}\x1b[2J <b>\n')
+    for options in [], ["--log-json"]:
+        server = serve('a"}\x1b[2J.frag', *options)
+        assert "\x1b" not in server.log() + server.get("metrics").body.decode()
+    entries = [json.loads(line) for line in server.log().splitlines()]
+    assert any(entry["level"] == "error" and ".frag:1: " in entry["message"] for entry in entries)
+
+
+async def test_promtool_accepts_the_metrics(server):
+    if not shutil.which("promtool"):
+        pytest.skip("promtool is not installed")
+    async with connect(server, "level") as viewer:
+        await viewer.exact_picture()
+        metrics = server.get("metrics").body
+    subprocess.run(["promtool", "check", "metrics"], input=metrics, check=True)
+    assert b'farglass_viewers{stream="level"} 1\n' in metrics and b"_seconds_bucket{" in metrics
+
+
+async def test_tls(serve, tmp_path):
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+    subprocess.run(
+        [*make.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=tmp_path, check=True
+    )
+    server = serve("level.frag", "--cert", "cert.pem", "--key", "key.pem")
+    trust = ssl.create_default_context(cafile=tmp_path / "cert.pem")
+    assert server.url.startswith("https://")
+    async with connect(server, "level", ssl=trust) as viewer:
+        assert (await viewer.exact_picture() == [51, 102, 204]).all()
+    opener = urllib.request.build_opener(
+        urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust)
+    )
+    assert (
+        len(
+            opener.open(
+                f"{server.url}api/streams/level/frame.npy?access_token={server.token}"
+            ).read()
+        )
+        > 1280 * 720 * 4
+    )
+
+
+async def test_behind_nginx_under_a_sub_path(serve, spawn, tmp_path, eventually):
+    nginx = shutil.which("nginx") or pytest.skip("nginx is not installed")
+    with (
+        socket.create_server(("127.0.0.1", 0)) as one,
+        socket.create_server(("127.0.0.1", 0)) as two,
+    ):
+        outer, inner = one.getsockname()[1], two.getsockname()[1]
+    (tmp_path / "nginx.conf").write_text(NGINX.format(outer=outer, inner=inner))
+    spawn([nginx, "-p", tmp_path, "-c", "nginx.conf"])
+    server = serve("level.frag", "--port", inner, "--public-url", f"http://127.0.0.1:{outer}/gpu")
+    eventually(lambda: (tmp_path / "nginx.pid").exists())
+    assert server.url == f"http://127.0.0.1:{outer}/gpu/" and b"main.js" in server.get("").body
+    origin = f"http://127.0.0.1:{outer}"
+    server.json("api/streams/level/params", {"level": 1}, headers={"Origin": origin})
+    async with connect(server, "level", origin=origin) as viewer:
+        assert (await viewer.exact_picture(1) == [255, 102, 204]).all()
