@@ -90,6 +90,8 @@ static int serve_until_stopped(struct service *service, const sigset_t *stops, b
     service->server = server_start(&service->options->server, service->engine, &error);
     if (!service->server || !welcome_publishers(service, &error))
         return command_fail(&error);
+    if (!is_restart)
+        log_device(gpu_info(engine_gpu(service->engine)));
     if (!is_restart && (puts(service->url) < 0 || fflush(stdout) != 0))
         log_warn("cannot print the server's address: %m");
     int number;
@@ -109,8 +111,6 @@ static int run_service(void *context, bool is_restart)
     if (!(service->engine = engine_create(&service->options->engine, &error)))
         return command_fail(&error);
     int status = open_streams(service, is_restart);
-    if (status == EXIT_SUCCESS && !is_restart)
-        log_device(gpu_info(engine_gpu(service->engine)));
     if (status == EXIT_SUCCESS)
         status = serve_until_stopped(service, &stops, is_restart);
 

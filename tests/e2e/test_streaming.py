@@ -44,7 +44,7 @@ async def test_only_what_changed_is_sent(serve, photo):
         assert_array_equal(await viewer.exact_picture(), with_square(photo, 30, 0))
 
 
-@pytest.mark.parametrize("seed, codecs", enumerate([["jpeg", "png"], ["png"], ["jpeg"]]))
+@pytest.mark.parametrize("seed, codecs", [(0, ["jpeg", "png"]), (1, ["png"]), (2, ["jpeg"])])
 async def test_any_pattern_of_skips_ends_in_the_right_picture(serve, photo, seed, codecs):
     server, dice = serve("photo.npy", "--then", "square.cu", "--fps", "0"), random.Random(seed)
     async with connect(server, "photo", codecs) as one, connect(server, "photo") as other:

@@ -103,11 +103,6 @@ def from_torch(torch: Any, x: Any) -> Described:
     return Described(pack_capsule(capsule, stream), capsule)
 
 
-def from_cupy(cupy: Any, x: Any) -> Described:
-    capsule = x.__dlpack__(stream=-1)
-    return Described(pack_capsule(capsule, cupy.cuda.get_current_stream(x.device.id).ptr), capsule)
-
-
 def from_dlpack(x: Any) -> Described:
     if DLPACK_MEMORIES.get(x.__dlpack_device__()[0], HOST) == HOST:
         capsule = x.__dlpack__()
@@ -149,9 +144,8 @@ def describe(x: Any) -> Described:
     try:
         if is_instance(x, "torch", "Tensor"):
             return from_torch(sys.modules["torch"], x)
-        if is_instance(x, "cupy", "ndarray"):
-            return from_cupy(sys.modules["cupy"], x)
-        if hasattr(x, "__dlpack__"):
+        # CuPy's DLPack garbles negative strides.
+        if hasattr(x, "__dlpack__") and not is_instance(x, "cupy", "ndarray"):
             with suppress(BufferError, TypeError):  # NumPy's read-only and big-endian arrays
                 return from_dlpack(x)
         return from_cuda_interface(x) if hasattr(x, "__cuda_array_interface__") else from_buffer(x)
