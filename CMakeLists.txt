@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(farglass VERSION 0.1.0 LANGUAGES C)
+project(farglass VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "see and steer what a remote GPU computes, live in a browser")
 
 find_program(NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
 if(NVCC)
@@ -7,6 +8,7 @@ if(NVCC)
 endif()
 option(FARGLASS_CUDA "Build the CUDA back end" ${has_nvcc})
 option(FARGLASS_TESTS "Build the unit tests and benchmarks" OFF)
+option(FARGLASS_WHEEL "Install with the libraries that a wheel must bring" OFF)
 option(FARGLASS_WERROR "Treat warnings as errors" OFF)
 set(FARGLASS_CUDA_ARCHS "80;90" CACHE STRING "GPUs that get machine code; others compile the PTX")
 set(FARGLASS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")

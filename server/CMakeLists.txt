@@ -38,4 +38,4 @@ endif()
 
 add_executable(farglass cli/main.c)
 target_link_libraries(farglass PRIVATE server)
-install(TARGETS farglass)
+include(install.cmake)

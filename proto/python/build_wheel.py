@@ -43,15 +43,10 @@ def install(package: Path, build: Path) -> None:
     shutil.copytree(Path(__file__).parent / "farglass", package, ignore=ignored, dirs_exist_ok=True)
 
 
-def replace_links(libraries: Path) -> None:
-    """A wheel holds no links, so each library takes the name that it is loaded by."""
-    links = {link: link.resolve() for link in libraries.iterdir() if link.is_symlink()}
-    for link, file in links.items():
-        link.unlink()
-        if link.suffix != ".so":
-            file.rename(link)
-    (libraries / "libfarglass.so").write_text("INPUT(libfarglass.so.0)\n")  # for the linker
-    shutil.rmtree(libraries / "cmake")
+def replace_link(libraries: Path) -> None:
+    """A wheel holds no symbolic links. The linker takes a script in the place of one."""
+    (libraries / "libfarglass.so").unlink()
+    (libraries / "libfarglass.so").write_text("INPUT(libfarglass.so.0)\n")
 
 
 def describe(folder: Path) -> None:
@@ -83,7 +78,7 @@ def build_wheel(
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "wheel")
         install(folder / "farglass", Path(scratch, "build"))
-        replace_links(folder / "farglass" / "lib")
+        replace_link(folder / "farglass" / "lib")
         describe(folder)
         archive(folder, Path(wheel_directory, name))
     return name

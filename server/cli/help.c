@@ -36,9 +36,13 @@ static void print_names(FILE *to)
 
 void options_print_help(FILE *to)
 {
-    fputs("See what a headless GPU computes, live in a browser, and steer it.\n\n", to);
     for (int i = 0; i < command_count; i++)
-        fprintf(to, "  farglass %s\n      %s\n", commands[i].usage, commands[i].help);
+        fprintf(to, "%s farglass %s\n", i ? "  or: " : "Usage:", commands[i].usage);
+    fputs("\nSee what a headless GPU computes, live in a browser, and steer it.\n\nCommands:\n",
+          to);
+    for (int i = 0; i < command_count; i++)
+        fprintf(to, "  %-10s%s\n", commands[i].name ? commands[i].name : "(none)",
+                commands[i].help);
     fputs("\nA SOURCE is a shader (.frag, .glsl, .fs), a kernel (.cu), a scene or Shadertoy\n"
           "export (.json), an image (PNG, JPEG, TIFF, PNM, PFM, .npy), a mesh (.ply), raw\n"
           "frames (a file, a FIFO or -, with --raw) or a gallery name.\n",

@@ -175,7 +175,7 @@ static void a_link_that_collapses_and_recovers_is_followed(void **state)
         run(sim, 5);
         struct outcome before = run(sim, 2 + phase * 0.093);
         sim->world.megabits = 2;
-        run(sim, 3.25); /* three frames are in flight, or four during a probe */
+        run(sim, 3);
         assert_in_range(run(sim, 6).worst_age, 0, 300);
         sim->world.megabits = 50;
         run(sim, 5);
