@@ -38,5 +38,5 @@ bool h264_reserve_frame(struct h264 *codec, int width, int height, enum placemen
 /* Accepts NULL. */
 void h264_close(struct h264 *codec);
 
-struct h264 *h264_open_nvenc(struct gpu *gpu, int width, int height, struct error *error);
-struct h264 *h264_open_openh264(struct gpu *gpu, int width, int height, struct error *error);
+typedef struct h264 *h264_opener(struct gpu *gpu, int width, int height, struct error *error);
+h264_opener h264_open_nvenc, h264_open_openh264;

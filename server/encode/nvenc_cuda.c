@@ -281,6 +281,10 @@ static void close_encoder(struct h264 *codec)
 
 struct h264 *h264_open_nvenc(struct gpu *gpu, int width, int height, struct error *error)
 {
+    if (gpu_info(gpu)->backend != BACKEND_CUDA) {
+        error_set(error, ERROR_UNAVAILABLE, "NVENC needs the CUDA back end");
+        return NULL;
+    }
     struct nvenc *self = NEW(struct nvenc);
     self->codec = (struct h264){.name = "NVENC",
                                 .gpu = gpu,

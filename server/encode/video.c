@@ -35,16 +35,13 @@ bool video_size_fits(int width, int height)
            howmany(width, 16) * howmany(height, 16) <= MAX_MACROBLOCKS;
 }
 
-static struct h264 *open_hardware(struct gpu *gpu, int width, int height, struct error *error)
-{
+/* The first that opens is used. */
+static h264_opener *const encoders[] = {
 #if FARGLASS_CUDA
-    if (gpu_info(gpu)->backend == BACKEND_CUDA)
-        return h264_open_nvenc(gpu, width, height, error);
+    h264_open_nvenc,
 #endif
-    (void)gpu, (void)width, (void)height;
-    error_set(error, ERROR_UNAVAILABLE, "NVENC needs the CUDA back end");
-    return NULL;
-}
+    h264_open_openh264,
+};
 
 struct video_encoder *video_encoder_create(struct gpu *gpu, int width, int height,
                                            struct error *error)
@@ -59,9 +56,9 @@ struct video_encoder *video_encoder_create(struct gpu *gpu, int width, int heigh
                                       .needs_key_frame = true,
                                       .lock = PTHREAD_MUTEX_INITIALIZER,
                                       .idle = PTHREAD_COND_INITIALIZER};
-    encoder->codec = open_hardware(gpu, width, height, &encoder->fallback);
-    if (!encoder->codec)
-        encoder->codec = h264_open_openh264(gpu, width, height, error);
+    for (int i = 0; i < COUNT_OF(encoders) && !encoder->codec; i++)
+        if (!(encoder->codec = encoders[i](gpu, width, height, error)))
+            encoder->fallback = *error;
     if (encoder->codec)
         return encoder;
     free(encoder);

@@ -9,6 +9,7 @@
 #include "mosaic.h"
 #include "render/display.h"
 #include "render/render.h"
+#include "source/array.h"
 
 #define SECONDS 0.1
 
@@ -26,6 +27,7 @@ struct trial {
     struct jpeg_encoder *encoder;
     int width, height;
     bool pans;
+    struct array tensor; /* if it has data, each run starts by unpacking it */
 };
 
 /* One channel of 16 bits is a Bayer mosaic. Floats run from -1 to 3, so their range must be found.
@@ -84,6 +86,8 @@ static void run(void *context)
     struct image *data = trial->data;
     if (trial->pans)
         trial->values[DISPLAY_CENTER].number[0] = 1 - trial->values[DISPLAY_CENTER].number[0];
+    else if (trial->tensor.data)
+        CHECK(array_to_image(gpu, &trial->tensor, &data, &error));
     else
         CHECK(image_plane(data, ACCESS_UPDATE, &(struct plane){0}, &error));
     if (trial->filter) {
@@ -117,7 +121,25 @@ static void measure_to_jpeg(const char *name, struct shape shape, const char *fi
     double before_jpeg = bench_median(run, &trial, SECONDS);
     trial.encoder = jpeg_encoder_create(gpu);
     bench_value("us", bench_median(run, &trial, SECONDS));
-    bench_value("us without JPEG", before_jpeg);
+    bench_value("us_without_jpeg", before_jpeg);
+    end_trial(&trial);
+}
+
+/* As PyTorch lays it out, in a publisher's slot. */
+static void measure_tensor(struct shape shape)
+{
+    struct trial trial = start_trial(shape, NULL);
+    struct image *planes = make_data((struct shape){shape.width, 3 * shape.height, 1, SAMPLE_F32});
+    struct plane memory;
+    CHECK(image_plane(planes, ACCESS_READ, &memory, &error));
+    trial.tensor = array_packed(memory.data, ELEMENT_F32, shape.width, shape.height, 1);
+    trial.tensor.channels = 3;
+    array_set_channel_stride(&trial.tensor, memory.pitch * shape.height);
+    trial.display = display_create(gpu);
+    trial.encoder = jpeg_encoder_create(gpu);
+    bench_row("1080p CHW float tensor to JPEG");
+    bench_value("us", bench_median(run, &trial, SECONDS));
+    image_free(&planes);
     end_trial(&trial);
 }
 
@@ -136,11 +158,11 @@ static void measure_panning(const char *name, struct shape shape)
     trial.width = 1920, trial.height = 1080;
     trial.values[DISPLAY_CENTER].number[0] = 0.49;
     bench_row("%s in a 1080p picture", name);
-    bench_value("us for new data", bench_median(run, &trial, SECONDS));
+    bench_value("new_data_us", bench_median(run, &trial, SECONDS));
     trial.pans = true;
-    bench_value("us to pan", bench_median(run, &trial, SECONDS));
+    bench_value("pan_us", bench_median(run, &trial, SECONDS));
     trial.values[DISPLAY_ZOOM].number[0] = shape.width / 256.0;
-    bench_value("us to pan, magnified", bench_median(run, &trial, SECONDS));
+    bench_value("magnified_pan_us", bench_median(run, &trial, SECONDS));
     end_trial(&trial);
 }
 
@@ -153,6 +175,7 @@ int main(int argc, char **argv)
     measure_to_jpeg("4K 16-bit Bayer frame", bayer, "debayer");
     measure_to_jpeg("1080p float field", field, NULL);
     measure_to_jpeg("1080p RGB float", (struct shape){1920, 1080, 3, SAMPLE_F32}, NULL);
+    measure_tensor((struct shape){1920, 1080, 3, SAMPLE_F32});
     measure_to_jpeg("1080p RGB bytes", (struct shape){1920, 1080, 3, SAMPLE_U8}, NULL);
     measure_filter("4K 16-bit Bayer frame", bayer, "debayer");
     for (int i = 0; render_filter_name(i); i++)

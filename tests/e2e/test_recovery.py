@@ -19,6 +19,12 @@ FAULT = "*(volatile int *)(size_t)(8 * x + 8) = y;"
 HANG = "for (volatile int i = 0;; i = i + 0) {}"
 
 
+@pytest.fixture(autouse=True)
+def faults_reach_the_supervisor(monkeypatch):
+    for name in "ASAN_OPTIONS", "TSAN_OPTIONS":
+        monkeypatch.setenv(name, "handle_segv=0", prepend=":")
+
+
 @pytest.fixture
 def start(serve, tmp_path):
     def start(misdeed, *options):

@@ -12,7 +12,7 @@ static void says_why_it_is_not_nvenc(void **state)
     const char *name = video_encoder_name(player->encoder);
     const char *fallback = video_encoder_fallback(player->encoder);
     print_message("%s: %s\n", name, fallback ? fallback : "no fallback");
-    assert_string_equal(name, fallback ? "OpenH264" : "NVENC");
+    assert_string_equal(name, fallback || !FARGLASS_CUDA ? "OpenH264" : "NVENC");
     if (fallback)
         assert_non_null(strstr(fallback, "NVENC"));
     video_player_close(player);

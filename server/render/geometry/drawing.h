@@ -36,7 +36,7 @@ struct drawing {
 /* Appends the parameters to those of `pass`, and names its outputs. */
 bool drawing_declare(struct pass *pass, enum geometry geometry, struct error *error);
 
-/* `first_param` is how many parameters the pass had before look_declare(). */
+/* `first_param` is how many parameters the pass had before drawing_declare(). */
 struct drawing drawing_read(const struct pass *pass, int first_param, const struct pass_run *run,
                             enum vertex_colour vertex_colour);
 

@@ -14,8 +14,8 @@ struct surface_memory {
     float *normals;
 };
 
-/* Opens `*surface`, and calls look_declare(). Without OpenGL it leaves NULL there and a notice in
- * the pass, which then starts as points. */
+/* Opens `*surface`, and calls drawing_declare(). Without OpenGL it leaves NULL there and a notice
+ * in the pass, which then starts as points. */
 bool surface_offer(struct surface **surface, struct pass *pass, struct gpu *gpu,
                    enum geometry geometry, struct error *error);
 

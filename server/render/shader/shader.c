@@ -1,4 +1,4 @@
-/* A GLSL pass. Opening it goes from text (unit.h) through tokens (dialect.h) to a program
+/* A GLSL pass. Opening it goes from text (glsl.h) through tokens (dialect.h) to a program
  * (compile.h); a frame runs its steps (steps.h) through a painter (painter.h). */
 #include <epoxy/gl.h>
 
