@@ -27,6 +27,7 @@ struct slot {
     enum slot_state state;
     struct wire_frame frame;
     size_t bytes;
+    int64_t claimed_at; /* when it last stopped being free, in milliseconds */
     struct memory *on_gpu, *on_host;
     bool is_on_gpu;                 /* which of the two holds the frame */
     const struct memory *announced; /* which of them the server has mapped */

@@ -10,6 +10,8 @@
     "Content-Security-Policy: default-src 'self'; img-src 'self' blob: data:; "                    \
     "object-src 'none'; base-uri 'none'; form-action 'none'\r\n"
 
+enum { LEAST_PROGRESS = 64 << 10 }; /* of an upload, within the timeout */
+
 static const char *status_text(int status)
 {
     static const struct {
@@ -206,7 +208,7 @@ void exchange_receive(struct exchange *exchange, const void *bytes, size_t size)
         return;
     memcpy(exchange->body->data + exchange->received, bytes, size);
     /* A trickle is no progress. */
-    if ((exchange->received + size) / SPOOL_FRAGMENT > exchange->received / SPOOL_FRAGMENT)
+    if ((exchange->received + size) / LEAST_PROGRESS > exchange->received / LEAST_PROGRESS)
         connection_expect_progress(exchange->connection);
     exchange->received += size;
 }

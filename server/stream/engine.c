@@ -13,8 +13,6 @@
 #include "stream/posted.h"
 #include "stream/state.h"
 
-#define POLL_INTERVAL (100 * MILLISECOND)
-
 enum { LOADER_COUNT = 2 };
 _Static_assert((int)LOADER_COUNT <= JOURNAL_MAX_LOADERS, "each loader has its own suspects");
 
@@ -52,15 +50,15 @@ static void wake_loaders(void *context)
 /* Returns when to look again. */
 static int64_t load_streams(struct engine *engine)
 {
-    bool watches = false;
+    int64_t next = NEVER;
     for (int i = 0; i < engine->stream_count && !engine->is_stopping; i++) {
         struct stream *stream = engine->streams[i];
-        if (stream_watches_files(stream))
-            stream_poll_files(stream);
-        stream_load(stream);
-        watches |= stream_watches_files(stream);
+        int64_t poll_at = stream_poll_files(stream);
+        next = MIN(next, poll_at);
+        if (stream_load(stream))
+            next = 0;
     }
-    return watches ? clock_now() + POLL_INTERVAL : NEVER;
+    return next;
 }
 
 static void *run_loader(void *context)
@@ -85,12 +83,18 @@ static void note_turn(struct engine *engine, int64_t start)
     journal_note_turn(start);
 }
 
-/* Queues the work of every stream that is due, and then waits for the GPU once. Returns when the
- * next is due. */
-static int64_t render_streams(struct engine *engine, struct stream **busy)
+/* The streams whose turn it is. */
+struct batch {
+    struct stream **streams;
+    struct image **outputs;
+    int count;
+};
+
+/* Returns when the next stream is due. */
+static int64_t begin_turns(struct engine *engine, struct batch *batch)
 {
     int64_t next = NEVER;
-    int busy_count = 0;
+    batch->count = 0;
     for (int i = 0; i < engine->stream_count; i++) {
         struct stream *stream = engine->streams[i];
         stream_adopt(stream);
@@ -99,16 +103,28 @@ static int64_t render_streams(struct engine *engine, struct stream **busy)
         if (due > now)
             continue;
         note_turn(engine, now);
-        stream_begin_turn(stream, now);
-        busy[busy_count++] = stream;
+        batch->outputs[batch->count] = stream_begin_turn(stream, now);
+        batch->streams[batch->count++] = stream;
     }
+    return next;
+}
+
+/* Beside a busy process, each wait for the GPU and each change from GL to CUDA costs a time slice.
+ * So all streams' passes are queued first, then all their pictures, and there is one wait. */
+static int64_t render_streams(struct engine *engine, struct batch *batch)
+{
+    int64_t next = begin_turns(engine, batch);
     struct error error;
-    bool ok = busy_count == 0 || gpu_wait(engine->host.gpu, &error);
+    if (!image_map_all(batch->outputs, batch->count, &error))
+        log_debug("each stream must map its own textures: %s", error.message);
+    for (int i = 0; i < batch->count; i++)
+        stream_continue_turn(batch->streams[i]);
+    bool ok = batch->count == 0 || gpu_wait(engine->host.gpu, &error);
     if (!ok)
         journal_abandon(&error);
     journal_acquit();
-    for (int i = 0; i < busy_count; i++)
-        stream_end_turn(busy[i], ok ? NULL : &error);
+    for (int i = 0; i < batch->count; i++)
+        stream_end_turn(batch->streams[i], ok ? NULL : &error);
     note_turn(engine, 0);
     return next;
 }
@@ -154,13 +170,16 @@ static void shut_down(struct engine *engine)
 static void *run_renderer(void *context)
 {
     struct engine *engine = context;
-    struct stream **busy = memory_zeroed(engine->host.options.max_streams, sizeof *busy);
+    int most = engine->host.options.max_streams;
+    struct batch batch = {memory_zeroed(most, sizeof *batch.streams),
+                          memory_zeroed(most, sizeof *batch.outputs)};
     if (!start_up(engine, &engine->start_error))
         engine->is_stopping = true;
     bell_ring(&engine->started);
     while (!engine->is_stopping)
-        bell_wait(&engine->render_bell, render_streams(engine, busy));
-    free(busy);
+        bell_wait(&engine->render_bell, render_streams(engine, &batch));
+    free(batch.streams);
+    free(batch.outputs);
     shut_down(engine);
     return NULL;
 }

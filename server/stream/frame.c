@@ -18,7 +18,7 @@ bool frame_ask_for(struct frame *frame, struct wire output)
 
 void frame_forget(struct frame *frame)
 {
-    frame->data = frame->picture.image = NULL;
+    frame->live = frame->data = frame->picture.image = NULL;
     frame->picture_version = 0;
 }
 
@@ -39,7 +39,7 @@ static bool run_passes(struct frame *frame, struct frame_options options, struct
     return chain_run(frame->chain, &run, error);
 }
 
-bool frame_render(struct frame *frame, struct frame_options options, struct error *error)
+bool frame_run(struct frame *frame, struct frame_options options, struct error *error)
 {
     const struct settings *settings = &frame->settings;
     const char *viewed_name =
@@ -53,9 +53,15 @@ bool frame_render(struct frame *frame, struct frame_options options, struct erro
     frame_ask_for(frame, viewed);
     if (!run_passes(frame, options, error))
         return false;
+    frame->live = frame->chain->nodes[viewed.node].unit->outputs[viewed.output];
+    return true;
+}
 
+bool frame_store(struct frame *frame, struct error *error)
+{
+    const struct settings *settings = &frame->settings;
     struct history *history = &frame->history;
-    struct image *live = frame->chain->nodes[viewed.node].unit->outputs[viewed.output];
+    struct image *live = frame->live;
     bool needs_history = !frame->timeline.is_fixed || settings->history_back > 0;
     if (needs_history &&
         !history_store(history, live, settings->history_depth, frame->history_memory, error))

@@ -15,6 +15,7 @@ struct frame {
     struct display *display;
     struct stopwatch display_stopwatch;
 
+    struct image *live;     /* the viewed pass's output */
     struct image *data;     /* what is displayed; NULL unless the last frame succeeded */
     struct picture picture; /* its image is NULL while the display holds no live picture */
     uint64_t picture_version;
@@ -26,8 +27,11 @@ struct frame_options {
     bool wants_histogram;
 };
 
-/* Queues the passes with `settings`, and sets `data`. */
-bool frame_render(struct frame *frame, struct frame_options options, struct error *error);
+/* Queues the passes with `settings`, and sets `live`. */
+bool frame_run(struct frame *frame, struct frame_options options, struct error *error);
+
+/* Adds that to the history, and sets `data`. */
+bool frame_store(struct frame *frame, struct error *error);
 
 /* Queues the live picture of `data`, and sets `picture`. */
 bool frame_display(struct frame *frame, struct frame_options options, struct error *error);
@@ -39,7 +43,7 @@ struct image *frame_display_at(struct frame *frame, struct display *display, str
 /* Has the chain produce this output from now on. Returns false if it did so already. */
 bool frame_ask_for(struct frame *frame, struct wire output);
 
-/* Drops `data` and `picture`, whose images may be about to go. */
+/* Drops `live`, `data` and `picture`, whose images may be about to go. */
 void frame_forget(struct frame *frame);
 
 /* After gpu_wait(): sets the frame's members of a `stats` message. */

@@ -28,7 +28,8 @@ struct loaded {
 /* What the render thread is doing between stream_begin_turn() and stream_end_turn(). */
 struct turn {
     struct requests requests;
-    bool renders, displays, delivers, reports;
+    struct frame_options options;
+    bool is_able, renders, displays, delivers, reports;
     bool ok;
     struct error error;
 };
@@ -50,6 +51,7 @@ struct stream {
     json_t *entries;     /* the recipe's; replaced, never changed */
     json_t *assignments; /* first values, until a chain has taken them */
     json_t *stamps;      /* of the files that the last load tried; replaced, never changed */
+    int64_t next_poll_at;
     bool wants_load, is_loading;
     struct loaded *loaded;
     struct error load_error, run_error; /* ERROR_NONE when all is well */
@@ -82,15 +84,19 @@ void stream_announce_error(struct stream *stream, const struct error *error);
 
 /* On a loader. stream_load() does nothing, and returns false, unless a load is wanted. */
 bool stream_load(struct stream *stream);
-bool stream_watches_files(struct stream *stream);
-void stream_poll_files(struct stream *stream);
+
+/* On a loader: wants a load if a file has changed. Returns when to call again. */
+int64_t stream_poll_files(struct stream *stream);
 
 /* On the render thread: takes the outcome of a load, if there is one. */
 void stream_adopt(struct stream *stream);
 
-/* On the render thread. When stream_due() has come: begin, gpu_wait(), end. */
+/* On the render thread. When stream_due() has come: begin, which queues the passes and returns
+ * their new output or NULL; continue, which queues the display and the encoders; gpu_wait(); end.
+ */
 int64_t stream_due(struct stream *stream);
-void stream_begin_turn(struct stream *stream, int64_t now);
+struct image *stream_begin_turn(struct stream *stream, int64_t now);
+void stream_continue_turn(struct stream *stream);
 void stream_end_turn(struct stream *stream, const struct error *wait_error);
 
 /* Fails every request that is queued. */

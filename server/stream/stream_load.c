@@ -8,6 +8,8 @@
 #include "stream/state.h"
 #include "stream/watch.h"
 
+#define POLL_INTERVAL (100 * MILLISECOND)
+
 /* Editors save in several steps. */
 #define SETTLING_TIME (25 * MILLISECOND)
 
@@ -22,18 +24,15 @@ void stream_set_passes(struct stream *stream, const json_t *passes)
     waker_wake(stream->host->loaders);
 }
 
-bool stream_watches_files(struct stream *stream)
+int64_t stream_poll_files(struct stream *stream)
 {
+    int64_t now = clock_now();
     pthread_mutex_lock(&stream->lock);
-    bool watches = json_object_size(stream->stamps) > 0;
-    pthread_mutex_unlock(&stream->lock);
-    return watches && !stream->host->options.is_offline;
-}
-
-void stream_poll_files(struct stream *stream)
-{
-    pthread_mutex_lock(&stream->lock);
-    json_t *stamps = stream->is_loading ? NULL : json_incref(stream->stamps);
+    bool watches = json_object_size(stream->stamps) > 0 && !stream->host->options.is_offline;
+    bool is_due = watches && now >= stream->next_poll_at;
+    json_t *stamps = is_due && !stream->is_loading ? json_incref(stream->stamps) : NULL;
+    /* On one grid, all streams share their wake-ups. */
+    int64_t next = stream->next_poll_at = now - now % POLL_INTERVAL + POLL_INTERVAL;
     pthread_mutex_unlock(&stream->lock);
     if (stamps && watch_has_changed(stamps)) {
         usleep(SETTLING_TIME);
@@ -42,6 +41,7 @@ void stream_poll_files(struct stream *stream)
         pthread_mutex_unlock(&stream->lock);
     }
     json_decref(stamps);
+    return watches ? next : NEVER;
 }
 
 static struct loaded *load(struct stream *stream, json_t *entries, json_t *stamps)

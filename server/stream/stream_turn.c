@@ -148,26 +148,25 @@ static struct frame_options plan_turn(struct stream *stream, bool is_wanted, int
                                   .wants_histogram = turn->reports};
 }
 
-static bool queue_work(struct stream *stream, struct frame_options options, int64_t now,
-                       struct error *error)
+static bool queue_picture(struct stream *stream, int64_t now, struct error *error)
 {
     struct turn *turn = &stream->turn;
     struct frame *frame = &stream->frame;
     if (!frame->display)
         frame->display = display_create(frame->gpu);
-    if (turn->renders && !frame_render(frame, options, error))
+    if (turn->renders && !frame_store(frame, error))
         return false;
     if (!frame->data || stream->host->options.is_offline)
         return true;
     bool delivers = turn->renders || delivery_due(stream->delivery) <= now;
     turn->displays = turn->renders || turn->reports || (delivers && !frame->picture.image);
-    if (turn->displays && !frame_display(frame, options, error))
+    if (turn->displays && !frame_display(frame, turn->options, error))
         return false;
     turn->delivers = delivers && delivery_submit(stream->delivery, &frame->picture, error);
     return turn->delivers == delivers;
 }
 
-void stream_begin_turn(struct stream *stream, int64_t now)
+struct image *stream_begin_turn(struct stream *stream, int64_t now)
 {
     struct turn *turn = &stream->turn;
     bool is_wanted = delivery_is_wanted(stream->delivery);
@@ -175,11 +174,19 @@ void stream_begin_turn(struct stream *stream, int64_t now)
     TAILQ_INIT(&turn->requests);
     pthread_mutex_lock(&stream->lock);
     take_requests(stream);
-    bool is_able = can_render(stream);
-    struct frame_options options =
-        is_able ? plan_turn(stream, is_wanted, now) : (struct frame_options){0};
+    turn->is_able = can_render(stream);
+    if (turn->is_able)
+        turn->options = plan_turn(stream, is_wanted, now);
     pthread_mutex_unlock(&stream->lock);
-    turn->ok = !is_able || queue_work(stream, options, now, &turn->error);
+    turn->ok = !turn->renders || frame_run(&stream->frame, turn->options, &turn->error);
+    return turn->renders ? stream->frame.live : NULL;
+}
+
+void stream_continue_turn(struct stream *stream)
+{
+    struct turn *turn = &stream->turn;
+    if (turn->ok && turn->is_able)
+        turn->ok = queue_picture(stream, clock_now(), &turn->error);
 }
 
 /* With the lock held. A failure that repeats with each frame is told once per revision. */

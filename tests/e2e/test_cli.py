@@ -30,7 +30,7 @@ def test_help_version_and_doctor(farglass):
 
 
 def test_the_manual_names_every_option(farglass):
-    options = {word.rstrip(",;") for word in farglass("--help").stdout.split() if word[:2] == "--"}
+    options = {word.rstrip(",;)") for word in farglass("--help").stdout.split() if word[:2] == "--"}
     manual = (ROOT / "docs" / "cli.md").read_text()
     assert len(options) > 30 and [option for option in options if option not in manual] == []
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import OPENER
-from processes import descriptor_count, family
+from processes import family
 
 HELLO, REFUSAL, WELCOME, MEMORY, FRAME = range(1, 6)
 ENDLESS = """
@@ -71,10 +71,18 @@ def test_a_publisher_waits_for_the_server_that_it_is_given(spawn, serve, tmp_pat
 
 
 def test_killed_publishers_leave_a_whole_frame_and_nothing_else(host, spawn, eventually):
-    def shared_mappings():
-        return Path(f"/proc/{family(host.process.pid)[1]}/maps").read_text().count("memfd:farglass")
+    def leftovers():
+        renderer = Path(f"/proc/{family(host.process.pid)[1]}")
+        with contextlib.suppress(FileNotFoundError):
+            names = [
+                *map(os.readlink, renderer.glob("fd/*")),
+                *(renderer / "maps").read_text().split(),
+            ]
+            return sum("socket:" in name for name in names), sum(
+                "memfd:farglass" in name for name in names
+            )
 
-    descriptors = None
+    before = leftovers()
     for _ in range(5):
         publisher = spawn(ENDLESS)
         publisher.stdout.readline()
@@ -82,9 +90,8 @@ def test_killed_publishers_leave_a_whole_frame_and_nothing_else(host, spawn, eve
         publisher.wait()
         frame = host.frame("x")
         assert (frame == frame[0, 0]).all() and len(frame) == 300 + frame[0, 0] % 3
-        descriptors = descriptors or descriptor_count(host.process.pid)  # CUDA opens some late
     assert [stream["name"] for stream in host.json("api/streams")] == ["x"]
-    eventually(lambda: descriptor_count(host.process.pid) <= descriptors and not shared_mappings())
+    eventually(lambda: leftovers() == before)
 
 
 def test_a_publisher_outlives_its_server_and_brings_the_next_up_to_date(

@@ -51,15 +51,21 @@ async def uncapped(photos, seconds):
 
 
 async def capped(photos, seconds):
-    """Eight streams of each kind at 1080p and 60 fps: one alone, then all beside PyTorch."""
+    for kind, started in (
+        ("photo", serving_photo(mosaic(photos, HD), "pan")),
+        ("shader", serving_shader(HD)),
+    ):
+        with started as server:
+            viewer = await watch(server, quality=85)
+            yield f"1080p {kind} at 60 fps", await measure(server, [viewer], seconds)
+
+
+async def beside(photos, seconds):
     files, sources, photo = {"move.cu": HEADER + PASSES["pan"]}, [], mosaic(photos, HD)
     for i in range(8):
         files |= {f"photo{i}.npy": photo, f"shader{i}.frag": LIGHT_SHADER}
         sources += [f"photo{i}.npy", "--then", "move.cu", f"shader{i}.frag"]
     with neighbour() as ask, serving(files, HD, *sources) as server:
-        for kind in "photo", "shader":
-            viewer = await watch(server, stream=f"{kind}0", quality=85)
-            yield f"1080p {kind} at 60 fps", await measure(server, [viewer], seconds)
         for kind in "photo", "shader":
             viewers = [await watch(server, stream=f"{kind}{i}", quality=85) for i in range(8)]
             await ask("wake")
@@ -125,5 +131,5 @@ async def loading(photos, seconds):
             )
 
 
-ON_GPU = [uncapped, capped]
+ON_GPU = [uncapped, capped, beside]
 ON_CPU = [dragged, footprint, loading]

@@ -4,7 +4,7 @@ Each line of input is a command, and is answered with a number:
 
 wake              0, once it is ready
 multiply SECONDS  products per second
-publish SECONDS   the same, while it shows a 1080p RGB float tensor after each
+publish SECONDS   the same, while it shows a 1080p RGB float tensor after every fourth
 """
 
 import asyncio
@@ -50,7 +50,7 @@ def main():
         while seconds and time.monotonic() < start + float(seconds[0]):
             for i in range(BATCH):
                 torch.matmul(matrix, matrix, out=product)
-                if command == "publish":
+                if command == "publish" and i % 4 == 3:
                     view.show(frames[i])
             earlier.synchronize()  # with the next batch queued, so the GPU never runs dry
             earlier.record()
