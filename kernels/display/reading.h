@@ -48,11 +48,12 @@ INLINE int reading_count(struct reading reading)
     return reading.quantity == READ_COLOURS ? 3 : 1;
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define READING_FOR(c, reading)                                                                    \
     UNROLLED                                                                                       \
     for (int c = 0; c < 3; c++)                                                                    \
         if (c < reading_count(reading))
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* `channels` is the data's. */
 INLINE void reading_select(struct reading reading, struct span *span, int channels)

@@ -96,7 +96,7 @@ INLINE void average_across(const struct strip *strip, const struct resample_args
             for (int i = 0; i < SPAN; i++)
                 mean[i] += strip->share[tap][i] * (strip->down[c][strip->column[tap][i]] - mean[i]);
     }
-    if (args->divides_by_alpha)
+    if (args->divides_by_alpha && args->from.shape.channels == 4)
         for (int c = 0; c < 3; c++)
             for (int i = 0; i < SPAN; i++)
                 span->channel[c][i] /= span->channel[3][i] > 0 ? span->channel[3][i] : 1;

@@ -256,7 +256,9 @@ void routes_serve(struct connection *connection)
     const struct route *route;
     if (!check_host(connection, &error)) {
         respond_error(exchange, &error);
-    } else if (only_reads && strcmp(path, "/healthz") == 0) {
+        return;
+    }
+    if (only_reads && strcmp(path, "/healthz") == 0) {
         serve_health(exchange);
     } else if (only_reads && serve_page(exchange, path)) {
         return;

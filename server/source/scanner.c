@@ -81,6 +81,7 @@ bool scanner_word(struct scanner *scanner, char word[WORD_SIZE])
 static bool parse_number(const char *word, double *number)
 {
     int digits = 0, value = 0;
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): a zero is no digit
     for (; digits < 9 && isdigit(word[digits]); digits++)
         value = value * 10 + (word[digits] - '0');
     *number = value;

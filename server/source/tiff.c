@@ -179,7 +179,7 @@ static void normalise_levels(const struct page *page, struct blob *samples)
     if (page->element == ELEMENT_U16 && flip)
         for (size_t i = 0; i < samples->size / 2; i++)
             ((uint16_t *)samples->data)[i] ^= flip;
-    if (page->element == ELEMENT_U8 && (flip || page->bits < 8))
+    if (page->element == ELEMENT_U8 && (flip || page->bits < 8) && most > 0)
         for (size_t i = 0; i < samples->size; i++)
             samples->data[i] = (uint8_t)(((samples->data[i] ^ flip) * 255 + most / 2) / most);
 }

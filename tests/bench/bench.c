@@ -47,11 +47,9 @@ int bench_finish(struct gpu *gpu)
     return puts("") >= 0 && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-void bench_check(bool is_ok, const struct error *error)
+void bench_fail(const struct error *error)
 {
-    if (is_ok)
-        return;
-    fprintf(stderr, "\n%s\n", error->message);
+    fprintf(stderr, "%s\n", error->message);
     exit(EXIT_FAILURE);
 }
 

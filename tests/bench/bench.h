@@ -11,8 +11,13 @@ struct gpu *bench_start(int *argc, char **argv);
  * exit status. */
 int bench_finish(struct gpu *gpu);
 
-/* Ends the program with the error's message unless `is_ok`. */
-void bench_check(bool is_ok, const struct error *error);
+_Noreturn void bench_fail(const struct error *error);
+
+static inline void bench_check(bool is_ok, const struct error *error)
+{
+    if (!is_ok)
+        bench_fail(error);
+}
 
 /* The median wall time of `run` in microseconds, after warming up. It is called for about
  * `seconds`, and at least five times. */

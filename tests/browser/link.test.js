@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { test } from "node:test";
@@ -57,6 +58,22 @@ async function pinCodec(page, name) {
 
 const seesBars = (page) =>
   eventually(async () => assertNear(await colours(page, BAR_MIDDLES), BARS, 4));
+
+test("the page's messages have the golden ones' fields", chromiumOnly, async (t) => {
+  const path = new URL("../../proto/golden/messages.json", import.meta.url);
+  const form = (message) => `${message.type}: ${Object.keys(message).sort()}`;
+  const golden = JSON.parse(readFileSync(path)).accepted.map(form);
+  const log = wiretap();
+  const page = await visit(t, await serve(t, flat()), log);
+  await page.mouse.move(
+    ...Object.values(await fitted(page))
+      .slice(2)
+      .map((side) => side / 2),
+  );
+  await pinCodec(page, "PNG");
+  await eventually(() => assert.ok(new Set(log.sent.map(({ type }) => type)).size >= 5));
+  for (const message of log.sent) assert.ok(golden.includes(form(message)), form(message));
+});
 
 test("a resting picture is exact, at the screen's own pixels", chromiumOnly, async (t) => {
   const source = shader("checks", [], "c = vec4(mod(floor(at), 2.0), 0, 1);");

@@ -1,7 +1,8 @@
 """Small shaders and kernels that several test files use."""
 
 # Still, and (255 * level, 102, 204) all over.
-LEVEL = """/*{ "INPUTS": [{ "NAME": "level", "TYPE": "float", "DEFAULT": 0.2, "MIN": 0, "MAX": 1 }] }*/
+LEVEL = """/*{ "INPUTS": [{ "NAME": "level", "TYPE": "float", "DEFAULT": 0.2,
+    "MIN": 0, "MAX": 1 }] }*/
 void mainImage(out vec4 color, in vec2 at) { color = vec4(level, 0.4, 0.8, 1); }
 """
 

@@ -41,7 +41,8 @@ MESSAGES = [  # and whether a guest may send it
 NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
 http {{
   access_log off;
-  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+  client_body_temp_path .; proxy_temp_path .;
+  fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
   server {{
     listen 127.0.0.1:{outer};
     location /gpu/ {{

@@ -144,7 +144,7 @@ def test_ffmpeg_reads_the_video(farglass, ffmpeg):
     options = ["level.frag", "--size", "33x17", "--frames", "3", "-o", "-"]
     video = farglass("render", *options, text=False).stdout
     pixels = subprocess.check_output(
-        [*ffmpeg, "-i", "-", *"-pix_fmt rgb24 -f rawvideo -".split()], input=video
+        [*ffmpeg, "-i", "-", *["-pix_fmt", "rgb24", "-f", "rawvideo", "-"]], input=video
     )
     np.testing.assert_allclose(
         np.frombuffer(pixels, "u1").reshape(3, 17, 33, 3)[2, 8, 8], [51, 102, 204], atol=2

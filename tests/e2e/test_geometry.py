@@ -134,7 +134,7 @@ def splat(points):
 
 @pytest.mark.parametrize("kind", ["npy", "ply"])
 def test_the_nearest_point_wins_even_far_from_the_origin(serve, tmp_path, kind):
-    """As float32, these coordinates would be half a metre apart, and the cloud is one metre wide."""
+    """As float32, these coordinates would be half a metre apart, in a cloud one metre wide."""
     points = np.random.default_rng(1).random((9000, 3)) + np.array([500_000, 5_400_000, 0])
     with_a_gap = np.vstack([points, [np.nan, 0, 0]])
     (tmp_path / f"cloud.{kind}").write_bytes({"npy": npy, "ply": ply}[kind](with_a_gap))

@@ -41,7 +41,7 @@ async def test_a_photo_goes_through_glsl_and_cuda_and_a_parameter_comes_back(
     photo = np.random.default_rng(2).integers(0, 256, (90, 131, 3), np.uint8)
     Image.fromarray(photo).save(tmp_path / "photo.png")
     (tmp_path / "invert.frag").write_text(
-        "void mainImage(out vec4 c, in vec2 p) { c = 1.0 - texture(iChannel0, p / iResolution.xy); }"
+        "void mainImage(out vec4 c, in vec2 p) {c = 1. - texture(iChannel0, p / iResolution.xy);}"
     )
     server = serve("photo.png", "--then", "invert.frag", "--then", "blur", "--set", "blur.radius=0")
     async with connect(server, "photo") as viewer:

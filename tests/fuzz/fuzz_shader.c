@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *code = fuzz_text(data, size);
-    for (enum role role = ROLE_VERTEX; role <= ROLE_FRAGMENT_ALONE; role++) {
+    for (enum glsl_role role = ROLE_VERTEX; role <= ROLE_FRAGMENT_ALONE; role++) {
         struct dialect dialect = {0};
         dialect_translate(&dialect, code, role);
         dialect_release(&dialect);

@@ -96,9 +96,9 @@ static void misuse_is_explained(void **state)
 static void the_vectorised_maths_agrees_with_libm(UNUSED void **state)
 {
     for (int i = -12000; i <= 12000; i++) {
-        float power = (float)i / 97, value = (float)exp2(power);
-        assert_true(fabs(binary_exp(power) / exp2(power) - 1) < 3e-7);
-        assert_true(fabs(binary_log(value) - log2(value)) < 2e-7 * fmax(1, fabsf(power)));
+        float power = (float)i / 97, value = (float)exp2((double)power);
+        assert_true(fabs(binary_exp(power) / exp2((double)power) - 1) < 3e-7);
+        assert_true(fabs(binary_log(value) - log2((double)value)) < 2e-7 * fmax(1, fabsf(power)));
         assert_true(fabs(vector_length(value, -2 * value, 2 * value) / value - 3.0) < 1e-6);
     }
     assert_true(raised(0, 0.5f) == 0 && raised(-1, 2) == 0 && raised(1, 3) == 1);

@@ -19,7 +19,8 @@ SCRIPT = """
   const config = JSON.parse(document.getElementById("jupyter-config-data")?.textContent ?? "{}");
   const proxied = `${config.baseUrl ?? document.body.dataset.baseUrl ?? prefix}proxy/${port}/`;
   const answers = (url, options, isGood) =>
-    fetch(`${url}healthz`, { signal: AbortSignal.timeout(3000), ...options }).then(isGood, () => false);
+    fetch(`${url}healthz`, { signal: AbortSignal.timeout(3000), ...options })
+      .then(isGood, () => false);
   const isOurs = (response) => response.json().then((body) => body.status === "ok", () => false);
   const root = (await answers(proxied, {}, isOurs)) ? proxied
     : (await answers(base, { mode: "no-cors" }, () => true)) ? base : null;

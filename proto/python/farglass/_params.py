@@ -68,4 +68,4 @@ def declare(
     param = library.farglass_param(handle, encode(name), default or 0, described)
     if not param:
         raise ValueError(last_error())
-    return (Button if control == BUTTON else Param)(stream, param, convert)
+    return Button(stream, param, bool) if control == BUTTON else Param(stream, param, convert)

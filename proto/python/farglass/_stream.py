@@ -63,7 +63,7 @@ class Stream:
         if earlier := notebook_streams.get(name):
             earlier.close()
         passes = [then] if isinstance(then, (str, os.PathLike)) else then
-        options = Options(string_list([*map(os.fspath, passes)]), ranks == "all", quiet)
+        options = Options(string_list([os.fspath(each) for each in passes]), ranks == "all", quiet)
         self._pointer: Optional[int] = library.farglass_open(encode(name), options)
         if not self._pointer:
             raise Error(last_error())
@@ -124,7 +124,7 @@ class Stream:
             self._kept.popleft()
 
     @overload
-    def param(self, name: str, default: None = None, *, label: Optional[str] = None) -> Button: ...
+    def param(self, name: str, *, label: Optional[str] = None) -> Button: ...
 
     @overload
     def param(

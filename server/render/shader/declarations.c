@@ -55,7 +55,9 @@ static struct token *first_qualifier(struct token *type)
     while (true) {
         if (token_is_among(start - 1, QUALIFIERS))
             start--;
-        else if (token_is(start - 1, ")") && token_is(start[-1].partner - 1, "layout"))
+        else if (token_is(start - 1, ")") &&
+                 token_is(start[-1].partner - 1,
+                          "layout")) // NOLINT(clang-analyzer-core.NullDereference): paired
             start = start[-1].partner - 1;
         else
             return start;

@@ -82,28 +82,30 @@ async def showing(photos, seconds):
 
 async def watched_loop(photos, seconds):
     """The card's clock drifts as it warms, so each figure has a baseline before and after it."""
-    with hosting({"photo.npy": mosaic(photos, HD)}, "--fps", "30") as server:
-        with neighbour(server.log_path.with_name("photo.npy")) as ask:
-            await ask(f"multiply {seconds}")
-            before = await ask(f"multiply {seconds}")
-            for label, count, stalled in [
-                ("1 viewer", 1, 0),
-                ("20 viewers", 20, 0),
-                ("1 and a stalled one", 2, 1),
-            ]:
-                viewers = [await watch(server, quality=85) for _ in range(count)]
-                for viewer in viewers[:stalled]:
-                    viewer.transport.pause_reading()
-                start, rate = time.time(), await ask(f"publish {seconds}")
-                fps = len(viewers[-1].between(start, start + seconds)) / seconds
-                for viewer in viewers:
-                    viewer.transport.abort()
-                after = await ask(f"multiply {seconds}")
-                yield (
-                    f"matrix products, {label}",
-                    {"lost_percent": 100 - 200 * rate / (before + after), "fps": fps},
-                )
-                before = after
+    with (
+        hosting({"photo.npy": mosaic(photos, HD)}, "--fps", "30") as server,
+        neighbour(server.log_path.with_name("photo.npy")) as ask,
+    ):
+        await ask(f"multiply {seconds}")
+        before = await ask(f"multiply {seconds}")
+        for label, count, stalled in [
+            ("1 viewer", 1, 0),
+            ("20 viewers", 20, 0),
+            ("1 and a stalled one", 2, 1),
+        ]:
+            viewers = [await watch(server, quality=85) for _ in range(count)]
+            for viewer in viewers[:stalled]:
+                viewer.transport.pause_reading()
+            start, rate = time.time(), await ask(f"publish {seconds}")
+            fps = len(viewers[-1].between(start, start + seconds)) / seconds
+            for viewer in viewers:
+                viewer.transport.abort()
+            after = await ask(f"multiply {seconds}")
+            yield (
+                f"matrix products, {label}",
+                {"lost_percent": 100 - 200 * rate / (before + after), "fps": fps},
+            )
+            before = after
 
 
 ALL = [showing, watched_loop]
