@@ -108,7 +108,8 @@ export async function visit(t, server, { query = "", token = TOKEN, prepare, ...
   const page = await context.newPage();
   page.setDefaultTimeout(PATIENCE_MS);
   const faults = [];
-  page.on("pageerror", (error) => faults.push(error.stack));
+  // Firefox reports a refused WebSocket as one too.
+  page.on("pageerror", ({ stack }) => /establish a connection/.test(stack) || faults.push(stack));
   page.on("console", (line) => /Security.Policy/.test(line.text()) && faults.push(line.text()));
   t.after(async () => {
     await context.close();
@@ -175,7 +176,8 @@ export async function fitted(page) {
     const wanted = [canvas?.clientWidth, canvas?.clientHeight].map((n) => n * devicePixelRatio);
     return canvas?.width === wanted[0] && canvas.height === wanted[1];
   });
-  return page.locator("canvas").first().boundingBox();
+  const box = await page.locator("canvas").first().boundingBox();
+  return { ...box, width: Math.round(box.width), height: Math.round(box.height) };
 }
 
 export async function drag(page, [x, y], [dx, dy]) {
