@@ -9,6 +9,9 @@
 
 enum { FIRST_PARAM_VARIABLE = 2 };
 
+/* muParser copies an error, which quotes the expression, into a fixed buffer with no check. */
+enum { LONGEST_SIZE = 512 };
+
 static void define_variable(muParserHandle_t parser, const char *name, double *variable)
 {
     char *spelled = text_format("$%s", name);
@@ -37,6 +40,8 @@ static bool read_side(struct steps *steps, void **side, const json_t *json,
 {
     if (!json || *side)
         return true;
+    if (json_string_length(json) > LONGEST_SIZE)
+        return FAIL(error, ERROR_COMPILE, "a size in PASSES has over %d characters", LONGEST_SIZE);
     char *text = json_is_number(json)
                      ? text_format("%f", json_number_value(json))
                      : text_format("%s", json_is_string(json) ? json_string_value(json) : "");
