@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { FRAGMENTS_PER_TURN = 3, SHORT_DIGITS = 15 };
+enum { FRAGMENTS_PER_TURN = 8, SHORT_DIGITS = 15 };
 
 struct blob *blob_from_text(char *text)
 {

@@ -7,7 +7,7 @@
 
 #include "base/blob.h"
 
-enum { SPOOL_FRAGMENT = 256 << 10 };
+enum { SPOOL_FRAGMENT = 64 << 10 };
 
 /* All zeros is empty. */
 struct spool {

@@ -179,11 +179,6 @@ json_t *stream_values(struct stream *stream)
     return write_locked(stream, write_values);
 }
 
-json_t *stream_stats(struct stream *stream)
-{
-    return write_locked(stream, write_stats);
-}
-
 /* To `first` and the listeners after it. Takes the message over. */
 static void announce(struct stream_listener *first, json_t *message, const void *origin)
 {

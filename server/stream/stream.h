@@ -20,9 +20,6 @@ json_t *stream_describe(struct stream *stream);
 /* {name: value} */
 json_t *stream_values(struct stream *stream);
 
-/* The `stats` message, without what differs between viewers. */
-json_t *stream_stats(struct stream *stream);
-
 /* Applies {name: value}, all or nothing. Listeners get the `values` message before this returns,
  * along with `origin`, by which the one who asked can tell. */
 bool stream_set(struct stream *stream, const json_t *params, const void *origin,

@@ -17,10 +17,11 @@ import links  # noqa: E402
 import loads  # noqa: E402
 import publishing  # noqa: E402
 import stages  # noqa: E402
+import upkeep  # noqa: E402
 from conftest import BACKEND  # noqa: E402
 
-ON_GPU = stages.ALL + loads.ON_GPU + publishing.ALL + [links.latency, crowds.photo_crowd]
-ON_CPU = links.ALL + crowds.ALL + loads.ON_CPU
+ON_GPU = stages.ALL + loads.ON_GPU + publishing.ALL + upkeep.ALL + [links.latency, *crowds.GROWING]
+ON_CPU = links.ALL + crowds.ALL + loads.ON_CPU + upkeep.ALL + [upkeep.demosaic]
 GROUPS = {group.__name__: group for group in ON_GPU + ON_CPU}
 
 

@@ -87,4 +87,5 @@ async def stalled(photos, seconds):
         yield "10 viewers that stop reading", figures
 
 
-ALL = [photo_crowd, shader_crowd, stalled]
+GROWING = [photo_crowd, shader_crowd]
+ALL = [*GROWING, stalled]

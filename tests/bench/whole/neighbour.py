@@ -40,7 +40,7 @@ def main():
         import farglass
 
         photo = torch.from_numpy(np.load(sys.argv[1])).cuda().permute(2, 0, 1) / 64 - 1
-        frames = [photo.roll(3 * i, 2).contiguous() for i in range(BATCH)]
+        frames = [photo.roll(3 * i, 2).contiguous() for i in range(7)]
         view = farglass.Stream("picture", quiet=True)
         view.show(frames[0])
     torch.cuda.synchronize()
@@ -51,7 +51,7 @@ def main():
             for i in range(BATCH):
                 torch.matmul(matrix, matrix, out=product)
                 if command == "publish" and i % 4 == 3:
-                    view.show(frames[i])
+                    view.show(frames[(count + i) % len(frames)])
             earlier.synchronize()  # with the next batch queued, so the GPU never runs dry
             earlier.record()
             count += BATCH
