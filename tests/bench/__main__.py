@@ -20,7 +20,7 @@ import stages  # noqa: E402
 import upkeep  # noqa: E402
 from conftest import BACKEND  # noqa: E402
 
-ON_GPU = stages.ALL + loads.ON_GPU + publishing.ALL + upkeep.ALL + [links.latency, *crowds.GROWING]
+ON_GPU = stages.ALL + loads.ON_GPU + publishing.ALL + [upkeep.edit, links.latency, *crowds.GROWING]
 ON_CPU = links.ALL + crowds.ALL + loads.ON_CPU + upkeep.ALL + [upkeep.demosaic]
 GROUPS = {group.__name__: group for group in ON_GPU + ON_CPU}
 

@@ -16,6 +16,10 @@ __device__ float4 pixel(int x, int y)
     return make_float4(0, 1, 0, 1);
 }"""
 FAULT = "*(volatile int *)(size_t)(8 * x + 8) = y;"
+may_fault = pytest.mark.skipif(
+    BACKEND == "cuda" and not os.environ.get("FARGLASS_MAY_FAULT_GPU"),
+    reason="a fault can leave the card unable to draw until it is reset; see docs/deploy.md",
+)
 HANG = "for (volatile int i = 0;; i = i + 0) {}"
 
 
@@ -60,6 +64,7 @@ def check_recovery(server, tmp_path, eventually, cause):
     assert server.json("api/streams/wild/params")["wild"] is True
 
 
+@may_fault
 def test_a_kernel_that_faults(start, tmp_path, eventually):
     server = start(FAULT)
     unleash(server)
@@ -91,6 +96,7 @@ def test_a_death_from_outside_blames_no_pass(start, eventually, number):
     assert (server.frame("wild", "frame.png")[..., :3] == [0, 255, 0]).all()
 
 
+@may_fault
 def test_render_names_the_pass_that_ended_it(farglass, tmp_path):
     (tmp_path / "wild.cu").write_text(KERNEL % FAULT)
     result = farglass("render", "wild.cu", "--set", "wild=true", "-o", "out.png")

@@ -34,6 +34,7 @@ async def edit(photos, seconds):
 
 
 async def recovery(photos, seconds):
+    """Not among the GPU's usual groups: see what docs/deploy.md says of faults."""
     with serving(
         {"picture.frag": FLAT % 1, "wild.cu": WILD}, HD, "picture.frag", "wild.cu"
     ) as server:
