@@ -17,6 +17,7 @@ enum {
     LONGEST_LEAD = 30 * MILLISECOND,
     JITTER = 4 * MILLISECOND,
     NEARBY = 5 * MILLISECOND, /* so short a round trip is hardly ever a slow link's */
+    ROUTE_CHANGE = 30 * MILLISECOND,
     PROBE_INTERVAL = SECOND,
     PROBE_GAP = 10 * MILLISECOND,
     STALL = 100 * MILLISECOND,
@@ -115,6 +116,9 @@ static void measure_rate(struct flow *flow, double bytes, int64_t sent_at, int64
     flow->is_in_doubt = false;
     if (bytes < SMALL_FRAME && !was_queued && took > expected)
         return;
+    /* If the link really is slower, a queue will form and show it. Jitter never would. */
+    if (!was_queued && took > expected && flow_is_measured(flow))
+        took = MAX(expected, took - JITTER);
 
     double kept = MIN(exp((double)-took / RATE_MEMORY), 7.0 / 8);
     bool is_expected_fast = flow_is_measured(flow) || flow->round_trip < NEARBY;
@@ -143,6 +147,10 @@ static void finish_probe(struct flow *flow, int64_t now)
     /* If the second never had to wait, the rate may be any higher, and the way any longer. */
     if (spacing < second.sent_at - first.sent_at + JITTER)
         sample = MAX(sample, flow->round_trip);
+    /* Small frames measure roughly, and beside too long a round trip they would seem to take no
+     * time at all. */
+    if (second.bytes < SMALL_FRAME && sample < flow->round_trip + ROUTE_CHANGE)
+        sample = MIN(sample, flow->round_trip);
 
     for (int i = 0; i < (flow->is_round_trip_sure ? 1 : FLOW_PROBES); i++)
         flow->probed[flow->probe_count++ % FLOW_PROBES] = MAX(sample, 0);
