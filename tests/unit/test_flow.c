@@ -273,6 +273,40 @@ static void slow_or_small_changes_keep_more_pixels(void **state)
     assert_in_range(seen.age, 0, 150);
 }
 
+/* `cost` is the share of its bit rate that the picture needs at full size. Returns how often the
+ * scale changed. */
+static int play_video(struct ladder *ladder, int64_t *now, double cost, int seconds)
+{
+    int changes = 0;
+    for (int frame = 0; frame < 30 * seconds; frame++) {
+        int scale = ladder_video_scale(ladder);
+        *now += SECOND / 30;
+        ladder_note_video(ladder, cost * scale * scale / (FULL_SCALE * FULL_SCALE), *now);
+        changes += ladder_video_scale(ladder) != scale;
+    }
+    return changes;
+}
+
+static void video_that_compresses_well_gets_its_pixels_back(void **state)
+{
+    (void)state;
+    struct simulation *sim = simulate((struct world){2, 50 * MILLISECOND, .jitter = 1000});
+    run(sim, 10);
+    struct ladder *ladder = &sim->ladder;
+    int step_scale = ladder_video_scale(ladder);
+    assert_in_range(step_scale, 1, FULL_SCALE / 2);
+
+    play_video(ladder, &sim->now, 0.5, 4);
+    assert_int_equal(ladder_video_scale(ladder), FULL_SCALE);
+    play_video(ladder, &sim->now, 20, 4);
+    assert_int_equal(ladder_video_scale(ladder), step_scale);
+    for (int i = 0; i < 30; i++) {
+        double cost = 0.1 * pow(1.2, (i * 7) % 30);
+        play_video(ladder, &sim->now, cost, 5);
+        assert_int_equal(play_video(ladder, &sim->now, cost, 30), 0);
+    }
+}
+
 static void a_viewer_that_never_answers_gets_few_frames(void **state)
 {
     (void)state;
@@ -300,6 +334,7 @@ int main(void)
         cmocka_unit_test(a_slow_decoder_gets_fewer_pixels),
         cmocka_unit_test(one_hiccup_costs_no_quality),
         cmocka_unit_test(slow_or_small_changes_keep_more_pixels),
+        cmocka_unit_test(video_that_compresses_well_gets_its_pixels_back),
         cmocka_unit_test(a_viewer_that_never_answers_gets_few_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

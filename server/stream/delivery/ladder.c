@@ -23,6 +23,7 @@ enum {
     CLIMB_TRIAL = 5 * SECOND, /* falling back within this shows that the climb was a mistake */
     STEADY_TIME = 2 * SECOND,
     MOST_FAILED_CLIMBS = 6,
+    VIDEO_TRIAL = SECOND,
 };
 
 #define PHOTO_DENSITY 0.25
@@ -32,10 +33,17 @@ enum {
 #define LOAD_AFTER_FALL 0.95
 #define LOAD_AFTER_CLIMB 0.8
 #define LOAD_BEYOND_DOUBT 0.4
+#define VIDEO_LOAD_TO_GROW 0.4 /* growing by half brings 2.25 times the pixels */
+#define VIDEO_LOAD_TO_SHRINK 1.5
 
 const struct rung *ladder_step(const struct ladder *ladder)
 {
     return &steps[ladder->rung];
+}
+
+int ladder_video_scale(const struct ladder *ladder)
+{
+    return MAX(ladder_step(ladder)->video_scale, ladder->earned_scale);
 }
 
 const struct rung *ladder_top(void)
@@ -123,6 +131,8 @@ static void fall(struct ladder *ladder, double rate, int64_t now)
     int rung = best_rung(ladder, rate, LOAD_AFTER_FALL);
     if (is_urgent && ladder->moved_at && now - ladder->moved_at > STEADY_TIME)
         ladder->proven = ladder->proven ? MIN(ladder->proven, ladder->rung + 1) : ladder->rung + 1;
+    if (is_urgent)
+        ladder->earned_scale = 0;
     ladder->climbed_at = 0;
     move(ladder, rung, now);
 }
@@ -152,6 +162,19 @@ void ladder_note_frame(struct ladder *ladder, double pixels, int64_t now)
     double interval = (double)MIN(now - ladder->noted_at, 2 * LONGEST_TRANSFER);
     ladder->interval = blend(ladder->interval, interval);
     ladder->noted_at = now;
+}
+
+/* Tiny frames cannot show that a link has come back, so video does not wait for its step. */
+void ladder_note_video(struct ladder *ladder, double load, int64_t now)
+{
+    ladder->video_load = ladder->video_load > 0 ? 0.9 * ladder->video_load + 0.1 * load : 1;
+    if (now - MAX(ladder->judged_at, ladder->moved_at) < VIDEO_TRIAL)
+        return;
+    ladder->judged_at = now;
+    if (ladder->video_load < VIDEO_LOAD_TO_GROW)
+        ladder->earned_scale = MIN(ladder_video_scale(ladder) * 3 / 2, FULL_SCALE);
+    else if (ladder->video_load > VIDEO_LOAD_TO_SHRINK)
+        ladder->earned_scale = ladder->earned_scale * 2 / 3;
 }
 
 void ladder_adapt(struct ladder *ladder, double rate, int64_t now)

@@ -27,9 +27,16 @@ struct ladder {
     int leaning; /* how many frames in a row spoke for a lower step, or if negative a higher */
     int64_t leaning_since, climbed_at, moved_at;
     int failed_climbs;
+
+    int earned_scale;  /* what video has shown that it can afford, or 0 */
+    double video_load; /* the share of its bit rate that it uses */
+    int64_t judged_at;
 };
 
 const struct rung *ladder_step(const struct ladder *ladder);
+
+/* The step's own, or more for video that compresses well. */
+int ladder_video_scale(const struct ladder *ladder);
 
 /* The best step, and the worst that has every pixel. */
 const struct rung *ladder_top(void);
@@ -40,6 +47,9 @@ void ladder_weigh(struct ladder *ladder, int scale, int quality, double bytes, d
 
 /* Learns the demand from a frame of a moving picture, in which that many pixels have changed. */
 void ladder_note_frame(struct ladder *ladder, double pixels, int64_t now);
+
+/* Learns from a predicted video frame that took this share of the bits that it was offered. */
+void ladder_note_video(struct ladder *ladder, double load, int64_t now);
 
 /* Chooses the step. Call it with each measurement of the link, in bytes per microsecond. */
 void ladder_adapt(struct ladder *ladder, double rate, int64_t now);

@@ -114,6 +114,14 @@ void lanes_submit(struct delivery *delivery)
     }
 }
 
+static void send_result(const struct lane *lane, const struct video_result *result)
+{
+    double bit_rate = (double)result->unit->size * 8 * FRAME_RATE;
+    if (!result->is_key_frame)
+        ladder_note_video(&lane->viewer->ladder, bit_rate / lane->bit_rate, clock_now());
+    pack_video(lane->viewer, result->unit, result->is_key_frame);
+}
+
 static void take_result(void *context, const struct video_result *result)
 {
     struct lane *lane = context;
@@ -121,7 +129,7 @@ static void take_result(void *context, const struct video_result *result)
     pthread_mutex_lock(&delivery->lock);
     bool is_sent = lane->viewer && !lane->is_stale && result->unit;
     if (is_sent)
-        pack_video(lane->viewer, result->unit, result->is_key_frame);
+        send_result(lane, result);
     else if (lane->viewer && result->error)
         refuse(lane->viewer, result->error);
     lane->is_busy = false;

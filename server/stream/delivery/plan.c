@@ -43,7 +43,9 @@ static struct manner choose_manner(const struct viewer *viewer, int64_t now)
     bool is_fixed = viewer->wish.quality || viewer->options.wants_whole_files;
     const struct rung *step = is_fixed ? ladder_top() : ladder_step(&viewer->ladder);
     int least = howmany(LEAST_SIDE * FULL_SCALE, MAX(shape.width, shape.height));
-    int scale = MIN(MAX(codec == FRAME_H264 ? step->video_scale : step->scale, least), FULL_SCALE);
+    bool is_adaptive_video = codec == FRAME_H264 && !is_fixed;
+    int scale = is_adaptive_video ? ladder_video_scale(&viewer->ladder) : step->scale;
+    scale = MIN(MAX(scale, least), FULL_SCALE);
     return (struct manner){codec, codec == FRAME_H264 ? fit_video(viewer, shape, scale) : scale,
                            viewer->wish.quality ? viewer->wish.quality : step->quality};
 }
