@@ -65,8 +65,8 @@ struct moment {
     double time, delta; /* seconds */
     int index;          /* counts frames; 0 means that passes with a memory start afresh */
     bool is_advancing;  /* false when a paused frame is drawn again */
-    /* In pixels of the data, from its top left. `anchor` is where the last press began. */
-    float pointer[2], anchor[2];
+    /* In pixels of the data, from its top left. The drag is the current one, or else the last. */
+    float pointer[2], drag_start[2], drag_end[2];
     bool has_pressed, is_pressed, was_just_pressed;
     /* By JavaScript key code. */
     bool key_down[KEY_COUNT], key_just_pressed[KEY_COUNT], key_toggled[KEY_COUNT];

@@ -62,13 +62,16 @@ static void add_side_effects(const struct controls *controls, json_t *update)
     }
 }
 
-/* A click or a key stroke may be over before the next frame, so its start is latched. */
+/* A click or a key stroke may be over before the next frame, so its ends are latched. */
 static void note_pointer(struct moment *hands, const double at[2], bool is_pressed)
 {
     bool begins = is_pressed && !hands->is_pressed;
     for (int axis = 0; axis < 2; axis++) {
         hands->pointer[axis] = (float)at[axis];
-        hands->anchor[axis] = begins ? (float)at[axis] : hands->anchor[axis];
+        if (begins)
+            hands->drag_start[axis] = hands->pointer[axis];
+        if (is_pressed || hands->is_pressed)
+            hands->drag_end[axis] = hands->pointer[axis];
     }
     hands->is_pressed = is_pressed;
     hands->has_pressed |= begins;

@@ -189,6 +189,7 @@ test("on a phone one finger drags, and two pinch", chromiumOnly, async (t) => {
 
   await page.keyboard.press("]");
   await page.locator("canvas[data-drag=orbit]").waitFor();
+  await fitted(page);
   const { "camera.yaw": yaw } = await server.params("cloud");
   await touch(page, [[x, y]], [[x + 100, y]]);
   await touch(page, apart(40), apart(80));

@@ -149,3 +149,7 @@ def test_the_mouse_and_keys_come_from_the_viewer(serve, export):
     assert after(pointer=[30.5, 20.5]) == [[30, 29, 10, 39], [255] * 4, [255, 255, 0, 0]]
     after(pressed=False, keys="")
     assert after(pointer=[90, 1]) == [[30, 29, 10, 39], [0] * 4, [0, 255, 0, 0]]
+
+    # The last move of a quick drag comes together with the release.
+    after(pointer=[5.5, 5.5], pressed=True)
+    assert after(pointer=[70.5, 40.5], pressed=False)[0] == [70, 9, 5, 44]

@@ -175,15 +175,15 @@ static void the_mouse_is_shadertoys(void **state)
     rig.moment.pointer[0] = 9;
     shader_draw(&rig);
     assert_pixel(&rig, 0, 0, 0);
-    rig.moment = (struct moment){.pointer = {3.5f, 4.5f},
-                                 .anchor = {3.5f, 4.5f},
+    rig.moment = (struct moment){.drag_start = {3.5f, 4.5f},
+                                 .drag_end = {3.5f, 4.5f},
                                  .has_pressed = true,
                                  .is_pressed = true,
                                  .was_just_pressed = true};
     shader_draw(&rig);
     assert_pixel(&rig, 0, 0, 3, 15, 3, 15);
     rig.moment.was_just_pressed = false;
-    rig.moment.pointer[0] = 8;
+    rig.moment.drag_end[0] = 8;
     shader_draw(&rig);
     assert_pixel(&rig, 0, 0, 8, 15, 3, -15);
     rig.moment.is_pressed = false;

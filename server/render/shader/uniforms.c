@@ -204,21 +204,17 @@ static void read_date(const struct uniforms *uniforms, const struct moment *mome
 
 /* Shadertoy's: in whole pixels from the bottom left, xy is the end of the last drag and zw its
  * start. z is positive while the button is down, and w only in the frame of the press. */
-static void read_mouse(struct uniforms *uniforms, const struct pass_run *run, double *numbers)
+static void read_mouse(const struct pass_run *run, double *numbers)
 {
     const struct moment *moment = run->moment;
-    if (!moment->has_pressed) {
-        uniforms->has_dragged = false;
+    if (!moment->has_pressed)
         return;
-    }
-    if (moment->is_pressed || moment->was_just_pressed || !uniforms->has_dragged)
-        memcpy(uniforms->dragged, moment->pointer, sizeof uniforms->dragged);
-    uniforms->has_dragged = true;
+    const float *start = moment->drag_start, *end = moment->drag_end;
     double height = run->shape.height;
-    numbers[0] = floorf(uniforms->dragged[0]);
-    numbers[1] = floor(height - uniforms->dragged[1]);
-    numbers[2] = copysign(floorf(moment->anchor[0]), moment->is_pressed ? 1 : -1);
-    numbers[3] = copysign(floor(height - moment->anchor[1]), moment->was_just_pressed ? 1 : -1);
+    numbers[0] = floorf(end[0]);
+    numbers[1] = floor(height - end[1]);
+    numbers[2] = copysign(floorf(start[0]), moment->is_pressed ? 1 : -1);
+    numbers[3] = copysign(floor(height - start[1]), moment->was_just_pressed ? 1 : -1);
 }
 
 static void read_channel_sizes(const struct channels *channels, double *numbers)
@@ -264,7 +260,7 @@ static void read_numbers(struct uniforms *uniforms, const struct scope *scope,
         read_date(uniforms, moment, numbers);
         numbers[1] += uniform->source == FROM_ISF_DATE;
         break;
-    case FROM_MOUSE: read_mouse(uniforms, run, numbers); break;
+    case FROM_MOUSE: read_mouse(run, numbers); break;
     case FROM_POINTER: set_pair(numbers, moment->pointer[0], height - moment->pointer[1]); break;
     case FROM_POINTER_SHARE:
         set_pair(numbers, moment->pointer[0] / width, 1 - moment->pointer[1] / height);

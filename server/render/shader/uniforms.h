@@ -14,8 +14,6 @@ struct scope {
 struct uniforms {
     struct uniform *items; /* those that the linked program uses */
     int count;
-    float dragged[2]; /* where the pointer was when it was last seen pressed */
-    bool has_dragged;
     bool has_fixed_date; /* so that frames are the same on every run */
 };
 
