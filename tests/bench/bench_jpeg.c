@@ -146,7 +146,7 @@ static double measure_ours(const struct bitmap *picture, struct jpeg_job job, st
     bench_value("us", time);
     for (int i = 0; i < grid_count(job.grid); i++)
         bytes += trial.parts[i] ? (double)trial.parts[i]->size : 0;
-    if (grid_count(job.grid) == 1)
+    if (grid_count(job.grid) == 1 && trial.parts[0])
         report_file(picture, trial.parts[0]->data, trial.parts[0]->size);
     else
         bench_value("bytes", bytes);

@@ -53,12 +53,13 @@ static struct token *first_qualifier(struct token *type)
     if (token_is(type, "}"))
         start = type->partner - (token_is(type->partner - 1, "struct") ? 1 : 2);
     while (true) {
-        if (token_is_among(start - 1, QUALIFIERS))
-            start--;
-        else if (token_is(start - 1, ")") &&
-                 token_is(start[-1].partner - 1,
-                          "layout")) // NOLINT(clang-analyzer-core.NullDereference): paired
-            start = start[-1].partner - 1;
+        struct token *last = start - 1;
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every token has a partner.
+        struct token *before_bracket = last->partner - 1;
+        if (token_is_among(last, QUALIFIERS))
+            start = last;
+        else if (token_is(last, ")") && token_is(before_bracket, "layout"))
+            start = before_bracket;
         else
             return start;
     }
