@@ -307,6 +307,18 @@ static void video_that_compresses_well_gets_its_pixels_back(void **state)
     }
 }
 
+static void a_collapse_costs_video_that_fits_no_key_frame(void **state)
+{
+    (void)state;
+    struct simulation *sim = simulate((struct world){50, 50 * MILLISECOND, .jitter = 1000});
+    run(sim, 5);
+    play_video(&sim->ladder, &sim->now, 0.1, 3);
+    sim->world.megabits = 2;
+    run(sim, 5);
+    assert_in_range(ladder_step(&sim->ladder)->video_scale, 1, FULL_SCALE / 2);
+    assert_int_equal(ladder_video_scale(&sim->ladder), FULL_SCALE);
+}
+
 static void a_viewer_that_never_answers_gets_few_frames(void **state)
 {
     (void)state;
@@ -335,6 +347,7 @@ int main(void)
         cmocka_unit_test(one_hiccup_costs_no_quality),
         cmocka_unit_test(slow_or_small_changes_keep_more_pixels),
         cmocka_unit_test(video_that_compresses_well_gets_its_pixels_back),
+        cmocka_unit_test(a_collapse_costs_video_that_fits_no_key_frame),
         cmocka_unit_test(a_viewer_that_never_answers_gets_few_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

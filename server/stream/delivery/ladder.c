@@ -131,8 +131,6 @@ static void fall(struct ladder *ladder, double rate, int64_t now)
     int rung = best_rung(ladder, rate, LOAD_AFTER_FALL);
     if (is_urgent && ladder->moved_at && now - ladder->moved_at > STEADY_TIME)
         ladder->proven = ladder->proven ? MIN(ladder->proven, ladder->rung + 1) : ladder->rung + 1;
-    if (is_urgent)
-        ladder->earned_scale = 0;
     ladder->climbed_at = 0;
     move(ladder, rung, now);
 }
@@ -164,7 +162,8 @@ void ladder_note_frame(struct ladder *ladder, double pixels, int64_t now)
     ladder->noted_at = now;
 }
 
-/* Tiny frames cannot show that a link has come back, so video does not wait for its step. */
+/* Video keeps its size for as long as it fits its bit rate, whatever the step does: tiny frames
+ * cannot show that a link has come back, and each new size costs a key frame. */
 void ladder_note_video(struct ladder *ladder, double load, int64_t now)
 {
     ladder->video_load = ladder->video_load > 0 ? 0.9 * ladder->video_load + 0.1 * load : 1;
