@@ -7,7 +7,7 @@
 
 /* Each takes about 0.7 of the bytes of the one above. */
 static const struct rung steps[] = {
-    {24, 85, 24, 34}, {24, 70, 24, 34}, {24, 50, 24, 34}, {18, 55, 24, 34},
+    {24, 85, 24, 32}, {24, 70, 24, 32}, {24, 50, 24, 32}, {18, 55, 24, 32},
     {12, 70, 24, 24}, {12, 45, 24, 24}, {9, 50, 24, 24},  {8, 40, 24, 22},
     {6, 45, 18, 22},  {4, 50, 12, 20},  {4, 28, 8, 18},   {3, 28, 6, 18},
 };
@@ -30,6 +30,7 @@ enum {
 
 /* Shares of a step's time. The gap between them is what keeps a viewer from hunting. */
 #define LOAD_TO_FALL_AT_ONCE 2.0
+#define LOAD_TO_RETURN 1.15 /* a step that was held near its limit is as often judged over it */
 #define LOAD_AFTER_FALL 0.95
 #define LOAD_AFTER_CLIMB 0.8
 #define LOAD_BEYOND_DOUBT 0.4
@@ -139,7 +140,7 @@ static void fall(struct ladder *ladder, double rate, int64_t now)
 static int rung_to_climb_to(const struct ladder *ladder, double rate)
 {
     int rung = best_rung(ladder, rate, LOAD_AFTER_CLIMB);
-    bool is_back = ladder->proven && load_at(ladder, ladder->proven - 1, rate) <= 1;
+    bool is_back = ladder->proven && load_at(ladder, ladder->proven - 1, rate) < LOAD_TO_RETURN;
     return is_back ? MIN(rung, ladder->proven - 1) : rung;
 }
 

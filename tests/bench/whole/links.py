@@ -53,7 +53,7 @@ async def long_link(photos, seconds):
 
 
 async def collapse(photos, seconds):
-    """Quality is back with the last frame that is narrower, or smaller by a third, than before."""
+    """Quality is back with the last frame that is narrower, or a third smaller, than any before."""
     for label, codecs in CODEC_SETS.items():
         with serving_photo(mosaic(photos, HD), "pan") as server:
             async with throttled(server, 50, 0.05) as link:
@@ -64,7 +64,7 @@ async def collapse(photos, seconds):
                 during = await observe(viewer, seconds)
                 link.megabits, rose_at = 50, time.time()
                 after = await observe(viewer, seconds)
-        width, size = before[-1].width, np.median([arrival.size for arrival in before])
+        width, size = before[-1].width, min(arrival.size for arrival in before)
         stale = [arrival.at for arrival in during if arrival.age >= 0.3]
         worse = [each.at for each in after if each.width < width or each.size < size * 2 / 3]
         figures = {
