@@ -11,8 +11,11 @@ INLINE float half_to_float(unsigned short half)
     return value;
 #else
     unsigned shifted = (half & 0x7fffu) << 13;
-    unsigned finite = float_bits(bits_float(shifted) * 0x1p112f); /* scales subnormals too */
-    unsigned magnitude = shifted >= 0x7c00u << 13 ? shifted | 0x7f800000u : finite;
+    /* Through an integer: Intel's cores stall for over a hundred cycles on a subnormal float. */
+    unsigned subnormal = float_bits((float)(half & 0x3ff) * 0x1p-24f);
+    unsigned magnitude = shifted >= 0x7c00u << 13 ? shifted | 0x7f800000u
+                         : shifted < 0x400u << 13 ? subnormal
+                                                  : shifted + (112u << 23);
     return bits_float(magnitude | (half & 0x8000u) << 16);
 #endif
 }
