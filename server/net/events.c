@@ -67,6 +67,9 @@ static bool handle_connection(struct connection *connection, enum lws_callback_r
     case LWS_CALLBACK_RECEIVE:
         socket_receive(socket, in, size);
         return true;
+    case LWS_CALLBACK_RECEIVE_PONG:
+        socket_receive_pong(socket, in, size);
+        return true;
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return socket_write(socket);
     case LWS_CALLBACK_RAW_ADOPT: /* what CONNECT leads to */

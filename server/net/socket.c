@@ -148,6 +148,7 @@ static bool spool_frame(struct socket *socket)
     struct parcel *parcel = viewer_take(socket->viewer);
     if (!parcel)
         return false;
+    socket->ping = parcel->wants_ping ? parcel->header.number : 0;
     struct spool *spool = &socket->connection->spool;
     size_t at = FRAME_HEADER_SIZE, size = at + FRAME_PART_HEADER_SIZE * parcel->header.part_count;
     uint8_t *bytes = memory_zeroed(1, size);
@@ -182,6 +183,25 @@ static bool spool_next(struct socket *socket)
     return !socket->is_closing && spool_frame(socket);
 }
 
+static bool write_ping(struct socket *socket)
+{
+    uint8_t buffer[LWS_PRE + sizeof socket->ping];
+    memcpy(buffer + LWS_PRE, &socket->ping, sizeof socket->ping);
+    socket->ping = 0;
+    struct lws *wsi = socket->connection->wsi;
+    return lws_write(wsi, buffer + LWS_PRE, sizeof socket->ping, LWS_WRITE_PING) >= 0;
+}
+
+/* The library's own pings, which keep a connection alive, carry nothing. */
+void socket_receive_pong(struct socket *socket, const void *bytes, size_t size)
+{
+    uint32_t frame;
+    if (size != sizeof frame)
+        return;
+    memcpy(&frame, bytes, sizeof frame);
+    viewer_note_echo(socket->viewer, frame);
+}
+
 bool socket_write(struct socket *socket)
 {
     struct connection *connection = socket->connection;
@@ -194,5 +214,5 @@ bool socket_write(struct socket *socket)
     if (socket->kind == LWS_WRITE_BINARY)
         connection_expect_progress(connection);
     lws_callback_on_writable(connection->wsi);
-    return spool_write(spool, connection->wsi, socket->kind);
+    return socket->ping ? write_ping(socket) : spool_write(spool, connection->wsi, socket->kind);
 }

@@ -21,6 +21,7 @@ struct socket {
     STAILQ_HEAD(, text) texts;
     size_t text_bytes;
     enum lws_write_protocol kind; /* of the message in the spool */
+    uint32_t ping;                /* that frame's number, while a ping is to go before it */
     bool has_new_stats;
     int64_t stats_due;
     lws_sorted_usec_list_t stats_timer;
@@ -43,4 +44,5 @@ void socket_offer_stats(struct socket *socket);
 /* libwebsockets' events. The last returns false to close the connection. */
 void socket_start(struct socket *socket);
 void socket_receive(struct socket *socket, const void *bytes, size_t size);
+void socket_receive_pong(struct socket *socket, const void *bytes, size_t size);
 bool socket_write(struct socket *socket);

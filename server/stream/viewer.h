@@ -11,7 +11,8 @@
 /* A frame message. Its files are shared with other viewers. */
 struct parcel {
     struct frame_header header;
-    size_t size; /* on the wire */
+    size_t size;     /* on the wire */
+    bool wants_ping; /* just before it, whose answer goes to viewer_note_echo() */
     struct parcel_part {
         struct region region;
         struct blob *file;
@@ -66,6 +67,7 @@ struct parcel *viewer_take(struct viewer *viewer);
 /* Fails for a frame that was never taken. */
 bool viewer_acknowledge(struct viewer *viewer, uint32_t frame, struct error *error);
 bool viewer_owes_acknowledgement(struct viewer *viewer);
+void viewer_note_echo(struct viewer *viewer, uint32_t frame);
 
 /* True once for each reason why this viewer can get no frames. */
 bool viewer_take_failure(struct viewer *viewer, struct error *error);

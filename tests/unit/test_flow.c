@@ -19,6 +19,7 @@ struct world {
     int64_t source_interval; /* between pictures */
     int64_t making;          /* from a picture's rendering to its bytes */
     double changed_share;    /* of the picture, in each frame */
+    bool swallows_pings;     /* as a proxy that answers them itself does */
 };
 
 struct record {
@@ -30,7 +31,7 @@ struct simulation {
     struct world world;
     struct flow flow;
     struct ladder ladder;
-    int64_t now, link_free_at, client_free_at, rendered_at;
+    int64_t now, link_free_at, client_free_at, rendered_at, echo_at;
     bool is_making;
     struct record frames[MAX_FRAMES]; /* by number */
     uint32_t seed;
@@ -46,7 +47,7 @@ static struct simulation *simulate(struct world world)
 {
     static struct simulation simulation;
     world.source_interval = MAX(world.source_interval, SECOND / 60);
-    world.making = 12 * MILLISECOND;
+    world.making = MAX(world.making, 12 * MILLISECOND);
     world.changed_share = world.changed_share > 0 ? world.changed_share : 1;
     simulation = (struct simulation){.world = world, .now = START, .seed = 1};
     flow_restart(&simulation.flow, world.round_trip + 2 * MILLISECOND);
@@ -71,8 +72,12 @@ static void send_frame(struct simulation *sim)
     uint32_t number = flow_send(&sim->flow, (size_t)bytes, world->making, sim->now);
     assert_true(number < MAX_FRAMES);
 
-    sim->link_free_at = MAX(sim->link_free_at, sim->now) + (int64_t)(bytes * 8 / world->megabits);
     int64_t jitter = world->jitter ? test_random(&sim->seed) % world->jitter : 0;
+    sim->link_free_at = MAX(sim->link_free_at, sim->now);
+    if (number == sim->flow.probe)
+        sim->echo_at =
+            world->swallows_pings ? sim->now : sim->link_free_at + world->round_trip + jitter;
+    sim->link_free_at += (int64_t)(bytes * 8 / world->megabits);
     int64_t arrived_at = sim->link_free_at + world->round_trip / 2 + jitter;
     int64_t decoding = world->decoding * step.scale * step.scale / (FULL_SCALE * FULL_SCALE);
     arrived_at = MAX(arrived_at, sim->client_free_at);
@@ -85,6 +90,8 @@ static void tick(struct simulation *sim)
 {
     struct flow *flow = &sim->flow;
     sim->now += TICK;
+    if (sim->echo_at <= sim->now)
+        flow_note_echo(flow, flow->probe, sim->now);
     while (flow->acknowledged < flow->sent &&
            sim->frames[flow->acknowledged + 1].acknowledged_at <= sim->now) {
         flow_acknowledge(flow, flow->acknowledged + 1, sim->now);
@@ -172,6 +179,7 @@ static void a_link_that_collapses_and_recovers_is_followed(void **state)
     (void)state;
     for (int phase = 0; phase < 12; phase++) {
         struct simulation *sim = simulate((struct world){50, 50 * MILLISECOND, .jitter = 1000});
+        sim->world.swallows_pings = phase % 2;
         run(sim, 5);
         struct outcome before = run(sim, 2 + phase * 0.093);
         sim->world.megabits = 2;
@@ -180,6 +188,24 @@ static void a_link_that_collapses_and_recovers_is_followed(void **state)
         sim->world.megabits = 50;
         run(sim, 5);
         assert_in_range(run(sim, 3).least_width, before.least_width, WIDTH);
+    }
+}
+
+/* Its frames come too far apart to queue, so only jitter ever delays a probe's second one. */
+static void a_slow_source_on_an_unsteady_link_recovers_too(void **state)
+{
+    (void)state;
+    for (uint32_t seed = 1; seed <= 40; seed++) {
+        struct simulation *sim = simulate(
+            (struct world){50, 50 * MILLISECOND, 10 * MILLISECOND, .making = 30 * MILLISECOND});
+        sim->seed = seed;
+        run(sim, 20);
+        sim->world.megabits = 2;
+        run(sim, 10);
+        sim->world.megabits = 50;
+        run(sim, 5);
+        assert_in_range(run(sim, 10).least_width, 960, WIDTH);
+        assert_true(sim->flow.round_trip >= 45 * MILLISECOND);
     }
 }
 
@@ -339,6 +365,7 @@ int main(void)
         cmocka_unit_test(a_slow_link_stays_current_for_a_minute),
         cmocka_unit_test(a_long_link_is_kept_full),
         cmocka_unit_test(a_link_that_collapses_and_recovers_is_followed),
+        cmocka_unit_test(a_slow_source_on_an_unsteady_link_recovers_too),
         cmocka_unit_test(no_rate_makes_it_hunt),
         cmocka_unit_test(jitter_is_not_taken_for_a_slow_link),
         cmocka_unit_test(a_longer_route_is_not_taken_for_a_slow_link),

@@ -100,10 +100,16 @@ uint32_t flow_send(struct flow *flow, size_t bytes, int64_t making, int64_t now)
     flow->making += (MIN(making, LONGEST_LEAD) - flow->making) / 4;
     if (now >= flow->probe_due && flow->acknowledged_at) {
         flow->probe = flow->sent;
-        flow->probe_delay = 0;
+        flow->probe_delay = flow->echo = 0;
         flow->probe_due = now + PROBE_INTERVAL + flow->round_trip;
     }
     return flow->sent;
+}
+
+void flow_note_echo(struct flow *flow, uint32_t frame, int64_t now)
+{
+    if (frame == flow->probe && frame > flow->acknowledged && !flow->echo)
+        flow->echo = now - frame_of(flow, frame).sent_at;
 }
 
 static void measure_rate(struct flow *flow, double bytes, int64_t sent_at, int64_t now)
@@ -151,6 +157,9 @@ static void finish_probe(struct flow *flow, int64_t now)
      * time at all. */
     if (second.bytes < SMALL_FRAME && sample < flow->round_trip + ROUTE_CHANGE)
         sample = MIN(sample, flow->round_trip);
+    /* Jitter can pass for waiting. Too short a round trip then makes the link seem slow, and the
+     * smaller frames that follow would never queue and show otherwise. */
+    sample = MAX(sample, flow->echo - JITTER / 2);
 
     for (int i = 0; i < (flow->is_round_trip_sure ? 1 : FLOW_PROBES); i++)
         flow->probed[flow->probe_count++ % FLOW_PROBES] = MAX(sample, 0);

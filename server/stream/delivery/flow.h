@@ -30,6 +30,7 @@ struct flow {
      * at once. The second shows the rate whatever the round trip, and the first then shows that. */
     uint32_t probe; /* the first one's number */
     int64_t probe_due, probe_delay;
+    int64_t echo; /* of a ping that went ahead of the probe, or 0 */
     int64_t probed[FLOW_PROBES];
     unsigned probe_count;
     bool is_round_trip_sure; /* if not, the next probe waits until nothing is in flight */
@@ -44,6 +45,10 @@ int64_t flow_ready_at(const struct flow *flow, int64_t now);
 
 /* `making` is how long the frame took to prepare. Returns its number. */
 uint32_t flow_send(struct flow *flow, size_t bytes, int64_t making, int64_t now);
+
+/* A ping that was sent just before the probe's first `frame` has been answered. A proxy may answer
+ * for the viewer, so this shows only how long the round trip is at least. */
+void flow_note_echo(struct flow *flow, uint32_t frame, int64_t now);
 
 /* `frame` must be in flight. Returns how long ago it was sent. */
 int64_t flow_acknowledge(struct flow *flow, uint32_t frame, int64_t now);

@@ -108,6 +108,7 @@ struct parcel *viewer_take(struct viewer *viewer)
     viewer->outbox = NULL;
     int64_t age = MAX(clock_wall() - (int64_t)parcel->header.rendered_at, 0);
     parcel->header.number = flow_send(&viewer->flow, parcel->size, age, clock_now());
+    parcel->wants_ping = parcel->header.number == viewer->flow.probe;
     viewer->delivery->counters.frames++;
     viewer->delivery->counters.bytes += parcel->size;
     delivery_unlock_for(viewer);
@@ -130,6 +131,13 @@ bool viewer_acknowledge(struct viewer *viewer, uint32_t frame, struct error *err
         return FAIL(error, ERROR_BAD_REQUEST, "frame %u was never sent: there have been %u", frame,
                     sent);
     return true;
+}
+
+void viewer_note_echo(struct viewer *viewer, uint32_t frame)
+{
+    lock(viewer);
+    flow_note_echo(&viewer->flow, frame, clock_now());
+    unlock(viewer);
 }
 
 bool viewer_owes_acknowledgement(struct viewer *viewer)
