@@ -78,6 +78,8 @@ static int spawn_compiler(const char *compiler, const struct workshop *shop, pid
         "-O3", "-march=native", "-fno-math-errno", "-fno-trapping-math",
         /* A sine and a cosine would be merged into one call, which has no vector version. */
         "-fno-builtin-cosf",
+        /* Hoists the branch on an input's format out of a long kernel too. */
+        "--param=max-unswitch-insns=2000",
         /* Kernels are written for a compiler that lets these pass. */
         "-fwrapv", "-fno-strict-aliasing", "-Wno-narrowing",
         "-Werror=return-type", "-o", shop->library, shop->source, "-lm", NULL};
