@@ -97,8 +97,10 @@ int64_t flow_ready_at(const struct flow *flow, int64_t now)
 uint32_t flow_send(struct flow *flow, size_t bytes, int64_t making, int64_t now)
 {
     flow->frames[++flow->sent % FLOW_MAX_FRAMES] = (struct flow_frame){(double)bytes, now};
-    flow->making += (MIN(making, LONGEST_LEAD) - flow->making) / 4;
-    if (now >= flow->probe_due && flow->acknowledged_at) {
+    making = MIN(making, LONGEST_LEAD);
+    flow->making += (making - flow->making) / 4;
+    /* A frame that was begun before the probe was due has not been held back. */
+    if (now - making >= flow->probe_due && flow->acknowledged_at) {
         flow->probe = flow->sent;
         flow->probe_delay = flow->echo = 0;
         flow->probe_due = now + PROBE_INTERVAL + flow->round_trip;

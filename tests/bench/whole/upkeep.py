@@ -24,7 +24,9 @@ async def edit(photos, seconds):
         viewer, delays = await watch(server, ["jpeg"]), []
         for step in range(1, 11):
             await asyncio.sleep(0.313)
-            server.log_path.with_name("picture.frag").write_text(FLAT % (step / 10))
+            draft = server.log_path.with_name("draft")
+            draft.write_text(FLAT % (step / 10))
+            draft.replace(draft.with_name("picture.frag"))
             start = time.time()
             delays.append(1e3 * ((await viewer.next_arrival()).at - start))
     yield (
