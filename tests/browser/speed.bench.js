@@ -20,7 +20,7 @@ const pan = file(
       return IMG_PIXEL(inputImage, from < 1920 ? from : from - 1920, y);
   }`,
 );
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 
 for (const codec of ["JPEG", "H.264", "Auto"]) {
   test(codec, async (t) => {

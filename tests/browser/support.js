@@ -9,10 +9,11 @@ import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { chromium, firefox } from "playwright-core";
 
 const BINARY = resolve(
-  process.env.FARGLASS_BINARY ?? `${import.meta.dirname}/../../build/farglass`,
+  process.env.FARGLASS_BINARY ?? fileURLToPath(new URL("../../build/farglass", import.meta.url)),
 );
 const PATIENCE_MS = 30000;
 

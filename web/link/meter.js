@@ -45,7 +45,7 @@ export class Meter {
 
   /** The median time from input to picture, over the last few inputs. NaN before the first. */
   get delay() {
-    return this.#delays.toSorted((a, b) => a - b)[this.#delays.length >> 1] ?? Number.NaN;
+    return [...this.#delays].sort((a, b) => a - b)[this.#delays.length >> 1] ?? Number.NaN;
   }
 
   /** @param {number} now */
