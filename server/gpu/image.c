@@ -274,7 +274,7 @@ bool image_map_all(struct image *const *images, int count, struct error *error)
             batch[size++] = homes_of(images[i])->shared;
         }
     }
-    return !FARGLASS_CUDA || !gpu || cuda_textures_map(gpu, batch, size, error);
+    return !gpu || !FARGLASS_CUDA || cuda_textures_map(gpu, batch, size, error);
 }
 
 static bool hold_linear(struct homes *homes, const struct bitmap *bitmap, struct error *error)
