@@ -39,7 +39,9 @@ def thread_count(pid):
 
 
 def is_running(pid):
+    """Its main thread may be a zombie while others still hold its files."""
     try:
-        return stat_fields(pid)[3] != "Z"
+        fields = stat_fields(pid)
+        return fields[3] != "Z" or int(fields[20]) > 1
     except (FileNotFoundError, ProcessLookupError):
         return False

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import OPENER
-from processes import family
+from processes import family, is_running
 
 HELLO, REFUSAL, WELCOME, MEMORY, FRAME = range(1, 6)
 ENDLESS = """
@@ -101,10 +101,12 @@ def test_a_publisher_outlives_its_server_and_brings_the_next_up_to_date(
         rate = view.param("rate", 0.5)
         host.json("api/streams/x/params", {"rate": 2, "display.gamma": 3})
         eventually(lambda: rate.value == 2)
+        killed = family(host.process.pid)
         host.process.kill()
         for number in range(50):
             view.show(np.full((4, 4), number))
             view.step()
+        eventually(lambda: not any(map(is_running, killed)))
         server = serve("--idle-exit", "600")
         eventually(lambda: server.get("api/streams/x/frame.npy").status == 200)
         assert (server.frame("x") == 49).all()
