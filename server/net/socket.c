@@ -55,6 +55,7 @@ void socket_close(struct connection *connection)
     lws_sul_cancel(&socket->stats_timer);
     for (struct blob *text; (text = next_text(socket));)
         blob_unref(text);
+    parcel_free(socket->parcel);
     free(socket->incoming);
     free(socket);
 }
@@ -143,11 +144,24 @@ static bool spool_stats(struct socket *socket)
     return true;
 }
 
-static bool spool_frame(struct socket *socket)
+/* Noise, so that a tunnel which compresses does not seem fast. JSON escapes none of '#' to '['. */
+static void spool_padding(struct spool *spool, size_t size)
 {
-    struct parcel *parcel = viewer_take(socket->viewer);
-    if (!parcel)
-        return false;
+    char *noise = memory_zeroed(1, size + 1);
+    uint32_t state = 1;
+    for (size_t i = 0; i < size; i++) {
+        state = state * 1664525 + 1013904223;
+        noise[i] = (char)('#' + (state >> 16) % ('[' - '#' + 1));
+    }
+    spool_print(spool, "{\"type\":\"padding\",\"noise\":\"%s\"}", noise);
+    free(noise);
+}
+
+static void spool_frame(struct socket *socket)
+{
+    struct parcel *parcel = socket->parcel;
+    socket->parcel = NULL;
+    socket->kind = LWS_WRITE_BINARY;
     socket->ping = parcel->wants_ping ? parcel->header.number : 0;
     struct spool *spool = &socket->connection->spool;
     size_t at = FRAME_HEADER_SIZE, size = at + FRAME_PART_HEADER_SIZE * parcel->header.part_count;
@@ -165,6 +179,18 @@ static bool spool_frame(struct socket *socket)
     }
     blob_unref(headers);
     parcel_free(parcel);
+}
+
+static bool spool_parcel(struct socket *socket)
+{
+    if (!socket->parcel && !(socket->parcel = viewer_take(socket->viewer)))
+        return false;
+    size_t padding = socket->parcel->padding;
+    socket->parcel->padding = 0;
+    if (padding)
+        spool_padding(&socket->connection->spool, padding);
+    else
+        spool_frame(socket);
     return true;
 }
 
@@ -177,10 +203,8 @@ static bool spool_next(struct socket *socket)
     if (!socket->has_new_stats && viewer_has_news(socket->viewer))
         socket_offer_stats(socket);
     socket->kind = LWS_WRITE_TEXT;
-    if (spool_text(socket) || spool_stats(socket))
-        return true;
-    socket->kind = LWS_WRITE_BINARY;
-    return !socket->is_closing && spool_frame(socket);
+    return spool_text(socket) || spool_stats(socket) ||
+           (!socket->is_closing && spool_parcel(socket));
 }
 
 static bool write_ping(struct socket *socket)
@@ -211,7 +235,7 @@ bool socket_write(struct socket *socket)
             lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, NULL, 0);
         return !socket->is_closing;
     }
-    if (socket->kind == LWS_WRITE_BINARY)
+    if (socket->kind == LWS_WRITE_BINARY || socket->parcel)
         connection_expect_progress(connection);
     lws_callback_on_writable(connection->wsi);
     return socket->ping ? write_ping(socket) : spool_write(spool, connection->wsi, socket->kind);

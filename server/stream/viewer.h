@@ -13,6 +13,7 @@ struct parcel {
     struct frame_header header;
     size_t size;     /* on the wire */
     bool wants_ping; /* just before it, whose answer goes to viewer_note_echo() */
+    size_t padding;  /* bytes that must go just before it, to measure the link */
     struct parcel_part {
         struct region region;
         struct blob *file;

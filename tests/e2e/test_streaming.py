@@ -3,6 +3,7 @@
 import asyncio
 import random
 import subprocess
+import zlib
 
 import numpy as np
 import pytest
@@ -107,6 +108,19 @@ async def test_video_is_chosen_on_a_slow_link_and_skips_cost_no_key_frame(storm,
     video = b"".join(frame.parts[0].data for frame in frames)
     pixels = subprocess.check_output([*ffmpeg, "-f", "h264", "-i", "-", *RAW_RGB], input=video)
     assert len(pixels) == 20 * 640 * 360 * 3
+
+
+async def test_light_video_on_a_slow_link_comes_with_padding(serve, tmp_path):
+    (tmp_path / "blink.cu").write_text(
+        "__device__ float4 pixel(int x, int y) { return make_float4(0, 0, FRAMEINDEX % 2, 1); }"
+    )
+    async with (
+        throttled(serve("blink.cu", "--size", "960x540"), 4, 0.03) as link,
+        connect(link, "blink", ["h264"]) as viewer,
+    ):
+        noise = (await viewer.message("padding"))["noise"].encode()
+        assert len(zlib.compress(noise)) > 0.7 * len(noise)
+        assert (await viewer.next_frame()).codec == "h264"
 
 
 @pytest.mark.parametrize("codec", ["jpeg", "png", "h264"])

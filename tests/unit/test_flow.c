@@ -8,7 +8,7 @@
 #include "stream/delivery/ladder.h"
 #include "support.h"
 
-enum { WIDTH = 1920, HEIGHT = 1080, TICK = 500, MAX_FRAMES = 8192 };
+enum { WIDTH = 1920, HEIGHT = 1080, TICK = 500, MAX_FRAMES = 1 << 16 };
 
 #define START (1000 * SECOND)
 
@@ -20,11 +20,13 @@ struct world {
     int64_t making;          /* from a picture's rendering to its bytes */
     double changed_share;    /* of the picture, in each frame */
     bool swallows_pings;     /* as a proxy that answers them itself does */
+    double video_bytes;      /* of a predicted frame at its finest, if the viewer takes H.264 */
 };
 
 struct record {
     int64_t rendered_at, arrived_at, acknowledged_at;
     struct rung step;
+    bool is_video;
 };
 
 struct simulation {
@@ -41,6 +43,7 @@ struct simulation {
 struct outcome {
     double frame_rate, age, worst_age; /* ages in milliseconds; the first at the 95th percentile */
     int least_width, least_quality, changes;
+    int video_frames, codec_changes;
 };
 
 static struct simulation *simulate(struct world world)
@@ -62,15 +65,46 @@ static double picture_bytes(struct simulation *sim, struct rung step)
     return WIDTH * HEIGHT * sim->world.changed_share * scale * scale * density * (0.95 + wobble);
 }
 
+/* An encoder keeps to its bit rate, except with a key frame. */
+static double video_bytes(struct simulation *sim, int scale)
+{
+    const struct record *last = &sim->frames[sim->flow.sent];
+    double offered = 0.7 * flow_rate(&sim->flow) * SECOND / 30;
+    if (!last->is_video || last->step.scale != scale)
+        return MIN(3 * offered, 400e3);
+    double wanted = sim->world.video_bytes * scale * scale / (FULL_SCALE * FULL_SCALE);
+    double bytes = MIN(wanted, offered) * (0.85 + test_random(&sim->seed) % 300 / 1000.0);
+    ladder_note_video(&sim->ladder, bytes / offered, sim->now);
+    return bytes;
+}
+
+static double encode_frame(struct simulation *sim, struct record *frame)
+{
+    double pixels = WIDTH * HEIGHT * sim->world.changed_share;
+    frame->step = *ladder_step(&sim->ladder);
+    frame->is_video = sim->world.video_bytes > 0 && frame->step.scale < FULL_SCALE;
+    if (frame->is_video)
+        frame->step = (struct rung){ladder_video_scale(&sim->ladder), 100};
+    double bytes =
+        frame->is_video ? video_bytes(sim, frame->step.scale) : picture_bytes(sim, frame->step);
+    if (!frame->is_video)
+        ladder_weigh(&sim->ladder, frame->step.scale, frame->step.quality, bytes, pixels);
+    ladder_note_frame(&sim->ladder, pixels, sim->now);
+    return bytes;
+}
+
 static void send_frame(struct simulation *sim)
 {
     const struct world *world = &sim->world;
-    struct rung step = *ladder_step(&sim->ladder);
-    double bytes = picture_bytes(sim, step), pixels = WIDTH * HEIGHT * world->changed_share;
-    ladder_weigh(&sim->ladder, step.scale, step.quality, bytes, pixels);
-    ladder_note_frame(&sim->ladder, pixels, sim->now);
-    uint32_t number = flow_send(&sim->flow, (size_t)bytes, world->making, sim->now);
-    assert_true(number < MAX_FRAMES);
+    assert_true(sim->flow.sent + 1 < MAX_FRAMES);
+    struct record *frame = &sim->frames[sim->flow.sent + 1];
+    double bytes = encode_frame(sim, frame);
+    size_t padding = 0;
+    uint32_t number =
+        frame->is_video
+            ? flow_send_padded(&sim->flow, (size_t)bytes, world->making, sim->now, &padding)
+            : flow_send(&sim->flow, (size_t)bytes, world->making, sim->now);
+    bytes += (double)padding;
 
     int64_t jitter = world->jitter ? test_random(&sim->seed) % world->jitter : 0;
     sim->link_free_at = MAX(sim->link_free_at, sim->now);
@@ -79,11 +113,12 @@ static void send_frame(struct simulation *sim)
             world->swallows_pings ? sim->now : sim->link_free_at + world->round_trip + jitter;
     sim->link_free_at += (int64_t)(bytes * 8 / world->megabits);
     int64_t arrived_at = sim->link_free_at + world->round_trip / 2 + jitter;
-    int64_t decoding = world->decoding * step.scale * step.scale / (FULL_SCALE * FULL_SCALE);
-    arrived_at = MAX(arrived_at, sim->client_free_at);
-    sim->client_free_at = arrived_at + decoding;
-    sim->frames[number] =
-        (struct record){sim->rendered_at, arrived_at, arrived_at + world->round_trip / 2, step};
+    int64_t decoding = frame->is_video ? world->decoding / 5 : world->decoding;
+    frame->rendered_at = sim->rendered_at;
+    frame->arrived_at = MAX(arrived_at, sim->client_free_at);
+    frame->acknowledged_at = frame->arrived_at + world->round_trip / 2;
+    sim->client_free_at = frame->arrived_at + decoding * frame->step.scale * frame->step.scale /
+                                                  (FULL_SCALE * FULL_SCALE);
 }
 
 static void tick(struct simulation *sim)
@@ -132,6 +167,8 @@ static struct outcome run(struct simulation *sim, double seconds)
         outcome.least_quality = MIN(outcome.least_quality, frame->step.quality);
         outcome.changes += count > 1 && (frame->step.scale != frame[-1].step.scale ||
                                          frame->step.quality != frame[-1].step.quality);
+        outcome.video_frames += frame->is_video;
+        outcome.codec_changes += frame->is_video != frame[-1].is_video;
     }
     qsort(ages, count, sizeof *ages, compare_doubles);
     outcome.frame_rate = count / seconds;
@@ -345,6 +382,68 @@ static void a_collapse_costs_video_that_fits_no_key_frame(void **state)
     assert_int_equal(ladder_video_scale(&sim->ladder), FULL_SCALE);
 }
 
+/* Video of any weight, from an encoder that is quick or slow, on a calm link or an unsteady one. */
+static struct simulation *simulate_video(double megabits, int variant)
+{
+    static const double sizes[] = {1e3, 6e3, 20e3, 100e3};
+    return simulate((struct world){
+        megabits, 50 * MILLISECOND, .jitter = (variant & 4 ? 10 : 2) * MILLISECOND,
+        .making = variant & 8 ? 32 * MILLISECOND : 0, .video_bytes = sizes[variant & 3]});
+}
+
+static void tiny_video_frames_do_not_make_a_link_seem_fast(void **state)
+{
+    (void)state;
+    static const double rates[] = {2, 10, 30, 60};
+    for (int i = 0; i < 16 * COUNT_OF(rates); i++) {
+        struct simulation *sim = simulate_video(rates[i / 16], i % 16);
+        run(sim, 10);
+        struct outcome seen = run(sim, 150);
+        assert_int_equal(seen.codec_changes, 0);
+        assert_in_range(seen.frame_rate, 20, 60);
+        assert_in_range(seen.worst_age, 0, 120);
+        assert_in_range(flow_rate(&sim->flow) * 80, rates[i / 16] * 6, rates[i / 16] * 15);
+    }
+}
+
+static void video_gives_way_to_jpeg_when_the_link_comes_back(void **state)
+{
+    (void)state;
+    for (int variant = 0; variant < 16; variant++) {
+        struct simulation *sim = simulate_video(300, variant);
+        run(sim, 10);
+        sim->world.megabits = 2;
+        run(sim, 20);
+        assert_int_not_equal(run(sim, 1).video_frames, 0);
+        sim->world.megabits = 300;
+        run(sim, 5);
+        assert_int_equal(run(sim, 20).video_frames, 0);
+    }
+}
+
+static void video_on_a_link_that_collapses_stays_current(void **state)
+{
+    (void)state;
+    for (int variant = 0; variant < 16; variant++) {
+        struct simulation *sim = simulate_video(50, variant);
+        run(sim, 10 + variant * 0.07);
+        sim->world.megabits = 2;
+        run(sim, 3);
+        assert_in_range(run(sim, 10).worst_age, 0, 300);
+    }
+}
+
+static void a_decoder_that_is_slow_at_jpeg_soon_keeps_video(void **state)
+{
+    (void)state;
+    for (int64_t decoding = 40 * MILLISECOND; decoding <= 160 * MILLISECOND; decoding *= 2) {
+        struct simulation *sim =
+            simulate((struct world){1000, MILLISECOND, .decoding = decoding, .video_bytes = 6e3});
+        assert_in_range(run(sim, 240).codec_changes, 1, 7);
+        assert_in_range(run(sim, 240).codec_changes, 0, 2);
+    }
+}
+
 static void a_viewer_that_never_answers_gets_few_frames(void **state)
 {
     (void)state;
@@ -375,6 +474,10 @@ int main(void)
         cmocka_unit_test(slow_or_small_changes_keep_more_pixels),
         cmocka_unit_test(video_that_compresses_well_gets_its_pixels_back),
         cmocka_unit_test(a_collapse_costs_video_that_fits_no_key_frame),
+        cmocka_unit_test(tiny_video_frames_do_not_make_a_link_seem_fast),
+        cmocka_unit_test(video_gives_way_to_jpeg_when_the_link_comes_back),
+        cmocka_unit_test(video_on_a_link_that_collapses_stays_current),
+        cmocka_unit_test(a_decoder_that_is_slow_at_jpeg_soon_keeps_video),
         cmocka_unit_test(a_viewer_that_never_answers_gets_few_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

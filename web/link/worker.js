@@ -67,7 +67,11 @@ function recover(error) {
 
 /** @param {MessageEvent<string | ArrayBuffer>} event */
 function receive({ data }) {
-  if (typeof data === "string") return report({ message: JSON.parse(data) });
+  if (typeof data === "string") {
+    const message = JSON.parse(data);
+    if (message.type !== "padding") report({ message });
+    return;
+  }
   bytes += data.byteLength;
   try {
     painter?.push(parseFrame(data));

@@ -20,6 +20,10 @@ enum {
     ROUTE_CHANGE = 30 * MILLISECOND,
     PROBE_INTERVAL = SECOND,
     PROBE_GAP = 10 * MILLISECOND,
+    BRIEF_TIME = 16 * MILLISECOND, /* on the link: video that takes less measures nothing, */
+    HELD_UP = 40 * MILLISECOND,    /* unless it turns out to take this long */
+    PADDED_TIME = 20 * MILLISECOND,
+    MOST_PADDING = 512 << 10,
     STALL = 100 * MILLISECOND,
 };
 
@@ -108,37 +112,60 @@ uint32_t flow_send(struct flow *flow, size_t bytes, int64_t making, int64_t now)
     return flow->sent;
 }
 
+uint32_t flow_send_padded(struct flow *flow, size_t bytes, int64_t making, int64_t now,
+                          size_t *padding)
+{
+    bool is_brief = flow_is_measured(flow) && service_time(flow, (double)bytes) < BRIEF_TIME;
+    bool ends_probe = flow->sent == flow->probe;
+    double lacking = flow_rate(flow) * PADDED_TIME - (double)bytes;
+    *padding = is_brief && ends_probe ? (size_t)MIN(lacking, MOST_PADDING) : 0;
+    uint32_t number = flow_send(flow, bytes + *padding, making, now);
+    if (is_brief)
+        flow->frames[number % FLOW_MAX_FRAMES].kind = ends_probe ? FLOW_PADDED : FLOW_BRIEF;
+    return number;
+}
+
 void flow_note_echo(struct flow *flow, uint32_t frame, int64_t now)
 {
     if (frame == flow->probe && frame > flow->acknowledged && !flow->echo)
         flow->echo = now - frame_of(flow, frame).sent_at;
 }
 
-static void measure_rate(struct flow *flow, double bytes, int64_t sent_at, int64_t now)
+/* `kept` is the share of the earlier measurements that still counts. */
+static void add_service(struct flow *flow, double bytes, int64_t took, double kept)
 {
-    int64_t unhindered = sent_at + flow->round_trip;
+    flow->served_bytes = kept * flow->served_bytes + bytes;
+    flow->served_time = kept * flow->served_time + (double)took;
+}
+
+static void measure_rate(struct flow *flow, double bytes, struct flow_frame first, int64_t now)
+{
+    int64_t unhindered = first.sent_at + flow->round_trip;
     bool was_queued = flow->acknowledged_at > unhindered;
     int64_t took = MAX(now - MAX(unhindered, flow->acknowledged_at), SHORTEST_SERVICE);
     int64_t expected = service_time(flow, bytes);
-    bool was_in_doubt = flow->is_in_doubt;
+    bool seems_slower = !was_queued && took > expected, was_in_doubt = flow->is_in_doubt;
     flow->is_in_doubt = false;
-    if (bytes < SMALL_FRAME && !was_queued && took > expected)
+    if ((bytes < SMALL_FRAME && seems_slower) || (first.kind == FLOW_BRIEF && took < HELD_UP))
         return;
     /* If the link really is slower, a queue will form and show it. Jitter never would. */
-    if (!was_queued && took > expected && flow_is_measured(flow))
+    if (seems_slower && flow_is_measured(flow))
         took = MAX(expected, took - JITTER);
 
-    double kept = MIN(exp((double)-took / RATE_MEMORY), 7.0 / 8);
     bool is_expected_fast = flow_is_measured(flow) || flow->round_trip < NEARBY;
-    if (took > STALL && took > 4 * expected && is_expected_fast) {
+    bool has_stalled = took > STALL && took > 4 * expected && is_expected_fast;
+    if (first.kind == FLOW_PADDED && (has_stalled || took + JITTER < expected * 3 / 4)) {
+        /* The link has changed, and only padding of another size can show how much. */
+        add_service(flow, bytes, took + JITTER, has_stalled ? 0 : 1.0 / 8);
+        flow->probe_due = now;
+    } else if (!has_stalled) {
+        add_service(flow, bytes, took, MIN(exp((double)-took / RATE_MEMORY), 7.0 / 8));
+    } else if (was_in_doubt) {
         /* Once is a hiccup. Twice, and the link is no longer the one that was measured. */
-        flow->is_in_doubt = !was_in_doubt;
-        if (flow->is_in_doubt)
-            return;
-        kept = 0;
+        add_service(flow, bytes, took, 0);
+    } else {
+        flow->is_in_doubt = true;
     }
-    flow->served_bytes = kept * flow->served_bytes + bytes;
-    flow->served_time = kept * flow->served_time + (double)took;
 }
 
 static int64_t median(const int64_t three[FLOW_PROBES])
@@ -194,7 +221,7 @@ int64_t flow_acknowledge(struct flow *flow, uint32_t frame, int64_t now)
         bytes += frame_of(flow, number).bytes;
     int64_t delay = now - frame_of(flow, frame).sent_at;
     measure_round_trip(flow, frame, delay, now);
-    measure_rate(flow, bytes, frame_of(flow, flow->acknowledged + 1).sent_at, now);
+    measure_rate(flow, bytes, frame_of(flow, flow->acknowledged + 1), now);
     flow->acknowledged = frame;
     flow->acknowledged_at = now;
     return delay;

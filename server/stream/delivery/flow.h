@@ -14,6 +14,7 @@ enum { FLOW_MAX_FRAMES = 64, FLOW_PROBES = 3 };
 struct flow_frame {
     double bytes;
     int64_t sent_at;
+    enum { FLOW_PLAIN, FLOW_BRIEF, FLOW_PADDED } kind;
 };
 
 /* All zeros is a flow that has sent nothing. */
@@ -45,6 +46,11 @@ int64_t flow_ready_at(const struct flow *flow, int64_t now);
 
 /* `making` is how long the frame took to prepare. Returns its number. */
 uint32_t flow_send(struct flow *flow, size_t bytes, int64_t making, int64_t now);
+
+/* The same for video, whose frames may pass so quickly that jitter hides the rate. Now and then
+ * `padding` is the number of bytes that must be sent along to show it, and otherwise 0. */
+uint32_t flow_send_padded(struct flow *flow, size_t bytes, int64_t making, int64_t now,
+                          size_t *padding);
 
 /* A ping that was sent just before the probe's first `frame` has been answered. A proxy may answer
  * for the viewer, so this shows only how long the round trip is at least. */

@@ -23,6 +23,7 @@ enum {
     CLIMB_TRIAL = 5 * SECOND, /* falling back within this shows that the climb was a mistake */
     STEADY_TIME = 2 * SECOND,
     MOST_FAILED_CLIMBS = 6,
+    MOST_FAILED_RETURNS = 3,
     VIDEO_TRIAL = SECOND,
 };
 
@@ -77,6 +78,7 @@ static double density(const struct ladder *ladder)
 
 void ladder_weigh(struct ladder *ladder, int scale, int quality, double bytes, double pixels)
 {
+    ladder->is_video = false;
     ladder->density = blend(ladder->density, bytes / weight(scale, quality) / pixels);
 }
 
@@ -120,15 +122,24 @@ static void move(struct ladder *ladder, int rung, int64_t now)
     ladder->proven = rung < ladder->proven ? 0 : ladder->proven;
 }
 
+static void judge_climb(struct ladder *ladder, int64_t lasted)
+{
+    if (lasted >= CLIMB_TRIAL) {
+        ladder->failed_climbs = ladder->failed_returns = 0;
+        return;
+    }
+    ladder->failed_climbs = MIN(ladder->failed_climbs + 1, MOST_FAILED_CLIMBS);
+    ladder->failed_returns =
+        MIN(ladder->failed_returns + ladder->has_left_video, MOST_FAILED_RETURNS);
+}
+
 static void fall(struct ladder *ladder, double rate, int64_t now)
 {
     bool is_urgent = load_at(ladder, ladder->rung, rate) > LOAD_TO_FALL_AT_ONCE;
     if (!has_leaned(ladder, 1, FALL_DELAY, now) && !is_urgent)
         return;
-    if (ladder->climbed_at && now - ladder->climbed_at < CLIMB_TRIAL)
-        ladder->failed_climbs = MIN(ladder->failed_climbs + 1, MOST_FAILED_CLIMBS);
-    else if (ladder->climbed_at)
-        ladder->failed_climbs = 0;
+    if (ladder->climbed_at)
+        judge_climb(ladder, now - ladder->climbed_at);
     int rung = best_rung(ladder, rate, LOAD_AFTER_FALL);
     if (is_urgent && ladder->moved_at && now - ladder->moved_at > STEADY_TIME)
         ladder->proven = ladder->proven ? MIN(ladder->proven, ladder->rung + 1) : ladder->rung + 1;
@@ -148,10 +159,16 @@ static void climb(struct ladder *ladder, double rate, int64_t now)
 {
     bool is_sure = load_at(ladder, ladder->rung - 1, rate) < LOAD_BEYOND_DOUBT;
     int doublings = is_sure ? ladder->failed_climbs / 2 : ladder->failed_climbs + 1;
+    int rung = rung_to_climb_to(ladder, rate);
+    bool leaves_video = ladder->is_video && rung <= LAST_FULL_SIZE;
+    /* However fast the link, video cannot show that the viewer decodes JPEG fast enough. */
+    if (leaves_video)
+        doublings = MAX(doublings, 3 * ladder->failed_returns);
     if (!has_leaned(ladder, -1, (int64_t)CLIMB_DELAY << doublings, now))
         return;
     ladder->climbed_at = now;
-    move(ladder, rung_to_climb_to(ladder, rate), now);
+    ladder->has_left_video = leaves_video;
+    move(ladder, rung, now);
 }
 
 void ladder_note_frame(struct ladder *ladder, double pixels, int64_t now)
@@ -167,6 +184,7 @@ void ladder_note_frame(struct ladder *ladder, double pixels, int64_t now)
  * cannot show that a link has come back, and each new size costs a key frame. */
 void ladder_note_video(struct ladder *ladder, double load, int64_t now)
 {
+    ladder->is_video = true;
     ladder->video_load = ladder->video_load > 0 ? 0.9 * ladder->video_load + 0.1 * load : 1;
     if (now - MAX(ladder->judged_at, ladder->moved_at) < VIDEO_TRIAL)
         return;

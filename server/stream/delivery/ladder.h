@@ -27,6 +27,8 @@ struct ladder {
     int leaning; /* how many frames in a row spoke for a lower step, or if negative a higher */
     int64_t leaning_since, climbed_at, moved_at;
     int failed_climbs;
+    bool is_video, has_left_video; /* the last frame; the last climb */
+    int failed_returns;            /* from video to JPEG */
 
     int earned_scale;  /* what video has shown that it can afford, or 0 */
     double video_load; /* the share of its bit rate that it uses */

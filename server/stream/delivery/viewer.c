@@ -97,6 +97,18 @@ void viewer_hide(struct viewer *viewer, bool is_hidden)
     viewer->delivery->waker.wake(viewer->delivery->waker.context);
 }
 
+/* At the top step there is nothing that a faster link would bring. */
+static void note_sending(struct viewer *viewer, struct parcel *parcel)
+{
+    struct flow *flow = &viewer->flow;
+    struct frame_header *header = &parcel->header;
+    int64_t age = MAX(clock_wall() - (int64_t)header->rendered_at, 0), now = clock_now();
+    bool may_pad = header->codec == FRAME_H264 && ladder_step(&viewer->ladder) != ladder_top();
+    header->number = may_pad ? flow_send_padded(flow, parcel->size, age, now, &parcel->padding)
+                             : flow_send(flow, parcel->size, age, now);
+    parcel->wants_ping = header->number == flow->probe;
+}
+
 struct parcel *viewer_take(struct viewer *viewer)
 {
     lock(viewer);
@@ -106,9 +118,7 @@ struct parcel *viewer_take(struct viewer *viewer)
         return NULL;
     }
     viewer->outbox = NULL;
-    int64_t age = MAX(clock_wall() - (int64_t)parcel->header.rendered_at, 0);
-    parcel->header.number = flow_send(&viewer->flow, parcel->size, age, clock_now());
-    parcel->wants_ping = parcel->header.number == viewer->flow.probe;
+    note_sending(viewer, parcel);
     viewer->delivery->counters.frames++;
     viewer->delivery->counters.bytes += parcel->size;
     delivery_unlock_for(viewer);

@@ -41,7 +41,20 @@ async def slow_link(photos, seconds):
                 late = await observe(viewer, seconds)
         psnr = np.median([panned_psnr(picture, photo) for picture in decode_samples(kept)])
         yield f"10 Mbit/s, 50 ms, {label}", {**summarise(early, seconds), "psnr_db": psnr}
-        yield f"  the same after {SETTLING + 6 * seconds:g} s", summarise(late, seconds)
+        key_frames = sum(arrival.is_whole for arrival in viewer.between(early[0].at, time.time()))
+        figures = {**summarise(late, seconds), "changes_of_size_or_codec": key_frames}
+        yield f"  the same after {SETTLING + 6 * seconds:g} s", figures
+
+
+async def return_to_jpeg(photos, seconds):
+    with serving_photo(mosaic(photos, HD), "pan") as server:
+        async with throttled(server, 10, 0.05) as link:
+            viewer = await watch(link, CODEC_SETS["with H.264"])
+            await asyncio.sleep(SETTLING + 2)
+            link.megabits, rose_at = 300, time.time()
+            after = await observe(viewer, 2 * seconds)
+    video = [arrival.at for arrival in after if arrival.codec == "h264"]
+    yield "10 to 300 Mbit/s", {"last_video_s": max(video, default=rose_at) - rose_at}
 
 
 async def long_link(photos, seconds):
@@ -101,4 +114,4 @@ async def latency(photos, seconds):
     yield "set to frame, 1080p", {**figures, "kbytes": arrival.size / 1e3}
 
 
-ALL = [slow_link, long_link, collapse, small_change, latency]
+ALL = [slow_link, return_to_jpeg, long_link, collapse, small_change, latency]
