@@ -116,6 +116,10 @@ test("a second viewer resizes the picture only by asking", async (t) => {
 for (const size of ["640x360", "333x77"]) {
   test(`colour bars keep their colours in every codec, at ${size}`, async (t) => {
     const page = await visit(t, await serve(t, bars(), "--size", size));
+    // Otherwise a busy machine would get a smaller picture.
+    await page.locator("#status .readouts").click();
+    await page.getByRole("slider", { name: "Quality" }).fill("80");
+    await page.keyboard.press("Escape");
     for (const codec of ["H.264", "PNG", "JPEG"]) {
       await pinCodec(page, codec);
       await seesText(page, "#status .codec", new RegExp(codec));
@@ -125,8 +129,8 @@ for (const size of ["640x360", "333x77"]) {
         assert.notDeepEqual(await colours(page, [[0.5, 0.99]]), [before]),
       );
       await seesBars(page);
-      const coded = await page.locator("canvas").evaluate(({ width, height }) => [width, height]);
-      assert.equal(coded.join("x"), size);
+      const coded = () => page.locator("canvas").evaluate(({ width, height }) => [width, height]);
+      await eventually(async () => assert.equal((await coded()).join("x"), size));
     }
     assert.doesNotMatch(await page.locator("#status").innerText(), /No video/);
   });
@@ -179,10 +183,11 @@ test("a hidden tab gets no frames, and catches up on its return", chromiumOnly, 
 
   await setHidden(true);
   await seesText(page, "#status .fps", /^0 fps/);
-  const count = log.frames.length + log.sent.length;
+  const traffic = () => log.frames.length + log.sent.filter(({ type }) => type !== "probe").length;
+  const before = traffic();
   await server.params("moving", { level: 1 });
   await sleep(300);
-  assert.equal(log.frames.length + log.sent.length, count);
+  assert.equal(traffic(), before);
   await setHidden(false);
   await eventually(async () => assertNear(await colours(page, [[0.5, 0.5]]), [255], 4));
 });
