@@ -82,6 +82,15 @@ INLINE void colour_span(const struct paint_args *args, int x, int y, unsigned *p
         pixels[i] = flaw[i] == 0 ? pixels[i] : NOT_FINITE;
 }
 
+#ifndef __CUDACC__
+/* For the row below: the processor's own prefetching stops at each page. */
+INLINE void prefetch_span(const unsigned char *first)
+{
+    for (int at = 0; at < 4 * SPAN; at += 64)
+        __builtin_prefetch(first + at);
+}
+#endif
+
 /* The GPU waits for memory either way, but on the CPU a photo is five times as fast like this. */
 INLINE bool copy_span(const struct paint_args *args, int x, int y, unsigned *pixels)
 {
@@ -98,6 +107,7 @@ INLINE bool copy_span(const struct paint_args *args, int x, int y, unsigned *pix
         y >= from->shape.height)
         return false;
     const unsigned char *first = plane_address(from, x, y);
+    prefetch_span(first + from->pitch);
     for (int i = 0; i < SPAN; i += 4) {
         bytes four;
         memcpy(&four, first + i * from->shape.channels, sizeof four);
@@ -119,6 +129,7 @@ INLINE void store_pixels(const struct paint_args *args, int x, int y, const unsi
 #ifdef __CUDACC__
         *(uint4 *)to = make_uint4(pixels[0], pixels[1], pixels[2], pixels[3]);
 #else
+        prefetch_span(to + picture->pitch);
         memcpy(to, pixels, SPAN * sizeof *pixels);
 #endif
         return;

@@ -241,6 +241,31 @@ static void the_histogram_counts_finite_values_whatever_the_range(UNUSED void **
     check_histogram(1, SAMPLE_F32);
 }
 
+static double ten_and_twenty(UNUSED int x, UNUSED int y, int channel)
+{
+    return channel == 0 ? 10 : 20;
+}
+
+static json_int_t count_in_bin(int bin)
+{
+    rig_show();
+    json_t *histogram = rig_report("histogram");
+    json_t *counts = json_array_get(json_object_get(histogram, "counts"), 0);
+    json_int_t count = json_integer_value(json_array_get(counts, bin));
+    json_decref(histogram);
+    return count;
+}
+
+static void the_histogram_of_still_data_follows_the_channel(UNUSED void **state)
+{
+    rig.job.wants_histogram = true;
+    rig_load((struct shape){8, 4, 3, SAMPLE_U8}, ten_and_twenty);
+    assert_int_equal(count_in_bin(10), 32);
+    assert_int_equal(count_in_bin(10), 32);
+    rig_choose(DISPLAY_CHANNEL, "green");
+    assert_int_equal(count_in_bin(20), 32);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -258,6 +283,7 @@ int main(void)
         RIG_TEST(a_diverging_map_is_centred_on_zero),
         RIG_TEST(a_log_scale_spaces_decades_evenly),
         RIG_TEST(the_histogram_counts_finite_values_whatever_the_range),
+        RIG_TEST(the_histogram_of_still_data_follows_the_channel),
     };
     return cmocka_run_group_tests(tests, test_gpu_open, test_gpu_close);
 }

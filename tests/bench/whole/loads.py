@@ -1,9 +1,11 @@
 """What the server costs and can do on loopback. Each benchmark yields labelled figures."""
 
 import asyncio
+import ctypes
 import subprocess
 import tempfile
 import time
+import timeit
 
 import numpy as np
 from conftest import BINARY
@@ -75,20 +77,42 @@ async def beside(photos, seconds):
             yield f"eight 1080p {kind}s beside a saturating process", figures
 
 
+def turbo_milliseconds(photo):
+    """libjpeg-turbo alone, on one core, with the server's settings."""
+    rgbx, sampling_420, keeps_buffer_and_accuracy = 2, 2, 1024 | 4096
+    turbo = ctypes.CDLL("libturbojpeg.so.0")
+    turbo.tjInitCompress.restype = ctypes.c_void_p
+    handle = ctypes.c_void_p(turbo.tjInitCompress())
+    pixels = np.dstack([photo, photo[..., :1]]).tobytes()
+    file, size = ctypes.create_string_buffer(2 * len(pixels)), ctypes.c_ulong()
+    picture = pixels, photo.shape[1], 0, photo.shape[0], rgbx
+    output = ctypes.byref(ctypes.c_void_p(ctypes.addressof(file))), ctypes.byref(size)
+
+    def compress():
+        settings = sampling_420, 85, keeps_buffer_and_accuracy
+        assert turbo.tjCompress2(handle, *picture, *output, *settings) == 0
+
+    return 1e3 * np.median(timeit.repeat(compress, number=1, repeat=5))
+
+
 async def dragged(photos, seconds):
-    """The viewer drags a 4K photo, so the server runs no code but its own."""
+    """The viewer drags a 4K photo, so the server runs no code but its own.
 
-    async def drag():
-        for step in range(10**6):
-            viewer.send("set", params={"view.center": [0.25 + 3 * (step % 600) / 3840, 0.25]})
-            await viewer.next_arrival()
-
-    files = {"picture.npy": mosaic(photos, SIZES["4K"])}
-    with serving(files, HD, "picture.npy", "--set", "view.zoom=2") as server:
+    The peer takes turns with it, on the same pixels, since a shared machine's speed wanders.
+    """
+    photo, steps, turns = mosaic(photos, SIZES["4K"]), 30, []
+    with serving({"picture.npy": photo}, HD, "picture.npy", "--set", "view.zoom=2") as server:
         viewer = await watch(server, quality=85)
-        dragging = asyncio.create_task(drag())
-        yield "1080p photo, dragged", await measure(server, [viewer], seconds)
-        dragging.cancel()
+        for turn in range(int(2 * seconds)):
+            left, cpu = 3 * steps * (turn % 20), cpu_seconds(server.process.pid)
+            for x in range(left, left + 3 * steps, 3):
+                viewer.send("set", params={"view.center": [0.25 + (x + 3) / 3840, 0.25]})
+                await viewer.next_arrival()
+            ours = 1e3 * (cpu_seconds(server.process.pid) - cpu) / steps
+            peer = turbo_milliseconds(photo[: HD[1], left : left + HD[0]])
+            turns.append((ours, peer, ours / peer))
+    names = "cpu_ms_per_frame", "turbo_ms", "times_turbo"
+    yield "1080p photo, dragged", dict(zip(names, np.median(turns, axis=0), strict=True))
 
 
 async def footprint(photos, seconds):
