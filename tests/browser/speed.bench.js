@@ -3,10 +3,13 @@
 // The frame rate and the delay from input to picture, as the page's status line gives them, for a
 // photo that pans at 1080p. The server and the browser share the machine.
 
-import { resolve } from "node:path";
+import { spawn } from "node:child_process";
+import { EventEmitter, once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { file, serve, visit } from "./support.js";
+import { chromiumSetup, file, folder, serve, TOKEN } from "./support.js";
 
 const SAMPLES = 20;
 const picture = resolve(process.env.INIT_CWD, process.argv[2]);
@@ -22,24 +25,59 @@ const pan = file(
 );
 const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 
-for (const codec of ["JPEG", "H.264", "Auto"]) {
+/**
+ * Gives a function that runs a script in the page. Playwright cannot be used: it has every
+ * WebSocket message copied to it as text, which costs more than decoding does.
+ */
+async function openBare(t, url) {
+  const { executablePath, args } = chromiumSetup();
+  args.push("--headless", "--remote-debugging-pipe", "--window-size=1280,860");
+  args.push("--no-first-run", "--disable-background-networking", "--disable-component-update");
+  args.push(`--user-data-dir=${mkdtempSync(join(folder, "profile"))}`);
+  if (process.getuid() === 0) args.push("--no-sandbox");
+  const child = spawn(executablePath, args, { stdio: [0, "ignore", "ignore", "pipe", "pipe"] });
+  t.after(() => child.kill() && once(child, "exit"));
+
+  const answers = new EventEmitter();
+  let [unread, lastId] = ["", 0];
+  child.stdio[4].setEncoding("utf8").on("data", (text) => {
+    const messages = (unread + text).split("\0");
+    unread = messages.pop();
+    for (const { id, result } of messages.map(JSON.parse)) answers.emit(id, result);
+  });
+  async function call(method, params, sessionId) {
+    child.stdio[3].write(`${JSON.stringify({ id: ++lastId, method, params, sessionId })}\0`);
+    return (await once(answers, String(lastId)))[0];
+  }
+  const { targetId } = await call("Target.createTarget", { url });
+  const { sessionId } = await call("Target.attachToTarget", { targetId, flatten: true });
+  return async (expression) =>
+    (await call("Runtime.evaluate", { expression }, sessionId)).result.value;
+}
+
+const find = (selector) => `document.querySelector("${selector}")`;
+const slide = (label, value) => `Object.assign(${find(`[type=range][aria-label=${label}]`)},
+  { value: ${value} }).dispatchEvent(new Event("input"))`;
+
+for (const codec of ["jpeg", "h264", "auto"]) {
   test(codec, async (t) => {
     const server = await serve(t, picture, "--then", pan, "--size", "1920x1080", "--fps", "60");
-    const page = await visit(t, server, { viewport: { width: 1280, height: 720 } });
-    await page.getByRole("slider", { name: "shift" }).waitFor();
-    await page.keyboard.press("i");
-    await page.getByRole("radiogroup", { name: "Codec" }).getByText(codec).click();
-    if (codec === "JPEG") await page.getByText("Fixed").click();
-    await page.keyboard.press("Escape");
+    const run = await openBare(t, `${server.url}#token=${encodeURIComponent(TOKEN)}`);
+    while (!(await run(slide("shift", 0)))) await sleep(100);
+    await run(`${find("#status .readouts")}.click()`);
+    await sleep(500);
+    await run(`${find(`[aria-label=Codec] [value=${codec}]`)}.click()`);
+    if (codec === "jpeg") await run(slide("Quality", 85));
+    await run(`${find("#details")}.hidePopover()`);
     await sleep(4000);
     const lines = [];
-    for (let i = 0; i < SAMPLES; i++) {
-      await page.getByRole("slider", { name: "shift" }).fill(String(i));
+    for (let i = 1; i <= SAMPLES; i++) {
+      await run(slide("shift", i));
       await sleep(400);
-      lines.push(await page.locator("#status").textContent());
+      lines.push((await run(`${find("#status .readouts")}.innerText`)).replaceAll("\n", ", "));
     }
     const read = (pattern) => median(lines.slice(4).map((line) => Number(pattern.exec(line)?.[1])));
     const [fps, delay] = [read(/([\d.]+) fps/), read(/([\d.]+) ms input/)];
-    console.log(`${codec}: ${fps} fps, ${delay} ms from input to picture; ${lines.at(-1)}`);
+    console.log(`${codec}: ${fps} fps, ${delay} ms from input to picture (last: ${lines.at(-1)})`);
   });
 }

@@ -32,6 +32,14 @@ function onPath(...names) {
   return paths.find(existsSync) ?? assert.fail(`${names[0]} is not on PATH`);
 }
 
+export const chromiumSetup = () => ({
+  executablePath: onPath("chromium", "chromium-browser", "google-chrome"),
+  args: [
+    "--disable-gpu",
+    `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
+  ],
+});
+
 function launch() {
   if (isFirefox) {
     return firefox.launch({
@@ -40,16 +48,10 @@ function launch() {
       firefoxUserPrefs: { "network.dns.localDomains": PLAIN_HOST },
     });
   }
-  return chromium.launch({
-    executablePath: onPath("chromium", "chromium-browser", "google-chrome"),
-    args: [
-      "--disable-gpu",
-      `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
-    ],
-  });
+  return chromium.launch(chromiumSetup());
 }
 
-const folder = mkdtempSync(join(tmpdir(), "farglass-browser-"));
+export const folder = mkdtempSync(join(tmpdir(), "farglass-browser-"));
 const browser = await launch();
 after(async () => {
   await browser.close();

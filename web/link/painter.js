@@ -6,10 +6,23 @@ import { Video } from "./video.js";
 
 /**
  * @typedef {object} Listener
- * @property {(frame: Frame) => void} taken The frame has gone to the decoder.
+ * @property {(frame: Frame) => void} taken The frame has gone to the decoder, and is next.
  * @property {(frame: Frame, decodeMs: number) => void} drawn
  * @property {(frame: Frame, error: Error) => void} failed The painter has closed itself.
  */
+
+/**
+ * Quicker than a bitmap, whose Blob goes by way of another process. Plain HTTP does not offer it.
+ * @param {Part["data"]} data
+ */
+async function decodeJpeg(data) {
+  const decoder = new ImageDecoder({ type: "image/jpeg", data, colorSpaceConversion: "none" });
+  try {
+    return (await decoder.decode()).image;
+  } finally {
+    decoder.close();
+  }
+}
 
 /** Paints one unbroken run of frames, from a key frame on. */
 export class Painter {
@@ -35,8 +48,8 @@ export class Painter {
   }
 
   /**
-   * Two frames decode at a time. Later ones wait unacknowledged, which tells the server how fast
-   * this browser is.
+   * Two frames decode at a time, but each is acknowledged only once the one before it is drawn.
+   * That tells the server how fast this browser is, and keeps the queue here short.
    * @param {Frame} frame
    */
   push(frame) {
@@ -59,7 +72,7 @@ export class Painter {
     if (this.#isClosed) return;
     const start = performance.now();
     const decoding = Promise.allSettled(frame.parts.map((part) => this.#decode(frame, part)));
-    this.#listener.taken(frame);
+    turn.then(() => this.#isClosed || this.#listener.taken(frame));
     const results = await decoding;
     const decodeMs = performance.now() - start;
     await turn;
@@ -86,6 +99,7 @@ export class Painter {
       this.#video ??= new Video(this.#acceleration);
       return this.#video.decode(frame, part.data);
     }
+    if (frame.codec === "jpeg" && "ImageDecoder" in globalThis) return decodeJpeg(part.data);
     const file = new Blob([part.data], { type: `image/${frame.codec}` });
     return createImageBitmap(file, { colorSpaceConversion: "none" });
   }
