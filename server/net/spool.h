@@ -7,7 +7,8 @@
 
 #include "base/blob.h"
 
-enum { SPOOL_FRAGMENT = 64 << 10 };
+/* With all its headers, a fragment fits the largest packet that the kernel passes in one piece. */
+enum { SPOOL_FRAGMENT = (64 << 10) - 256 };
 
 /* All zeros is empty. */
 struct spool {
