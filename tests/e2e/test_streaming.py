@@ -13,6 +13,12 @@ from shaders import LEVEL, SQUARE, STORM
 from throttle import throttled
 
 BARS = [[1, 1, 1], [1, 1, 0], [0, 1, 1], [0, 1, 0], [1, 0, 1], [1, 0, 0], [0, 0, 1], [0, 0, 0]]
+CALMS = """/*{ "INPUTS": [{ "NAME": "calm", "TYPE": "bool" }] }*/
+__device__ float4 pixel(int x, int y)
+{
+    unsigned noise = (x / 4 * 7919u + y / 4 * 104729u + FRAMEINDEX) * 2654435761u;
+    return make_float4(calm ? 0 : noise * noise / 4.3e9f, 0, FRAMEINDEX % 2 * 0.1f, 1);
+}"""
 RAW_RGB = ["-pix_fmt", "rgb24", "-f", "rawvideo", "-"]
 
 
@@ -111,13 +117,13 @@ async def test_video_is_chosen_on_a_slow_link_and_skips_cost_no_key_frame(storm,
 
 
 async def test_light_video_on_a_slow_link_comes_with_padding(serve, tmp_path):
-    (tmp_path / "blink.cu").write_text(
-        "__device__ float4 pixel(int x, int y) { return make_float4(0, 0, FRAMEINDEX % 2, 1); }"
-    )
+    (tmp_path / "calms.cu").write_text(CALMS)
     async with (
-        throttled(serve("blink.cu", "--size", "960x540"), 4, 0.03) as link,
-        connect(link, "blink", ["h264"]) as viewer,
+        throttled(serve("calms.cu", "--size", "960x540"), 2, 0.03) as link,
+        connect(link, "calms", ["h264"]) as viewer,
     ):
+        await viewer.until(lambda: viewer.stats and viewer.stats["quality"] <= 50)
+        await viewer.set({"calm": True})
         noise = (await viewer.message("padding"))["noise"].encode()
         assert len(zlib.compress(noise)) > 0.7 * len(noise)
         assert (await viewer.next_frame()).codec == "h264"
