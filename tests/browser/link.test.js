@@ -181,6 +181,8 @@ test("a hidden tab gets no frames, and catches up on its return", chromiumOnly, 
       document.dispatchEvent(new Event("visibilitychange"));
     }, value);
 
+  // The rate is 0 at the start too, with frames on their way.
+  await seesText(page, "#status .fps", /^[1-9]/);
   await setHidden(true);
   await seesText(page, "#status .fps", /^0 fps/);
   const traffic = () => log.frames.length + log.sent.filter(({ type }) => type !== "probe").length;
