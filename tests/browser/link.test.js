@@ -185,11 +185,10 @@ test("a hidden tab gets no frames, and catches up on its return", chromiumOnly, 
   await seesText(page, "#status .fps", /^[1-9]/);
   await setHidden(true);
   await seesText(page, "#status .fps", /^0 fps/);
-  const traffic = () => log.frames.length + log.sent.filter(({ type }) => type !== "probe").length;
-  const before = traffic();
+  const count = log.frames.length + log.sent.length;
   await server.params("moving", { level: 1 });
   await sleep(300);
-  assert.equal(traffic(), before);
+  assert.equal(log.frames.length + log.sent.length, count);
   await setHidden(false);
   await eventually(async () => assertNear(await colours(page, [[0.5, 0.5]]), [255], 4));
 });
