@@ -1,5 +1,7 @@
 #include "kernels/array.h"
 
+#include "kernels/span.h"
+
 INLINE vec4 pixel_load(const struct array *from, const unsigned char *pixel, enum element element)
 {
     vec4 value;
@@ -11,26 +13,39 @@ INLINE vec4 pixel_load(const struct array *from, const unsigned char *pixel, enu
     return value;
 }
 
-INLINE void unpack(const struct unpack_args *args, int x, int y)
+INLINE vec4 grid_load(const struct unpack_args *args, int x, int y, enum element element)
 {
     const struct array *from = &args->from;
-    int image = 0, row = y, column = x;
+    int image = 0;
     if (from->count > 1) {
         image = y / from->height * args->columns + x / from->width;
-        row = y % from->height;
-        column = x % from->width;
+        y %= from->height;
+        x %= from->width;
     }
-    vec4 value = vec4_of(0, 0, 0, 0);
-    if (image < from->count) {
-        const unsigned char *pixel = from->data + image * from->image_stride +
-                                     row * from->row_stride + column * from->column_stride;
-        /* With the usual element as a constant, a pixel's loads are all in flight at once. */
-        if (from->element == ELEMENT_F32)
-            value = pixel_load(from, pixel, ELEMENT_F32);
-        else
-            value = pixel_load(from, pixel, from->element);
-    }
-    plane_store(&args->to, x, y, value);
+    if (image >= from->count)
+        return vec4_of(0, 0, 0, 0);
+    return pixel_load(from,
+                      from->data + image * from->image_stride + y * from->row_stride +
+                          x * from->column_stride,
+                      element);
 }
 
-PIXEL_KERNEL(unpack, struct unpack_args)
+INLINE void gather_span(struct span *span, const struct unpack_args *args, int x, int y,
+                        enum element element)
+{
+    for (int i = 0; i < SPAN; i++)
+        span_set(span, i, grid_load(args, clamp_int(x + i, 0, args->to.shape.width - 1), y, element));
+}
+
+INLINE void unpack(const struct unpack_args *args, int x, int y)
+{
+    struct span span;
+    /* With the usual element as a constant, a span's loads are all in flight at once. */
+    if (args->from.element == ELEMENT_F32)
+        gather_span(&span, args, x, y, ELEMENT_F32);
+    else
+        gather_span(&span, args, x, y, args->from.element);
+    span_store(&span, &args->to, x, y);
+}
+
+SPAN_KERNEL(unpack, struct unpack_args)
