@@ -18,12 +18,16 @@ static void choose_groups(struct range_args *args, struct shape shape)
     args->group_size = MIN((pixels + args->groups - 1) / args->groups, RANGE_MAX_GROUP_SIZE);
 }
 
+static bool readings_equal(struct reading a, struct reading b)
+{
+    return a.quantity == b.quantity && a.is_log == b.is_log;
+}
+
 static bool find_range(struct survey *survey, struct gpu *gpu, struct image *data,
                        const struct look *look, struct error *error)
 {
     bool continues = shape_equal(survey->shape, data->shape) && survey->rule == look->rule &&
-                     survey->reading.quantity == look->reading.quantity &&
-                     survey->reading.is_log == look->reading.is_log;
+                     readings_equal(survey->reading, look->reading);
     if (continues && survey->version == data->version)
         return true;
     if (!gpu_buffer_reserve(gpu, &survey->memory, sizeof(struct range_memory), ON_DEVICE, error) ||
@@ -40,6 +44,7 @@ static bool find_range(struct survey *survey, struct gpu *gpu, struct image *dat
     if (!image_plane(data, ACCESS_READ, &args.from, error) ||
         !gpu_launch(gpu, &range_kernel, &args, 1, args.groups, error))
         return false;
+    survey->counted_version = 0;
     survey->version = data->version;
     survey->shape = data->shape;
     survey->reading = look->reading;
@@ -60,6 +65,15 @@ bool survey_range(struct survey *survey, struct gpu *gpu, struct image *data,
     return true;
 }
 
+static bool is_counted(const struct survey *survey, const struct image *data,
+                       const struct histogram_args *args)
+{
+    struct limits then = survey->counted_limits, now = args->limits;
+    return survey->counted_version == data->version &&
+           readings_equal(survey->counted_reading, args->reading) && then.found == now.found &&
+           then.given.low == now.given.low && then.given.high == now.given.high;
+}
+
 bool survey_histogram(struct survey *survey, struct gpu *gpu, struct image *data,
                       const struct look *look, struct error *error)
 {
@@ -71,9 +85,17 @@ bool survey_histogram(struct survey *survey, struct gpu *gpu, struct image *data
         .samples = MIN(data->shape.width * data->shape.height, HISTOGRAM_MAX_SAMPLES),
         .parts = survey->parts.data,
     };
-    return survey_range(survey, gpu, data, look, &args.limits, error) &&
-           image_plane(data, ACCESS_READ, &args.from, error) &&
-           gpu_launch(gpu, &histogram_kernel, &args, 1, HISTOGRAM_PARTS, error);
+    if (!survey_range(survey, gpu, data, look, &args.limits, error))
+        return false;
+    if (is_counted(survey, data, &args))
+        return true;
+    if (!image_plane(data, ACCESS_READ, &args.from, error) ||
+        !gpu_launch(gpu, &histogram_kernel, &args, 1, HISTOGRAM_PARTS, error))
+        return false;
+    survey->counted_version = data->version;
+    survey->counted_reading = args.reading;
+    survey->counted_limits = args.limits;
+    return true;
 }
 
 struct interval survey_read_range(const struct survey *survey, const struct look *look)

@@ -11,6 +11,10 @@ struct survey {
     struct shape shape;
     struct reading reading;
     enum range_rule rule;
+    /* What `parts` was counted from, unless the version is 0. */
+    uint64_t counted_version;
+    struct reading counted_reading;
+    struct limits counted_limits;
 };
 
 void survey_release(struct survey *survey, struct gpu *gpu);
@@ -19,7 +23,8 @@ void survey_release(struct survey *survey, struct gpu *gpu);
 bool survey_range(struct survey *survey, struct gpu *gpu, struct image *data,
                   const struct look *look, struct limits *limits, struct error *error);
 
-/* Queues a histogram over the automatic range, which a range set by hand does not move. */
+/* Queues a histogram over the automatic range, which a range set by hand does not move,
+ * unless the last one still holds. */
 bool survey_histogram(struct survey *survey, struct gpu *gpu, struct image *data,
                       const struct look *look, struct error *error);
 
