@@ -11,12 +11,16 @@ void bell_ring(void *context)
     pthread_mutex_unlock(&bell->lock);
 }
 
-void bell_wait(struct bell *bell, int64_t deadline)
+bool bell_wait(struct bell *bell, int64_t deadline)
 {
     struct timespec until = {deadline / SECOND, deadline % SECOND * 1000};
     pthread_mutex_lock(&bell->lock);
-    while (!bell->is_ringing && clock_now() < deadline)
+    bool has_slept = false;
+    while (!bell->is_ringing && clock_now() < deadline) {
         pthread_cond_clockwait(&bell->rung, &bell->lock, CLOCK_MONOTONIC, &until);
+        has_slept = !bell->is_ringing;
+    }
     bell->is_ringing = false;
     pthread_mutex_unlock(&bell->lock);
+    return has_slept;
 }

@@ -16,5 +16,6 @@ struct bell {
 /* Takes a `struct bell *`, in the form that suits a waker. */
 void bell_ring(void *bell);
 
-/* Sleeps until it rings, or until `deadline`, which is by clock_now() and may be NEVER. */
-void bell_wait(struct bell *bell, int64_t deadline);
+/* Sleeps until it rings, or until `deadline`, which is by clock_now() and may be NEVER. Tells
+ * whether it slept to the deadline. */
+bool bell_wait(struct bell *bell, int64_t deadline);

@@ -56,7 +56,7 @@ static bool cpu_launch(UNUSED struct gpu *gpu, const struct kernel *kernel, cons
     return true;
 }
 
-static bool cpu_succeed(UNUSED struct gpu *gpu, UNUSED struct error *error)
+static bool cpu_attach_thread(UNUSED struct gpu *gpu, UNUSED struct error *error)
 {
     return true;
 }
@@ -102,9 +102,8 @@ void backend_open_cpu(struct gpu *gpu)
 {
     static const struct backend_ops ops = {
         .close = cpu_close,
-        .attach_thread = cpu_succeed,
+        .attach_thread = cpu_attach_thread,
         .launch = cpu_launch,
-        .wait = cpu_succeed,
         .allocate = cpu_allocate,
         .fill = cpu_fill,
         .copy = cpu_copy,

@@ -1,5 +1,6 @@
 /* The CUDA back end: one context, one stream, and the kernels that are embedded in the program. */
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/embedded.h"
@@ -9,8 +10,9 @@
 #include "gpu/cuda_state.h"
 #include "kernels/kernel.h"
 
-/* Waking from sleep takes longer than most frames do, so a wait polls for this long first. */
-#define POLL_TIME (MILLISECOND / 2)
+/* The GPU's interrupt takes longer to wake a thread than most frames do, and costs more than a
+ * timer's. So a wait polls at first, with naps if there is no haste. */
+enum { POLL_TIME = MILLISECOND / 2, NAP_TIME = MILLISECOND / 10 };
 
 enum { KEPT_READBACK_BYTES = 128 << 20 };
 
@@ -60,15 +62,21 @@ static bool cuda_launch(struct gpu *gpu, const struct kernel *kernel, const void
                             KERNEL_BLOCK_HEIGHT, 1, 0, gpu->cuda->stream, parameters, NULL);
 }
 
-static bool cuda_wait(struct gpu *gpu, struct error *error)
+static CUresult poll_stream(CUstream stream, enum haste haste)
 {
-    struct cuda *cuda = gpu->cuda;
     int64_t deadline = clock_now() + POLL_TIME;
     CUresult result;
-    do
-        result = cuda_api.cuStreamQuery(cuda->stream);
-    while (result == CUDA_ERROR_NOT_READY && clock_now() < deadline);
+    while ((result = cuda_api.cuStreamQuery(stream)) == CUDA_ERROR_NOT_READY &&
+           clock_now() < deadline)
+        if (haste == HASTE_NONE)
+            usleep(NAP_TIME);
+    return result;
+}
 
+static bool cuda_wait(struct gpu *gpu, enum haste haste, struct error *error)
+{
+    struct cuda *cuda = gpu->cuda;
+    CUresult result = poll_stream(cuda->stream, haste);
     bool ok = result == CUDA_ERROR_NOT_READY
                   ? CUDA(error, cuEventRecord, cuda->finished, cuda->stream) &&
                         CUDA(error, cuEventSynchronize, cuda->finished)

@@ -18,7 +18,8 @@ struct backend_ops {
     bool (*attach_thread)(struct gpu *gpu, struct error *error);
     bool (*launch)(struct gpu *gpu, const struct kernel *kernel, const void *arguments, int width,
                    int height, struct error *error);
-    bool (*wait)(struct gpu *gpu, struct error *error);
+    /* NULL where all work is done at once. */
+    bool (*wait)(struct gpu *gpu, enum haste haste, struct error *error);
     /* A blob from here is only ever released on the render thread, or after a read(). */
     struct blob *(*allocate)(struct gpu *gpu, size_t size, enum placement placement,
                              struct error *error);

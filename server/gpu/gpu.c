@@ -121,7 +121,12 @@ bool gpu_launch(struct gpu *gpu, const struct kernel *kernel, const void *argume
 
 bool gpu_wait(struct gpu *gpu, struct error *error)
 {
-    return gpu->ops->wait(gpu, error);
+    return gpu_wait_with(gpu, HASTE_FULL, error);
+}
+
+bool gpu_wait_with(struct gpu *gpu, enum haste haste, struct error *error)
+{
+    return !gpu->ops->wait || gpu->ops->wait(gpu, haste, error);
 }
 
 void gpu_finish_gl(struct gpu *gpu)

@@ -63,6 +63,11 @@ bool gpu_launch(struct gpu *gpu, const struct kernel *kernel, const void *argume
  * a frame gets one. */
 bool gpu_wait(struct gpu *gpu, struct error *error);
 
+/* With no haste a wait ends about 0.1 ms later, and leaves the core to others meanwhile. */
+enum haste { HASTE_NONE, HASTE_FULL };
+
+bool gpu_wait_with(struct gpu *gpu, enum haste haste, struct error *error);
+
 /* Waits for GL's work, which gpu_wait() covers only once a kernel or a copy has used its result. */
 void gpu_finish_gl(struct gpu *gpu);
 

@@ -111,7 +111,7 @@ static int64_t begin_turns(struct engine *engine, struct batch *batch)
 
 /* Beside a busy process, each wait for the GPU and each change from GL to CUDA costs a time slice.
  * So all streams' passes are queued first, then all their pictures, and there is one wait. */
-static int64_t render_streams(struct engine *engine, struct batch *batch)
+static int64_t render_streams(struct engine *engine, struct batch *batch, enum haste haste)
 {
     int64_t next = begin_turns(engine, batch);
     struct error error;
@@ -119,7 +119,7 @@ static int64_t render_streams(struct engine *engine, struct batch *batch)
         log_debug("each stream must map its own textures: %s", error.message);
     for (int i = 0; i < batch->count; i++)
         stream_continue_turn(batch->streams[i]);
-    bool ok = batch->count == 0 || gpu_wait(engine->host.gpu, &error);
+    bool ok = batch->count == 0 || gpu_wait_with(engine->host.gpu, haste, &error);
     if (!ok)
         journal_abandon(&error);
     journal_acquit();
@@ -176,8 +176,11 @@ static void *run_renderer(void *context)
     if (!start_up(engine, &engine->start_error))
         engine->is_stopping = true;
     bell_ring(&engine->started);
-    while (!engine->is_stopping)
-        bell_wait(&engine->render_bell, render_streams(engine, &batch));
+    /* Nobody is waiting for a frame that only the clock has asked for. */
+    for (enum haste haste = HASTE_FULL; !engine->is_stopping;) {
+        int64_t next = render_streams(engine, &batch, haste);
+        haste = bell_wait(&engine->render_bell, next) ? HASTE_NONE : HASTE_FULL;
+    }
     free(batch.streams);
     free(batch.outputs);
     shut_down(engine);
