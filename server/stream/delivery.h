@@ -19,9 +19,10 @@ struct delivery *delivery_create(struct gpu *gpu, struct waker waker);
 /* After the last viewer has gone. */
 void delivery_destroy(struct delivery *delivery);
 
-/* Whether any viewer could take a newer picture now. Call it on every turn of the loop, before
- * delivery_due(): it also frees what departed viewers have left. */
-bool delivery_is_wanted(struct delivery *delivery);
+/* Whether any viewer could take a newer picture at `at`. Of a time to come that is a guess, so ask
+ * again then. Call it on every turn of the loop, before delivery_due(): it also frees what departed
+ * viewers have left. */
+bool delivery_is_wanted(struct delivery *delivery, int64_t at);
 
 /* When there is work to do on an unchanged picture, such as a newcomer's first frame or the
  * lossless one, or when a viewer's link will have room again. By clock_now(), or NEVER. */

@@ -138,7 +138,7 @@ static json_t *write_stats(struct stream *stream)
 {
     const struct gpu_info *info = gpu_info(stream->host->gpu);
     const struct error *error = current_error(stream);
-    json_t *stats = json_deep_copy(stream->report);
+    json_t *stats = json_copy(stream->report);
     json_object_update_new(
         stats, json_pack("{ss ss ss ss ss? so so*}", "type", "stats", "backend",
                          info->backend == BACKEND_CUDA ? "cuda" : "cpu", "device", info->name,

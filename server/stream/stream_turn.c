@@ -62,7 +62,7 @@ static bool has_servable_request(const struct stream *stream)
 
 int64_t stream_due(struct stream *stream)
 {
-    bool is_wanted = delivery_is_wanted(stream->delivery);
+    bool is_wanted = delivery_is_wanted(stream->delivery, stream->next_frame_at);
     pthread_mutex_lock(&stream->lock);
     struct reasons reasons = can_render(stream) ? find_reasons(stream) : (struct reasons){0};
     bool is_asked = has_servable_request(stream);
@@ -169,7 +169,7 @@ static bool queue_picture(struct stream *stream, int64_t now, struct error *erro
 struct image *stream_begin_turn(struct stream *stream, int64_t now)
 {
     struct turn *turn = &stream->turn;
-    bool is_wanted = delivery_is_wanted(stream->delivery);
+    bool is_wanted = delivery_is_wanted(stream->delivery, now);
     turn->renders = turn->displays = turn->delivers = turn->reports = false;
     TAILQ_INIT(&turn->requests);
     pthread_mutex_lock(&stream->lock);

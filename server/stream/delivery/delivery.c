@@ -43,13 +43,14 @@ void delivery_destroy(struct delivery *delivery)
     free(delivery);
 }
 
-bool delivery_is_wanted(struct delivery *delivery)
+bool delivery_is_wanted(struct delivery *delivery, int64_t at)
 {
     lanes_close_released(delivery);
     pthread_mutex_lock(&delivery->lock);
     int64_t now = delivery->said_at = clock_now();
     struct viewer *viewer = LIST_FIRST(&delivery->viewers);
-    while (viewer && plan_ready_at(viewer, now) > now)
+    /* Guessing that there will be room spares the render thread a wake-up when there is. */
+    while (viewer && at <= now && plan_ready_at(viewer, now) > now)
         viewer = LIST_NEXT(viewer, link);
     bool is_wanted = delivery->said_wanted = viewer;
     bool is_deserted = delivery->viewer_count == 0;
