@@ -4,7 +4,7 @@ Each line of input is a command, and is answered with a number:
 
 wake              0, once it is ready
 multiply SECONDS  products per second
-publish SECONDS   the same, while it shows a 1080p RGB float tensor after every fourth
+publish SECONDS N the same, while it shows a 1080p RGB float tensor after every Nth
 """
 
 import asyncio
@@ -45,12 +45,12 @@ def main():
         view.show(frames[0])
     torch.cuda.synchronize()
 
-    for command, *seconds in map(str.split, sys.stdin):
+    for command, *numbers in map(str.split, sys.stdin):
         start, count, earlier = time.monotonic(), 0, torch.cuda.Event()
-        while seconds and time.monotonic() < start + float(seconds[0]):
+        while numbers and time.monotonic() < start + float(numbers[0]):
             for i in range(BATCH):
                 torch.matmul(matrix, matrix, out=product)
-                if command == "publish" and i % 4 == 3:
+                if command == "publish" and (i + 1) % int(numbers[1]) == 0:
                     view.show(frames[(count + i) % len(frames)])
             earlier.synchronize()  # with the next batch queued, so the GPU never runs dry
             earlier.record()

@@ -88,15 +88,16 @@ async def watched_loop(photos, seconds):
     ):
         await ask(f"multiply {seconds}")
         before = await ask(f"multiply {seconds}")
-        for label, count, stalled in [
-            ("1 viewer", 1, 0),
-            ("20 viewers", 20, 0),
-            ("1 and a stalled one", 2, 1),
+        for label, count, stalled, products_per_show in [
+            ("1 viewer", 1, 0, 1),
+            ("20 viewers", 20, 0, 1),
+            ("1 and a stalled one", 2, 1, 1),
+            ("1 viewer, every fourth shown", 1, 0, 4),
         ]:
             viewers = [await watch(server, quality=85) for _ in range(count)]
             for viewer in viewers[:stalled]:
                 viewer.transport.pause_reading()
-            start, rate = time.time(), await ask(f"publish {seconds}")
+            start, rate = time.time(), await ask(f"publish {seconds} {products_per_show}")
             fps = len(viewers[-1].between(start, start + seconds)) / seconds
             for viewer in viewers:
                 viewer.transport.abort()
