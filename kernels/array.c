@@ -34,7 +34,8 @@ INLINE void gather_span(struct span *span, const struct unpack_args *args, int x
                         enum element element)
 {
     for (int i = 0; i < SPAN; i++)
-        span_set(span, i, grid_load(args, clamp_int(x + i, 0, args->to.shape.width - 1), y, element));
+        span_set(span, i,
+                 grid_load(args, clamp_int(x + i, 0, args->to.shape.width - 1), y, element));
 }
 
 INLINE void unpack(const struct unpack_args *args, int x, int y)
