@@ -231,7 +231,7 @@ bool exchange_write(struct exchange *exchange)
         exchange->refill(exchange);
     if (spool_is_empty(spool))
         return true;
-    if (!spool_write(spool, connection->wsi, LWS_WRITE_HTTP))
+    if (!spool_write(spool, connection->wsi, SPOOL_HTTP))
         return false;
     if (exchange->on_body)
         return true;

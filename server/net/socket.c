@@ -161,7 +161,7 @@ static void spool_frame(struct socket *socket)
 {
     struct parcel *parcel = socket->parcel;
     socket->parcel = NULL;
-    socket->kind = LWS_WRITE_BINARY;
+    socket->kind = SPOOL_BINARY;
     socket->ping = parcel->wants_ping ? parcel->header.number : 0;
     struct spool *spool = &socket->connection->spool;
     size_t at = FRAME_HEADER_SIZE, size = at + FRAME_PART_HEADER_SIZE * parcel->header.part_count;
@@ -202,7 +202,7 @@ static bool spool_next(struct socket *socket)
         socket_send_error(socket, &error, NO_ID);
     if (!socket->has_new_stats && viewer_has_news(socket->viewer))
         socket_offer_stats(socket);
-    socket->kind = LWS_WRITE_TEXT;
+    socket->kind = SPOOL_TEXT;
     return spool_text(socket) || spool_stats(socket) ||
            (!socket->is_closing && spool_parcel(socket));
 }
@@ -235,7 +235,7 @@ bool socket_write(struct socket *socket)
             lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, NULL, 0);
         return !socket->is_closing;
     }
-    if (socket->kind == LWS_WRITE_BINARY || socket->parcel)
+    if (socket->kind == SPOOL_BINARY || socket->parcel)
         connection_expect_progress(connection);
     lws_callback_on_writable(connection->wsi);
     return socket->ping ? write_ping(socket) : spool_write(spool, connection->wsi, socket->kind);

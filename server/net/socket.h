@@ -20,9 +20,9 @@ struct socket {
 
     STAILQ_HEAD(, text) texts;
     size_t text_bytes;
-    enum lws_write_protocol kind; /* of the message in the spool */
-    uint32_t ping;                /* that frame's number, while a ping is to go before it */
-    struct parcel *parcel;        /* taken, and to follow the padding that is in the spool */
+    enum spool_kind kind;  /* of the message in the spool */
+    uint32_t ping;         /* that frame's number, while a ping is to go before it */
+    struct parcel *parcel; /* taken, and to follow the padding that is in the spool */
     bool has_new_stats;
     int64_t stats_due;
     lws_sorted_usec_list_t stats_timer;

@@ -1,10 +1,19 @@
 #include "net/spool.h"
 
 #include <stdarg.h>
+#include <sys/socket.h>
 
 #include "base/memory.h"
 
-enum { FRAGMENTS_PER_TURN = 8, SHORT_DIGITS = 15 };
+enum { FRAGMENTS_PER_TURN = 16, SHORT_DIGITS = 15 };
+_Static_assert(SPOOL_FRAGMENT <= UINT16_MAX, "a fragment's header has two bytes for its length");
+
+struct fragment {
+    uint8_t header[4];
+    struct iovec pieces[256];
+    int count;
+    size_t size; /* of all pieces */
+};
 
 struct blob *blob_from_text(char *text)
 {
@@ -50,39 +59,78 @@ void spool_print(struct spool *spool, const char *format, ...)
     blob_unref(blob);
 }
 
-static size_t gather(struct spool *spool, uint8_t *to)
+/* Fills in all pieces but the first, and moves past them. */
+static void cut_fragment(struct spool *spool, struct fragment *fragment)
 {
-    size_t size = 0;
-    while (size < SPOOL_FRAGMENT && spool->next < spool->count) {
+    fragment->count = 1;
+    fragment->size = 0;
+    while (fragment->size < SPOOL_FRAGMENT && fragment->count < COUNT_OF(fragment->pieces) &&
+           spool->next < spool->count) {
         struct range *range = &spool->ranges[spool->next];
-        size_t length = MIN(range->to - range->from, SPOOL_FRAGMENT - size);
-        memcpy(to + size, range->blob->data + range->from, length);
-        size += length;
+        size_t length = MIN(range->to - range->from, SPOOL_FRAGMENT - fragment->size);
+        fragment->pieces[fragment->count++] =
+            (struct iovec){range->blob->data + range->from, length};
+        fragment->size += length;
         range->from += length;
-        if (range->from == range->to) {
-            blob_unref(range->blob);
-            spool->next++;
-        }
+        spool->next += range->from == range->to;
     }
-    return size;
 }
 
-bool spool_write(struct spool *spool, struct lws *wsi, enum lws_write_protocol kind)
+/* The first piece is the header of RFC 6455, section 5.2. */
+static void head_fragment(struct fragment *fragment, const struct spool *spool,
+                          enum spool_kind kind)
 {
-    uint8_t buffer[LWS_PRE + SPOOL_FRAGMENT];
-    for (int turn = 0; turn < FRAGMENTS_PER_TURN && (turn == 0 || !lws_send_pipe_choked(wsi));
-         turn++) {
-        size_t size = gather(spool, buffer + LWS_PRE);
-        bool is_last = spool->next == spool->count;
-        int mode = kind == LWS_WRITE_HTTP ? (int)kind
-                                          : lws_write_ws_flags(kind, !spool->has_begun, is_last);
-        if (lws_write(wsi, buffer + LWS_PRE, size, mode) < 0)
+    enum { IS_LAST = 0x80, LENGTH_FOLLOWS = 126 };
+    size_t size = fragment->size;
+    uint8_t *header = fragment->header;
+    header[0] = (spool->next == spool->count ? IS_LAST : 0) | (spool->has_begun ? 0 : kind);
+    header[1] = (uint8_t)MIN(size, LENGTH_FOLLOWS);
+    header[2] = (uint8_t)(size >> 8);
+    header[3] = (uint8_t)size;
+    size_t length = kind == SPOOL_HTTP ? 0 : size < LENGTH_FOLLOWS ? 2 : 4;
+    fragment->pieces[0] = (struct iovec){header, length};
+    fragment->size += length;
+}
+
+/* The library encrypts, keeps what a full socket leaves, and deals with one that has failed. */
+static bool hand_over_rest(const struct fragment *fragment, size_t sent, struct lws *wsi)
+{
+    uint8_t buffer[LWS_PRE + sizeof fragment->header + SPOOL_FRAGMENT], *to = buffer + LWS_PRE;
+    for (int i = 0; i < fragment->count; i++)
+        to = mempcpy(to, fragment->pieces[i].iov_base, fragment->pieces[i].iov_len);
+    return lws_write(wsi, buffer + LWS_PRE + sent, fragment->size - sent, LWS_WRITE_HTTP) >= 0;
+}
+
+/* lws_write() needs its bytes in one block, and making that is a quarter of the cost of sending. */
+static bool send_fragment(struct fragment *fragment, struct lws *wsi)
+{
+    struct msghdr message = {.msg_iov = fragment->pieces, .msg_iovlen = fragment->count};
+    ssize_t sent = lws_is_ssl(wsi) ? 0 : sendmsg(lws_get_socket_fd(wsi), &message, MSG_NOSIGNAL);
+    return sent == (ssize_t)fragment->size || hand_over_rest(fragment, MAX(sent, 0), wsi);
+}
+
+static bool write_fragment(struct spool *spool, struct lws *wsi, enum spool_kind kind)
+{
+    struct fragment fragment;
+    int first = spool->next;
+    cut_fragment(spool, &fragment);
+    head_fragment(&fragment, spool, kind);
+    bool ok = send_fragment(&fragment, wsi);
+    for (int i = first; i < spool->next; i++)
+        blob_unref(spool->ranges[i].blob);
+    spool->has_begun = spool->next < spool->count;
+    if (!spool->has_begun)
+        spool->count = spool->next = 0;
+    return ok;
+}
+
+bool spool_write(struct spool *spool, struct lws *wsi, enum spool_kind kind)
+{
+    for (int turn = 0; turn < FRAGMENTS_PER_TURN && !lws_partial_buffered(wsi); turn++) {
+        if (!write_fragment(spool, wsi, kind))
             return false;
-        spool->has_begun = !is_last;
-        if (is_last) {
-            spool->count = spool->next = 0;
+        if (spool_is_empty(spool))
             return true;
-        }
     }
     lws_callback_on_writable(wsi);
     return true;

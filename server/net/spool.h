@@ -31,9 +31,12 @@ static inline bool spool_is_empty(const struct spool *spool)
     return spool->count == 0;
 }
 
+/* Bytes as they are, or a WebSocket message with this opcode. */
+enum spool_kind { SPOOL_HTTP = 0, SPOOL_TEXT = 1, SPOOL_BINARY = 2 };
+
 /* From a WRITEABLE callback: writes what the socket has room for, and asks for another callback if
- * some is left. `kind` is LWS_WRITE_HTTP, _TEXT or _BINARY. False if the connection has failed. */
-bool spool_write(struct spool *spool, struct lws *wsi, enum lws_write_protocol kind);
+ * some is left. False if the connection has failed. */
+bool spool_write(struct spool *spool, struct lws *wsi, enum spool_kind kind);
 
 void spool_free(struct spool *spool);
 
