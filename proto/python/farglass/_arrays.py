@@ -97,7 +97,8 @@ def pack_capsule(capsule: object, stream: int) -> bytes:
 
 
 def from_torch(torch: Any, x: Any) -> Described:
-    x = x.detach().resolve_neg()
+    if x.requires_grad or x.is_neg():
+        x = x.detach().resolve_neg()
     stream = torch.cuda.current_stream(x.get_device()).cuda_stream if x.is_cuda else 0
     capsule = torch.to_dlpack(x)
     return Described(pack_capsule(capsule, stream), capsule)
