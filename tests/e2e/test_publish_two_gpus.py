@@ -1,0 +1,87 @@
+"""Publishing from GPUs that are not the server's, through the driver of tests/two_gpus."""
+
+import numpy as np
+import pytest
+from conftest import BACKEND, LIBRARY_FOLDER
+from numpy.testing import assert_array_equal
+
+PRELUDE = """
+import ctypes, os
+from ctypes import byref, c_size_t, c_void_p
+
+cuda = ctypes.CDLL(os.environ["DRIVER"])
+cuda.stand_in_bytes.restype = c_void_p
+
+def enter(device):
+    context = c_void_p()
+    cuda.cuDevicePrimaryCtxRetain(byref(context), device)
+    cuda.cuCtxSetCurrent(context)
+    return context.value
+
+def current():
+    context = c_void_p()
+    cuda.cuCtxGetCurrent(byref(context))
+    return context.value
+
+class OnGpu:
+    '''The left half of an array that counts up from `first`.'''
+
+    def __init__(self, device, first):
+        enter(device)
+        whole = np.arange(first, first + 8000, dtype="f4").reshape(4, 2000)
+        address, stream, size = c_void_p(), c_void_p(), c_size_t(whole.nbytes)
+        cuda.cuMemAlloc_v2(byref(address), size)
+        cuda.cuStreamCreate(byref(stream), 0)
+        ctypes.memmove(cuda.stand_in_bytes(address, size), whole.ctypes.data, size)
+        self.__cuda_array_interface__ = whole[:, :1000].__array_interface__ | {
+            "data": (address.value, False), "stream": stream.value}
+
+def resources():
+    return ctypes.c_int.in_dll(cuda, "stand_in_resources").value
+"""
+
+
+def counting_from(first):
+    return np.arange(first, first + 8000).reshape(4, 2000)[:, :1000]
+
+
+@pytest.fixture
+def start(host, spawn):
+    driver = LIBRARY_FOLDER / "two_gpus" / "libcuda.so.1"
+    return lambda script, **environment: spawn(PRELUDE + script, DRIVER=driver, **environment)
+
+
+def finish(program):
+    log = program.communicate()[1]
+    assert program.returncode == 0, log
+    return log
+
+
+def test_each_rank_publishes_from_a_gpu_of_its_own(host, start):
+    script = """
+rank = int(os.environ["RANK"])
+farglass.Stream("x", ranks="all").show(OnGpu(rank, 100 * rank))
+"""
+    cause = "is on another GPU" if BACKEND == "cuda" else "has no GPU"
+    for rank, program in enumerate([start(script, RANK=rank) for rank in "01"]):
+        assert finish(program).count(f"through host memory, because the server {cause}") == 1
+        assert_array_equal(host.frame(f"x-{rank}"), counting_from(100 * rank))
+
+
+@pytest.mark.parametrize("last", [0, 1])
+def test_one_stream_takes_frames_from_both_and_leaves_the_current_gpu_alone(host, start, last):
+    script = f"""
+arrays = [OnGpu(device, 100 * device) for device in (0, 1)]
+before = resources()
+with farglass.Stream("x") as view:
+    for turn in range(600):
+        context = enter(turn // 3 % 2)
+        view.show(arrays[turn // 5 % 2])
+        assert current() == context
+        if turn % 7 == 0:
+            assert view.flush()
+    view.show(arrays[{last}])
+assert current() == context and resources() == before
+"""
+    assert "lost" not in finish(start(script))
+    assert_array_equal(host.frame("x"), counting_from(100 * last))
