@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 enum {
-    CUDA_OUT_OF_MEMORY = 2,
+    CUDA_NOT_READY = 600,
     CUDA_POINTER_MEMORY_TYPE = 2,
     CUDA_POINTER_DEVICE_ORDINAL = 9,
     CUDA_MEMORY_DEVICE = 2,
@@ -60,6 +60,7 @@ struct cuda_copy_2d {
     X(cuEventCreate, "", (void **, unsigned)) \
     X(cuEventDestroy, "_v2", (void *)) \
     X(cuEventRecord, "", (void *, void *)) \
+    X(cuEventQuery, "", (void *)) \
     X(cuEventSynchronize, "", (void *)) \
     X(cuMemAlloc, "_v2", (uint8_t **, size_t)) \
     X(cuMemFree, "_v2", (void *)) \

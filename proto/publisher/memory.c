@@ -77,6 +77,12 @@ struct memory *memory_on_gpu(void *context, int device, size_t size)
     return NULL;
 }
 
+bool memory_is_idle(struct memory *memory)
+{
+    return !CUDA(cuCtxSetCurrent, memory->context) ||
+           driver.cuEventQuery(memory->written) != CUDA_NOT_READY;
+}
+
 bool memory_wait(struct memory *memory)
 {
     return CUDA(cuCtxSetCurrent, memory->context) && CUDA(cuEventSynchronize, memory->written);

@@ -25,6 +25,9 @@ struct memory {
 struct memory *memory_on_host(size_t size);
 struct memory *memory_on_gpu(void *context, int device, size_t size);
 
+/* Whether the last copy is over, for better or worse. Changes the thread's context. */
+bool memory_is_idle(struct memory *memory);
+
 /* These three wait for the GPU, and change the thread's context if the memory has one. */
 bool memory_wait(struct memory *memory);
 bool memory_download(struct memory *to, struct memory *from, size_t size);

@@ -5,7 +5,7 @@
 #include "driver.h"
 #include "stream.h"
 
-enum { BURST_MS = 6 };
+enum { BURST_US = 6000 };
 
 struct slot *slots_newest(farglass_stream *stream)
 {
@@ -17,17 +17,11 @@ struct slot *slots_newest(farglass_stream *stream)
     return newest;
 }
 
-static int64_t milliseconds_now(void)
-{
-    struct timespec now = deadline_in(0);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /* A loop that is far ahead of its GPU shows frames in bursts. If a burst took every slot, its
  * frames would all arrive at once, and none until the queue had run through. */
 static bool is_open_to_burst(const struct slot *slot)
 {
-    return slot && slot->state == SLOT_COPYING && milliseconds_now() < slot->claimed_at + BURST_MS;
+    return slot && slot->state == SLOT_COPYING && microseconds_now() < slot->claimed_at + BURST_US;
 }
 
 static struct slot *claim(farglass_stream *stream)
@@ -37,7 +31,7 @@ static struct slot *claim(farglass_stream *stream)
         return slots_newest(stream);
     for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++) {
         if (slot->state == SLOT_FREE) {
-            slot->claimed_at = milliseconds_now();
+            slot->claimed_at = microseconds_now();
             return slot;
         }
         if (slot->state < SLOT_STAGING &&

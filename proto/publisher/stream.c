@@ -30,6 +30,12 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), farglass_stream *stre
     return !failure;
 }
 
+int64_t microseconds_now(void)
+{
+    struct timespec now = deadline_in(0);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
 struct timespec deadline_in(int milliseconds)
 {
     struct timespec now;

@@ -27,7 +27,7 @@ struct slot {
     enum slot_state state;
     struct wire_frame frame;
     size_t bytes;
-    int64_t claimed_at; /* when it last stopped being free, in milliseconds */
+    int64_t claimed_at; /* when it last stopped being free, by microseconds_now() */
     struct memory *on_gpu, *on_host;
     bool is_on_gpu;                 /* which of the two holds the frame */
     const struct memory *announced; /* which of them the server has mapped */
@@ -103,6 +103,7 @@ static inline bool stream_is_live(const farglass_stream *stream)
 /* With every signal blocked, since those are the program's. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), farglass_stream *stream);
 
+int64_t microseconds_now(void);
 struct timespec deadline_in(int milliseconds);
 
 /* Waits for `changed`, with the lock held. False once the deadline has passed. */

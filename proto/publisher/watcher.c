@@ -3,6 +3,8 @@
 #include "driver.h"
 #include "stream.h"
 
+enum { POLL_US = 250, PROMPT_US = 600 };
+
 static void free_retired(farglass_stream *stream)
 {
     struct memory *memory = stream->retired;
@@ -49,13 +51,25 @@ static struct slot *oldest_pending(farglass_stream *stream)
     return oldest;
 }
 
+/* The GPU's interrupt takes as long to wake a thread as an idle GPU takes to copy. So this polls at
+ * first, for as long as copies end promptly. */
+static bool await_memory(struct memory *memory, bool *is_prompt)
+{
+    int64_t start = microseconds_now();
+    while (*is_prompt && !memory_is_idle(memory) && microseconds_now() < start + POLL_US)
+        continue;
+    bool ok = memory_wait(memory);
+    *is_prompt = microseconds_now() < start + PROMPT_US;
+    return ok;
+}
+
 /* Meanwhile the caller may put a newer frame in the slot, which then needs a wait of its own. */
-static void await_copy(farglass_stream *stream, struct slot *slot)
+static void await_copy(farglass_stream *stream, struct slot *slot, bool *is_prompt)
 {
     struct memory *memory = slot->on_gpu;
     uint64_t sequence = memory->pending;
     pthread_mutex_unlock(&stream->lock);
-    bool ok = memory_wait(memory);
+    bool ok = await_memory(memory, is_prompt);
     pthread_mutex_lock(&stream->lock);
     stream->progress.copied = sequence;
     if (memory->pending == sequence)
@@ -71,6 +85,7 @@ void *watcher_run(void *context)
     int mode = CUDA_CAPTURE_RELAXED;
     if (!CUDA(cuThreadExchangeStreamCaptureMode, &mode))
         say("%s", farglass_error());
+    bool is_prompt = false;
     pthread_mutex_lock(&stream->lock);
     while (!stream->is_stopping) {
         struct slot *slot;
@@ -79,7 +94,7 @@ void *watcher_run(void *context)
         else if ((slot = slots_to_stage(stream)))
             stage(stream, slot);
         else if ((slot = oldest_pending(stream)))
-            await_copy(stream, slot);
+            await_copy(stream, slot, &is_prompt);
         else
             pthread_cond_wait(&stream->work, &stream->lock);
     }

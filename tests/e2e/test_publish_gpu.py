@@ -78,6 +78,21 @@ def test_a_frame_is_never_torn_or_stale(torch, host, view, is_default):
                 assert view.flush() and (host.frame("x") == number).all()
 
 
+def test_the_last_frame_of_a_burst_wins_whatever_stream_it_is_on(torch, host, view):
+    x = torch.rand(3, 1080, 1920, device="cuda")
+    streams = [torch.cuda.Stream() for _ in range(2)]
+    for length in range(1, 12):
+        frames = [x + number for number in range(1, length)] + [x]
+        torch.cuda.synchronize()
+        for number, frame in enumerate(frames):
+            with torch.cuda.stream(streams[number % 2]):
+                torch.cuda._sleep(BUSY_CYCLES * (1 + number % 3))
+                view.show(frame)
+        assert view.flush()
+        assert np.array_equal(host.frame("x"), x.permute(1, 2, 0).cpu())
+        x.uniform_()
+
+
 def test_cupy_and_the_cuda_array_interface(shown):
     cupy = pytest.importorskip("cupy")
     with cupy.cuda.Stream(non_blocking=True):
