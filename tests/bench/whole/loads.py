@@ -92,7 +92,9 @@ def turbo_milliseconds(photo):
         settings = sampling_420, 85, keeps_buffer_and_accuracy
         assert turbo.tjCompress2(handle, *picture, *output, *settings) == 0
 
-    return 1e3 * np.median(timeit.repeat(compress, number=1, repeat=5))
+    times = timeit.repeat(compress, number=1, repeat=5)
+    turbo.tjDestroy(handle)
+    return 1e3 * np.median(times)
 
 
 async def dragged(photos, seconds):

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import ctypes
+import itertools
 import os
 import sys
 import time
@@ -13,6 +14,9 @@ from lean_viewer import watch
 from neighbour import neighbour
 from scenes import HD, mosaic, serving
 from stages import run_program
+
+# How many watch, and how many of them have stalled.
+AUDIENCES = [("nobody", 0, 0), ("1 viewer", 1, 0), ("20 viewers", 20, 0), ("1 of 2 stalled", 2, 1)]
 
 
 @contextlib.contextmanager
@@ -88,23 +92,18 @@ async def watched_loop(photos, seconds):
     ):
         await ask(f"multiply {seconds}")
         before = await ask(f"multiply {seconds}")
-        for label, count, stalled, products_per_show in [
-            ("1 viewer", 1, 0, 1),
-            ("20 viewers", 20, 0, 1),
-            ("1 and a stalled one", 2, 1, 1),
-            ("1 viewer, every fourth shown", 1, 0, 4),
-        ]:
+        for products_per_show, (label, count, stalled) in itertools.product((4, 1), AUDIENCES):
             viewers = [await watch(server, quality=85) for _ in range(count)]
             for viewer in viewers[:stalled]:
                 viewer.transport.pause_reading()
             start, rate = time.time(), await ask(f"publish {seconds} {products_per_show}")
-            fps = len(viewers[-1].between(start, start + seconds)) / seconds
+            fps = len(viewers[-1].between(start, start + seconds)) / seconds if viewers else 0
             for viewer in viewers:
                 viewer.transport.abort()
             after = await ask(f"multiply {seconds}")
             yield (
-                f"matrix products, {label}",
-                {"lost_percent": 100 - 200 * rate / (before + after), "fps": fps},
+                f"a show() every {products_per_show} products, {label}",
+                {"lost_percent": 100 - 200 * rate / (before + after), "fps": fps, "per_s": rate},
             )
             before = after
 
