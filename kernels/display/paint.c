@@ -82,44 +82,50 @@ INLINE void colour_span(const struct paint_args *args, int x, int y, unsigned *p
         pixels[i] = flaw[i] == 0 ? pixels[i] : NOT_FINITE;
 }
 
-#ifndef __CUDACC__
+#ifdef __CUDACC__
+#define copy_span(args, x, y) false /* the GPU waits for memory either way */
+#else
 /* For the row below: the processor's own prefetching stops at each page. */
 INLINE void prefetch_span(const unsigned char *first)
 {
     for (int at = 0; at < 4 * SPAN; at += 64)
         __builtin_prefetch(first + at);
 }
-#endif
 
-/* The GPU waits for memory either way, but on the CPU a photo is five times as fast like this. */
-INLINE bool copy_span(const struct paint_args *args, int x, int y, unsigned *pixels)
+/* Three channels are read a little past the span. */
+INLINE bool is_copy(const struct paint_args *args, int x, int y)
 {
-#ifdef __CUDACC__
-    return false;
-#else
+    int from_x = x + args->shift_x, from_y = y + args->shift_y;
+    return args->keeps_bytes && x >= args->data.left && x + SPAN <= args->data.right &&
+           x + SPAN <= args->end_column && from_x >= 0 &&
+           from_x + SPAN + 2 <= args->from.shape.width && from_y >= 0 &&
+           from_y < args->from.shape.height;
+}
+
+/* A photo goes straight to the picture, which is five times as fast as by way of floats. */
+INLINE bool copy_span(const struct paint_args *args, int x, int y)
+{
     typedef unsigned char bytes __attribute__((vector_size(16)));
     typedef unsigned words __attribute__((vector_size(16)));
-    const struct plane *from = &args->from;
-    x += args->shift_x;
-    y += args->shift_y;
-    /* Three channels are read a little past the span. */
-    if (!args->keeps_bytes || x < 0 || x + SPAN + 2 > from->shape.width || y < 0 ||
-        y >= from->shape.height)
+    if (!is_copy(args, x, y))
         return false;
-    const unsigned char *first = plane_address(from, x, y);
-    prefetch_span(first + from->pitch);
+    const unsigned char *from = plane_address(&args->from, x + args->shift_x, y + args->shift_y);
+    unsigned char *to = plane_address(&args->picture, x, y);
+    int channels = args->from.shape.channels;
+    prefetch_span(from + args->from.pitch);
+    prefetch_span(to + args->picture.pitch);
     for (int i = 0; i < SPAN; i += 4) {
         bytes four;
-        memcpy(&four, first + i * from->shape.channels, sizeof four);
-        if (from->shape.channels == 3)
+        memcpy(&four, from + i * channels, sizeof four);
+        if (channels == 3)
             four = __builtin_shufflevector(four, four, 0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10,
                                            11, 0);
         words opaque = (words)four | OPAQUE;
-        memcpy(pixels + i, &opaque, sizeof opaque);
+        memcpy(to + 4 * i, &opaque, sizeof opaque);
     }
     return true;
-#endif
 }
+#endif
 
 INLINE void store_pixels(const struct paint_args *args, int x, int y, const unsigned *pixels)
 {
@@ -146,9 +152,10 @@ INLINE void paint(const struct paint_args *args, int x, int y)
     if (y < data.top || y >= data.bottom || x + SPAN <= data.left || x >= data.right) {
         for (int i = 0; i < SPAN; i++)
             pixels[i] = BACKGROUND;
+    } else if (copy_span(args, x, y)) {
+        return;
     } else {
-        if (!copy_span(args, x, y, pixels))
-            colour_span(args, x, y, pixels);
+        colour_span(args, x, y, pixels);
         if (x < data.left || x + SPAN > data.right)
             for (int i = 0; i < SPAN; i++)
                 pixels[i] = x + i < data.left || x + i >= data.right ? BACKGROUND : pixels[i];
