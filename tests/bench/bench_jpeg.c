@@ -1,13 +1,15 @@
 /* bench_jpeg [--json] PICTURE...
  *
  * Times a mosaic of the pictures from the back end's memory to finished JPEG bytes on the host, at
- * quality 85 and 4:2:0 unless a row says otherwise, beside libjpeg-turbo and nvJPEG. */
+ * quality 85 and 4:2:0 unless a row says otherwise, beside libjpeg-turbo, nvJPEG and the floor. */
 #include <stdio.h>
 #include <turbojpeg.h>
 
 #include "base/memory.h"
 #include "bench.h"
 #include "encode/jpeg.h"
+#include "gpu/device.h"
+#include "kernels/probe.h"
 #include "mosaic.h"
 #include "nvjpeg_peer.h"
 
@@ -55,7 +57,8 @@ static void run_turbo(void *context)
                 &error);
 }
 
-static void measure_turbo(const struct bitmap *picture, const char *name)
+/* Returns the size of its file. */
+static size_t measure_turbo(const struct bitmap *picture, const char *name)
 {
     struct turbo_trial trial = {.picture = picture, .compressor = tjInitCompress()};
     trial.file =
@@ -65,6 +68,7 @@ static void measure_turbo(const struct bitmap *picture, const char *name)
     report_file(picture, trial.file, trial.size);
     free(trial.file);
     tjDestroy(trial.compressor);
+    return trial.size;
 }
 
 #if HAS_NVJPEG
@@ -101,6 +105,33 @@ static double measure_nvjpeg(UNUSED const struct bitmap *picture, UNUSED const c
     return 0;
 }
 #endif
+
+struct floor {
+    struct probe_args probe;
+    struct gpu_buffer on_host;
+};
+
+static void run_floor(void *context)
+{
+    struct floor *floor = context;
+    bench_check(gpu_launch(gpu, &probe_kernel, &floor->probe, 1, 1, &error) &&
+                    gpu->ops->copy(gpu, floor->on_host.data, floor->probe.data.data,
+                                   floor->on_host.size, &error) &&
+                    gpu_wait(gpu, &error),
+                &error);
+}
+
+/* A launch that does next to nothing, a copy of as many bytes as the file has, and a wait. */
+static void measure_floor(struct image *picture, size_t bytes)
+{
+    struct floor floor = {0};
+    bench_check(image_plane(picture, ACCESS_READ, &floor.probe.data, &error) &&
+                    gpu_buffer_reserve(gpu, &floor.on_host, bytes, ON_HOST, &error),
+                &error);
+    floor.probe.samples = floor.on_host.data;
+    bench_value("floor_us", bench_median(run_floor, &floor, SECONDS));
+    gpu_buffer_free(gpu, &floor.on_host);
+}
 
 struct trial {
     struct jpeg_encoder *encoder;
@@ -213,10 +244,11 @@ int main(int argc, char **argv)
         struct jpeg_job job = {.quality = QUALITY,
                                .grid = grid_whole(sizes[i].width, sizes[i].height)};
         bench_check(image_upload(gpu, &job.picture, &picture, &error), &error);
-        measure_turbo(&picture, sizes[i].name);
+        size_t bytes = measure_turbo(&picture, sizes[i].name);
         double peer_time = measure_nvjpeg(&picture, sizes[i].name);
         bench_row("%s Farglass", sizes[i].name);
         double time = measure_ours(&picture, job, NULL);
+        measure_floor(job.picture, bytes);
         if (peer_time > 0)
             bench_value("times_nvjpeg", peer_time / time);
         if (sizes[i].has_variants)

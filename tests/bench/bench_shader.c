@@ -89,6 +89,17 @@ static void draw(void *job)
     glFinish();
 }
 
+/* The floor: CUDA is handed the picture, and does nothing with it. */
+static void draw_and_hand_over(void *context)
+{
+    struct job *job = context;
+    struct plane plane;
+    struct error error;
+    submit(job);
+    bench_check(image_plane(job->output, ACCESS_READ, &plane, &error) && gpu_wait(job->gpu, &error),
+                &error);
+}
+
 static void draw_and_encode(void *context)
 {
     static struct value *display_values;
@@ -122,6 +133,7 @@ static void time_light_shader(struct gpu *gpu, struct shape shape)
     bench_row("light shader");
     bench_value("render_us", bench_median(draw, &job, 0.3));
     bench_value("to_jpeg_us", bench_median(draw_and_encode, &job, 0.5));
+    bench_value("floor_us", bench_median(draw_and_hand_over, &job, 0.3));
     bench_value("bytes", (double)job.bytes);
     jpeg_encoder_destroy(job.encoder);
     display_destroy(job.display);

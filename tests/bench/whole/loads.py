@@ -2,10 +2,12 @@
 
 import asyncio
 import ctypes
+import socket
 import subprocess
 import tempfile
 import time
 import timeit
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from conftest import BINARY
@@ -52,6 +54,31 @@ async def uncapped(photos, seconds):
             yield f"{label} panning photo, --fps 0", await measure(server, [viewer], seconds)
 
 
+def bare_socket_percent(kbytes):
+    """The CPU time of only sending that much 60 times a second, and reading an acknowledgement."""
+    frame, times = bytes(round(1e3 * kbytes)), []
+
+    def read(connection):
+        space = bytearray(len(frame))
+        while connection.recv_into(space, flags=socket.MSG_WAITALL):
+            connection.send(b"!")
+
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        ThreadPoolExecutor() as pool,
+        socket.create_connection(listener.getsockname()) as sender,
+    ):
+        sender.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        pool.submit(read, listener.accept()[0])
+        for _ in range(60):
+            start = time.thread_time()
+            time.sleep(1 / 60)
+            sender.sendall(frame)
+            sender.recv(1)
+            times.append(time.thread_time() - start)
+    return 100 * 60 * np.median(times)
+
+
 async def capped(photos, seconds):
     for kind, started in (
         ("photo", serving_photo(mosaic(photos, HD), "pan")),
@@ -59,7 +86,9 @@ async def capped(photos, seconds):
     ):
         with started as server:
             viewer = await watch(server, quality=85)
-            yield f"1080p {kind} at 60 fps", await measure(server, [viewer], seconds)
+            figures = await measure(server, [viewer], seconds)
+        floor = {"floor_cpu_percent": bare_socket_percent(figures["kbytes"])}
+        yield f"1080p {kind} at 60 fps", figures | floor
 
 
 async def beside(photos, seconds):
