@@ -1,5 +1,6 @@
 """Who may do what, directly, over TLS and behind a proxy."""
 
+import io
 import json
 import shutil
 import socket
@@ -8,6 +9,7 @@ import subprocess
 import urllib.request
 
 import aiohttp
+import numpy as np
 import pytest
 from client import connect
 from shaders import LEVEL
@@ -160,22 +162,18 @@ async def test_tls(serve, tmp_path):
     subprocess.run(
         [*make.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=tmp_path, check=True
     )
-    server = serve("level.frag", "--cert", "cert.pem", "--key", "key.pem")
+    noise = np.random.default_rng(1).integers(0, 256, (1000, 1500, 3), np.uint8)
+    np.save(tmp_path / "noise.npy", noise)  # more than a socket takes at once
+    server = serve("noise.npy", "--cert", "cert.pem", "--key", "key.pem")
     trust = ssl.create_default_context(cafile=tmp_path / "cert.pem")
     assert server.url.startswith("https://")
-    async with connect(server, "level", ssl=trust) as viewer:
-        assert (await viewer.exact_picture() == [51, 102, 204]).all()
+    async with connect(server, "noise", ssl=trust) as viewer:
+        assert np.array_equal(await viewer.exact_picture(), noise)
     opener = urllib.request.build_opener(
         urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust)
     )
-    assert (
-        len(
-            opener.open(
-                f"{server.url}api/streams/level/frame.npy?access_token={server.token}"
-            ).read()
-        )
-        > 1280 * 720 * 4
-    )
+    answer = opener.open(f"{server.url}api/streams/noise/frame.npy?access_token={server.token}")
+    assert np.array_equal(np.load(io.BytesIO(answer.read())), noise)
 
 
 async def test_behind_nginx_under_a_sub_path(serve, spawn, tmp_path, eventually):

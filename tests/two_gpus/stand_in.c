@@ -180,4 +180,4 @@ int cuMemAddressFree(void *address, size_t size) REFUSED
 int cuMemMap(void *address, size_t size, size_t offset, uint64_t handle, uint64_t flags) REFUSED
 int cuMemUnmap(void *address, size_t size) REFUSED
 int cuMemSetAccess(void *address, size_t size, const struct cuda_access *access, size_t count) REFUSED
-// clang-format on
+    // clang-format on
