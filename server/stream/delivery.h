@@ -25,8 +25,9 @@ void delivery_destroy(struct delivery *delivery);
 bool delivery_is_wanted(struct delivery *delivery, int64_t at);
 
 /* When there is work to do on an unchanged picture, such as a newcomer's first frame or the
- * lossless one, or when a viewer's link will have room again. By clock_now(), or NEVER. */
-int64_t delivery_due(struct delivery *delivery);
+ * lossless one, or when a viewer's link will have room again. By clock_now(), and no later than
+ * `anyway`, when the caller will ask again: it is not woken for work that can wait until then. */
+int64_t delivery_due(struct delivery *delivery, int64_t anyway);
 
 /* Queues encoding, with no wait. `picture` is the newest, and stays valid until delivery_collect().
  * It is a new one if its image's version or its revision is. */

@@ -73,8 +73,8 @@ int64_t stream_due(struct stream *stream)
         is_wanted && (reasons.is_stale || reasons.is_moving) ? stream->next_frame_at : NEVER;
     if (!stream->frame.data)
         return due;
-    int64_t delivery_at = delivery_due(stream->delivery);
-    return MIN(MIN(due, delivery_at), stream->is_report_owed ? stream->next_report_at : NEVER);
+    int64_t report_at = stream->is_report_owed ? stream->next_report_at : NEVER;
+    return delivery_due(stream->delivery, MIN(due, report_at));
 }
 
 /* With the lock held. Each posted image gets a frame of its own, and so does each offline request.
@@ -158,7 +158,7 @@ static bool queue_picture(struct stream *stream, int64_t now, struct error *erro
         return false;
     if (!frame->data || stream->host->options.is_offline)
         return true;
-    bool delivers = turn->renders || delivery_due(stream->delivery) <= now;
+    bool delivers = turn->renders || delivery_due(stream->delivery, NEVER) <= now;
     turn->displays = turn->renders || turn->reports || (delivers && !frame->picture.image);
     if (turn->displays && !frame_display(frame, turn->options, error))
         return false;

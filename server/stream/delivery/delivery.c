@@ -72,10 +72,10 @@ static int64_t viewer_due(const struct viewer *viewer, int64_t ready_at)
                                                                   : plan_due(viewer, ready_at);
 }
 
-int64_t delivery_due(struct delivery *delivery)
+int64_t delivery_due(struct delivery *delivery, int64_t anyway)
 {
     pthread_mutex_lock(&delivery->lock);
-    int64_t now = clock_now(), due = NEVER;
+    int64_t now = clock_now(), due = anyway;
     struct viewer *viewer;
     LIST_FOREACH (viewer, &delivery->viewers, link) {
         int64_t own = viewer_due(viewer, plan_ready_at(viewer, now));
