@@ -79,7 +79,8 @@ static int64_t refinement_due(const struct viewer *viewer, int64_t ready_at)
 {
     const struct delivery *delivery = viewer->delivery;
     enum refinement refinement = next_refinement(viewer);
-    if (!refinement || (delivery->draft && refinement_takes_sheet(viewer, refinement)))
+    if (ready_at == NEVER || !refinement ||
+        (delivery->draft && refinement_takes_sheet(viewer, refinement)))
         return NEVER;
     int64_t rests_at = MAX(delivery->changed_at, viewer->canvas.moved_at) + REST_DELAY;
     if (refinement == REFINE_SIZE)
