@@ -180,6 +180,8 @@ def serve(tmp_path):
     running = [server for server in servers if server.process.poll() is None]
     for server, status in [(server, server.stop()) for server in running]:
         assert status == 0, server.log()
+    for log in map(Server.log, servers):  # also of those that ended before the test did
+        assert "Sanitizer" not in log and "runtime error:" not in log, log
 
 
 @pytest.fixture
