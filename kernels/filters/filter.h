@@ -1,5 +1,5 @@
 /* A built-in filter is one file in this folder, which defines a `struct filter`, and one line in
- * the table of server/render/filter.c. */
+ * the table of server/passes/filter.c. */
 #pragma once
 
 #include "kernels/tile.h"

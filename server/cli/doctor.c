@@ -7,8 +7,8 @@
 #include "encode/jpeg.h"
 #include "encode/video.h"
 #include "net/listen.h"
-#include "render/render.h"
-#include "source/source.h"
+#include "passes/passes.h"
+#include "sources/source.h"
 
 enum { SIDE = 256, JPEG_TOLERANCE = 3, DETAIL_SIZE = 2048 };
 

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "cli/flag.h"
 #include "encode/regions.h"
-#include "stream/scene.h"
+#include "graph/scene.h"
 
 #define AT(member) .offset = offsetof(struct options, member)
 #define TIB 0x1p40

@@ -1,8 +1,8 @@
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/flag.h"
-#include "render/render.h"
-#include "stream/catalog.h"
+#include "graph/catalog.h"
+#include "passes/passes.h"
 
 enum { HELP_COLUMN = 28 };
 

@@ -9,9 +9,9 @@
 #include "cli/awaited.h"
 #include "cli/commands.h"
 #include "cli/supervisor.h"
+#include "graph/catalog.h"
 #include "net/listen.h"
 #include "publish/publish.h"
-#include "stream/catalog.h"
 
 enum { TOKEN_BYTES = 16 };
 

@@ -10,7 +10,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "stream/journal.h"
+#include "graph/journal.h"
 
 #define TICK (250 * MILLISECOND)
 #define TIME_TO_STOP (1500 * MILLISECOND)

@@ -8,7 +8,7 @@
 #include "net/access.h"
 #include "net/listen.h"
 #include "net/spool.h"
-#include "stream/viewer.h"
+#include "sinks/viewer.h"
 
 #define SUBPROTOCOL "farglass.v1"
 

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "stream/viewer.h"
+#include "sinks/viewer.h"
 
 enum { NO_ID = -1 };
 

@@ -4,8 +4,8 @@
 
 #include "base/workers.h"
 #include "kernels/gather.h"
-#include "source/array.h"
-#include "source/vertices.h"
+#include "sources/array.h"
+#include "sources/vertices.h"
 
 /* Sums are in double, which cannot overflow, and is exact for every size that can pass. */
 static bool check_bounds(const struct wire_array *wire, size_t size, struct error *error)

@@ -5,7 +5,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "stream/catalog.h"
+#include "graph/catalog.h"
 
 /* With the lock held. */
 static void wake(const struct outlet *outlet)

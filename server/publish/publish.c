@@ -15,7 +15,7 @@
 #include "base/memory.h"
 #include "proto/publish_socket.h"
 #include "publish/session.h"
-#include "stream/delivery.h"
+#include "sinks/delivery.h"
 
 #define HELLO_LIMIT (10 * SECOND)
 

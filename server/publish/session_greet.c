@@ -3,9 +3,9 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "graph/catalog.h"
 #include "proto/publish_socket.h"
 #include "publish/session.h"
-#include "stream/catalog.h"
 
 static bool check_passes(const struct session *session, const json_t *passes, struct error *error)
 {

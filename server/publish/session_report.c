@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "proto/publish_socket.h"
 #include "publish/session.h"
-#include "stream/delivery.h"
+#include "sinks/delivery.h"
 
 enum { MOST_MEMENTO_BYTES = WIRE_MOST_BYTES / 2 }; /* it must fit in a hello */
 

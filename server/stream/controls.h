@@ -1,8 +1,8 @@
 /* All of a stream's parameters, and their values. The stream's lock guards it. */
 #pragma once
 
-#include "render/display.h"
-#include "stream/chain.h"
+#include "graph/chain.h"
+#include "view/display.h"
 
 struct controls {
     /* The chain's come first, then the display's, the stream's own, and a publisher's. */

@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "encode/regions.h"
+#include "sinks/history.h"
 #include "stream/controls.h"
-#include "stream/history.h"
 
 #define SIDE PICTURE_MAX_SIDE
 #define LAST (HISTORY_MAX_DEPTH - 1)

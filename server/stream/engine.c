@@ -8,9 +8,9 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/workers.h"
-#include "source/source.h"
-#include "stream/journal.h"
-#include "stream/posted.h"
+#include "graph/journal.h"
+#include "sources/posted.h"
+#include "sources/source.h"
 #include "stream/state.h"
 
 enum { LOADER_COUNT = 2 };

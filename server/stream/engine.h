@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "gpu/pass.h"
+#include "data/pass.h"
 #include "stream/stream.h"
 
 enum { ENGINE_DEFAULT_MAX_STREAMS = 256, ENGINE_DEFAULT_MAX_PASSES = 64 };

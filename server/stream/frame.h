@@ -1,8 +1,8 @@
 /* The way of one frame: clock, passes, history, display. For the render thread. */
 #pragma once
 
-#include "stream/delivery.h"
-#include "stream/history.h"
+#include "sinks/delivery.h"
+#include "sinks/history.h"
 #include "stream/timeline.h"
 
 struct frame {

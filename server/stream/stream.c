@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
-#include "stream/journal.h"
+#include "graph/journal.h"
 #include "stream/state.h"
 
 enum { MAX_REQUESTS = 256 };

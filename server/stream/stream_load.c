@@ -4,9 +4,9 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "stream/excerpt.h"
+#include "graph/excerpt.h"
+#include "graph/watch.h"
 #include "stream/state.h"
-#include "stream/watch.h"
 
 #define POLL_INTERVAL (100 * MILLISECOND)
 

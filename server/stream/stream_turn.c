@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "stream/posted.h"
+#include "sources/posted.h"
 #include "stream/state.h"
 
 #define REPORT_INTERVAL (250 * MILLISECOND)

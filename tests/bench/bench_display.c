@@ -7,9 +7,9 @@
 #include "bench.h"
 #include "encode/jpeg.h"
 #include "mosaic.h"
-#include "render/display.h"
-#include "render/render.h"
-#include "source/array.h"
+#include "passes/passes.h"
+#include "sources/array.h"
+#include "view/display.h"
 
 #define SECONDS 0.1
 

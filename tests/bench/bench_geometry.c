@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "bench.h"
 #include "encode/jpeg.h"
-#include "render/render.h"
+#include "passes/passes.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080, POINTS = 10000000, MAX_PARAMS = 16 };
 #define SECONDS 0.2

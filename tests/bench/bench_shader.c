@@ -14,11 +14,11 @@
 #include "bench.h"
 #include "encode/jpeg.h"
 #include "gpu/device.h"
-#include "render/display.h"
-#include "render/header.h"
-#include "render/render.h"
-#include "source/source.h"
-#include "stream/shadertoy.h"
+#include "graph/shadertoy.h"
+#include "passes/header.h"
+#include "passes/passes.h"
+#include "sources/source.h"
+#include "view/display.h"
 
 /* Two pictures match if at most this share of their samples is further apart than the tolerance. */
 #define MOST_DIFFERING 0.001

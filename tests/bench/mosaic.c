@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "bench.h"
-#include "source/source.h"
+#include "sources/source.h"
 
 static struct bitmap load(const char *path)
 {

@@ -1,7 +1,7 @@
 /* An ISF header, with its PASSES. */
 #include "base/memory.h"
-#include "render/header.h"
-#include "render/shader/steps.h"
+#include "passes/header.h"
+#include "passes/shader/steps.h"
 #include "support.h"
 
 /* The page gets each description, and may send a default back. */

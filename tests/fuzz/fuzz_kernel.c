@@ -1,6 +1,6 @@
 /* A .cu file, up to the text that a compiler would get. Nothing is compiled. */
 #include "base/memory.h"
-#include "render/kernel/source.h"
+#include "passes/kernel/source.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-#include "source/source.h"
+#include "sources/source.h"
 #include "support.h"
 
 static void check_mesh(const struct mesh *mesh)

@@ -1,6 +1,6 @@
 /* The translation between GLSL's dialects. Nothing is compiled. */
 #include "base/memory.h"
-#include "render/shader/dialect.h"
+#include "passes/shader/dialect.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,6 @@
 /* The expression for a target's WIDTH, which must give a usable size whatever it computes. */
 #include "base/memory.h"
-#include "render/shader/steps.h"
+#include "passes/shader/steps.h"
 #include "support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -6,9 +6,9 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "source/format.h"
-#include "stream/scene.h"
-#include "stream/watch.h"
+#include "graph/scene.h"
+#include "graph/watch.h"
+#include "sources/format.h"
 
 static const char *offered_path = "", *offered_text;
 

@@ -2,7 +2,7 @@
  * the embedded files, and the one that fuzz_offer() makes. */
 #pragma once
 
-#include "gpu/pass.h"
+#include "data/pass.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/memory.h"
-#include "render/display.h"
 #include "samples.h"
 #include "support.h"
+#include "view/display.h"
 
 enum { BACKGROUND = 0x0e0f12, NOT_FINITE = 0xff00ff };
 

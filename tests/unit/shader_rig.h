@@ -1,7 +1,7 @@
 /* Runs one GLSL pass by hand, as a stream would. */
 #pragma once
 
-#include "render/render.h"
+#include "passes/passes.h"
 #include "support.h"
 
 struct shader_rig {

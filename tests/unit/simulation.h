@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/clock.h"
-#include "stream/delivery/flow.h"
-#include "stream/delivery/ladder.h"
+#include "sinks/delivery/flow.h"
+#include "sinks/delivery/ladder.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080, MAX_FRAMES = 1 << 16 };
 

@@ -1,7 +1,7 @@
 /* Runs one pass with no stream around it. */
 #pragma once
 
-#include "gpu/pass.h"
+#include "data/pass.h"
 
 enum { TRIAL_MAX_PARAMS = 16 };
 

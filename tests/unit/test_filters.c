@@ -1,7 +1,7 @@
 /* What is the same for all filters. Their values are checked against NumPy, end to end. */
 #include "base/memory.h"
 #include "kernels/maths.h"
-#include "render/render.h"
+#include "passes/passes.h"
 #include "samples.h"
 #include "support.h"
 

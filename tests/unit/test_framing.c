@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "kernels/cloud.h"
-#include "render/render.h"
+#include "passes/passes.h"
 #include "support_pass.h"
 
 enum { SIDE = 200, COUNT = 3 * VERTICES_PER_ROW - 5 };

@@ -1,0 +1,104 @@
+#include "graph/catalog.h"
+
+#include <string.h>
+
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "passes/passes.h"
+#include "sources/source.h"
+
+#define GALLERY "examples/gallery/"
+#define POINTS "points"
+
+static struct pass *open_mesh(const struct pass_spec *spec, struct error *error)
+{
+    struct mesh mesh;
+    return source_read_mesh(spec->path, &mesh, error) ? render_open_mesh(spec, &mesh, error) : NULL;
+}
+
+static const struct {
+    const char *extension;
+    pass_opener *open;
+} kinds[] = {
+    {".frag", render_open_shader}, {".glsl", render_open_shader}, {".fs", render_open_shader},
+    {".cu", render_open_kernel},   {".ply", open_mesh},
+};
+
+char *catalog_gallery_path(int index)
+{
+    for (const struct embedded *file = embedded_files; file->name; file++) {
+        bool is_entry =
+            text_starts_with(file->name, GALLERY) && !strchr(file->name + strlen(GALLERY), '/');
+        if (is_entry && index-- == 0)
+            return text_format(":/%s", file->name);
+    }
+    return NULL;
+}
+
+bool catalog_is_built_in(const char *name)
+{
+    for (int i = 0; render_filter_name(i); i++)
+        if (strcmp(render_filter_name(i), name) == 0)
+            return true;
+    return strcmp(name, POINTS) == 0;
+}
+
+char *catalog_resolve(const char *use)
+{
+    char *path, name[NAME_SIZE];
+    for (int i = 0; (path = catalog_gallery_path(i)); i++) {
+        name_from_path(name, path);
+        if (strcmp(name, use) == 0)
+            return path;
+        free(path);
+    }
+    return text_format("%s", use);
+}
+
+bool catalog_is_code(const struct pass_spec *spec)
+{
+    for (int i = 0; i < COUNT_OF(kinds); i++)
+        if (path_has_extension(spec->path, kinds[i].extension))
+            return kinds[i].open != open_mesh;
+    return spec->code;
+}
+
+static void explain_unknown(const char *path, struct error *error)
+{
+    if (file_exists(path) || strcmp(path, "-") == 0) {
+        error_set(error, ERROR_BAD_FILE,
+                  "%s: unknown kind of file. Use a shader (.frag, .glsl, .fs), kernel (.cu), scene "
+                  "(.json), image, array (.npy) or mesh (.ply); raw frames need --raw WxH:FORMAT",
+                  path);
+        return;
+    }
+    error_set(error, ERROR_NOT_FOUND, "%s: no such file, gallery entry or built-in pass (", path);
+    for (int i = 0; render_filter_name(i); i++)
+        error_set(error, ERROR_NOT_FOUND, "%s%s, ", error->message, render_filter_name(i));
+    error_set(error, ERROR_NOT_FOUND, "%s" POINTS ")", error->message);
+}
+
+struct pass *catalog_open(const struct pass_spec *spec, struct error *error)
+{
+    if (spec->raw)
+        return source_open_raw(spec, error);
+    if (spec->code)
+        return render_open_shader(spec, error);
+    if (strcmp(spec->path, POINTS) == 0)
+        return render_open_points(spec, error);
+    if (catalog_is_built_in(spec->path))
+        return render_open_filter(spec, error);
+    if (source_is_image_path(spec->path))
+        return source_open_file(spec, error);
+    for (int i = 0; i < COUNT_OF(kinds); i++)
+        if (path_has_extension(spec->path, kinds[i].extension))
+            return kinds[i].open(spec, error);
+    explain_unknown(spec->path, error);
+    return NULL;
+}
+
+const char *catalog_adapter(const struct meaning *meaning)
+{
+    return meaning->vertex_count > 0 ? POINTS : meaning->bayer != BAYER_NONE ? "debayer" : NULL;
+}

@@ -1,0 +1,210 @@
+#include "graph/journal.h"
+
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+enum { MAX_SUSPECTS = 1024, MAX_BANS = 256, STATE_SIZE = 128 << 10 };
+enum { RENDERER, FIRST_LOADER, NOBODY = FIRST_LOADER + JOURNAL_MAX_LOADERS };
+
+struct suspects {
+    uint32_t keys[MAX_SUSPECTS];
+    atomic_int count;
+    char last_path[JOURNAL_TEXT_SIZE];
+};
+
+struct ban {
+    uint32_t key;
+    char reason[2 * JOURNAL_TEXT_SIZE];
+};
+
+/* A crash may come in the middle of a write, so the two texts are written in turn. */
+struct page {
+    atomic_bool is_named;
+    char stream[NAME_SIZE];
+    atomic_int current;
+    bool has_overflowed;
+    char texts[2][STATE_SIZE];
+};
+
+static struct journal {
+    _Atomic int64_t turn_start;
+    char fault[JOURNAL_TEXT_SIZE];
+    struct suspects threads[NOBODY + 1];
+    atomic_int guilty_thread;
+    /* These change only between children. Past MAX_BANS, the oldest pass gets another try. */
+    struct suspects on_probation;
+    struct ban bans[MAX_BANS];
+    int ban_count;
+
+    int max_streams;
+    atomic_int stream_count;
+    struct page pages[]; /* what is never touched takes no memory */
+} * journal;
+
+static _Thread_local int this_thread = RENDERER;
+
+bool journal_open(int max_streams, struct error *error)
+{
+    void *memory = mmap(NULL, sizeof *journal + max_streams * sizeof *journal->pages,
+                        PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return FAIL(error, ERROR_OUT_OF_MEMORY, "cannot map the supervisor's memory: %m");
+    journal = memory;
+    journal->max_streams = max_streams;
+    return true;
+}
+
+static struct page *find_page(const char *stream)
+{
+    for (int i = 0; i < MIN(journal->stream_count, journal->max_streams); i++)
+        if (journal->pages[i].is_named && strcmp(journal->pages[i].stream, stream) == 0)
+            return &journal->pages[i];
+    return NULL;
+}
+
+static struct page *find_or_add_page(const char *stream)
+{
+    struct page *page = find_page(stream);
+    if (page || journal->stream_count >= journal->max_streams)
+        return page;
+    int index = journal->stream_count++;
+    if (index >= journal->max_streams)
+        return NULL;
+    page = &journal->pages[index];
+    strcpy(page->stream, stream);
+    page->is_named = true;
+    return page;
+}
+
+void journal_remember(const char *stream, const json_t *state)
+{
+    struct page *page = journal ? find_or_add_page(stream) : NULL;
+    if (!page)
+        return;
+    char *text = page->texts[!page->current];
+    size_t length = json_dumpb(state, text, STATE_SIZE, JSON_COMPACT);
+    if (length < STATE_SIZE) {
+        text[length] = '\0';
+        page->current = !page->current;
+    } else if (!page->has_overflowed) {
+        page->has_overflowed = true;
+        log_warn("%s: values beyond %d KiB will not outlast a restart", stream, STATE_SIZE >> 10);
+    }
+}
+
+json_t *journal_recall(const char *stream)
+{
+    struct page *page = journal ? find_page(stream) : NULL;
+    return page ? json_loads(page->texts[page->current], 0, NULL) : NULL;
+}
+
+void journal_note_turn(int64_t start)
+{
+    if (journal)
+        journal->turn_start = start;
+}
+
+int64_t journal_turn_start(void)
+{
+    return journal->turn_start;
+}
+
+void journal_enrol_loader(int index)
+{
+    this_thread = FIRST_LOADER + index;
+}
+
+static bool is_among(const struct suspects *suspects, uint32_t key)
+{
+    for (int i = 0; i < suspects->count; i++)
+        if (suspects->keys[i] == key)
+            return true;
+    return false;
+}
+
+static void add_suspect(struct suspects *suspects, uint32_t key)
+{
+    if (suspects->count < MAX_SUSPECTS && !is_among(suspects, key)) {
+        suspects->keys[suspects->count] = key;
+        suspects->count++;
+    }
+}
+
+bool journal_suspect(uint32_t key, const char *path, struct error *error)
+{
+    if (!journal)
+        return true;
+    for (int i = 0; i < MIN(journal->ban_count, MAX_BANS); i++)
+        if (journal->bans[i].key == key)
+            return FAIL(error, ERROR_GPU, "%s", journal->bans[i].reason);
+    struct suspects *suspects = &journal->threads[this_thread];
+    snprintf(suspects->last_path, sizeof suspects->last_path, "%s", path);
+    add_suspect(suspects, key);
+    return true;
+}
+
+void journal_acquit(void)
+{
+    if (journal)
+        journal->threads[this_thread].count = 0;
+}
+
+bool journal_is_on_probation(uint32_t key)
+{
+    return journal && is_among(&journal->on_probation, key);
+}
+
+void journal_note_crash(void)
+{
+    journal->guilty_thread = this_thread;
+}
+
+void journal_note_kill(void)
+{
+    journal->guilty_thread = NOBODY;
+}
+
+void journal_abandon(const struct error *fault)
+{
+    if (!journal)
+        return;
+    text_print(journal->fault, sizeof journal->fault, "%s", fault->message);
+    _exit(EXIT_FAILURE);
+}
+
+const char *journal_fault(void)
+{
+    return journal->fault[0] ? journal->fault : NULL;
+}
+
+static void switch_off(const struct suspects *lone, const char *cause)
+{
+    struct ban *ban = &journal->bans[journal->ban_count++ % MAX_BANS];
+    ban->key = lone->keys[0];
+    text_print(ban->reason, sizeof ban->reason, "%s %s, and is switched off until its file changes",
+               lone->last_path, cause);
+    journal->on_probation.count = 0;
+}
+
+const char *journal_blame(const char *cause)
+{
+    const struct suspects *suspects = &journal->threads[journal->guilty_thread];
+    bool is_lone = suspects->count == 1;
+    if (is_lone)
+        switch_off(suspects, cause);
+    for (int i = 0; !is_lone && i < suspects->count; i++)
+        add_suspect(&journal->on_probation, suspects->keys[i]);
+
+    for (int i = 0; i < NOBODY; i++)
+        journal->threads[i].count = 0;
+    journal->guilty_thread = RENDERER;
+    journal->fault[0] = '\0';
+    journal->turn_start = 0;
+    return is_lone ? suspects->last_path : NULL;
+}

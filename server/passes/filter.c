@@ -1,0 +1,153 @@
+/* Runs the filters of kernels/filters as passes. */
+#include <string.h>
+
+#include "base/memory.h"
+#include "kernels/filters/filter.h"
+#include "passes/passes.h"
+
+#define FILTERS(X) X(blur) X(sharpen) X(median) X(edges) X(derivatives) X(debayer)
+
+#define X(name) extern const struct filter name##_filter;
+FILTERS(X)
+#undef X
+
+#define X(name) &name##_filter,
+static const struct filter *const filters[] = {FILTERS(X)};
+#undef X
+
+struct filter_pass {
+    struct pass pass;
+    const struct filter *filter;
+    struct gpu *gpu;
+    struct gpu_buffer scratch;
+};
+
+static struct shape result_shape(enum filter_result result, struct shape input)
+{
+    if (result == RESULT_VECTOR)
+        return (struct shape){input.width, input.height, 2, SAMPLE_F32};
+    if (result == RESULT_COLOUR)
+        input.channels = 3;
+    return input;
+}
+
+static struct meaning result_meaning(enum filter_result result, const struct image *input,
+                                     enum sample_type type)
+{
+    const struct meaning *old = &input->meaning;
+    if (result == RESULT_VECTOR)
+        return (struct meaning){.is_opaque = true};
+    struct meaning meaning = {
+        .is_colour = old->is_colour,
+        .is_opaque = old->is_opaque || input->shape.channels < 4 || result == RESULT_COLOUR,
+        .has_range = old->has_range && result != RESULT_CONTRAST,
+        .bayer = result == RESULT_LIKE_INPUT ? old->bayer : BAYER_NONE,
+    };
+    for (int i = 0; i < 2; i++)
+        meaning.range[i] = old->range[i] * sample_scale(type) / sample_scale(input->shape.type);
+    return meaning;
+}
+
+static float white_of(const struct image *image)
+{
+    const struct meaning *meaning = &image->meaning;
+    bool is_given = meaning->has_range && meaning->range[1] > 0;
+    return is_given ? (float)meaning->range[1] / sample_scale(image->shape.type) : 1;
+}
+
+static bool launch_steps(struct filter_pass *self, struct filter_args *args, struct error *error)
+{
+    const struct filter *filter = self->filter;
+    struct shape shape = args->from.shape;
+    size_t scratch_size =
+        sizeof(float) * FILTER_SCRATCH_PITCH(shape.width) * shape.height * shape.channels;
+    if (filter->steps[1] &&
+        !gpu_buffer_reserve(self->gpu, &self->scratch, scratch_size, ON_DEVICE, error))
+        return false;
+    args->scratch = self->scratch.data;
+    if (filter->prepare)
+        filter->prepare(args);
+    for (int i = 0; i < FILTER_MAX_STEPS && filter->steps[i]; i++)
+        if (!gpu_launch(self->gpu, filter->steps[i], args, shape.width, shape.height, error))
+            return false;
+    return true;
+}
+
+static bool run_filter(struct pass *pass, const struct pass_run *run, struct error *error)
+{
+    struct filter_pass *self = (struct filter_pass *)pass;
+    const struct filter *filter = self->filter;
+    struct image *input = run->inputs[0];
+    if (!input)
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "%s has no image to work on: put it after a source, as in SOURCE --then %s",
+                    filter->name, filter->name);
+    if (input->meaning.vertex_count > 0)
+        return FAIL(error, ERROR_BAD_REQUEST, "%s works on images, and its input is vertices",
+                    filter->name);
+
+    struct shape shape = result_shape(filter->result, input->shape);
+    if (pass->format.channels > 0) {
+        shape.channels = pass->format.channels;
+        shape.type = pass->format.type;
+    }
+    struct filter_args args = {.mosaic = (int)input->meaning.bayer, .white = white_of(input)};
+    for (int i = 0; i < pass->params.count; i++)
+        args.param[i] = (float)run->values[i].number[0];
+    if (!image_reserve(run->gpu, &run->outputs[0], shape, error) ||
+        !image_plane(input, ACCESS_READ, &args.from, error) ||
+        !image_plane(run->outputs[0], ACCESS_WRITE, &args.to, error))
+        return false;
+    run->outputs[0]->meaning = result_meaning(filter->result, input, shape.type);
+    return launch_steps(self, &args, error);
+}
+
+static void close_filter(struct pass *pass)
+{
+    struct filter_pass *self = (struct filter_pass *)pass;
+    if (self->scratch.data)
+        gpu_buffer_free(self->gpu, &self->scratch);
+}
+
+static bool declare_params(struct pass *pass, const struct filter *filter, struct error *error)
+{
+    for (int i = 0; i < FILTER_MAX_PARAMS && filter->params[i].name; i++) {
+        const struct filter_param *from = &filter->params[i];
+        struct param param = {
+            .type = from->options ? PARAM_ENUM : PARAM_FLOAT,
+            .initial.number = {from->initial},
+            .min = {from->min},
+            .max = {from->max},
+            .options = from->options,
+        };
+        text_print(param.name, sizeof param.name, "%s", from->name);
+        if (!param_list_add(&pass->params, &param, 1, error))
+            return false;
+    }
+    return true;
+}
+
+const char *render_filter_name(int index)
+{
+    return index >= 0 && index < COUNT_OF(filters) ? filters[index]->name : NULL;
+}
+
+struct pass *render_open_filter(const struct pass_spec *spec, struct error *error)
+{
+    int index = 0;
+    while (index < COUNT_OF(filters) && strcmp(filters[index]->name, spec->path) != 0)
+        index++;
+    if (index == COUNT_OF(filters)) {
+        error_set(error, ERROR_NOT_FOUND, "there is no built-in pass named %s", spec->path);
+        return NULL;
+    }
+    static const struct pass_ops ops = {.run = run_filter, .close = close_filter};
+    struct filter_pass *self = pass_create(&ops, sizeof *self);
+    self->filter = filters[index];
+    self->gpu = spec->gpu;
+    if (pass_add_input(&self->pass, "inputImage", error) &&
+        declare_params(&self->pass, self->filter, error))
+        return &self->pass;
+    pass_close(&self->pass);
+    return NULL;
+}

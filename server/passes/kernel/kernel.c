@@ -1,0 +1,126 @@
+/* The pass that runs a user's .cu file. */
+#include "base/memory.h"
+#include "passes/kernel/constants.h"
+#include "passes/kernel/module.h"
+#include "passes/kernel/source.h"
+#include "passes/passes.h"
+#include "view/layers/grid.h"
+
+enum { DEFAULT_GRID_SIDE = 256 };
+
+struct kernel_pass {
+    struct pass pass;
+    struct kernel_source source;
+    int own_param_count; /* those of geometry follow */
+    struct module *module;
+    struct grid *grid;   /* for a function of one vertex */
+    struct image *blank; /* stands in for inputs with nothing bound */
+    struct constants constants;
+};
+
+static bool bind_inputs(struct kernel_pass *self, const struct pass_run *run, struct error *error)
+{
+    for (int i = 0; i < self->pass.input_count; i++) {
+        if (!run->inputs[i] &&
+            !image_reserve(run->gpu, &self->blank, (struct shape){1, 1, 4, SAMPLE_U8}, error))
+            return false;
+        if (!image_plane(run->inputs[i] ? run->inputs[i] : self->blank, ACCESS_READ,
+                         &self->constants.inputs[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool compute(struct pass *pass, const struct pass_run *run, const struct plane *output,
+                    struct error *error)
+{
+    struct kernel_pass *self = (struct kernel_pass *)pass;
+    constants_set_builtins(&self->constants, run->moment, output->shape);
+    size_t size = constants_set_params(&self->constants, pass->params.items, run->values,
+                                       self->own_param_count, self->source.header);
+    return bind_inputs(self, run, error) &&
+           self->module->run(self->module, run->gpu, &self->constants, size, output, error);
+}
+
+static struct meaning output_meaning(const struct layout *layout, struct shape shape,
+                                     const struct image *input)
+{
+    struct meaning meaning = {.is_opaque = true, .bayer = layout->bayer};
+    if (layout->has_range) {
+        meaning.has_range = true;
+        memcpy(meaning.range, layout->range, sizeof meaning.range);
+        return meaning;
+    }
+    meaning.is_colour = shape.channels >= 3 && shape.type == SAMPLE_U8;
+    if (input && input->shape.type == shape.type && shape.type != SAMPLE_U8) {
+        meaning.is_colour = shape.channels >= 3 && input->meaning.is_colour;
+        meaning.has_range = input->meaning.has_range;
+        memcpy(meaning.range, input->meaning.range, sizeof meaning.range);
+    }
+    return meaning;
+}
+
+static bool kernel_run(struct pass *pass, const struct pass_run *run, struct error *error)
+{
+    struct kernel_pass *self = (struct kernel_pass *)pass;
+    const struct layout *layout = &self->source.layout;
+    struct shape shape = run->shape;
+    if (layout->width) {
+        shape.width = layout->width;
+        shape.height = layout->height;
+    } else if (self->grid && !run->inputs[0]) {
+        shape.width = shape.height = DEFAULT_GRID_SIDE;
+    }
+    if (self->grid)
+        return grid_draw(self->grid, run, shape.width, shape.height, error);
+
+    struct plane output;
+    if (!image_reserve(run->gpu, &run->outputs[0], shape, error) ||
+        !image_plane(run->outputs[0], ACCESS_WRITE, &output, error))
+        return false;
+    run->outputs[0]->meaning = output_meaning(layout, shape, run->inputs[0]);
+    return compute(pass, run, &output, error);
+}
+
+static void kernel_close(struct pass *pass)
+{
+    struct kernel_pass *self = (struct kernel_pass *)pass;
+    kernel_source_release(&self->source);
+    if (self->module)
+        self->module->close(self->module);
+    grid_close(self->grid);
+    image_free(&self->blank);
+}
+
+static struct module *build(const struct pass_spec *spec, const char *text, struct error *error)
+{
+#if FARGLASS_CUDA
+    if (gpu_info(spec->gpu)->backend == BACKEND_CUDA)
+        return module_build_for_cuda(spec->gpu, spec->path, text, error);
+#endif
+    return module_build_for_host(spec->path, text, error);
+}
+
+static bool open_grid(struct kernel_pass *self, const struct pass_spec *spec, struct error *error)
+{
+    const struct layout *layout = &self->source.layout;
+    struct grid_options options = {compute, layout->vertex_colour, layout->starts_as_points};
+    self->grid = grid_open(&self->pass, spec->gpu, options, error);
+    if (!self->grid)
+        error_prefix(error, "%s:1: cannot add the controls for drawing vertices", spec->path);
+    return self->grid;
+}
+
+struct pass *render_open_kernel(const struct pass_spec *spec, struct error *error)
+{
+    static const struct pass_ops ops = {.run = kernel_run, .close = kernel_close};
+    struct kernel_pass *self = pass_create(&ops, sizeof *self);
+    bool ok = kernel_source_read(&self->source, &self->pass, spec, error) &&
+              (self->module = build(spec, self->source.text, error));
+    self->own_param_count = self->pass.params.count;
+    self->pass.expected.bayer = self->source.layout.bayer;
+    if (ok && (!self->source.makes_vertices || open_grid(self, spec, error)))
+        return &self->pass;
+    pass_close(&self->pass);
+    return NULL;
+}

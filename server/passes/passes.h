@@ -1,0 +1,23 @@
+/* Passes that compute. */
+#pragma once
+
+#include "data/mesh.h"
+#include "data/pass.h"
+
+/* GLSL, with main() or mainImage(). */
+pass_opener render_open_shader;
+
+/* A user's .cu file: a function of one pixel or of one vertex. */
+pass_opener render_open_kernel;
+
+/* A built-in filter, named by spec->path. */
+pass_opener render_open_filter;
+
+/* The name of the filter at `index`, or NULL past the last. */
+const char *render_filter_name(int index);
+
+/* Draws its input, a list of vertices, as points. */
+pass_opener render_open_points;
+
+/* Draws a mesh or point cloud. It takes the mesh over, whether or not it succeeds. */
+struct pass *render_open_mesh(const struct pass_spec *spec, struct mesh *mesh, struct error *error);

@@ -1,0 +1,12 @@
+/* Finds on the device the box and sphere that hold a list of vertices. */
+#pragma once
+
+#include "data/pass.h"
+#include "kernels/vertices.h"
+
+/* Packed vertices in the back end's memory. */
+struct vertices vertices_at(void *data, int count);
+
+/* Queues bringing `bounds`, which is in the back end's memory, up to date. */
+bool bounds_measure(const struct pass_run *run, struct vertices vertices,
+                    enum vertex_colour vertex_colour, struct bounds *bounds, struct error *error);

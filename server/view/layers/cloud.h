@@ -1,0 +1,23 @@
+/* Draws vertices as points, with kernels alone. For the render thread. */
+#pragma once
+
+#include "view/layers/drawing.h"
+
+/* All zeros is a cloud that has drawn nothing. */
+struct cloud {
+    struct gpu_buffer bounds, palette, centres, discs;
+    unsigned palette_held[PALETTE_SIZE];
+    uint64_t measured_version;
+};
+
+/* Queues filling the wanted outputs. Vertices with the `version` of the last call are not measured
+ * again, unless it is 0. */
+bool cloud_draw(struct cloud *cloud, const struct pass_run *run, const struct drawing *drawing,
+                struct vertices vertices, enum vertex_colour vertex_colour, uint64_t version,
+                struct error *error);
+
+/* The same, for an image that is a list of vertices. */
+bool cloud_draw_image(struct cloud *cloud, const struct pass_run *run,
+                      const struct drawing *drawing, struct image *image, struct error *error);
+
+void cloud_release(struct cloud *cloud, struct gpu *gpu);
