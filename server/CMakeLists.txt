@@ -2,6 +2,21 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   epoxy jansson libwebsockets>=4.1 libturbojpeg libjpeg libpng libtiff-4 libexif
                   libdeflate openh264 glslang muparser)
 
+# Libraries whose headers only one folder sees. OpenEXR's own list would add its C++ libraries.
+pkg_check_modules(GLIB REQUIRED glib-2.0)
+pkg_check_modules(FORMATS REQUIRED expat minizip zlib)
+pkg_check_modules(OPENEXR REQUIRED OpenEXR>=3.1)
+find_library(OPENEXR_CORE NAMES OpenEXRCore HINTS ${OPENEXR_LIBDIR} REQUIRED)
+find_library(NIFTI nifti2 REQUIRED)
+find_path(NIFTI_INCLUDE nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
+function(show_headers_to folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.c)
+  list(TRANSFORM ARGN PREPEND -isystem)
+  set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS "${ARGN}")
+endfunction()
+show_headers_to(base ${GLIB_INCLUDE_DIRS})
+show_headers_to(sources ${FORMATS_INCLUDE_DIRS} ${OPENEXR_INCLUDE_DIRS} ${NIFTI_INCLUDE})
+
 # The page, the gallery, the text that shaders and kernels are compiled with, and the CUDA code
 # become part of the program. See base/embedded.h.
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS
@@ -29,7 +44,8 @@ target_include_directories(server PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(server PUBLIC FARGLASS_VERSION="${PROJECT_VERSION}"
                                          FARGLASS_CUDA=$<BOOL:${FARGLASS_CUDA}>)
 target_link_libraries(server PUBLIC kernels PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS}
-                                    glslang-default-resource-limits stdc++)
+                                    glslang-default-resource-limits stdc++ ${GLIB_LINK_LIBRARIES}
+                                    ${FORMATS_LINK_LIBRARIES} ${OPENEXR_CORE} ${NIFTI})
 if(FARGLASS_CUDA)
   pkg_check_modules(NVENC REQUIRED IMPORTED_TARGET ffnvcodec)
   target_link_libraries(server PUBLIC PkgConfig::NVENC)

@@ -1,20 +1,22 @@
 #include "base/file.h"
 
-#include <errno.h>
-#include <iconv.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/embedded.h"
+#include "base/file_writer.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 #define EMBEDDED_PREFIX ":/"
+#define UTF8_BOM "\xef\xbb\xbf"
+#define FIRST_PATIENCE (256 * MILLISECOND)
 
-enum { TEXT_LIMIT = 4 << 20 };
+enum { TEXT_LIMIT = 4 << 20, MOST_ATTEMPTS = 16 };
 
 static const struct embedded *find_embedded(const char *path)
 {
@@ -22,30 +24,70 @@ static const struct embedded *find_embedded(const char *path)
     return is_embedded ? embedded_find(path + strlen(EMBEDDED_PREFIX)) : NULL;
 }
 
-static bool measure(const char *path, size_t limit, size_t *size, struct error *error)
+static struct blob *read_once(int fd, uint64_t size, size_t limit, struct error *error)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return FAIL(error, errno == ENOENT ? ERROR_NOT_FOUND : ERROR_SYSTEM, "%s: %m", path);
-    if (!S_ISREG(status.st_mode))
-        return FAIL(error, ERROR_BAD_FILE, "%s: not a regular file", path);
-    *size = status.st_size;
-    if (*size > limit)
-        return FAIL(error, ERROR_LIMIT, "%s: %zu bytes is past the limit of %zu", path, *size,
-                    limit);
+    if (size > limit) {
+        error_set(error, ERROR_LIMIT, "%" PRIu64 " bytes is past the limit of %zu", size, limit);
+        return NULL;
+    }
+    struct blob *blob = blob_create(size, error);
+    int64_t count = blob ? file_read_at(fd, blob->data, size, 0) : 0;
+    if (count < 0) {
+        error_set(error, ERROR_SYSTEM, "cannot read: %m");
+        blob_unref(blob);
+        return NULL;
+    }
+    if (blob)
+        blob->data[blob->size = count] = 0;
+    return blob;
+}
+
+static bool still_holds(int fd, const struct blob *bytes)
+{
+    uint8_t piece[64 << 10];
+    for (size_t at = 0; at < bytes->size; at += sizeof piece) {
+        size_t size = MIN(sizeof piece, bytes->size - at);
+        if (file_read_at(fd, piece, size, at) != (int64_t)size ||
+            memcmp(piece, bytes->data + at, size) != 0)
+            return false;
+    }
     return true;
 }
 
-static bool fill(struct blob *blob, const char *path, struct error *error)
+/* Gives whoever is saving the file `patience` to finish. */
+static bool wait_for_writer(int fd, int64_t patience, struct file_state *state, struct error *error)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return FAIL(error, ERROR_SYSTEM, "%s: %m", path);
-    blob->size = fread(blob->data, 1, blob->size, file);
-    blob->data[blob->size] = 0;
-    bool ok = !ferror(file) || FAIL(error, ERROR_SYSTEM, "%s: %m", path);
-    fclose(file);
-    return ok;
+    int64_t deadline = clock_now() + patience;
+    while (file_state_read(fd, state, error)) {
+        if (state->writers != WRITERS_SOME || clock_now() >= deadline)
+            return true;
+        usleep(MILLISECOND);
+    }
+    return false;
+}
+
+/* A writer that keeps the file open, as a memory map does, never says that it has finished. Then
+ * the bytes count as whole if they stay the same for a while. That while is halved at each try, so
+ * that a program which rests only briefly between its updates is seen too. */
+struct blob *file_read_whole(int fd, size_t limit, struct file_state *state, struct error *error)
+{
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        struct file_state before;
+        if (!file_state_read(fd, &before, error))
+            return NULL;
+        bool is_settled = file_state_is_settled(&before);
+        struct blob *bytes = read_once(fd, before.size, limit, error);
+        if (!bytes || !wait_for_writer(fd, FIRST_PATIENCE >> attempt, state, error)) {
+            blob_unref(bytes);
+            return NULL;
+        }
+        bool is_trusted = is_settled && state->writers == WRITERS_NONE;
+        if (file_state_equal(&before, state) && (is_trusted || still_holds(fd, bytes)))
+            return bytes;
+        blob_unref(bytes);
+    }
+    error_set(error, ERROR_UNAVAILABLE, "it is being written, and changed each time it was read");
+    return NULL;
 }
 
 struct blob *file_read(const char *path, size_t limit, struct error *error)
@@ -53,40 +95,24 @@ struct blob *file_read(const char *path, size_t limit, struct error *error)
     const struct embedded *embedded = find_embedded(path);
     if (embedded)
         return blob_copy(embedded->data, embedded->end - embedded->data, error);
-    size_t size;
-    struct blob *blob = measure(path, limit, &size, error) ? blob_create(size, error) : NULL;
-    if (blob && !fill(blob, path, error)) {
-        blob_unref(blob);
+    int fd = file_open(path, error);
+    if (fd < 0)
         return NULL;
-    }
-    return blob;
+    struct blob *bytes = file_read_whole(fd, limit, &(struct file_state){0}, error);
+    close(fd);
+    if (!bytes)
+        error_prefix(error, "%s", path);
+    return bytes;
 }
 
-/* Windows editors save this as "Unicode". NULL if it is malformed. */
-static char *from_utf16(const struct blob *file)
+/* As C and GLSL compilers count lines: CRLF and CR each end one. */
+static void unify_line_ends(char *text)
 {
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (converter == (iconv_t)-1)
-        return NULL;
-    size_t left = file->size, room = 2 * file->size;
-    char *text = memory_zeroed(room + 1, 1), *from = (char *)file->data, *to = text;
-    bool ok = iconv(converter, &from, &left, &to, &room) != (size_t)-1;
-    iconv_close(converter);
-    if (ok)
-        return text;
-    free(text);
-    return NULL;
-}
-
-static void normalise(char *text)
-{
-    const char *from = text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0);
     char *to = text;
-    for (; *from; from++)
+    for (const char *from = text; *from; from++)
         if (*from != '\r' || from[1] != '\n')
             *to++ = *from == '\r' ? '\n' : *from;
     *to = '\0';
-    text_repair(text);
 }
 
 char *file_read_text(const char *path, struct error *error)
@@ -96,15 +122,15 @@ char *file_read_text(const char *path, struct error *error)
         return NULL;
     const char *bytes = (const char *)file->data;
     char *text = NULL;
-    if (text_starts_with(bytes, "\xff\xfe") || text_starts_with(bytes, "\xfe\xff"))
-        text = from_utf16(file);
-    else if (strlen(bytes) + 1 >= file->size) /* some exporters write a C string's terminator */
-        text = text_format("%s", bytes);
+    if (strlen(bytes) + 1 >= file->size) { /* some exporters write a C string's terminator */
+        text = text_from_bytes(bytes + (text_starts_with(bytes, UTF8_BOM) ? strlen(UTF8_BOM) : 0));
+        unify_line_ends(text);
+    } else {
+        error_set(error, ERROR_BAD_FILE,
+                  "%s: it holds zero bytes, so it is UTF-16 or no text at all; save it as UTF-8",
+                  path);
+    }
     blob_unref(file);
-    if (text)
-        normalise(text);
-    else
-        error_set(error, ERROR_BAD_FILE, "%s: this is not text; save it as UTF-8", path);
     return text;
 }
 
@@ -123,10 +149,18 @@ json_t *file_read_json(const char *path, struct error *error)
 
 bool file_write(const char *path, const void *data, size_t size, struct error *error)
 {
-    FILE *file = fopen(path, "wbe");
-    bool is_written = file && fwrite(data, 1, size, file) == size;
-    bool is_closed = file && fclose(file) == 0;
-    return (is_written && is_closed) || FAIL(error, ERROR_SYSTEM, "cannot write %s: %m", path);
+    struct file_writer writer;
+    bool ok = file_writer_open(&writer, path, error) &&
+              file_writer_write(&writer, data, size, error) && file_writer_commit(&writer, error);
+    file_writer_abandon(&writer);
+    return ok;
+}
+
+bool file_is_same(const char *path, const char *other_path)
+{
+    struct stat one, other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
 }
 
 bool file_exists(const char *path)
@@ -136,8 +170,8 @@ bool file_exists(const char *path)
 
 bool path_has_extension(const char *path, const char *extension)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    size_t length = strlen(path), suffix = strlen(extension);
+    return length >= suffix && strcasecmp(path + length - suffix, extension) == 0;
 }
 
 char *path_beside(const char *neighbour, const char *path)

@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include <stdarg.h>
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,41 +22,34 @@ char *text_format(const char *format, ...)
     return text;
 }
 
+char *text_from_bytes(const char *bytes)
+{
+    return g_utf8_make_valid(bytes, -1); /* GLib allocates with malloc() */
+}
+
+void text_vprint(char *to, size_t size, const char *format, va_list arguments)
+{
+    vsnprintf(to, size, format, arguments);
+    char *text = text_from_bytes(to);
+    const char *end; /* of the last whole character that fits */
+    g_utf8_validate_len(text, strnlen(text, size - 1), &end);
+    g_strlcpy(to, text, end - text + 1);
+    free(text);
+}
+
 void text_print(char *to, size_t size, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(to, size, format, arguments);
+    text_vprint(to, size, format, arguments);
     va_end(arguments);
-    text_repair(to);
-}
-
-/* The length of the well-formed UTF-8 sequence at `text`, or 0. */
-static int sequence_length(const char *text)
-{
-    static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    if (bytes[0] < 0x80)
-        return 1;
-    int length = bytes[0] >> 5 == 6 ? 2 : bytes[0] >> 4 == 14 ? 3 : bytes[0] >> 3 == 30 ? 4 : 0;
-    unsigned point = bytes[0] & 0x7fu >> length;
-    for (int i = 1; i < length; i++) {
-        if (bytes[i] >> 6 != 2)
-            return 0;
-        point = point << 6 | (bytes[i] & 0x3fu);
-    }
-    bool is_surrogate = point >> 11 == 0xd800 >> 11;
-    return point < least[length] || point > 0x10ffff || is_surrogate ? 0 : length;
 }
 
 void text_repair(char *text)
 {
-    while (*text) {
-        int length = sequence_length(text);
-        if (length == 0)
-            *text = '?';
-        text += MAX(length, 1);
-    }
+    char *copy = text_format("%s", text);
+    text_print(text, strlen(text) + 1, "%s", copy);
+    free(copy);
 }
 
 bool text_starts_with(const char *text, const char *prefix)
@@ -74,7 +67,7 @@ void name_from_text(char name[NAME_SIZE], const char *text, size_t length)
 {
     int count = 0;
     for (const char *at = text; at < text + length && count < NAME_SIZE - 1;
-         at += MAX(sequence_length(at), 1))
+         at = g_utf8_find_next_char(at, NULL))
         name[count++] = strchr(NAME_CHARACTERS, *at) ? *at : '_';
     if (count == 0)
         name[count++] = '_';

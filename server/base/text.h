@@ -1,6 +1,7 @@
 /* Strings. To build a long one, use open_memstream(). */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -11,10 +12,15 @@ enum { NAME_SIZE = 65 };
 /* The caller frees the result. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
-/* Like snprintf(), but what it writes is valid UTF-8: other bytes become '?'. */
-void text_print(char *to, size_t size, const char *format, ...) PRINTF_LIKE(3);
+/* Valid UTF-8, in which each byte that was not has become U+FFFD. The caller frees it. */
+char *text_from_bytes(const char *bytes) __attribute__((returns_nonnull));
 
-/* Replaces bytes that are not valid UTF-8 with '?'. */
+/* Like snprintf() and vsnprintf(), but what they write is valid UTF-8, as above. */
+void text_print(char *to, size_t size, const char *format, ...) PRINTF_LIKE(3);
+void text_vprint(char *to, size_t size, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
+
+/* The same in place, cut to the old length. */
 void text_repair(char *text);
 
 bool text_starts_with(const char *text, const char *prefix);
