@@ -13,6 +13,41 @@ enum vertex_colour { VERTEX_PLAIN, VERTEX_VALUE, VERTEX_RGBA8 /* red in the low 
 /* A list of vertices is an rgba32f image of this width, filled row by row: x, y, z and colour. */
 enum { VERTICES_PER_ROW = 4096 };
 
+/* A composite adds up this many channels at most. */
+enum { COMPOSITE_MAX_CHANNELS = 8, CHANNEL_NAME_SIZE = 48, UNIT_SIZE = 16 };
+
+/* How a source would have one channel of a composite shown. All zeros leaves that open. */
+struct channel_style {
+    char name[CHANNEL_NAME_SIZE];
+    uint32_t colour; /* RGBA8 with red in the low byte, or 0 */
+    bool has_range;
+    double range[2];
+};
+
+/* Where an image is a grid of pictures, filled row by row with no gaps. Cells past `count` hold
+ * zeros, and are no data. All zeros is one picture. */
+struct tiling {
+    int count, columns;
+    int width, height; /* of each */
+};
+
+enum { ARRAY_MAX_AXES = 8 };
+
+/* What became of an array's axis in the image that was sliced from it. */
+enum axis_role { ROLE_SLICED, ROLE_TILED, ROLE_PROJECTED, ROLE_ROWS, ROLE_COLUMNS, ROLE_CHANNELS };
+
+/* Where an image's pixels lie in that array. It has no axes if the image was not sliced. */
+struct slice {
+    int rank;
+    struct sliced_axis {
+        char letter;
+        bool is_reversed;
+        enum axis_role role;
+        int size;
+        int index; /* if it is sliced */
+    } axes[ARRAY_MAX_AXES];
+};
+
 struct meaning {
     bool is_colour; /* ready to be shown: 0..1 is black to white, whatever the sample type */
     bool is_opaque; /* the fourth channel is not transparency */
@@ -21,4 +56,15 @@ struct meaning {
     enum bayer bayer;
     int64_t vertex_count; /* above 0, the image is a list of vertices */
     enum vertex_colour vertex_colour;
+
+    bool is_premultiplied;
+    bool is_linear_light; /* it needs a transfer curve for the screen */
+    bool is_min_white;
+    bool is_composite; /* each channel is shown in a colour of its own, and they are added */
+    bool has_missing;
+    double missing;    /* the value that stands for no data. It may be NaN */
+    double spacing[2]; /* a pixel's width and height, or zeros if they are not known */
+    struct channel_style channels[COMPOSITE_MAX_CHANNELS];
+    struct tiling tiles;
+    struct slice slice;
 };
