@@ -65,4 +65,4 @@ restoreWindow();
 listenForShortcuts(stage);
 stage.followAddress();
 // A pasted address that differs only in its token does not load the page by itself.
-addEventListener("hashchange", () => location.hash.includes("token=") && location.reload());
+addEventListener("hashchange", () => /(token|ticket)=/.test(location.hash) && location.reload());

@@ -3,6 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  button,
+  choose,
   chromiumOnly,
   downloaded,
   drag,
@@ -13,11 +15,18 @@ import {
   flat,
   flatColour,
   holds,
+  isFirefox,
   LEVEL,
+  number,
+  PHONE,
   seesColour,
   seesText,
   serve,
   shader,
+  slide,
+  slider,
+  thumb,
+  type,
   VIEW_TOKEN,
   visit,
 } from "./support.js";
@@ -32,26 +41,111 @@ const INPUTS = [
   { NAME: "kick", LABEL: "Kick", TYPE: "event" },
 ];
 const everything = () => shader("all", INPUTS, "c = vec4(level, tint.gb, 1);");
-const number = (page, name) => page.getByRole("spinbutton", { name, exact: true });
 
 test("a control changes the picture, for every viewer", async (t) => {
   const server = await serve(t, flat());
   const [first, second] = [await visit(t, server), await visit(t, server)];
   await seesColour(first, flatColour(0.2));
-  await first.getByRole("slider", { name: "Level" }).fill("0.8");
+  await slide(slider(first, "Level"), 0.8);
   await seesColour(first, flatColour(0.8));
   await seesColour(second, flatColour(0.8));
   assert.equal(await number(second, "Level").inputValue(), "0.8");
   await seesText(first, "#status", /fps.*\d ms input to picture.*bit\/s/s);
 
   await t.test("but never overwrites what someone is typing", async () => {
-    await number(second, "Level").fill("0.3");
+    await type(number(second, "Level"), "0.3");
     await server.params("flat", { level: 1 });
     await seesColour(second, flatColour(1));
     assert.equal(await number(second, "Level").inputValue(), "0.3");
     await number(second, "Level").press("Escape");
     assert.equal(await number(second, "Level").inputValue(), "1");
   });
+});
+
+const RANGES = [
+  { NAME: "glow", LABEL: "Glow", TYPE: "float", DEFAULT: 1, MIN: 0, MAX: 2.424 },
+  { NAME: "ripple", LABEL: "Ripples", TYPE: "float", DEFAULT: 0.12, MIN: 0, MAX: 1 },
+  { NAME: "rate", LABEL: "Rate", TYPE: "float", DEFAULT: 0.001, MIN: 1e-5, MAX: 0.1 },
+  { NAME: "count", LABEL: "Count", TYPE: "long", DEFAULT: 3, MIN: 0, MAX: 10 },
+];
+
+test("sliders", async (t) => {
+  const body = "c = vec4(glow, ripple, rate, count);";
+  const server = await serve(t, shader("ranges", RANGES, body), "--size", "64x64");
+  const page = await visit(t, server);
+  const press = async (name, key, times) => {
+    for (let i = 0; i < times; i++) await slider(page, name).press(key);
+  };
+
+  await t.test("follow their first drag to the very end", async () => {
+    for (const { LABEL } of RANGES) await slide(slider(page, LABEL), 1);
+    await holds(server, "ranges", { glow: 2.424, ripple: 1, rate: 0.1, count: 10 });
+    await button(page, "Reset all parameters").click();
+    await holds(server, "ranges", { glow: 1, ripple: 0.12, rate: 0.001, count: 3 });
+  });
+
+  await t.test("move by the same step for every arrow key, both ways", async () => {
+    await press("Ripples", "ArrowRight", 5);
+    await holds(server, "ranges", { ripple: 0.17 });
+    await press("Ripples", "ArrowLeft", 7);
+    await press("Count", "ArrowDown", 5);
+    await press("Glow", "Shift+ArrowUp", 1);
+    await holds(server, "ranges", { ripple: 0.1, count: 0, glow: 1.1 });
+    await press("Rate", "Shift+ArrowLeft", 5);
+    await holds(server, "ranges", { rate: 1e-4 }, 2e-6);
+    await press("Glow", "End", 1);
+    await press("Rate", "Home", 1);
+    await holds(server, "ranges", { glow: 2.424, rate: 1e-5 });
+  });
+
+  await t.test("stay in the hand while other controls come and go", async () => {
+    const end = await thumb(slider(page, "Ripples"), 1);
+    await page.mouse.move(...(await thumb(slider(page, "Ripples"))));
+    await page.mouse.down();
+    shader("ranges", [...RANGES.slice(0, 2), LEVEL], "c = vec4(glow, ripple, level, 1);");
+    await slider(page, "Level").waitFor();
+    await page.mouse.move(...end, { steps: 2 });
+    await page.mouse.up();
+    await holds(server, "ranges", { ripple: 1 });
+    assert.equal(await slider(page, "Rate").count(), 0);
+  });
+});
+
+test("long values and labels are shown whole", async (t) => {
+  const inputs = [
+    { NAME: "re", LABEL: "Real part", TYPE: "float", DEFAULT: -0.7436439, MIN: -2, MAX: 2 },
+    {
+      NAME: "seed",
+      LABEL: "Seed of the generator that places the stars",
+      TYPE: "long",
+      DEFAULT: 123456789,
+    },
+    {
+      NAME: "at",
+      LABEL: "Point",
+      TYPE: "point2D",
+      DEFAULT: [-0.743643887037151, 0.13182590420533],
+    },
+    { NAME: "k", LABEL: "inhibitor_diffusion_rate_of_the_second_hidden_layer", TYPE: "bool" },
+    { NAME: "way", TYPE: "long", VALUES: [0], LABELS: ["Fourth-order Runge and Kutta"] },
+  ];
+  const server = await serve(t, shader("long", inputs, "c = vec4(re, at, seed);"));
+  for (const options of isFirefox ? [{}] : [{}, PHONE]) {
+    const page = await visit(t, server, options);
+    assert.equal(await number(page, "Real part").inputValue(), "-0.7436439");
+    assert.equal(await number(page, inputs[1].LABEL).inputValue(), "123456789");
+    assert.equal(await number(page, "Point x").inputValue(), "-0.743643887037151");
+    const cut = await page
+      .locator("#panel :is(.label, .number, select)")
+      .evaluateAll((all) =>
+        all
+          .filter(
+            (e) => e.scrollWidth > e.clientWidth || e.getBoundingClientRect().right > innerWidth,
+          )
+          .map((e) => e.value ?? e.textContent),
+      );
+    assert.deepEqual(cut, []);
+  }
 });
 
 test("every type of parameter has a working control", async (t) => {
@@ -70,6 +164,8 @@ test("every type of parameter has a working control", async (t) => {
       await holds(server, "all", { level: 0.25 });
       await enter(number(page, "Level"), "much");
       await seesText(page, "#toast", /Level needs a number/);
+      await enter(number(page, "Level"), "4,095");
+      await seesText(page, "#toast", /Level could be 4095 or 4\.095/);
       await number(page, "Level").press("ArrowUp");
       await holds(server, "all", { level: 0.26 });
       await page.getByRole("button", { name: "Reset Level" }).click();
@@ -81,8 +177,9 @@ test("every type of parameter has a working control", async (t) => {
     await enter(page.getByLabel("Tint in hex"), "#0f0");
     await seesColour(page, [51, 255, 0]);
     await page.getByRole("switch", { name: MARKUP }).check();
-    await page.getByRole("combobox", { name: "Mode" }).selectOption("two");
+    await choose(page.getByRole("combobox", { name: "Mode" }), "two");
     await holds(server, "all", { tint: [0, 1, 0, 1], on: true, mode: "two" });
+    await page.locator(".pad").scrollIntoViewIfNeeded();
     const { x, y, width, height } = await page.locator(".pad").boundingBox();
     await drag(page, [x + width / 2, y + height / 2], [width / 4, -height]);
     await holds(server, "all", { spot: [0.5, 1] }, 0.02);

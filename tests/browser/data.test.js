@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
   assertNear,
+  choose,
   chromiumOnly,
   colours,
   downloaded,
@@ -15,11 +16,16 @@ import {
   flat,
   flatColour,
   holds,
+  middle,
   npy,
+  PHONE,
   seesColour,
   seesText,
   serve,
   shader,
+  slide,
+  slider,
+  touch,
   visit,
 } from "./support.js";
 
@@ -30,23 +36,12 @@ const ramp = () =>
     npy([40, 60], (x, y) => (x === 5 && y === 5 ? Number.NaN : x + 100 * y + 0.25)),
   );
 const spot = (box, x, y) => [box.x + 10 * x + 5, box.y + 40 + 10 * y + 5];
-const middle = (box) => [box.x + box.width / 2, box.y + box.height / 2];
 
 const cloud = () =>
   file(
     "cloud.npy",
     npy([4000, 3], (axis, i) => [(i % 20) / 19, (Math.floor(i / 20) % 20) / 19, i / 4000][axis]),
   );
-
-async function touch(page, ...moments) {
-  const protocol = await page.context().newCDPSession(page);
-  for (const [i, fingers] of [...moments, []].entries()) {
-    await protocol.send("Input.dispatchTouchEvent", {
-      type: i === 0 ? "touchStart" : fingers.length ? "touchMove" : "touchEnd",
-      touchPoints: fingers.map(([x, y], id) => ({ x, y, id })),
-    });
-  }
-}
 
 test("a float field", async (t) => {
   const server = await serve(t, ramp(), "--set", "display.colormap=gray");
@@ -119,7 +114,7 @@ test("stored frames are scrubbed, pinned and compared", async (t) => {
   await seesColour(page, [255, 255, 255]);
   const box = await fitted(page);
 
-  await page.getByRole("slider", { name: "Stored frames" }).fill("-2");
+  await slide(slider(page, "Stored frames"), 0);
   await seesColour(page, [51, 51, 51]);
   await page.keyboard.press(".");
   await seesColour(page, [102, 102, 102]);
@@ -141,7 +136,7 @@ test("any pass is shown and downloaded", chromiumOnly, async (t) => {
   await seesColour(page, [204, 153, 51]);
   const save = async (pass, format) => {
     await page.getByRole("button", { name: "Snapshot" }).click();
-    await page.locator("#snapshot select").selectOption(pass);
+    await choose(page.locator("#snapshot select"), pass);
     return downloaded(page, () => page.locator("#snapshot").getByText(format).click());
   };
 
@@ -152,7 +147,7 @@ test("any pass is shown and downloaded", chromiumOnly, async (t) => {
   assert.deepEqual([png.name, png.bytes.toString("latin1", 1, 4)], ["flat-invert.png", "PNG"]);
   assert.deepEqual([jpeg.name, jpeg.bytes.readUInt16BE()], ["flat-invert.jpg", 0xffd8]);
 
-  await page.locator("[data-name='view.pass'] select").selectOption("flat");
+  await choose(page.locator("[data-name='view.pass'] select"), "flat");
   await seesColour(page, flatColour(0.2));
 });
 
@@ -171,8 +166,7 @@ test("the mouse orbits, pans and moves the camera", async (t) => {
 
 test("on a phone one finger drags, and two pinch", chromiumOnly, async (t) => {
   const server = await serve(t, ramp(), cloud());
-  const phone = { viewport: { width: 360, height: 700 }, isMobile: true, hasTouch: true };
-  const page = await visit(t, server, phone);
+  const page = await visit(t, server, PHONE);
   const box = await fitted(page);
   assert.equal(box.width, 360);
   assert.equal(await page.evaluate(() => document.body.scrollWidth), 360);

@@ -11,19 +11,18 @@ import {
   assertNear,
   chromiumOnly,
   colours,
-  enter,
   eventually,
   fitted,
   flat,
   flatColour,
   holds,
   LEVEL,
-  PLAIN_HOST,
   seesColour,
   seesText,
   serve,
   shader,
-  TOKEN,
+  slide,
+  slider,
   visit,
 } from "./support.js";
 
@@ -118,7 +117,7 @@ for (const size of ["640x360", "333x77"]) {
     const page = await visit(t, await serve(t, bars(), "--size", size));
     // Otherwise a busy machine would get a smaller picture.
     await page.locator("#status .readouts").click();
-    await page.getByRole("slider", { name: "Quality" }).fill("80");
+    await slide(slider(page, "Quality"), 0.8);
     await page.keyboard.press("Escape");
     for (const codec of ["H.264", "PNG", "JPEG"]) {
       await pinCodec(page, codec);
@@ -136,12 +135,14 @@ for (const size of ["640x360", "333x77"]) {
   });
 }
 
-test("quality can be pinned, and timings are listed", async (t) => {
+test("quality stays pinned after a reload, and timings are listed", async (t) => {
   const page = await visit(t, await serve(t, bars(), "--size", "320x180"));
   await pinCodec(page, "JPEG");
-  await page.getByRole("slider", { name: "Quality" }).fill("30");
+  await slide(slider(page, "Quality"), 29 / 99);
   await seesText(page, "#status .codec", /^JPEG [23]\d$/);
   await seesText(page, ".stages", /\d ms.*decode \(browser\)\s+[\d.]+ ms/s);
+  await page.reload();
+  await seesText(page, "#status .codec", /^JPEG [23]\d$/);
 });
 
 test("a failing video decoder is tried again, then given up", chromiumOnly, async (t) => {
@@ -234,31 +235,4 @@ test("the page works under a proxy's sub-path", async (t) => {
 
   const blocked = await visit(t, await subPathProxy(t, url, { passesWebSockets: false }));
   await seesText(blocked, ".view .veil", /WebSocket is refused.*proxy/s);
-});
-
-test("a missing or wrong token is asked for, and leaves the address", async (t) => {
-  const server = await serve(t, flat());
-  const page = await visit(t, server, { token: "" });
-  await seesText(page, "#stage", /needs a token/);
-  await enter(page.getByLabel("Token"), "wrong");
-  await seesText(page, "#stage", /refuses this token/);
-  await enter(page.getByLabel("Token"), TOKEN);
-  await seesColour(page, flatColour(0.2));
-  assert.equal(await page.evaluate(() => location.href), server.url.href);
-  await page.reload();
-  await seesColour(page, flatColour(0.2));
-});
-
-test("the page reconnects to a server that comes back", async (t) => {
-  const server = await serve(t, flat());
-  const page = await visit(t, server);
-  await fitted(page);
-  await server.stop();
-  await seesText(page, ".view .veil", /Reconnecting/);
-  assert.ok(await page.getByRole("slider", { name: "Level" }).isDisabled());
-
-  await serve(t, flat(), "--port", server.url.port, "--set", "level=1");
-  await seesColour(page, flatColour(1));
-  await fitted(page);
-  assert.equal(await page.getByRole("spinbutton", { name: "Level" }).inputValue(), "1");
 });

@@ -3,6 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  button,
+  chromiumOnly,
   drag,
   eventually,
   file,
@@ -10,10 +12,14 @@ import {
   flat,
   flatColour,
   holds,
+  npy,
+  PHONE,
   seesColour,
   seesText,
   serve,
   shader,
+  slide,
+  slider,
   visit,
 } from "./support.js";
 
@@ -37,7 +43,7 @@ test("the gallery opens one stream, or tiles several", async (t) => {
   assert.equal(await page.evaluate(() => location.search), "?stream=one,two");
 
   await page.locator("canvas").first().click();
-  await page.getByRole("slider", { name: "Level" }).fill("0.6");
+  await slide(slider(page, "Level"), 0.6);
   await holds(server, "one", { level: 0.6 });
   await holds(server, "two", { level: 1 });
 
@@ -49,6 +55,27 @@ test("the gallery opens one stream, or tiles several", async (t) => {
       [0, 1, 0],
     );
   });
+});
+
+test("on a phone, the labels of tiles' colour bars stay apart", chromiumOnly, async (t) => {
+  const names = ["a", "b", "c", "d", "e", "f"];
+  const field = npy([8, 8], (x) => -101325.25 + x / 8);
+  const server = await serve(t, ...names.map((name) => file(`${name}.npy`, field)));
+  const page = await visit(t, server, { ...PHONE, query: `?stream=${names}` });
+  await eventually(async () => assert.equal(await page.locator(".ticks").count(), names.length));
+  const faults = await page.locator(".ticks").evaluateAll(
+    (bars) =>
+      bars.filter((bar) => {
+        const tile = bar.closest(".view").getBoundingClientRect();
+        const labels = [...bar.children].filter((label) => label.checkVisibility());
+        const boxes = labels.map((label) => label.getBoundingClientRect());
+        const touches = (a, b) => a.right + 4 > b.left && a.bottom > b.top + 1;
+        const isCut = labels.some((label) => label.scrollWidth > label.clientWidth);
+        const collides = boxes.some((box, i) => i > 0 && touches(boxes[i - 1], box));
+        return boxes.length < 2 || isCut || collides || boxes.at(-1).right > tile.right;
+      }).length,
+  );
+  assert.equal(faults, 0);
 });
 
 test("a compile error is shown with its lines, until the file is mended", async (t) => {
@@ -98,6 +125,23 @@ test("shortcuts", async (t) => {
     await holds(server, "clock", { "time.paused": false });
     await page.locator("#status .exact").waitFor({ state: "hidden" });
   });
+
+  await t.test(
+    "Space pauses after a click on a button, and presses one that Tab reached",
+    async () => {
+      await button(page, "Controls").click();
+      await button(page, "Controls").click();
+      await page.keyboard.press("Space");
+      await holds(server, "clock", { "time.paused": true });
+      assert.ok(await page.locator("#panel").isVisible());
+      await button(page, "Light or dark").press("Tab");
+      await page.keyboard.press("Space");
+      await page.getByRole("dialog", { name: "Shortcuts" }).waitFor();
+      await button(page, "Close").click();
+      await page.keyboard.press("Space");
+      await holds(server, "clock", { "time.paused": false });
+    },
+  );
 
   await t.test("hide the controls, and fill the screen", async () => {
     await page.keyboard.press("h");

@@ -1,11 +1,11 @@
-// Starts the real program and a real browser, and gives tests their eyes and hands.
+// Starts the real program and a real browser, and lets tests look at the page and work it.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -15,6 +15,7 @@ import { chromium, firefox } from "playwright-core";
 const BINARY = resolve(
   process.env.FARGLASS_BINARY ?? fileURLToPath(new URL("../../build/farglass", import.meta.url)),
 );
+const PYTHON_PACKAGE = fileURLToPath(new URL("../../proto/python", import.meta.url));
 const PATIENCE_MS = 30000;
 
 /** A name for loopback that the browser does not trust, as with any host on plain HTTP. */
@@ -79,16 +80,28 @@ export function npy(shape, at) {
   return Buffer.concat([Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}\n`, "latin1"), samples]);
 }
 
+/** Servers and programs keep their files out of the user's own folders. */
+const environment = { ...process.env, HOME: folder, XDG_RUNTIME_DIR: folder };
+
 /** Runs the server until the test ends. */
 export async function serve(t, ...args) {
   const options = ["--token", TOKEN, "--view-token", VIEW_TOKEN, "--socket", `${folder}/socket`];
-  const child = spawn(BINARY, ["--port", "0", "--fps", "20", ...options, ...args]);
+  const child = spawn(BINARY, ["--port", "0", "--fps", "20", ...options, ...args], {
+    env: environment,
+    detached: true,
+  });
   const exit = once(child, "exit");
   let log = "";
   child.stderr.on("data", (text) => {
     log += text;
   });
-  const stop = () => child.kill() && exit;
+  /** The supervisor and its child are one process group. */
+  const signal = (name) => child.exitCode ?? child.signalCode ?? process.kill(-child.pid, name);
+  const stop = () => {
+    signal("SIGCONT");
+    child.kill();
+    return exit;
+  };
   t.after(stop);
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), exit]);
   assert.match(String(line), /^http/, `the server did not start: ${log}`);
@@ -102,7 +115,33 @@ export async function serve(t, ...args) {
   }
   const params = async (name, values) =>
     (await request(`api/streams/${name}/params`, values && JSON.stringify(values))).json();
-  return { url, stop, request, params };
+  return { url, stop, signal, request, params };
+}
+
+/**
+ * Runs a Python program that publishes to the last server, until the test ends. It has `np` and
+ * `farglass`. `line()` gives the next line that it prints, and `tell()` ends its `input()`.
+ */
+export function publish(t, code) {
+  const python = process.env.PYTHON ?? "/usr/bin/python3";
+  const child = spawn(python, ["-u", "-c", `import farglass, numpy as np\n${code}`], {
+    env: {
+      ...environment,
+      PYTHONPATH: PYTHON_PACKAGE,
+      LD_LIBRARY_PATH: dirname(BINARY),
+      FARGLASS_SOCKET: `${folder}/socket`,
+    },
+  });
+  const exit = once(child, "exit");
+  let log = "";
+  child.stderr.on("data", (text) => {
+    log += text;
+  });
+  const kill = () => child.kill("SIGKILL") && exit;
+  t.after(kill);
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const line = async () => (await lines.next()).value ?? assert.fail(`the program ended: ${log}`);
+  return { line, kill, tell: () => child.stdin.write("\n") };
 }
 
 /** Opens the page. A script error or a breach of the content security policy fails the test. */
@@ -183,17 +222,74 @@ export async function fitted(page) {
   return { ...box, width: Math.round(box.width), height: Math.round(box.height) };
 }
 
-export async function drag(page, [x, y], [dx, dy]) {
+export const middle = (box) => [box.x + box.width / 2, box.y + box.height / 2];
+
+export const painted = (page) =>
+  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+
+/** The page is laid out again between the steps, as it is under a hand. */
+export async function drag(page, [x, y], [dx, dy], steps = 2) {
   await page.mouse.move(x, y);
   await page.mouse.down();
-  await page.mouse.move(x + dx, y + dy, { steps: 2 });
+  for (let step = 1; step <= steps; step++) {
+    await page.mouse.move(x + (dx * step) / steps, y + (dy * step) / steps);
+    await painted(page);
+  }
   await page.mouse.up();
 }
 
-export async function enter(field, text) {
-  await field.fill(text);
-  await field.press("Enter");
+const THUMB_WIDTH = 13;
+
+/** Where a slider's thumb is at a share of its travel, or else where it is now. */
+export async function thumb(slider, share) {
+  await slider.click({ trial: true });
+  const { x, y, width, height } = await slider.boundingBox();
+  share ??= await slider.evaluate(({ value, min, max }) => (value - min) / (max - min));
+  return [x + THUMB_WIDTH / 2 + share * (width - THUMB_WIDTH), y + height / 2];
 }
+
+/** Drags a slider by its thumb, to a share of its travel. */
+export async function slide(slider, share) {
+  const [from, to] = [await thumb(slider), await thumb(slider, share)];
+  await drag(slider.page(), from, [to[0] - from[0], 0], 4);
+}
+
+/** Replaces a field's text, key by key. */
+export async function type(field, text) {
+  await field.click();
+  await field.page().keyboard.press("ControlOrMeta+a");
+  await field.page().keyboard.type(text);
+}
+
+export async function enter(field, text) {
+  await type(field, text);
+  await field.page().keyboard.press("Enter");
+}
+
+/** Picks from a list with the arrow keys. A test's pointer cannot reach the browser's own menu. */
+export async function choose(select, label) {
+  const labels = await select.locator("option").allTextContents();
+  assert.ok(labels.includes(label), `${label} is not among ${labels}`);
+  const steps = labels.indexOf(label) - (await select.evaluate((list) => list.selectedIndex));
+  for (let i = 0; i < Math.abs(steps); i++) await select.press(steps > 0 ? "ArrowDown" : "ArrowUp");
+}
+
+/** Each moment lists the fingers that are down. All lift after the last. */
+export async function touch(page, ...moments) {
+  const protocol = await page.context().newCDPSession(page);
+  for (const [i, fingers] of [...moments, []].entries()) {
+    const isMore = fingers.length > (moments[i - 1]?.length ?? 0);
+    await protocol.send("Input.dispatchTouchEvent", {
+      type: isMore ? "touchStart" : fingers.length ? "touchMove" : "touchEnd",
+      touchPoints: fingers.map(([x, y], id) => ({ x, y, id })),
+    });
+  }
+}
+
+export const PHONE = { viewport: { width: 360, height: 700 }, isMobile: true, hasTouch: true };
+export const slider = (page, name) => page.getByRole("slider", { name, exact: true });
+export const number = (page, name) => page.getByRole("spinbutton", { name, exact: true });
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
 
 export async function downloaded(page, action) {
   const [download] = await Promise.all([page.waitForEvent("download"), action()]);

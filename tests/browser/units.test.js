@@ -3,7 +3,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { bitRate, brief, digitsFor, exact, snap } from "../../web/kit/numbers.js";
+import { bitRate, brief, digitsFor, exact, inFull, snap } from "../../web/kit/numbers.js";
+import { readNumber } from "../../web/kit/typed-number.js";
+import { readCredentials, readStreamNames } from "../../web/link/address.js";
 import { parseFrame } from "../../web/link/frame.js";
 import { Meter } from "../../web/link/meter.js";
 import { codecName } from "../../web/link/video.js";
@@ -64,8 +66,17 @@ test("the delay runs from an input to the first frame of its revision", () => {
 test("a sample is written with just enough digits to be read back", () => {
   const samples = [0.1, 1 / 3, 65535, 16777216, 1e-30, -2.5e20].map(Math.fround);
   const texts = ["0.1", "0.33333334", "65535", "16777216", "1e-30", "-2.5e20"];
-  assert.deepEqual(samples.map(exact), texts);
-  assert.deepEqual(["nan", "inf", "-inf"].map(exact), ["NaN", "+∞", "−∞"]);
+  assert.deepEqual(
+    samples.map((sample) => exact(sample)),
+    texts,
+  );
+  assert.deepEqual(
+    ["nan", "inf", "-inf"].map((sample) => exact(sample)),
+    ["NaN", "+∞", "−∞"],
+  );
+  assert.equal(exact(16777217), "16777217");
+  assert.equal(exact("9007199254740993"), "9007199254740993");
+  assert.equal(exact(101325.00098765, true), "101325.00098765");
 });
 
 test("labels are short, yet tell the ends of a narrow range apart", () => {
@@ -76,4 +87,43 @@ test("labels are short, yet tell the ends of a narrow range apart", () => {
   );
   assert.equal(snap(0.1 + 0.2, 0.01), 0.3);
   assert.deepEqual([12e3, 2.34e6, 48e6].map(bitRate), ["12 kbit/s", "2.3 Mbit/s", "48 Mbit/s"]);
+});
+
+test("a parameter keeps the digits that it was given", () => {
+  const values = [-0.7436439, 3e9, 0.1 + 0.2, Math.fround(0.1), 1e-7, 0.00048828125];
+  const texts = ["-0.7436439", "3000000000", "0.3", "0.1", "1e-7", "0.00048828125"];
+  assert.deepEqual(values.map(inFull), texts);
+});
+
+test("a typed number is read, unless it has two meanings", () => {
+  const numbers = {
+    "0,125": 0.125,
+    "4,5": 4.5,
+    4.095: 4.095,
+    "1234,567": 1234.567,
+    "1,234,567": 1234567,
+    "4,095.5": 4095.5,
+    "4.095,5": 4095.5,
+    "65 535": 65535,
+    "−1e-3": -0.001,
+    ".5": 0.5,
+  };
+  for (const [text, value] of Object.entries(numbers)) assert.equal(readNumber(text), value, text);
+  for (const text of ["4,095", "-65,535"]) assert.throws(() => readNumber(text), /could be/);
+  for (const text of ["", "0x10", "1 2", "1,2,3", "1e999", "Infinity"]) {
+    assert.throws(() => readNumber(text), /needs a number/, text);
+  }
+});
+
+test("the token and the stream are found wherever they were pasted", () => {
+  const pastes = [
+    "http://host:8460/?stream=a%2Cb#token=x+y%2F",
+    "#token=x+y%2F?stream=a%2Cb",
+    "#token=x+y%2F&stream=a%2Cb",
+    "see <http://host/?stream=a%2Cb#token=x+y/>.\nGuests: http://host/#token=other",
+  ];
+  for (const text of pastes) {
+    assert.deepEqual(readCredentials(text), { token: "x+y/", ticket: undefined, stream: "a%2Cb" });
+  }
+  assert.deepEqual(readStreamNames("?x=1&stream=a%2Cb,%E6%B8%A9,,c+d,a%2Cb"), ["a,b", "温", "c d"]);
 });

@@ -72,6 +72,42 @@ export function refiller(element, build) {
 }
 
 /**
+ * Returns a function that makes `parent` end with one element for each key. An element whose key
+ * stays is left in its place, so a drag or typing in it goes on. Each lives until its signal aborts.
+ * @param {Element} parent
+ * @param {AbortSignal} signal
+ * @returns {(wanted: [key: string, build: (signal: AbortSignal) => Element][]) => void}
+ */
+export function keyedChildren(parent, signal) {
+  /** @type {Map<string, {element: Element, life: AbortController}>} */
+  const children = new Map();
+  signal.addEventListener("abort", () => {
+    for (const { life } of children.values()) life.abort();
+  });
+  return (wanted) => {
+    const keys = new Set(wanted.map(([key]) => key));
+    for (const [key, { element, life }] of children) {
+      if (keys.has(key)) continue;
+      life.abort();
+      element.remove();
+      children.delete(key);
+    }
+    /** @type {Element | null} */
+    let next = null;
+    for (const [key, build] of wanted.toReversed()) {
+      const life = new AbortController();
+      const child = children.get(key) ?? { element: build(life.signal), life };
+      const { element } = child;
+      children.set(key, child);
+      if (!element.parentNode || element.nextElementSibling !== next) {
+        parent.insertBefore(element, next);
+      }
+      next = element;
+    }
+  };
+}
+
+/**
  * Reports a drag that starts on `handle`, as shares of the box that `area` gives.
  * @param {HTMLElement} handle
  * @param {() => DOMRect} area
@@ -100,7 +136,7 @@ export function onDrag(handle, area, moved) {
 export function onArrows(element, stepped, keys = ["Left", "Down", "Right", "Up"]) {
   element.addEventListener("keydown", (event) => {
     const index = keys.findIndex((key) => event.key === `Arrow${key}`);
-    if (index < 0) return;
+    if (index < 0 || event.altKey || event.metaKey) return;
     event.preventDefault();
     stepped((index < keys.length / 2 ? -1 : 1) * (event.shiftKey ? 10 : 1));
   });

@@ -21,13 +21,33 @@ export function brief(value, digits = 4) {
 
 /**
  * The shortest text that reads back as the same float32.
- * @param {import("../link/types.js").Sample} sample
+ * @param {number} value
  */
-export function exact(sample) {
-  if (typeof sample === "string") return { nan: "NaN", inf: "+∞", "-inf": "−∞" }[sample];
+function asFloat32(value) {
   let digits = 1;
-  while (digits < 9 && Math.fround(Number(brief(sample, digits))) !== Math.fround(sample)) digits++;
-  return brief(sample, digits);
+  while (digits < 9 && Math.fround(Number(brief(value, digits))) !== Math.fround(value)) digits++;
+  return brief(value, digits);
+}
+
+/**
+ * A parameter's value with all the digits that someone gave it, and none that rounding added.
+ * @param {number} value
+ */
+export function inFull(value) {
+  if (Number.isSafeInteger(value)) return String(value);
+  const text = brief(value, 15);
+  return text.length > 14 && Math.fround(value) === value ? asFloat32(value) : text;
+}
+
+/**
+ * A stored sample, with just the digits that tell it from its neighbours in its type.
+ * @param {import("../link/types.js").Sample} sample An integer past 2⁵³ comes as text.
+ * @param {boolean} [isDouble]
+ */
+export function exact(sample, isDouble = false) {
+  if (typeof sample === "string") return { nan: "NaN", inf: "+∞", "-inf": "−∞" }[sample] ?? sample;
+  if (Number.isSafeInteger(sample) || isDouble) return String(sample).replace("e+", "e");
+  return asFloat32(sample);
 }
 
 /**
@@ -40,7 +60,7 @@ export const stepFor = (span) => 10 ** Math.floor(Math.log10(Math.abs(span) || 1
  * @param {number} value
  * @param {number} step
  */
-export const snap = (value, step) => Number((Math.round(value / step) * step).toPrecision(12));
+export const snap = (value, step) => Number((Math.round(value / step) * step).toPrecision(15));
 
 /**
  * Enough digits to tell the ends of a range, and points between them, apart.
@@ -48,7 +68,7 @@ export const snap = (value, step) => Number((Math.round(value / step) * step).to
  */
 export function digitsFor([low, high]) {
   const ratio = Math.max(Math.abs(low), Math.abs(high)) / Math.abs(high - low);
-  return Number.isFinite(ratio) ? clamp(3 + Math.floor(Math.log10(ratio)), 3, 9) : 4;
+  return Number.isFinite(ratio) ? clamp(3 + Math.floor(Math.log10(ratio)), 3, 15) : 4;
 }
 
 /** @param {number} ms */
@@ -65,3 +85,16 @@ export const dimensions = ({ width, height }) => `${width} × ${height}`;
 
 /** @param {number} share */
 export const percent = (share) => `${100 * share}%`;
+
+/**
+ * The time of day, with the date if it is not today.
+ * @param {number} ms Since the epoch.
+ */
+export function clockTime(ms) {
+  const date = new Date(ms);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], {
+    timeStyle: "medium",
+    dateStyle: isToday ? undefined : "medium",
+  });
+}

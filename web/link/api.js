@@ -1,23 +1,9 @@
-/** @file The token and the HTTP routes. Every URL is relative, so a proxy's sub-path works. */
+/** @file The HTTP routes. Every URL is relative, so a proxy's sub-path works. */
 
-import { recall, remember } from "../kit/storage.js";
+import { isWellFormed } from "./address.js";
+import { token } from "./token.js";
 
-const TOKEN_KEY = `token ${location.pathname}`;
-const TIMEOUT_MS = 5000;
-
-/** Moves the token out of the address, where a shared screen would show it. */
-function takeToken() {
-  const given = location.hash.match(/[#&]token=([^&]*)/)?.[1];
-  if (given === undefined) return recall("sessionStorage", TOKEN_KEY) ?? "";
-  // Unlike a form's, this "+" is no space.
-  const text = new URLSearchParams(`t=${given.replaceAll("+", "%2B")}`).get("t") ?? "";
-  if (remember("sessionStorage", TOKEN_KEY, text)) {
-    history.replaceState(null, "", location.pathname + location.search);
-  }
-  return text;
-}
-
-export const token = takeToken();
+const TIMEOUT_MS = 4000;
 
 export class Refusal extends Error {
   /**
@@ -37,9 +23,10 @@ export const isUnauthorised = (error) => error instanceof Refusal && error.statu
  * @param {string} path
  * @param {AbortSignal} [signal]
  */
-async function get(path, signal) {
-  const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
-  const response = await fetch(path, { headers, signal, cache: "no-store" });
+async function request(path, signal, method = "GET") {
+  // A header cannot hold any other token. Without one, the server answers 401.
+  const headers = new Headers(isWellFormed(token) ? { Authorization: `Bearer ${token}` } : {});
+  const response = await fetch(path, { method, headers, signal, cache: "no-store" });
   if (response.ok) return response;
   // A proxy's refusal is not JSON.
   const body = await response.json().catch(() => ({}));
@@ -51,12 +38,12 @@ const streamPath = (name) => `api/streams/${encodeURIComponent(name)}`;
 
 /** @returns {Promise<import("./types.js").Summary[]>} */
 export async function getStreams() {
-  return (await get("api/streams", AbortSignal.timeout(TIMEOUT_MS))).json();
+  return (await request("api/streams", AbortSignal.timeout(TIMEOUT_MS))).json();
 }
 
 /** @returns {Promise<{can_control: boolean, view_token: string | null}>} */
 export async function getAccess() {
-  return (await get("api/access", AbortSignal.timeout(TIMEOUT_MS))).json();
+  return (await request("api/access", AbortSignal.timeout(TIMEOUT_MS))).json();
 }
 
 /**
@@ -67,14 +54,14 @@ export async function getAccess() {
  */
 export async function getFrame(name, format, query, signal) {
   const path = `${streamPath(name)}/frame.${format}?${new URLSearchParams(query)}`;
-  return (await get(path, signal)).blob();
+  return (await request(path, signal)).blob();
 }
 
 /** @param {string} name */
 export function socketUrl(name) {
   const url = new URL(`${streamPath(name)}/ws`, location.href);
   url.protocol = url.protocol.replace("http", "ws");
-  if (token) url.search = `access_token=${encodeURIComponent(token)}`;
+  if (isWellFormed(token)) url.search = `access_token=${encodeURIComponent(token)}`;
   return url.href;
 }
 

@@ -1,17 +1,27 @@
 /** @file Keeps a worker connected to one stream, and pairs requests with their answers. */
 
 import { getStreams, isUnauthorised, socketUrl } from "./api.js";
+import { noteTokenAccepted } from "./token.js";
 
 /** @import { Message, Report } from "./types.js" */
-/** @typedef {"connecting" | "open" | "lost" | "missing" | "refused" | "blocked"} State */
+/**
+ * A "silent" connection is still there, but the server does not answer on it.
+ * @typedef {"connecting" | "open" | "silent" | "lost" | "missing" | "refused" | "blocked"} State
+ */
 
 const RETRY_MS = [100, 250, 500, 1000, 2000];
-/** A link that stays silent this long after a request is dead, whatever TCP believes. */
-const SILENCE_MS = 15000;
+/** The server is pinged after this long without a message. */
+const QUIET_MS = 1000;
+/** With no answer for this long, the user is told. */
+const SILENT_MS = 3000;
+/** After this much more the link is dead, whatever TCP believes. One huge frame may take less. */
+const DEAD_MS = 12000;
 
 export class Connection {
   /** @type {State} */
   state = "connecting";
+  /** When the server was last heard, in milliseconds since the epoch, or 0. */
+  heardAt = 0;
   #name;
   #listener;
   #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
@@ -21,6 +31,8 @@ export class Connection {
   #failures = 0;
   #retry = 0;
   #watchdog = 0;
+  /** Whether the stream has described itself on the present socket. */
+  #isEstablished = false;
   #isHidden = false;
   #isDormant = false;
   #isClosed = false;
@@ -28,7 +40,7 @@ export class Connection {
   /**
    * @param {string} name
    * @param {OffscreenCanvas} canvas
-   * @param {{report: (report: Report) => void, changed: () => void}} listener
+   * @param {{report: (report: Report) => void, established: () => void, changed: () => void}} listener
    */
   constructor(name, canvas, listener) {
     this.#name = name;
@@ -42,14 +54,13 @@ export class Connection {
   }
 
   /**
-   * Calls `answered` once, with nothing if the connection is lost first.
+   * Calls `answered` once, with nothing if the connection is lost or falls silent first.
    * @param {object} message
    * @param {(answer?: Message) => void} answered
    */
   request(message, answered) {
     if (this.state !== "open") return answered();
     this.#requests.set(++this.#lastId, answered);
-    this.#watchdog ||= setTimeout(() => this.#lose(), SILENCE_MS);
     this.send({ ...message, id: this.#lastId });
   }
 
@@ -59,13 +70,14 @@ export class Connection {
   }
 
   /**
-   * A hidden viewer gets no pictures, and does not try to reconnect.
+   * A hidden viewer gets no pictures, sends no pings, and does not try to reconnect.
    * @param {boolean} hidden
    */
   setHidden(hidden) {
     if (hidden === this.#isHidden) return;
     this.#isHidden = hidden;
     this.send({ type: "visibility", hidden });
+    if (this.#isEstablished) this.#pingWhenQuiet();
     if (this.#isDormant) this.#reconnect();
   }
 
@@ -78,41 +90,71 @@ export class Connection {
 
   #connect() {
     this.#worker.postMessage({ connect: socketUrl(this.#name) });
+    this.#after(QUIET_MS + SILENT_MS, () => this.#fallSilent());
   }
 
   /** @param {Report} report */
   #hear(report) {
     if ("closed" in report) return this.#lose();
-    this.#calm();
-    if ("message" in report) {
-      const { message } = report;
-      if (message.type === "stream" && this.state !== "open") this.#opened();
-      if ("id" in message && message.id !== undefined) {
-        this.#requests.get(message.id)?.(message);
-        this.#requests.delete(message.id);
-        return;
-      }
+    const message = "message" in report ? report.message : undefined;
+    if (message?.type === "stream" && !this.#isEstablished) this.#establish();
+    if (this.#isEstablished && (message || "drawn" in report)) {
+      this.heardAt = Date.now();
+      this.#pingWhenQuiet();
+      if (this.state !== "open") this.#enter("open");
     }
-    this.#listener.report(report);
+    if (!message || !("id" in message) || message.id === undefined) {
+      return this.#listener.report(report);
+    }
+    const answered = this.#requests.get(message.id);
+    this.#requests.delete(message.id);
+    if (answered) answered(message);
+    else if (message.type === "values") this.#listener.report(report); // it did arrive, but late
   }
 
-  #calm() {
+  /**
+   * Sets the one timer that watches the link.
+   * @param {number} ms
+   * @param {() => void} act
+   */
+  #after(ms, act) {
     clearTimeout(this.#watchdog);
-    this.#watchdog = 0;
+    this.#watchdog = setTimeout(act, ms);
   }
 
-  #opened() {
+  #pingWhenQuiet() {
+    this.#after(QUIET_MS, () => {
+      if (this.#isHidden) return;
+      this.send({ type: "ping", id: ++this.#lastId });
+      this.#after(SILENT_MS, () => this.#fallSilent());
+    });
+  }
+
+  #establish() {
+    this.#isEstablished = true;
     this.#failures = 0;
+    noteTokenAccepted();
     if (this.#isHidden) this.send({ type: "visibility", hidden: true });
-    this.#enter("open");
+    this.#listener.established();
+  }
+
+  #fallSilent() {
+    this.#enter("silent");
+    this.#abandonRequests();
+    this.#after(DEAD_MS, () => this.#lose());
   }
 
   #lose() {
-    this.#calm();
-    if (this.state === "open") this.#enter("lost");
+    clearTimeout(this.#watchdog);
+    this.#isEstablished = false;
+    if (this.state === "open" || this.state === "silent") this.#enter("lost");
+    this.#abandonRequests();
+    this.#retryLater();
+  }
+
+  #abandonRequests() {
     for (const answered of this.#requests.values()) answered();
     this.#requests.clear();
-    this.#retryLater();
   }
 
   #retryLater() {

@@ -1,13 +1,16 @@
 /** @file What the page knows of one stream: its parameters, statistics and newest frame. */
 
+import { recall, remember } from "../kit/storage.js";
 import { toast } from "../kit/toast.js";
 import { Connection } from "./connection.js";
 import { Meter } from "./meter.js";
+import { labelOf } from "./params.js";
 
 /** @import { Drawn, Message, Param, Report, Sample, Stats, Values } from "./types.js" */
 /** @typedef {"state" | "params" | "values" | "stats" | "frame"} Topic */
 
-const STILL_MS = 5000;
+/** The page sets these by itself, so nobody misses one that is lost. */
+const UNASKED = /^(input\..*|view\.size)$/;
 
 export class Session {
   /** @type {Map<string, Param>} */
@@ -23,6 +26,7 @@ export class Session {
   noVideo = "";
   /** What went wrong since the last picture, or "". */
   failure = "";
+  /** What this viewer has chosen, which outlasts a reload. */
   pinned = { codec: "auto", quality: 0 };
   meter = new Meter();
 
@@ -32,7 +36,6 @@ export class Session {
   #confirmed = {};
   /** @type {Set<Values>} */
   #unconfirmed = new Set();
-  #stillness = 0;
 
   /**
    * @param {string} name
@@ -40,14 +43,20 @@ export class Session {
    */
   constructor(name, canvas) {
     this.name = name;
+    Object.assign(this.pinned, JSON.parse(recall("sessionStorage", `quality ${name}`) ?? "{}"));
     this.#connection = new Connection(name, canvas.transferControlToOffscreen(), {
       report: (report) => this.#hear(report),
-      changed: () => this.#stateChanged(),
+      established: () => this.#startAfresh(),
+      changed: () => this.#emit("state"),
     });
   }
 
   get state() {
     return this.#connection.state;
+  }
+
+  get heardAt() {
+    return this.#connection.heardAt;
   }
 
   /**
@@ -86,6 +95,7 @@ export class Session {
    */
   async set(wanted) {
     const params = Object.fromEntries(Object.entries(wanted).filter(([name]) => this.canSet(name)));
+    if (this.canControl && this.state !== "open") this.#reportLost(wanted);
     if (Object.keys(params).length === 0) return false;
     const start = performance.now();
     this.#unconfirmed.add(params);
@@ -96,10 +106,20 @@ export class Session {
         const accepted = answer?.type === "values" ? answer : undefined;
         this.#merge(accepted?.values ?? {});
         if (accepted && !("view.size" in params)) this.meter.input(start, accepted.revision);
+        if (!answer) this.#reportLost(params);
         if (answer?.type === "error") toast(answer.message, "error");
         resolve(accepted !== undefined);
       });
     });
+  }
+
+  /**
+   * Lets go of keys or a button. It is sent over a silent link too, since the press may yet arrive.
+   * @param {Values} params
+   */
+  release(params) {
+    if (this.state === "silent") this.#connection.send({ type: "set", params });
+    else this.set(params);
   }
 
   /**
@@ -118,6 +138,7 @@ export class Session {
   /** @param {Partial<Session["pinned"]>} choice */
   pin(choice) {
     this.pinned = { ...this.pinned, ...choice };
+    remember("sessionStorage", `quality ${this.name}`, JSON.stringify(this.pinned));
     this.#connection.send({ type: "quality", ...this.pinned });
     this.#emit("stats");
   }
@@ -128,17 +149,24 @@ export class Session {
   }
 
   close() {
-    clearTimeout(this.#stillness);
     this.#connection.close();
   }
 
-  #stateChanged() {
-    if (this.state === "open") {
-      this.meter = new Meter();
-      this.stats = {};
-      if (this.pinned.codec !== "auto" || this.pinned.quality) this.pin({});
-    }
-    this.#emit("state");
+  #startAfresh() {
+    this.meter = new Meter();
+    this.stats = {};
+    if (this.pinned.codec !== "auto" || this.pinned.quality) this.pin({});
+  }
+
+  /** @param {Values} update */
+  #reportLost(update) {
+    const edited = [...this.params.values()].filter(
+      ({ name }) => name in update && !UNASKED.test(name),
+    );
+    if (edited.length === 0) return;
+    const what =
+      edited.length > 2 ? `${edited.length} controls` : edited.map(labelOf).join(" and ");
+    toast(`Your change to ${what} did not arrive: the server does not answer.`, "error");
   }
 
   /** @param {Report} report */
@@ -176,9 +204,6 @@ export class Session {
     this.frame = frame;
     this.meter.drawn(performance.now(), frame);
     if (this.failure) this.#fail("");
-    // When pictures stop, one question tells a resting stream from a dead link.
-    clearTimeout(this.#stillness);
-    this.#stillness = setTimeout(() => this.probe(-1, -1), STILL_MS);
     this.#emit("frame");
   }
 

@@ -2,7 +2,7 @@
 
 /** @typedef {number | boolean | string | number[]} Value */
 /** @typedef {Record<string, Value>} Values */
-/** @typedef {number | "nan" | "inf" | "-inf"} Sample */
+/** @typedef {number | string} Sample Text is "nan", "inf", "-inf" or a long integer. */
 
 /**
  * @typedef {object} Param

@@ -4,7 +4,9 @@ import { h } from "../kit/dom.js";
 import { iconButton } from "../kit/icons.js";
 import { clamp, stepFor } from "../kit/numbers.js";
 import { toast } from "../kit/toast.js";
-import { numberField, pad, slider, textField } from "./fields.js";
+import { labelOf } from "../link/params.js";
+import { numberField, pad, textField } from "./fields.js";
+import { slider } from "./slider.js";
 
 /** @import { Session } from "../link/session.js" */
 /** @import { Param, Value } from "../link/types.js" */
@@ -17,8 +19,11 @@ import { numberField, pad, slider, textField } from "./fields.js";
  * @property {() => void} update
  */
 
-/** Vectors that are steered on the picture, and need no pad. */
-const STEERED = /^(view|camera|display)\./;
+/** These are steered on the picture, so they need no pad, and their last digits mean nothing. */
+const STEERED = /^(view|camera)\./;
+
+/** @param {Param} param */
+const digitsOf = ({ name }) => (STEERED.test(name) ? 5 : undefined);
 
 /** @param {Subject} subject @returns {Editor} */
 function numberEditor({ session, param, label, set }) {
@@ -31,9 +36,9 @@ function numberEditor({ session, param, label, set }) {
   const stepAt = (/** @type {number} */ value) =>
     isWhole ? 1 : stepFor(min > 0 ? Math.min(max - min, 10 * value) : max - min);
   const field = numberField(label, stepAt, set);
-  const track = slider(label, { min, max, isWhole }, set);
+  const track = slider(label, () => ({ min, max, isWhole }), set);
   const update = () => {
-    field.show(session.number(param.name));
+    field.show(session.number(param.name), digitsOf(param));
     track.show(session.number(param.name));
   };
   return { beside: [field.element], below: track.element, update };
@@ -59,7 +64,7 @@ function vectorEditor({ session, param, label, set }) {
   const picker = STEERED.test(param.name) ? undefined : pad(limits, set);
   const update = () => {
     const point = session.vector(param.name);
-    for (const [i, field] of fields.entries()) field.show(point[i], 4);
+    for (const [i, field] of fields.entries()) field.show(point[i], digitsOf(param));
     picker?.show(point);
   };
   return { beside: fields.map((field) => field.element), below: picker?.element, update };
@@ -141,13 +146,6 @@ const EDITORS = {
   event: eventEditor,
 };
 
-/** @param {Param} param */
-function labelOf({ name, label }) {
-  if (label && label !== name) return label;
-  const words = name.slice(name.indexOf(".") + 1).replaceAll("_", " ");
-  return words.charAt(0).toUpperCase() + words.slice(1);
-}
-
 /**
  * @param {Session} session
  * @param {Param} param
@@ -167,17 +165,16 @@ export function control(session, param, signal) {
     "fieldset",
     { class: "control", role: "none", "data-name": name },
     h("span", { class: "label", title: name }, label),
-    reset,
-    ...editor.beside,
+    h("div", { class: "inputs" }, reset, ...editor.beside),
     editor.below,
   );
   const hasDefault = param.type !== "event" && name !== "view.size";
   const update = () => {
     element.disabled = !session.canSet(name);
     const isChanged = String(session.values[name]) !== String(param.default);
-    reset.hidden = !hasDefault || !isChanged || element.disabled;
+    reset.classList.toggle("absent", !hasDefault || !isChanged || element.disabled);
     editor.update();
   };
-  session.watch(["values", "state"], update, signal);
+  session.watch(["values", "stats", "state"], update, signal);
   return element;
 }

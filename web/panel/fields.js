@@ -1,11 +1,12 @@
 /** @file The inputs that controls are made of. Each comes with a function that shows a value. */
 
 import { h, newId, onArrows, onDrag } from "../kit/dom.js";
-import { brief, clamp, percent, snap, stepFor } from "../kit/numbers.js";
+import { brief, clamp, inFull, percent, snap, stepFor } from "../kit/numbers.js";
 import { toast } from "../kit/toast.js";
+import { readNumber } from "../kit/typed-number.js";
 
 /**
- * A box for typed entry. News from the server never overwrites what is being typed.
+ * A box for typed entry, which grows with its text. News from the server never overwrites what is being typed.
  * @param {Record<string, import("../kit/dom.js").Attribute>} attributes
  * @param {(text: string) => void} entered
  */
@@ -13,9 +14,11 @@ export function textField(attributes, entered) {
   const element = h("input", { autocomplete: "off", spellcheck: "false", ...attributes });
   let shown = "";
   let isEdited = false;
+  const grow = () => element.style.setProperty("--length", String(element.value.length));
   const settle = () => {
     isEdited = false;
     if (element.value !== shown) element.value = shown;
+    grow();
   };
   const commit = () => {
     if (isEdited) entered(element.value.trim());
@@ -23,6 +26,7 @@ export function textField(attributes, entered) {
   };
   element.oninput = () => {
     isEdited = true;
+    grow();
   };
   element.onfocus = () => element.select();
   element.onblur = commit;
@@ -46,9 +50,11 @@ export function numberField(label, stepAt, changed) {
   let current = 0;
   const attributes = { class: "number", role: "spinbutton", "aria-label": label };
   const { element, show, commit } = textField(attributes, (text) => {
-    const value = Number(text.replace(",", ".").replace("−", "-") || Number.NaN);
-    if (Number.isFinite(value)) changed(value);
-    else toast(`${label} needs a number, not “${text}”.`, "error");
+    try {
+      changed(readNumber(text));
+    } catch (error) {
+      toast(`${label} ${/** @type {Error} */ (error).message}`, "error");
+    }
   });
   const step = (/** @type {number} */ steps) => {
     commit();
@@ -57,40 +63,16 @@ export function numberField(label, stepAt, changed) {
   onArrows(element, step, ["Down", "Up"]);
   return {
     element,
-    show(/** @type {number} */ value, digits = 5) {
+    /**
+     * @param {number} value
+     * @param {number} [digits] For a value that nobody typed. Otherwise it is shown in full.
+     */
+    show(value, digits) {
       current = value;
       element.ariaValueNow = String(value);
-      show(brief(value, digits));
+      show(digits ? brief(value, digits) : inFull(value));
     },
   };
-}
-
-/**
- * A range that spans more than two decades is logarithmic.
- * @param {string} label
- * @param {{min: number, max: number, isWhole: boolean}} range
- * @param {(value: number) => void} changed
- */
-export function slider(label, { min, max, isWhole }, changed) {
-  const isLog = !isWhole && min > 0 && max / min > 100;
-  const [low, high] = isLog ? [Math.log(min), Math.log(max)] : [min, max];
-  const step = isWhole ? 1 : (high - low) / 200;
-  const element = h("input", { type: "range", min: low, max: high, step, "aria-label": label });
-  element.oninput = () => {
-    const at = element.valueAsNumber;
-    const fine = isWhole ? 1 : stepFor(max - min);
-    changed(clamp(isLog ? Number(Math.exp(at).toPrecision(3)) : snap(at, fine), min, max));
-  };
-  const share = (/** @type {number} */ at) => clamp((at - low) / (high - low || 1), 0, 1);
-  const show = (/** @type {number} */ value) => {
-    const at = isLog ? Math.log(value) : value;
-    const origin = isLog ? 0 : share(0);
-    element.value = String(at);
-    element.ariaValueText = brief(value);
-    element.style.setProperty("--from", percent(Math.min(origin, share(at))));
-    element.style.setProperty("--to", percent(Math.max(origin, share(at))));
-  };
-  return { element, show };
 }
 
 /**

@@ -1,6 +1,6 @@
 /** @file The side panel: a stream's notices, and its parameters grouped by pass. */
 
-import { h, refiller } from "../kit/dom.js";
+import { h, keyedChildren, refiller } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { control } from "./controls.js";
 import { Levels } from "./levels.js";
@@ -19,7 +19,8 @@ const TITLES = new Map([
   ["history", "History"],
 ]);
 /** These have their controls on the picture or in the transport bar. */
-const ELSEWHERE = /^(input\..*|time\.(paused|step|restart)|history\.(back|pin|compare|wipe))$/;
+const ELSEWHERE =
+  /^(input\..*|time\.(paused|step|restart|now)|history\.(back|pin|unpin|compare|wipe))$/;
 /** These come first in their groups. */
 const LEADING = ["display.range", "view.pass"];
 
@@ -39,7 +40,7 @@ function groupsOf(session) {
     ({ name }) => name.match(/^[^.]+(?=\.)/)?.[0] ?? "",
   );
   const order = [...TITLES.keys()];
-  return [...groups].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
+  return new Map([...groups].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b)));
 }
 
 /**
@@ -55,26 +56,40 @@ function fitButton({ session, fit }, signal) {
   return button;
 }
 
+/** @typedef {Parameters<ReturnType<keyedChildren>>[0]} Rows */
+
 /**
  * @param {View} view
- * @param {[string, Param[]]} group
+ * @param {string} prefix
+ * @returns {Rows}
+ */
+function rowsOf(view, prefix) {
+  const { session } = view;
+  /** @type {Rows} */
+  const rows = (groupsOf(session).get(prefix) ?? []).map((param) =>
+    param.name === "display.range"
+      ? [param.name, (signal) => new Levels(session, signal).element]
+      : [JSON.stringify(param), (signal) => control(session, param, signal)],
+  );
+  if (prefix === "view") rows.push(["fit", (signal) => fitButton(view, signal)]);
+  return rows;
+}
+
+/**
+ * @param {View} view
+ * @param {string} prefix
  * @param {AbortSignal} signal
  */
-function section(view, [prefix, params], signal) {
-  const { session } = view;
-  const title = TITLES.get(prefix) ?? (prefix || session.name);
+function section(view, prefix, signal) {
+  const title = TITLES.get(prefix) ?? (prefix || view.session.name);
   const element = h(
     "details",
     { class: "group", "aria-label": title, open: folds.get(prefix) ?? true },
     h("summary", {}, h("h2", {}, title), icon("chevron")),
-    ...params.map((param) =>
-      param.name === "display.range"
-        ? new Levels(session, signal).element
-        : control(session, param, signal),
-    ),
-    prefix === "view" && fitButton(view, signal),
   );
   element.ontoggle = () => folds.set(prefix, element.open);
+  const show = keyedChildren(element, signal);
+  view.session.watch(["params"], () => show(rowsOf(view, prefix)), signal);
   return element;
 }
 
@@ -127,13 +142,11 @@ function footer(session, signal) {
 export function panel(view, signal) {
   const { session } = view;
   const groups = h("div");
-  let life = new AbortController();
-  const rebuild = refiller(groups, (/** @type {[string, Param[]][]} */ list) => {
-    life.abort();
-    life = new AbortController();
-    return list.map((group) => section(view, group, life.signal));
-  });
-  signal.addEventListener("abort", () => life.abort());
-  session.watch(["params"], () => rebuild(groupsOf(session)), signal);
+  const show = keyedChildren(groups, signal);
+  const update = () => {
+    const prefixes = [...groupsOf(session).keys()];
+    show(prefixes.map((prefix) => [prefix, (life) => section(view, prefix, life)]));
+  };
+  session.watch(["params"], update, signal);
   return [h("div", { class: "scroll" }, notices(session, signal), groups), footer(session, signal)];
 }

@@ -2,7 +2,8 @@
 
 import { h, refiller, setText } from "../kit/dom.js";
 import { bitRate, dimensions, duration, percent } from "../kit/numbers.js";
-import { segments, slider } from "../panel/fields.js";
+import { segments } from "../panel/fields.js";
+import { slider } from "../panel/slider.js";
 import { CODEC_NAMES, watchRates } from "./status.js";
 
 /** @import { Session } from "../link/session.js" */
@@ -23,7 +24,7 @@ function qualityChoice(session, signal) {
   const codecs = segments("Codec", { auto: "Auto", ...CODEC_NAMES }, (codec) => {
     session.pin({ codec });
   });
-  const range = { min: 1, max: 100, isWhole: true };
+  const range = () => ({ min: 1, max: 100, isWhole: true });
   const level = slider("Quality", range, (quality) => session.pin({ quality }));
   const current = () => session.pinned.quality || session.stats.quality || 85;
   const modes = segments("Quality mode", { auto: "Auto", fixed: "Fixed" }, (mode) => {
@@ -46,10 +47,7 @@ function qualityChoice(session, signal) {
 /** @param {View} view */
 function resolutionChoice({ session, fit }) {
   const shares = { "1.0": "Full", 0.5: "Half", 0.25: "Quarter" };
-  const choice = segments("Resolution", shares, (share) => {
-    fit.share = Number(share);
-    fit.apply();
-  });
+  const choice = segments("Resolution", shares, (share) => fit.choose(Number(share)));
   choice.show(fit.share === 1 ? "1.0" : String(fit.share));
   choice.element.disabled = !session.canSet("view.size");
   return row("Resolution", choice.element);

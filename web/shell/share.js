@@ -2,7 +2,8 @@
 
 import { h } from "../kit/dom.js";
 import { toast } from "../kit/toast.js";
-import { getAccess, pageUrl, token } from "../link/api.js";
+import { getAccess, pageUrl } from "../link/api.js";
+import { token } from "../link/token.js";
 
 /**
  * @param {string} title

@@ -63,29 +63,45 @@ export function openHelp() {
   openDialog("Shortcuts", "shortcuts", () => [h("div", { tabindex: 0 }, ...sections)]);
 }
 
+/** These act again while their key is held. */
+const REPEATING = [",", ".", "+", "-"];
+
 /**
- * Whether the focused element has its own use for the key.
+ * Whether the focused element has its own use for the key. Space presses a button only for someone
+ * who went there with Tab: a click leaves the focus on it too.
  * @param {KeyboardEvent} event
+ * @param {boolean} isFocusByPointer
  */
-function isTaken({ target, key }) {
+function isTaken({ target, key }, isFocusByPointer) {
   if (document.querySelector("dialog[open]")) return true;
   if (!(target instanceof HTMLElement)) return false;
-  if (target.matches("select, input:not([type]), [type=password]")) return true;
-  return key === " " && target.matches("button, summary, input:not([type=range])");
+  if (target.matches("input:not([type]), [type=password], option")) return true;
+  if (key !== " ") return target.matches("select");
+  return !isFocusByPointer && target.matches("button, summary, select, input:not([type=range])");
 }
 
 /** @param {Stage} stage */
 export function listenForShortcuts(stage) {
   const entries = Object.values(SHORTCUTS).flat();
+  let isFocusByPointer = false;
+  addEventListener("pointerdown", () => {
+    isFocusByPointer = true;
+  });
   addEventListener("keydown", (event) => {
+    if (event.key === "Tab") isFocusByPointer = false;
     // Many layouts type brackets with AltGr, which Windows reports as Control and Alt.
     const isChord = event.metaKey || event.ctrlKey || (event.altKey && /^\w$/.test(event.key));
     if (isChord && !event.getModifierState("AltGraph")) return;
-    if (event.defaultPrevented || isTaken(event) || !stage.selected) return;
+    if (event.defaultPrevented || isTaken(event, isFocusByPointer) || !stage.selected) return;
     const key = { " ": "Space", "=": "+" }[event.key] ?? event.key.toUpperCase();
     const action = entries.find(([name]) => name === key)?.[2];
     if (!action) return;
     event.preventDefault();
-    action(stage.selected, stage);
+    // Firefox presses a button when Space is released, whatever became of its going down.
+    const { target } = event;
+    if (key === "Space" && target instanceof HTMLElement && target.matches("button, select")) {
+      target.blur();
+    }
+    if (!event.repeat || REPEATING.includes(key)) action(stage.selected, stage);
   });
 }

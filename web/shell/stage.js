@@ -2,6 +2,7 @@
 
 import { h, refiller } from "../kit/dom.js";
 import { toast } from "../kit/toast.js";
+import { readStreamNames } from "../link/address.js";
 import { getStreams, isUnauthorised } from "../link/api.js";
 import { unreachable, waiting } from "../view/trouble.js";
 import { View } from "../view/view.js";
@@ -49,8 +50,7 @@ export class Stage {
   /** Shows the streams that the address names, or else the server's first. */
   async followAddress() {
     clearTimeout(this.#poll);
-    const named = new URLSearchParams(location.search).get("stream")?.split(",") ?? [];
-    const names = [...new Set(named.map((name) => name.trim()).filter(Boolean))];
+    const names = readStreamNames(location.search);
     if (names.length > TILES_MAX) toast(`Only the first ${TILES_MAX} streams are tiled.`, "error");
     if (names.length > 0) return this.#show(names.slice(0, TILES_MAX));
     try {

@@ -14,6 +14,7 @@ export const CODEC_NAMES = { jpeg: "JPEG", png: "PNG", h264: "H.264" };
 const STATES = {
   connecting: "Connecting",
   open: "Connected",
+  silent: "No answer",
   lost: "Reconnecting",
   missing: "No such stream",
   refused: "Token needed",

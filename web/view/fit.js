@@ -1,10 +1,12 @@
 /** @file Asks the server for a picture of exactly the canvas's device pixels. */
 
+import { recall, remember } from "../kit/storage.js";
+
 const SETTLE_MS = 120;
 
 export class Fit {
   /** The share of device pixels, along each side, that the user wants rendered. */
-  share = 1;
+  share;
   #session;
   #pixels = [0, 0];
   #isAlone = false;
@@ -17,6 +19,7 @@ export class Fit {
    */
   constructor(session, canvas, signal) {
     this.#session = session;
+    this.share = Number(recall("sessionStorage", `resolution ${session.name}`)) || 1;
     const observer = new ResizeObserver(([entry]) => this.#resized(entry));
     // Safari cannot count device pixels.
     const canCount = "devicePixelContentBoxSize" in ResizeObserverEntry.prototype;
@@ -32,6 +35,13 @@ export class Fit {
       this.#isAlone = session.stats.viewers === 1 && session.canSet("view.size");
       if (this.#isAlone && !wasAlone) this.apply();
     });
+  }
+
+  /** @param {number} share */
+  choose(share) {
+    this.share = share;
+    remember("sessionStorage", `resolution ${this.#session.name}`, String(share));
+    this.apply();
   }
 
   apply() {

@@ -1,5 +1,8 @@
 /** @file Reads drags, pinches, the wheel and the arrow keys on a picture. */
 
+import { Press } from "./pointer.js";
+
+/** @import { Session } from "../link/session.js" */
 /** @import { Navigator, Point } from "./navigator.js" */
 
 /** @type {Record<string, number[] | undefined>} */
@@ -18,20 +21,23 @@ function pinchOf([a, b]) {
 
 /**
  * @param {HTMLElement} canvas
+ * @param {Session} session
  * @param {Navigator} navigator
  */
-function followDrags(canvas, navigator) {
+function followDrags(canvas, session, navigator) {
   /** @type {Map<number, Point>} */
   const pointers = new Map();
   let action = "none";
+  /** @type {Press | undefined} */
+  let press;
 
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
-    const [first] = pointers.values();
-    if (first && action === "point") navigator.point(first, false);
+    press?.cancel();
     pointers.set(event.pointerId, pointOf(event));
-    action = first || event.button !== 0 || event.shiftKey ? "pan" : navigator.drag;
-    if (action === "point") navigator.point(pointOf(event), true);
+    action = pointers.size > 1 || event.button !== 0 || event.shiftKey ? "pan" : navigator.drag;
+    const isTouch = event.pointerType === "touch";
+    press = action === "point" ? new Press(session, navigator, pointOf(event), isTouch) : undefined;
   });
 
   canvas.addEventListener("pointermove", (event) => {
@@ -44,25 +50,27 @@ function followDrags(canvas, navigator) {
       const [before, after] = [earlier, [...pointers.values()]].map(pinchOf);
       navigator.move(before, after, after.span / before.span);
     } else if (action === "orbit") navigator.orbit(to.x - from.x, to.y - from.y);
-    else if (action === "point") navigator.point(to, true);
-    else navigator.move(from, to);
+    else if (!press) navigator.move(from, to);
+    else if (event.buttons & 1) press.move(to);
+    else press.lift(); // with another button down, a release comes as a move
   });
 
-  const release = (/** @type {PointerEvent} */ event) => {
-    const last = pointers.get(event.pointerId);
-    if (last && action === "point") navigator.point(last, false);
+  canvas.addEventListener("pointerup", () => press?.lift());
+  // This follows every end of a drag: a release, a cancelled touch, or a dialog that opens.
+  canvas.addEventListener("lostpointercapture", (event) => {
+    press?.cancel();
     pointers.delete(event.pointerId);
-  };
-  canvas.addEventListener("pointerup", release);
-  canvas.addEventListener("pointercancel", release);
+  });
+  canvas.addEventListener("blur", () => press?.cancel());
 }
 
 /**
  * @param {HTMLElement} canvas
+ * @param {Session} session
  * @param {Navigator} navigator
  */
-export function followGestures(canvas, navigator) {
-  followDrags(canvas, navigator);
+export function followGestures(canvas, session, navigator) {
+  followDrags(canvas, session, navigator);
 
   const wheel = (/** @type {WheelEvent} */ event) => {
     // In a notebook the wheel scrolls past the picture, until it is clicked.

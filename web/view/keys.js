@@ -10,7 +10,12 @@ import { h } from "../kit/dom.js";
 export function forwardKeys(session, canvas) {
   /** Shadertoy's keyboard texture is indexed by the old `keyCode`. @type {Set<number>} */
   const held = new Set();
-  const send = () => session.set({ "input.keys": [...held].join(",") });
+  const values = () => ({ "input.keys": [...held].join(",") });
+  const releaseAll = () => {
+    if (held.size === 0) return;
+    held.clear();
+    session.release(values());
+  };
 
   canvas.addEventListener("keydown", (event) => {
     if (!session.canSet("input.keys")) return;
@@ -19,18 +24,19 @@ export function forwardKeys(session, canvas) {
     event.preventDefault();
     if (held.has(event.keyCode)) return;
     held.add(event.keyCode);
-    send();
+    session.set(values());
   });
-  canvas.addEventListener("keyup", (event) => held.delete(event.keyCode) && send());
-  canvas.addEventListener("blur", () => {
-    if (held.size === 0) return;
-    held.clear();
-    send();
+  canvas.addEventListener("keyup", (event) => {
+    // macOS reports no key that is released while Command is down.
+    if (event.key === "Meta") releaseAll();
+    else if (held.delete(event.keyCode)) session.release(values());
   });
+  canvas.addEventListener("blur", releaseAll);
 
   const hint = h("p", { class: "keys glass" }, "Keys go to the shader", h("kbd", {}, "Esc"));
   session.watch(["params", "state"], () => {
     hint.hidden = !session.canSet("input.keys");
+    if (hint.hidden) releaseAll();
   });
   return hint;
 }

@@ -37,6 +37,7 @@ export function legend(session) {
     element.className = `legend glass ${display.mode}`;
     element.ariaLabel = display.mode === "vector" ? "Direction wheel" : "Colour bar";
     show(display);
+    element.style.setProperty("--length", String(element.textContent?.length));
   });
   return element;
 }

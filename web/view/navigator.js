@@ -1,4 +1,4 @@
-/** @file Turns movements on the screen into parameters: the camera, the pointer, zoom and pan. */
+/** @file Turns movements on the screen into parameters: the camera, zoom and pan. */
 
 import { clamp } from "../kit/numbers.js";
 
@@ -58,12 +58,15 @@ export class Navigator {
   }
 
   /**
+   * Whether `point` lies on the data, and not on the margin around it.
    * @param {Point} point
-   * @param {boolean} pressed
    */
-  point(point, pressed) {
-    const at = this.locate(point);
-    if (at) this.#session.set({ "input.pointer": [at.x, at.y], "input.pressed": pressed });
+  isOnData(point) {
+    const { left, right, top, bottom } = this.box;
+    if (point.x < left || point.x >= right || point.y < top || point.y >= bottom) return false;
+    const { x, y } = this.locate(point) ?? { x: -1, y: -1 };
+    const { width = 0, height = 0 } = this.#session.stats.data ?? {};
+    return x >= 0 && x < width && y >= 0 && y < height;
   }
 
   /**

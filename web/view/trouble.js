@@ -2,6 +2,7 @@
 
 import { h, refiller } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
+import { clockTime } from "../kit/numbers.js";
 import { signIn } from "../shell/sign-in.js";
 
 /** @import { SourceLine } from "../link/types.js" */
@@ -15,18 +16,23 @@ export function waiting(title, detail) {
   return h("div", { class: "waiting" }, h("i"), h("h2", {}, title), h("p", {}, detail));
 }
 
-export const unreachable = () =>
-  waiting("Reconnecting…", "The server does not answer. The picture returns as soon as it does.");
+/** @param {number} [heardAt] When the server last answered, if it ever did. */
+export function unreachable(heardAt) {
+  const since = heardAt ? `has not answered since ${clockTime(heardAt)}` : "does not answer";
+  return waiting("Reconnecting…", `The server ${since}. This page keeps trying.`);
+}
 
 /**
  * @param {State} state
- * @param {string} name
+ * @param {import("../link/session.js").Session} session
  */
-function explain(state, name) {
+function explain(state, { name, heardAt }) {
   return {
     connecting: () => waiting("Connecting…", false),
     open: () => waiting("Waiting for the first picture…", false),
-    lost: unreachable,
+    silent: () =>
+      waiting("The server does not answer", "It is stopped or overloaded, or the link is down."),
+    lost: () => unreachable(heardAt),
     missing: () => waiting(`There is no stream named “${name}”`, "It shows here once it starts."),
     blocked: () =>
       waiting(
@@ -69,7 +75,7 @@ export function trouble(session) {
   const veil = h("div", { class: "veil", role: "status" });
   const errors = h("div", { class: "errors", role: "alert" });
   const showState = refiller(veil, (/** @type {State | false} */ state) => [
-    state && explain(state, session.name),
+    state && explain(state, session),
   ]);
   const showError = refiller(errors, (/** @type {Parameters<errorCard>[0] | false} */ error) => [
     error && errorCard(error),

@@ -51,7 +51,7 @@ export class View {
       zoomBar(this.session, this.navigator),
       ...trouble(this.session),
     );
-    followGestures(canvas, this.navigator);
+    followGestures(canvas, this.session, this.navigator);
     this.session.watch(["params", "state"], () => {
       canvas.dataset.drag = this.navigator.drag;
       this.element.dataset.state = this.session.state;

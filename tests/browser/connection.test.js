@@ -1,0 +1,88 @@
+// Tokens, and what the page says when the server is gone, frozen or started again.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  enter,
+  fitted,
+  flat,
+  flatColour,
+  number,
+  seesColour,
+  seesText,
+  serve,
+  slider,
+  TOKEN,
+  type,
+  visit,
+} from "./support.js";
+
+const tokenField = (page) => page.getByLabel("Token");
+
+test("a missing or wrong token is asked for, and leaves the address", async (t) => {
+  const server = await serve(t, flat());
+  const page = await visit(t, server, { token: "" });
+  await seesText(page, "#stage", /needs a token/);
+  await enter(tokenField(page), "wrong");
+  await seesText(page, "#stage", /refuses this token/);
+  await enter(tokenField(page), "contr…oken");
+  await seesText(page, "#stage", /token is cut short/);
+  await enter(tokenField(page), TOKEN);
+  await seesColour(page, flatColour(0.2));
+  assert.equal(await page.evaluate(() => location.href), server.url.href);
+  await page.reload();
+  await seesColour(page, flatColour(0.2));
+});
+
+test("a pasted message, or an address with ?stream= at its end, opens that stream", async (t) => {
+  const server = await serve(t, flat("one"), flat("two"), "--set", "level=1");
+  const pasted = await visit(t, server, { token: "" });
+  await tokenField(pasted).click();
+  await pasted.keyboard.insertText(
+    `farglass: watch at ${server.url}?stream=two#token=${TOKEN}\nFrom elsewhere, first run: ssh -L`,
+  );
+  await pasted.keyboard.press("Enter");
+  await seesColour(pasted, flatColour(1));
+
+  const typed = await visit(t, server, { token: "", query: `#token=${TOKEN}?stream=two` });
+  await seesColour(typed, flatColour(1));
+  assert.equal(await typed.evaluate(() => location.href), `${server.url}?stream=two`);
+});
+
+test("the page reconnects to a server that comes back, or says that its token has expired", async (t) => {
+  const server = await serve(t, flat());
+  const page = await visit(t, server);
+  await fitted(page);
+  await server.stop();
+  await seesText(page, ".view .veil", /Reconnecting.*has not answered since/s);
+  assert.ok(await slider(page, "Level").isDisabled());
+
+  const second = await serve(t, flat(), "--port", server.url.port, "--set", "level=1");
+  await seesColour(page, flatColour(1));
+  await fitted(page);
+  assert.equal(await number(page, "Level").inputValue(), "1");
+
+  await second.stop();
+  await serve(t, flat(), "--port", server.url.port, "--token", "another");
+  await seesText(page, ".view .veil", /started again, with new tokens/);
+});
+
+test("a frozen server is noticed, and so is an edit that it did not take", async (t) => {
+  const server = await serve(t, flat());
+  const [idle, busy] = [await visit(t, server), await visit(t, server)];
+  for (const page of [idle, busy]) await seesText(page, "#status", /Connected.*Exact/s);
+  await type(number(busy, "Level"), "1");
+  server.signal("SIGSTOP");
+  await busy.keyboard.press("Enter");
+  await seesText(busy, "#toast", /change to Level did not arrive/);
+  assert.equal(await number(busy, "Level").inputValue(), "0.2");
+  await seesText(idle, "#status .state", /No answer/);
+  await seesText(idle, ".view .veil", /does not answer/);
+
+  server.signal("SIGCONT");
+  for (const page of [idle, busy]) {
+    await seesText(page, "#status .state", /Connected/);
+    await seesColour(page, flatColour(1));
+    assert.equal(await number(page, "Level").inputValue(), "1");
+  }
+});
