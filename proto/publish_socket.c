@@ -98,6 +98,17 @@ int wire_open_beside(const char *path, const char *suffix)
     return open(beside, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 }
 
+void wire_describe_tunnel(char command[WIRE_TUNNEL_SIZE], const char *host, int port)
+{
+    const char *user = getenv("USER");
+    if (strcmp(host, "0.0.0.0") == 0 || strchr(host, ':'))
+        host = "localhost";
+    struct utsname system = {0};
+    uname(&system);
+    snprintf(command, WIRE_TUNNEL_SIZE, "ssh -L %d:%s:%d %s%s%s", port, host, port,
+             user ? user : "", user ? "@" : "", system.nodename);
+}
+
 bool wire_send(int socket, enum wire_type type, uint32_t argument, const void *body, size_t size,
                int fd)
 {

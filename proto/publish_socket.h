@@ -19,6 +19,11 @@ int wire_bind(const char *path);
 /* Opens the file `path` + `suffix` for writing, making it private if it is new. */
 int wire_open_beside(const char *path, const char *suffix);
 
+enum { WIRE_TUNNEL_SIZE = 512 };
+
+/* The `ssh -L` command that reaches a server which listens at `host` on this machine. */
+void wire_describe_tunnel(char command[WIRE_TUNNEL_SIZE], const char *host, int port);
+
 /* Never waits, and never raises SIGPIPE. `fd` is a descriptor to pass, or -1. */
 bool wire_send(int socket, enum wire_type type, uint32_t argument, const void *body, size_t size,
                int fd);

@@ -5,9 +5,10 @@
 #include <stdint.h>
 
 enum {
-    WIRE_VERSION = 1,
+    WIRE_VERSION = 2,
     WIRE_SLOTS = 4,
     WIRE_MOST_PARAMS = 256,
+    WIRE_NAME_BYTES = 256,
     WIRE_MOST_EVENTS = 256,  /* in one message */
     WIRE_MOST_BYTES = 32768, /* of one message's body */
 };
@@ -15,14 +16,16 @@ enum {
 enum wire_type {
     WIRE_HELLO = 1, /* argument: the version. JSON */
     WIRE_REFUSAL,   /* text */
-    WIRE_WELCOME,
-    WIRE_MEMORY,  /* argument: the slot. Carries a descriptor */
-    WIRE_FRAME,   /* argument: the slot */
-    WIRE_DECLARE, /* argument: the parameter's index. JSON */
-    WIRE_SET,     /* JSON */
+    WIRE_WELCOME,   /* argument: the version */
+    WIRE_MEMORY,    /* argument: the slot. Carries a descriptor */
+    WIRE_FRAME,     /* argument: the slot */
+    WIRE_DECLARE,   /* argument: the parameter's index. JSON */
+    WIRE_SET,       /* JSON */
     WIRE_STATE,
     WIRE_EVENTS,
-    WIRE_MEMENTO, /* JSON */
+    WIRE_SAVED_RUN, /* JSON */
+    WIRE_NOTICE,    /* text */
+    WIRE_BUSY,
 };
 
 struct wire_header {
@@ -32,7 +35,7 @@ struct wire_header {
 struct wire_welcome {
     uint8_t gpu_uuid[16]; /* zeros if the server has none */
     uint32_t port;
-    char name[68], host[256], url[1024];
+    char host[256], url[1024], name[WIRE_NAME_BYTES + 4];
 };
 
 struct wire_memory {
@@ -82,6 +85,7 @@ enum wire_event_kind { WIRE_MOVE, WIRE_DOWN, WIRE_UP };
 struct wire_event {
     uint32_t kind, is_pressed;
     float x, y;
+    int32_t x_axis, y_axis; /* the array's axes that they run along, or -1 */
 };
 
 struct wire_message {
@@ -99,6 +103,6 @@ struct wire_message {
     int fd;        /* the descriptor that came with it, or -1 */
 };
 
-static_assert(sizeof(struct wire_welcome) == 1368 && sizeof(struct wire_array) == 64 &&
+static_assert(sizeof(struct wire_welcome) == 1560 && sizeof(struct wire_array) == 64 &&
                   sizeof(struct wire_frame) == 160 && sizeof(struct wire_state) == 2584,
               "the layouts are fixed by the specification");

@@ -139,31 +139,35 @@ void copy_on_host(const struct copy_plan *plan, uint8_t *slot)
             memcpy(slot + to + i * rows->to_stride, from + i * rows->from_stride, plan->run);
 }
 
-static bool copy_line(const struct copy_plan *plan, uint8_t *to, const uint8_t *from, void *stream)
+static bool copy_line(const struct copy_plan *plan, uint8_t *to, bool is_to_gpu,
+                      const uint8_t *from, void *stream)
 {
     const struct copy_axis *rows = &plan->axes[0];
     if (is_one_call(plan)) {
         struct cuda_copy_2d copy = {
             .from = {.memory_type = CUDA_MEMORY_DEVICE, .device = from, .pitch = rows->from_stride},
-            .to = {.memory_type = CUDA_MEMORY_DEVICE, .device = to, .pitch = rows->to_stride},
+            .to = {.memory_type = is_to_gpu ? CUDA_MEMORY_DEVICE : CUDA_MEMORY_HOST,
+                   .host = to,
+                   .device = to,
+                   .pitch = rows->to_stride},
             .width = plan->run,
             .height = rows->size,
         };
         return CUDA(cuMemcpy2DAsync, &copy, stream);
     }
-    for (int64_t i = 0; i < rows->size; i++)
-        if (!CUDA(cuMemcpyDtoDAsync, to + i * rows->to_stride, from + i * rows->from_stride,
-                  plan->run, stream))
-            return false;
-    return true;
+    bool ok = true;
+    for (int64_t i = 0; ok && i < rows->size; i++, to += rows->to_stride, from += rows->from_stride)
+        ok = is_to_gpu ? CUDA(cuMemcpyDtoDAsync, to, from, plan->run, stream)
+                       : CUDA(cuMemcpyDtoHAsync, to, from, plan->run, stream);
+    return ok;
 }
 
-bool copy_on_gpu(const struct copy_plan *plan, uint8_t *slot, void *cuda_stream)
+bool copy_on_gpu(const struct copy_plan *plan, const struct memory *slot, void *cuda_stream)
 {
     const uint8_t *from;
     size_t to;
     for (int64_t line = 0; find_line(plan, line, &from, &to); line++)
-        if (!copy_line(plan, slot + to, from, cuda_stream))
+        if (!copy_line(plan, slot->data + to, slot->is_on_gpu, from, cuda_stream))
             return false;
     return true;
 }

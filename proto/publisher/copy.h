@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "../publish_wire.h"
+#include "memory.h"
 
 struct copy_axis {
     int64_t size, from_stride, to_stride;
@@ -26,4 +27,6 @@ struct copy_plan copy_plan(const void *data, struct wire_array *array, int eleme
                            bool is_on_gpu);
 
 void copy_on_host(const struct copy_plan *plan, uint8_t *slot);
-bool copy_on_gpu(const struct copy_plan *plan, uint8_t *slot, void *cuda_stream);
+
+/* Queues the copy of an array in device memory, to a slot on its GPU or pinned on the host. */
+bool copy_on_gpu(const struct copy_plan *plan, const struct memory *slot, void *cuda_stream);

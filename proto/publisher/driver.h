@@ -10,6 +10,7 @@ enum {
     CUDA_NOT_READY = 600,
     CUDA_POINTER_MEMORY_TYPE = 2,
     CUDA_POINTER_DEVICE_ORDINAL = 9,
+    CUDA_MEMORY_HOST = 1,
     CUDA_MEMORY_DEVICE = 2,
     CUDA_EVENT_SLEEPS_WITHOUT_TIMING = 3,
     CUDA_STREAM_NON_BLOCKING = 1,
@@ -62,6 +63,7 @@ struct cuda_copy_2d {
     X(cuEventRecord, "", (void *, void *)) \
     X(cuEventQuery, "", (void *)) \
     X(cuEventSynchronize, "", (void *)) \
+    X(cuMemGetInfo, "_v2", (size_t *, size_t *)) \
     X(cuMemAlloc, "_v2", (uint8_t **, size_t)) \
     X(cuMemFree, "_v2", (void *)) \
     X(cuMemHostRegister, "_v2", (void *, size_t, unsigned)) \

@@ -46,8 +46,8 @@ static int spawn(const char *path, int output, int log)
 {
     char program[PATH_MAX];
     find_program(program);
-    char *arguments[] = {"sh",          "-c",         "\"$@\" &", "sh",         program,
-                         "--idle-exit", IDLE_SECONDS, "--socket", (char *)path, NULL};
+    char *script = "\"$@\" --idle-exit \"${FARGLASS_IDLE_EXIT:-" IDLE_SECONDS "}\" &";
+    char *arguments[] = {"sh", "-c", script, "sh", program, "--socket", (char *)path, NULL};
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/utsname.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "stream.h"
@@ -16,6 +16,8 @@ bool link_send(farglass_stream *stream, enum wire_type type, uint32_t argument, 
                size_t size, int fd)
 {
     struct connection *connection = &stream->connection;
+    if (!stream->silent_since)
+        stream->silent_since = microseconds_now();
     if (connection->is_full)
         return false;
     if (wire_send(connection->socket, type, argument, body, size, fd))
@@ -30,66 +32,37 @@ void link_flush(farglass_stream *stream)
 {
     if (!stream->connection.is_welcome)
         return;
-    controls_flush(stream);
+    params_flush(stream);
     slots_flush(stream);
 }
 
 static void send_hello(farglass_stream *stream)
 {
-    char *hello;
-    /* The name has been made safe for JSON. */
-    int size = asprintf(&hello, "{\"want\":\"publish\",\"name\":\"%s\",\"then\":%s,\"values\":%s}",
-                        stream->name, stream->then, stream->memento ? stream->memento : "{}");
-    if (size < 0)
+    char *hello = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&hello, &size);
+    if (!out)
         return;
-    link_send(stream, WIRE_HELLO, WIRE_VERSION, hello, size, -1);
+    fputs("{\"want\":\"publish\",\"name\":", out);
+    write_json_string(out, stream->name);
+    fprintf(out, ",\"then\":%s,\"paused\":%s,\"resume\":%s}", stream->then,
+            stream->is_paused ? "true" : "false", stream->saved_run ? stream->saved_run : "null");
+    if (fclose(out) == 0)
+        link_send(stream, WIRE_HELLO, WIRE_VERSION, hello, size, -1);
     free(hello);
-}
-
-static void print_address(const farglass_stream *stream)
-{
-    const struct wire_welcome *welcome = &stream->connection.welcome;
-    const char *user = getenv("USER"), *host = welcome->host;
-    if (strcmp(host, "0.0.0.0") == 0 || strchr(host, ':'))
-        host = "localhost";
-    struct utsname system = {0};
-    uname(&system);
-    say("%s is at %s\n  From another machine, first run: ssh -L %u:%s:%u %s%s%s", stream->name,
-        stream->address->url, welcome->port, host, welcome->port, user ? user : "", user ? "@" : "",
-        system.nodename);
-}
-
-/* Earlier addresses are kept, since farglass_url() has handed them out. */
-static void note_address(farglass_stream *stream)
-{
-    const char *base = stream->connection.welcome.url;
-    int length = (int)strcspn(base, "#");
-    size_t size = strlen(base) + sizeof "?stream=" + NAME_LENGTH;
-    struct address *address = malloc(sizeof *address + size);
-    if (!address)
-        return;
-    snprintf(address->url, size, "%.*s?stream=%s%s", length, base, stream->name, base + length);
-    if (stream->address && strcmp(stream->address->url, address->url) == 0) {
-        free(address);
-        return;
-    }
-    address->older = stream->address;
-    stream->address = address;
-    if (!stream->is_quiet)
-        print_address(stream);
 }
 
 static void hear_welcome(farglass_stream *stream, const struct wire_welcome *heard)
 {
     struct wire_welcome *welcome = &stream->connection.welcome;
     *welcome = *heard;
-    welcome->name[NAME_LENGTH] = 0;
+    welcome->name[WIRE_NAME_BYTES] = 0;
     welcome->host[sizeof welcome->host - 1] = welcome->url[sizeof welcome->url - 1] = 0;
     memcpy(stream->name, welcome->name, sizeof stream->name);
     stream->connection.is_welcome = true;
     free(stream->refusal);
     stream->refusal = NULL;
-    note_address(stream);
+    address_update(stream);
 }
 
 static void replace_text(char **place, const char *text)
@@ -101,16 +74,21 @@ static void replace_text(char **place, const char *text)
 static void hear(farglass_stream *stream, const struct wire_message *message)
 {
     uint32_t type = message->header.type;
+    stream->silent_since = 0;
     if (type == WIRE_WELCOME && message->size >= sizeof message->welcome) {
         hear_welcome(stream, &message->welcome);
     } else if (type == WIRE_STATE && message->size >= sizeof message->state) {
-        controls_hear(stream, &message->state);
+        params_hear(stream, &message->state);
+        input_hear(stream, &message->state);
         stream->connection.state = message->state;
         slots_hear(stream);
     } else if (type == WIRE_EVENTS) {
-        controls_add_events(stream, message->events, message->size / sizeof *message->events);
-    } else if (type == WIRE_MEMENTO) {
-        replace_text(&stream->memento, message->text);
+        input_add_events(stream, message->events,
+                         MIN(message->size / sizeof *message->events, WIRE_MOST_EVENTS));
+    } else if (type == WIRE_SAVED_RUN) {
+        replace_text(&stream->saved_run, message->text);
+    } else if (type == WIRE_NOTICE) {
+        stream_say_once(stream, message->text);
     } else if (type == WIRE_REFUSAL) {
         if (stream->is_open && (!stream->refusal || strcmp(stream->refusal, message->text) != 0))
             say("%s: the server refused: %s", stream->name, message->text);
@@ -161,8 +139,9 @@ static void hang_up(farglass_stream *stream)
         say("%s: the server has gone; waiting for another on %s", stream->name, stream->path);
     close(stream->connection.socket);
     stream->connection = (struct connection){.socket = -1};
-    controls_forget_server(stream);
-    slots_recall(stream);
+    params_forget_server(stream);
+    input_forget_server(stream);
+    slots_forget_server(stream);
     pthread_cond_broadcast(&stream->changed);
 }
 

@@ -8,6 +8,10 @@
 #include "driver.h"
 #include "report.h"
 
+/* The program needs its GPU's memory more than we do, so a slot takes only a part of what is free.
+ */
+enum { FREE_BYTES_PER_SLOT_BYTE = 8 };
+
 struct memory *memory_on_host(size_t size)
 {
     struct memory *memory = calloc(1, sizeof *memory);
@@ -61,7 +65,7 @@ static bool allocate(struct memory *memory, int device)
     return CUDA(cuMemRelease, handle) && ok; /* the mapping holds it now */
 }
 
-struct memory *memory_on_gpu(void *context, int device, size_t size)
+static struct memory *memory_on_gpu(void *context, int device, size_t size)
 {
     struct memory *memory = malloc(sizeof *memory);
     if (!memory) {
@@ -75,6 +79,29 @@ struct memory *memory_on_gpu(void *context, int device, size_t size)
         return memory;
     memory_destroy(memory);
     return NULL;
+}
+
+static struct memory *memory_pinned(void *context, size_t size)
+{
+    struct memory *memory = memory_on_host(size);
+    if (!memory)
+        return NULL;
+    if (CUDA(cuMemHostRegister, memory->data, memory->size, 0)) {
+        memory->context = context;
+        if (CUDA(cuEventCreate, &memory->written, CUDA_EVENT_SLEEPS_WITHOUT_TIMING))
+            return memory;
+    }
+    memory_destroy(memory);
+    return NULL;
+}
+
+struct memory *memory_for_gpu(void *context, int device, size_t size)
+{
+    size_t free_bytes = 0, total_bytes;
+    bool has_room = CUDA(cuMemGetInfo, &free_bytes, &total_bytes) &&
+                    size <= free_bytes / FREE_BYTES_PER_SLOT_BYTE;
+    struct memory *memory = has_room ? memory_on_gpu(context, device, size) : NULL;
+    return memory ? memory : memory_pinned(context, size);
 }
 
 bool memory_is_idle(struct memory *memory)
@@ -99,11 +126,8 @@ bool memory_download(struct memory *to, struct memory *from, size_t size)
            CUDA(cuEventRecord, from->written, from->stream) && memory_wait(from);
 }
 
-/* Goes on after a failure: a context that has faulted frees everything when it ends. */
 static void free_on_gpu(struct memory *memory)
 {
-    if (memory->written && memory_wait(memory))
-        CUDA(cuEventDestroy, memory->written);
     if (memory->stream)
         CUDA(cuStreamDestroy, memory->stream);
     if (memory->is_mapped)
@@ -114,8 +138,11 @@ static void free_on_gpu(struct memory *memory)
         CUDA(cuMemFree, memory->data);
 }
 
+/* Goes on after a failure: a context that has faulted frees everything when it ends. */
 void memory_destroy(struct memory *memory)
 {
+    if (memory->written && memory_wait(memory))
+        CUDA(cuEventDestroy, memory->written);
     if (memory->is_on_gpu) {
         free_on_gpu(memory);
     } else {

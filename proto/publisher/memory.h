@@ -11,19 +11,24 @@ struct memory {
     int fd;        /* -1 for device memory that the driver would not export */
     void *context; /* that it is allocated or pinned in; NULL if CUDA knows nothing of it */
 
+    /* If a GPU copies into it. */
+    void *written;    /* an event, recorded after each copy */
+    uint64_t pending; /* the frame whose copy has not been seen to finish, or 0 */
+
     /* Device memory only. */
     bool is_on_gpu, is_reserved, is_mapped;
     uint8_t gpu_uuid[16];
-    void *written;    /* an event, recorded after each copy */
-    void *stream;     /* for copies to the host, once there has been one */
-    uint64_t pending; /* the frame whose copy has not been seen to finish, or 0 */
+    void *stream; /* for copies to the host, once there has been one */
 
     struct memory *next_retired;
 };
 
-/* Both return NULL, and set farglass_error(), on failure. `context` is current. */
+/* These two return NULL, and set farglass_error(), on failure. */
 struct memory *memory_on_host(size_t size);
-struct memory *memory_on_gpu(void *context, int device, size_t size);
+
+/* For a GPU to copy into. It is on that GPU if there is room to spare, and else pinned on the host.
+ * `context` is current. */
+struct memory *memory_for_gpu(void *context, int device, size_t size);
 
 /* Whether the last copy is over, for better or worse. Changes the thread's context. */
 bool memory_is_idle(struct memory *memory);

@@ -163,22 +163,22 @@ static int locate(const farglass_array *array)
     return array->memory == FARGLASS_MEMORY_HOST ? -1 : driver_find_device(array->data);
 }
 
-static int add_array(struct shipment *shipment, const farglass_array *array,
+static int add_array(struct planned_frame *planned, const farglass_array *array,
                      struct wire_array *described)
 {
     int device = locate(array);
     if (array->memory == FARGLASS_MEMORY_DEVICE && device < 0)
         return refuse(array, "it claims to be on a GPU, but CUDA does not know its address");
     size_t offset = 0;
-    if (shipment->plan_count == 0) {
-        shipment->device = device;
-        shipment->cuda_stream = array->cuda_stream;
-    } else if (device == shipment->device) {
-        offset = (shipment->plans[0].bytes + 15) / 16 * 16;
+    if (planned->plan_count == 0) {
+        planned->device = device;
+        planned->cuda_stream = array->cuda_stream;
+    } else if (device == planned->device) {
+        offset = (planned->plans[0].bytes + 15) / 16 * 16;
     } else {
         return refuse(array, "colours must be on the same device as their points");
     }
-    shipment->plans[shipment->plan_count++] =
+    planned->plans[planned->plan_count++] =
         copy_plan(array->data, described, types[array->type].bytes, offset, device >= 0);
     return FARGLASS_OK;
 }
@@ -194,14 +194,14 @@ int farglass_show_array(farglass_stream *stream, const farglass_array *array,
     static const farglass_look defaults;
     if (!stream || !array)
         return refuse_null();
-    struct shipment shipment = {0};
-    const char *problem = describe_image(array, look ? look : &defaults, &shipment.frame);
+    struct planned_frame planned = {0};
+    const char *problem = describe_image(array, look ? look : &defaults, &planned.frame);
     if (problem)
         return refuse(array, problem);
     if (!stream_is_live(stream))
         return FARGLASS_OK;
-    int status = add_array(&shipment, array, &shipment.frame.samples);
-    return status == FARGLASS_OK ? slots_ship(stream, &shipment) : status;
+    int status = add_array(&planned, array, &planned.frame.samples);
+    return status == FARGLASS_OK ? slots_show(stream, &planned) : status;
 }
 
 static void describe_format(farglass_format format, farglass_array *array, farglass_look *look)
@@ -262,18 +262,18 @@ int farglass_points(farglass_stream *stream, const farglass_array *xyz,
 {
     if (!stream || !xyz)
         return refuse_null();
-    struct shipment shipment = {.frame.flags = WIRE_IS_POINTS};
+    struct planned_frame planned = {.frame.flags = WIRE_IS_POINTS};
     const char *problem = xyz->rank == 2 && xyz->shape[1] == 3 && xyz->shape[0] <= MOST_POINTS
-                              ? arrange(xyz, "WC", &shipment.frame.samples)
+                              ? arrange(xyz, "WC", &planned.frame.samples)
                               : "accepted are N x 3 positions, up to 268 million";
     if (problem)
         return refuse(xyz, problem);
-    if (colour && (problem = describe_colours(colour, &shipment.frame)))
+    if (colour && (problem = describe_colours(colour, &planned.frame)))
         return refuse(colour, problem);
     if (!stream_is_live(stream))
         return FARGLASS_OK;
-    int status = add_array(&shipment, xyz, &shipment.frame.samples);
+    int status = add_array(&planned, xyz, &planned.frame.samples);
     if (status == FARGLASS_OK && colour)
-        status = add_array(&shipment, colour, &shipment.frame.colours);
-    return status == FARGLASS_OK ? slots_ship(stream, &shipment) : status;
+        status = add_array(&planned, colour, &planned.frame.colours);
+    return status == FARGLASS_OK ? slots_show(stream, &planned) : status;
 }

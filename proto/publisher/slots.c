@@ -1,11 +1,11 @@
-/* Frames pass through a few slots. The server is never lent them all, so there is always one for
+/* Frames pass through a few slots. The server never has them all, so there is always one for
  * the next frame; at worst that replaces a frame which was still waiting. */
 #include <string.h>
 
 #include "driver.h"
 #include "stream.h"
 
-enum { BURST_US = 6000 };
+enum { BURST_US = 6000, SPARE_BYTES = 8 << 20 };
 
 struct slot *slots_newest(farglass_stream *stream)
 {
@@ -57,76 +57,88 @@ void slot_replace(farglass_stream *stream, struct slot *slot, struct memory **pl
     }
 }
 
-/* `context` is NULL for host memory. */
+/* One large frame must not keep its memory for the rest of the run. */
+static bool suits(const struct memory *memory, size_t bytes, const void *context)
+{
+    return memory && memory->size >= bytes && memory->size / 4 <= bytes + SPARE_BYTES &&
+           (!context || memory->context == context);
+}
+
+/* `context` is NULL for a frame in host memory. */
 static bool reserve(farglass_stream *stream, struct slot *slot, void *context, int device)
 {
-    struct memory **place = context ? &slot->on_gpu : &slot->on_host;
-    if (*place && (*place)->size >= slot->bytes && (!context || (*place)->context == context))
+    struct memory **place = context ? &slot->by_gpu : &slot->by_cpu;
+    if (suits(*place, slot->bytes, context))
         return true;
-    size_t size = slot->bytes + (*place ? slot->bytes / 4 : 0); /* what grew once may go on */
-    struct memory *memory = context ? memory_on_gpu(context, device, size) : memory_on_host(size);
+    bool grows = *place && (*place)->size < slot->bytes; /* and so may go on growing */
+    size_t size = slot->bytes + (grows ? slot->bytes / 4 : 0);
+    struct memory *memory = context ? memory_for_gpu(context, device, size) : memory_on_host(size);
     if (!memory)
         return false;
     pthread_mutex_lock(&stream->lock);
     slot_replace(stream, slot, place, memory);
+    if (context && !memory->is_on_gpu)
+        stream_say_once(stream, "frames go through host memory, because the GPU has too little "
+                                "free; show() holds its CUDA stream for longer");
     pthread_mutex_unlock(&stream->lock);
     return true;
 }
 
-static int fill_on_host(farglass_stream *stream, struct slot *slot, const struct shipment *shipment)
+static int fill_on_host(farglass_stream *stream, struct slot *slot,
+                        const struct planned_frame *planned)
 {
     if (!reserve(stream, slot, NULL, -1))
         return FARGLASS_ERROR_MEMORY;
-    for (int i = 0; i < shipment->plan_count; i++)
-        copy_on_host(&shipment->plans[i], slot->on_host->data);
+    for (int i = 0; i < planned->plan_count; i++)
+        copy_on_host(&planned->plans[i], slot->by_cpu->data);
     return FARGLASS_OK;
 }
 
 /* `is_pending` says that an earlier copy to the slot, perhaps on another stream, may be running. */
-static int fill_on_gpu(farglass_stream *stream, struct slot *slot, const struct shipment *shipment,
-                       void *context, bool is_pending)
+static int fill_on_gpu(farglass_stream *stream, struct slot *slot,
+                       const struct planned_frame *planned, void *context, bool is_pending)
 {
-    void *cuda_stream = shipment->cuda_stream;
-    bool ok = reserve(stream, slot, context, shipment->device) &&
-              (!is_pending || CUDA(cuStreamWaitEvent, cuda_stream, slot->on_gpu->written, 0));
-    for (int i = 0; ok && i < shipment->plan_count; i++)
-        ok = copy_on_gpu(&shipment->plans[i], slot->on_gpu->data, cuda_stream);
-    ok = ok && CUDA(cuEventRecord, slot->on_gpu->written, cuda_stream);
+    void *cuda_stream = planned->cuda_stream;
+    bool ok = reserve(stream, slot, context, planned->device) &&
+              (!is_pending || CUDA(cuStreamWaitEvent, cuda_stream, slot->by_gpu->written, 0));
+    for (int i = 0; ok && i < planned->plan_count; i++)
+        ok = copy_on_gpu(&planned->plans[i], slot->by_gpu, cuda_stream);
+    ok = ok && CUDA(cuEventRecord, slot->by_gpu->written, cuda_stream);
     return ok ? FARGLASS_OK : FARGLASS_ERROR_CUDA;
 }
 
-static void commit(farglass_stream *stream, struct slot *slot, const struct shipment *shipment)
+static void commit(farglass_stream *stream, struct slot *slot, const struct planned_frame *planned)
 {
-    slot->frame = shipment->frame;
+    slot->frame = planned->frame;
     slot->frame.sequence = ++stream->progress.shown;
-    slot->is_on_gpu = shipment->device >= 0;
-    if (slot->is_on_gpu) {
+    slot->filled = planned->device >= 0 ? slot->by_gpu : slot->by_cpu;
+    if (planned->device >= 0) {
         slot->state = SLOT_COPYING;
-        slot->on_gpu->pending = slot->frame.sequence;
+        slot->by_gpu->pending = slot->frame.sequence;
     } else {
         slots_mark_ready(stream, slot);
     }
 }
 
-static int ship(farglass_stream *stream, const struct shipment *shipment, void *context)
+static int fill_slot(farglass_stream *stream, const struct planned_frame *planned, void *context)
 {
     pthread_mutex_lock(&stream->lock);
     struct slot *slot = claim(stream);
-    bool is_pending = slot && slot->on_gpu && slot->on_gpu->pending;
+    bool is_pending = slot && slot->by_gpu && slot->by_gpu->pending;
     if (slot)
         slot->state = SLOT_WRITING;
     pthread_mutex_unlock(&stream->lock);
-    if (!slot) /* the program is exiting, and has lent its last slot */
+    if (!slot) /* the program is exiting, and has sent its last slot */
         return FARGLASS_OK;
 
-    const struct copy_plan *last = &shipment->plans[shipment->plan_count - 1];
+    const struct copy_plan *last = &planned->plans[planned->plan_count - 1];
     slot->bytes = last->to + last->bytes;
-    int status = context ? fill_on_gpu(stream, slot, shipment, context, is_pending)
-                         : fill_on_host(stream, slot, shipment);
+    int status = context ? fill_on_gpu(stream, slot, planned, context, is_pending)
+                         : fill_on_host(stream, slot, planned);
 
     pthread_mutex_lock(&stream->lock);
     if (status == FARGLASS_OK)
-        commit(stream, slot, shipment);
+        commit(stream, slot, planned);
     else
         slot->state = SLOT_FREE;
     pthread_mutex_unlock(&stream->lock);
@@ -145,20 +157,20 @@ static int prepare_gpu(farglass_stream *stream, void *cuda_stream)
                     "a frame cannot be part of a CUDA graph: show it after launching the graph");
     if (!stream->has_watcher) {
         stream->has_watcher = thread_start(&stream->watcher, watcher_run, stream);
-        streams_flush_at_exit(); /* while the CUDA runtime is still there */
+        process_deliver_first(); /* while the CUDA runtime is still there */
     }
     return stream->has_watcher ? FARGLASS_OK : FARGLASS_ERROR_MEMORY;
 }
 
-int slots_ship(farglass_stream *stream, const struct shipment *shipment)
+int slots_show(farglass_stream *stream, const struct planned_frame *planned)
 {
     void *previous = NULL, *context = NULL;
-    if (shipment->device >= 0 && !(context = driver_enter(shipment->device, &previous)))
+    if (planned->device >= 0 && !(context = driver_enter(planned->device, &previous)))
         return FARGLASS_ERROR_CUDA;
     pthread_mutex_lock(&stream->show_lock);
-    int status = context ? prepare_gpu(stream, shipment->cuda_stream) : FARGLASS_OK;
+    int status = context ? prepare_gpu(stream, planned->cuda_stream) : FARGLASS_OK;
     if (status == FARGLASS_OK)
-        status = ship(stream, shipment, context);
+        status = fill_slot(stream, planned, context);
     pthread_mutex_unlock(&stream->show_lock);
     driver_leave(context, previous);
     return status;
@@ -178,7 +190,7 @@ void slots_mark_ready(farglass_stream *stream, struct slot *ready)
     pthread_cond_broadcast(&stream->changed);
 }
 
-static struct slot *next_to_lend(farglass_stream *stream)
+static struct slot *next_to_send(farglass_stream *stream)
 {
     struct slot *ready = NULL;
     int away = 0;
@@ -191,35 +203,37 @@ static struct slot *next_to_lend(farglass_stream *stream)
     return stream->connection.is_welcome && can_spare ? ready : NULL;
 }
 
+#define STAGED_BECAUSE(reason) "frames go through host memory, because " reason
+
 /* NULL if the server can map it. */
-static const char *why_not_shared(const struct connection *connection, const struct memory *memory)
+static const char *why_staged(const struct connection *connection, const struct memory *memory)
 {
     static const uint8_t none[sizeof memory->gpu_uuid];
+    if (!memory->is_on_gpu)
+        return NULL;
     if (memcmp(connection->welcome.gpu_uuid, none, sizeof none) == 0)
-        return "the server has no GPU";
+        return STAGED_BECAUSE("the server has no GPU");
     if (memcmp(connection->welcome.gpu_uuid, memory->gpu_uuid, sizeof none) != 0)
-        return "the server is on another GPU";
+        return STAGED_BECAUSE("the server is on another GPU");
     if (memory->fd < 0)
-        return "this GPU cannot export memory";
+        return STAGED_BECAUSE("this GPU cannot export memory");
     if (connection->state.flags & WIRE_HOST_MEMORY_ONLY)
-        return "the server cannot map this program's GPU memory";
+        return STAGED_BECAUSE("the server cannot map this program's GPU memory");
     return NULL;
 }
 
 struct slot *slots_to_stage(farglass_stream *stream)
 {
-    struct connection *connection = &stream->connection;
-    struct slot *slot = next_to_lend(stream);
-    const char *why = slot && slot->is_on_gpu ? why_not_shared(connection, slot->on_gpu) : NULL;
-    if (why && !connection->has_explained_staging)
-        say("%s: frames go through host memory, because %s", stream->name, why);
-    connection->has_explained_staging |= why != NULL;
+    struct slot *slot = next_to_send(stream);
+    const char *why = slot ? why_staged(&stream->connection, slot->filled) : NULL;
+    if (why)
+        stream_say_once(stream, why);
     return why ? slot : NULL;
 }
 
 void slots_flush(farglass_stream *stream)
 {
-    struct slot *slot = next_to_lend(stream);
+    struct slot *slot = next_to_send(stream);
     if (!slot)
         return;
     if (slots_to_stage(stream)) {
@@ -227,7 +241,7 @@ void slots_flush(farglass_stream *stream)
         return;
     }
     uint32_t index = (uint32_t)(slot - stream->slots);
-    const struct memory *memory = slot->is_on_gpu ? slot->on_gpu : slot->on_host;
+    const struct memory *memory = slot->filled;
     struct wire_memory offer = {memory->size, memory->is_on_gpu};
     if (slot->announced != memory &&
         !link_send(stream, WIRE_MEMORY, index, &offer, sizeof offer, memory->fd))
@@ -235,7 +249,7 @@ void slots_flush(farglass_stream *stream)
     slot->announced = memory;
     slot->frame.flags |= stream->obeys_pause ? WIRE_OBEYS_PAUSE : 0;
     if (link_send(stream, WIRE_FRAME, index, &slot->frame, sizeof slot->frame, -1))
-        slot->state = SLOT_LENT;
+        slot->state = SLOT_SENT;
 }
 
 void slots_hear(farglass_stream *stream)
@@ -243,11 +257,11 @@ void slots_hear(farglass_stream *stream)
     const struct wire_state *state = &stream->connection.state;
     for (int i = 0; i < WIRE_SLOTS; i++) {
         struct slot *slot = &stream->slots[i];
-        if (slot->state != SLOT_LENT || slot->frame.sequence > state->received ||
+        if (slot->state != SLOT_SENT || slot->frame.sequence > state->received ||
             state->held & 1u << i)
             continue;
         /* The server keeps its last frame, unless it could not map it. */
-        if (slot->is_on_gpu && slot->frame.sequence == state->received &&
+        if (slot->filled->is_on_gpu && slot->frame.sequence == state->received &&
             state->flags & WIRE_HOST_MEMORY_ONLY)
             slots_mark_ready(stream, slot);
         else
@@ -255,11 +269,11 @@ void slots_hear(farglass_stream *stream)
     }
 }
 
-void slots_recall(farglass_stream *stream)
+void slots_forget_server(farglass_stream *stream)
 {
     for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++) {
         slot->announced = NULL;
-        if (slot->state == SLOT_LENT)
+        if (slot->state == SLOT_SENT)
             slots_mark_ready(stream, slot);
     }
 }

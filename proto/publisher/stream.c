@@ -1,22 +1,17 @@
-/* Opening and closing, and what happens to open streams at a fork or at exit. */
-#include <errno.h>
+/* Opening and closing a stream, and waiting on one. */
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "stream.h"
 
 enum {
-    ABSENT_LIMIT_MS = 3000,   /* for a server that is not there yet */
-    WELCOME_LIMIT_MS = 60000, /* for one that is, and may be compiling our passes */
-    DELIVERY_LIMIT_MS = 2000,
+    WELCOME_LIMIT_MS = 60000, /* for a server that keeps saying that it is compiling our passes */
     MOST_PASSES = 32,
 };
-
-static pthread_mutex_t streams_lock = PTHREAD_MUTEX_INITIALIZER;
-static farglass_stream *streams;
 
 bool thread_start(pthread_t *thread, void *(*run)(void *), farglass_stream *stream)
 {
@@ -32,101 +27,35 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), farglass_stream *stre
 
 int64_t microseconds_now(void)
 {
-    struct timespec now = deadline_in(0);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-struct timespec deadline_in(int milliseconds)
+bool stream_await(farglass_stream *stream, int64_t deadline)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    int64_t nanoseconds = now.tv_nsec + milliseconds * INT64_C(1000000);
-    return (struct timespec){now.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    struct timespec until = {deadline / 1000000, deadline % 1000000 * 1000};
+    return pthread_cond_timedwait(&stream->changed, &stream->lock, &until) == 0;
 }
 
-bool stream_await(farglass_stream *stream, const struct timespec *deadline)
+bool stream_await_server(farglass_stream *stream, int64_t deadline)
 {
-    return pthread_cond_timedwait(&stream->changed, &stream->lock, deadline) == 0;
+    int64_t since = stream->silent_since ? stream->silent_since : microseconds_now();
+    return stream_await(stream, MIN(deadline, since + SILENCE_LIMIT_MS * MILLISECOND));
 }
 
-static bool is_copying(farglass_stream *stream)
+void stream_say_once(farglass_stream *stream, const char *text)
 {
-    const struct slot *newest = slots_newest(stream);
-    return newest && newest->state == SLOT_COPYING;
-}
-
-/* Waits as long as the program's own GPU work takes, but only briefly for the server. */
-static bool deliver(farglass_stream *stream, bool is_ending)
-{
-    pthread_mutex_lock(&stream->show_lock);
-    pthread_mutex_lock(&stream->lock);
-    bool was_ending = stream->is_ending;
-    stream->is_ending |= is_ending;
-    link_flush(stream);
-    while (is_copying(stream))
-        pthread_cond_wait(&stream->changed, &stream->lock);
-    struct timespec deadline = deadline_in(was_ending ? 0 : DELIVERY_LIMIT_MS);
-    bool is_delivered;
-    do {
-        const struct slot *newest = slots_newest(stream);
-        is_delivered = !newest || (newest->state == SLOT_LENT &&
-                                   newest->frame.sequence <= stream->connection.state.received);
-    } while (!is_delivered && (stream->connection.socket >= 0 || !stream->address) &&
-             stream_await(stream, &deadline));
-    pthread_mutex_unlock(&stream->lock);
-    pthread_mutex_unlock(&stream->show_lock);
-    return is_delivered;
-}
-
-static void deliver_all(void)
-{
-    pthread_mutex_lock(&streams_lock);
-    for (farglass_stream *stream = streams; stream; stream = stream->next)
-        deliver(stream, true);
-    pthread_mutex_unlock(&streams_lock);
-}
-
-void streams_flush_at_exit(void)
-{
-    static atomic_flag is_registered = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&is_registered))
-        atexit(deliver_all);
-}
-
-static void before_fork(void)
-{
-    pthread_mutex_lock(&streams_lock);
-    for (farglass_stream *stream = streams; stream; stream = stream->next)
-        pthread_mutex_lock(&stream->lock);
-}
-
-static void after_fork_in_parent(void)
-{
-    for (farglass_stream *stream = streams; stream; stream = stream->next)
-        pthread_mutex_unlock(&stream->lock);
-    pthread_mutex_unlock(&streams_lock);
-}
-
-/* A child that kept these would hide its parent's death from the server, and hold its memory. */
-static void after_fork_in_child(void)
-{
-    for (; streams; streams = streams->next) {
-        streams->is_forked = true;
-        close(streams->connection.socket);
-        close(streams->wake_fd);
-        for (struct slot *slot = streams->slots; slot < streams->slots + WIRE_SLOTS; slot++) {
-            close(slot->on_gpu ? slot->on_gpu->fd : -1);
-            close(slot->on_host ? slot->on_host->fd : -1);
-        }
-        pthread_mutex_unlock(&streams->lock);
-    }
-    pthread_mutex_unlock(&streams_lock);
-}
-
-static void install_handlers(void)
-{
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    atexit(deliver_all);
+    for (int i = 0; i < stream->notice_count; i++)
+        if (strcmp(stream->notices[i], text) == 0)
+            return;
+    char *copy = stream->notice_count < MOST_NOTICES ? strdup(text) : NULL;
+    if (!copy)
+        return;
+    stream->notices[stream->notice_count++] = copy;
+    say("%s: %s", stream->name, text);
+    if (stream->notice_count == MOST_NOTICES)
+        say("%s: further notices are only in the page", stream->name);
 }
 
 /* Or -1. Launchers nest, so the innermost kind is asked first. */
@@ -142,17 +71,17 @@ static int find_rank(void)
     return -1;
 }
 
-static void choose_name(farglass_stream *stream, const char *name, bool all_ranks)
+static int choose_name(farglass_stream *stream, const char *name, bool all_ranks)
 {
-    int rank = find_rank(), length = 0;
-    char suffix[16] = "";
-    if (all_ranks && rank >= 0)
-        snprintf(suffix, sizeof suffix, "-%d", rank);
+    int rank = find_rank();
     stream->is_inert = !all_ranks && rank > 0;
-    for (; *name && length < NAME_LENGTH - (int)strlen(suffix); name++)
-        if ((*name & 0xc0) != 0x80) /* one for each character of UTF-8 */
-            stream->name[length++] = (char)(strchr(NAME_CHARACTERS, *name) ? *name : '_');
-    strcpy(stream->name + length, suffix);
+    int length = all_ranks && rank >= 0
+                     ? snprintf(stream->name, sizeof stream->name, "%s-%d", name, rank)
+                     : snprintf(stream->name, sizeof stream->name, "%s", name);
+    if (length > WIRE_NAME_BYTES)
+        return fail(FARGLASS_ERROR_ARGUMENT, "a stream's name has at most %d bytes",
+                    WIRE_NAME_BYTES);
+    return FARGLASS_OK;
 }
 
 /* The server has another working folder, so files go by their full paths. */
@@ -197,13 +126,11 @@ static int find_server(farglass_stream *stream)
 
 static int await_welcome(farglass_stream *stream)
 {
-    struct timespec absent = deadline_in(ABSENT_LIMIT_MS), slow = deadline_in(WELCOME_LIMIT_MS);
+    int64_t deadline = microseconds_now() + WELCOME_LIMIT_MS * MILLISECOND;
     pthread_mutex_lock(&stream->lock);
     const struct connection *connection = &stream->connection;
-    while (!connection->is_welcome && !stream->refusal)
-        if (!stream_await(stream, &absent) &&
-            (connection->socket < 0 || !stream_await(stream, &slow)))
-            break;
+    while (!connection->is_welcome && !stream->refusal && stream_await_server(stream, deadline))
+        continue;
     int status = stream->refusal ? fail(FARGLASS_ERROR_SERVER, "%s", stream->refusal) : FARGLASS_OK;
     if (!stream->refusal && !connection->is_welcome)
         say("%s: waiting for a server on %s (%s)", stream->name, stream->path,
@@ -215,18 +142,14 @@ static int await_welcome(farglass_stream *stream)
 
 static int start(farglass_stream *stream, const farglass_options *options)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     int status = describe_passes(stream, options->then);
     if (status != FARGLASS_OK || (status = find_server(stream)) != FARGLASS_OK)
         return status;
     stream->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (stream->wake_fd < 0)
         return fail(FARGLASS_ERROR_MEMORY, "eventfd: %m");
-    pthread_once(&once, install_handlers);
-    pthread_mutex_lock(&streams_lock);
-    stream->next = streams;
-    streams = stream;
-    pthread_mutex_unlock(&streams_lock);
+    process_add_stream(stream);
+    stream->silent_since = microseconds_now();
     stream->has_link = thread_start(&stream->link, link_run, stream);
     return stream->has_link ? await_welcome(stream) : FARGLASS_ERROR_MEMORY;
 }
@@ -249,8 +172,8 @@ farglass_stream *farglass_open(const char *name, const farglass_options *options
     pthread_mutex_init(&stream->show_lock, NULL);
     stream->connection.socket = stream->wake_fd = -1;
     stream->is_quiet = options->quiet;
-    choose_name(stream, name, options->all_ranks);
-    if (stream->is_inert || start(stream, options) == FARGLASS_OK)
+    if (choose_name(stream, name, options->all_ranks) == FARGLASS_OK &&
+        (stream->is_inert || start(stream, options) == FARGLASS_OK))
         return stream;
     farglass_close(stream);
     return NULL;
@@ -258,7 +181,7 @@ farglass_stream *farglass_open(const char *name, const farglass_options *options
 
 static void stop_threads(farglass_stream *stream)
 {
-    deliver(stream, true);
+    stream_deliver(stream, true);
     pthread_mutex_lock(&stream->lock);
     stream->is_stopping = true;
     pthread_mutex_unlock(&stream->lock);
@@ -269,28 +192,21 @@ static void stop_threads(farglass_stream *stream)
         pthread_join(stream->watcher, NULL);
 }
 
-static void unregister(farglass_stream *stream)
-{
-    pthread_mutex_lock(&streams_lock);
-    farglass_stream **place = &streams;
-    while (*place && *place != stream)
-        place = &(*place)->next;
-    if (*place)
-        *place = stream->next;
-    pthread_mutex_unlock(&streams_lock);
-}
-
 void farglass_close(farglass_stream *stream)
 {
     if (!stream || stream->is_forked)
         return;
     if (stream->has_link)
         stop_threads(stream);
-    unregister(stream);
+    process_remove_stream(stream);
     for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++)
-        slot_replace(stream, slot, &slot->on_host, NULL);
-    for (int i = 0; i < stream->param_count; i++)
+        slot_replace(stream, slot, &slot->by_cpu, NULL);
+    for (int i = 0; i < stream->param_count; i++) {
+        free(stream->params[i].name);
         free(stream->params[i].description);
+    }
+    for (int i = 0; i < stream->notice_count; i++)
+        free(stream->notices[i]);
     for (int i = 0; i < stream->set_count; i++)
         free(stream->sets[i]);
     while (stream->address) {
@@ -302,23 +218,13 @@ void farglass_close(farglass_stream *stream)
         close(stream->wake_fd);
     free(stream->then);
     free(stream->refusal);
-    free(stream->memento);
+    free(stream->saved_run);
     free(stream);
 }
 
 bool farglass_flush(farglass_stream *stream)
 {
-    return stream_is_live(stream) && deliver(stream, false);
-}
-
-const char *farglass_url(farglass_stream *stream)
-{
-    if (!stream_is_live(stream))
-        return NULL;
-    pthread_mutex_lock(&stream->lock);
-    const char *url = stream->address ? stream->address->url : NULL;
-    pthread_mutex_unlock(&stream->lock);
-    return url;
+    return stream_is_live(stream) && stream_deliver(stream, false);
 }
 
 farglass_progress farglass_get_progress(farglass_stream *stream)

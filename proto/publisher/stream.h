@@ -10,9 +10,16 @@
 #include "memory.h"
 #include "report.h"
 
-enum { MOST_EVENTS = 4096, MOST_QUEUED_SETS = 256, NAME_LENGTH = 64 };
+enum {
+    MOST_EVENTS = 4096,
+    MOST_QUEUED_SETS = 256,
+    MOST_NOTICES = 32,
+    /* A server that says nothing for this long is not waited for. It leaves a caller that is
+     * promised 3 s some time to spare. */
+    SILENCE_LIMIT_MS = 2500,
+};
 
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+#define MILLISECOND INT64_C(1000)
 
 enum slot_state {
     SLOT_FREE,
@@ -20,21 +27,21 @@ enum slot_state {
     SLOT_COPYING, /* a copy is queued on the caller's CUDA stream */
     SLOT_READY,
     SLOT_STAGING, /* the watcher is moving it to the host, for a server that lacks this GPU */
-    SLOT_LENT,
+    SLOT_SENT,
 };
 
 struct slot {
     enum slot_state state;
     struct wire_frame frame;
     size_t bytes;
-    int64_t claimed_at; /* when it last stopped being free, by microseconds_now() */
-    struct memory *on_gpu, *on_host;
-    bool is_on_gpu;                 /* which of the two holds the frame */
+    int64_t claimed_at;             /* when it last stopped being free, by microseconds_now() */
+    struct memory *by_gpu, *by_cpu; /* named after what copies into them */
+    struct memory *filled;          /* which of the two holds the frame */
     const struct memory *announced; /* which of them the server has mapped */
 };
 
 struct farglass_parameter {
-    char name[NAME_LENGTH + 1];
+    char *name;
     char *description; /* JSON */
     bool is_button;
     uint32_t request;    /* its DECLARE's number on this connection; 0 until that is sent */
@@ -46,7 +53,7 @@ struct farglass_parameter {
 /* All that is forgotten when the server goes. */
 struct connection {
     int socket; /* -1 if there is none */
-    bool is_welcome, is_full, has_explained_staging;
+    bool is_welcome, is_full;
     struct wire_welcome welcome;
     struct wire_state state;
     uint32_t requests;
@@ -72,11 +79,15 @@ struct farglass_stream {
     pthread_t watcher;
     bool has_link, has_watcher, is_open, is_ending, is_stopping;
 
-    char name[NAME_LENGTH + 1];
+    char name[WIRE_NAME_BYTES + 1];
     struct connection connection;
     int connect_errno;
+    int64_t silent_since; /* when the server was first asked something since it last spoke, or 0 */
     struct address *address;
-    char *refusal, *memento;
+    char *refusal;
+    char *saved_run; /* JSON from the server, with which the next one resumes this run */
+    char *notices[MOST_NOTICES]; /* those that have been printed */
+    int notice_count;
 
     struct slot slots[WIRE_SLOTS];
     struct memory *retired;
@@ -86,10 +97,12 @@ struct farglass_stream {
     int param_count;
     char *sets[MOST_QUEUED_SETS];
     int set_count;
-    farglass_event events[MOST_EVENTS];
+
+    struct wire_event events[MOST_EVENTS];
     uint64_t events_added, events_taken;
-    uint32_t steps;
-    bool obeys_pause;
+    bool is_paused, obeys_pause;
+    int64_t pause_expires_at; /* while a paused stream has no server; otherwise 0 */
+    uint32_t steps;           /* asked for, and not yet taken */
 };
 
 /* A stream that is NULL, of another rank, or a forked child's copy, does nothing. */
@@ -103,14 +116,35 @@ static inline bool stream_is_live(const farglass_stream *stream)
 /* With every signal blocked, since those are the program's. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), farglass_stream *stream);
 
+/* Monotonic. Deadlines are on this clock. */
 int64_t microseconds_now(void);
-struct timespec deadline_in(int milliseconds);
 
 /* Waits for `changed`, with the lock held. False once the deadline has passed. */
-bool stream_await(farglass_stream *stream, const struct timespec *deadline);
+bool stream_await(farglass_stream *stream, int64_t deadline);
 
-/* Has every open stream deliver its last frame at exit, before the handlers registered so far. */
-void streams_flush_at_exit(void);
+/* The same, but also false once the server has been silent for SILENCE_LIMIT_MS. */
+bool stream_await_server(farglass_stream *stream, int64_t deadline);
+
+/* Prints `text` after the stream's name, unless it has been printed before. Needs the lock. */
+void stream_say_once(farglass_stream *stream, const char *text);
+
+/* process.c */
+
+/* Between these two, a stream delivers its last frame at exit, and is switched off in a fork. */
+void process_add_stream(farglass_stream *stream);
+void process_remove_stream(farglass_stream *stream);
+
+/* Has that delivery come before the exit handlers that have been registered so far. */
+void process_deliver_first(void);
+
+/* Waits until the server has the last frame: as long as the program's own GPU work takes, and then
+ * up to SILENCE_LIMIT_MS. If `is_last`, no frame may be shown after it. */
+bool stream_deliver(farglass_stream *stream, bool is_last);
+
+/* address.c */
+
+/* Takes the page's address from the welcome, and prints it if it is new. Needs the lock. */
+void address_update(farglass_stream *stream);
 
 /* launch.c */
 
@@ -128,7 +162,8 @@ bool link_send(farglass_stream *stream, enum wire_type type, uint32_t argument, 
 
 /* slots.c. All but the first need the lock. */
 
-struct shipment {
+/* A frame, and how to copy its arrays into a slot. */
+struct planned_frame {
     struct wire_frame frame;
     struct copy_plan plans[2];
     int plan_count;
@@ -136,16 +171,16 @@ struct shipment {
     void *cuda_stream;
 };
 
-int slots_ship(farglass_stream *stream, const struct shipment *shipment);
+int slots_show(farglass_stream *stream, const struct planned_frame *planned);
 void slots_mark_ready(farglass_stream *stream, struct slot *slot);
 void slots_flush(farglass_stream *stream);
 void slots_hear(farglass_stream *stream);
-void slots_recall(farglass_stream *stream);
+void slots_forget_server(farglass_stream *stream);
 
 /* The slot of the last frame shown, or NULL. */
 struct slot *slots_newest(farglass_stream *stream);
 
-/* A frame that must go through host memory before it can be lent, or NULL. */
+/* A frame that must go through host memory before it can be sent, or NULL. */
 struct slot *slots_to_stage(farglass_stream *stream);
 
 /* Puts `memory`, which may be NULL, in one of a slot's two places, and disposes of what was there.
@@ -157,9 +192,14 @@ void slot_replace(farglass_stream *stream, struct slot *slot, struct memory **pl
 
 void *watcher_run(void *stream);
 
-/* controls.c. These need the lock. */
+/* params.c. These need the lock. */
 
-void controls_flush(farglass_stream *stream);
-void controls_hear(farglass_stream *stream, const struct wire_state *state);
-void controls_add_events(farglass_stream *stream, const struct wire_event *events, size_t count);
-void controls_forget_server(farglass_stream *stream);
+void params_flush(farglass_stream *stream);
+void params_hear(farglass_stream *stream, const struct wire_state *state);
+void params_forget_server(farglass_stream *stream);
+
+/* input.c. These need the lock. */
+
+void input_hear(farglass_stream *stream, const struct wire_state *state);
+void input_add_events(farglass_stream *stream, const struct wire_event *events, size_t count);
+void input_forget_server(farglass_stream *stream);

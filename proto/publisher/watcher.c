@@ -31,13 +31,13 @@ static void stage(farglass_stream *stream, struct slot *slot)
 {
     slot->state = SLOT_STAGING;
     pthread_mutex_unlock(&stream->lock);
-    bool fits = slot->on_host && slot->on_host->size >= slot->bytes;
-    struct memory *host = fits ? slot->on_host : memory_on_host(slot->on_gpu->size);
-    bool ok = host && memory_download(host, slot->on_gpu, slot->bytes);
+    bool fits = slot->by_cpu && slot->by_cpu->size >= slot->bytes;
+    struct memory *host = fits ? slot->by_cpu : memory_on_host(slot->by_gpu->size);
+    bool ok = host && memory_download(host, slot->by_gpu, slot->bytes);
     pthread_mutex_lock(&stream->lock);
     if (!fits)
-        slot_replace(stream, slot, &slot->on_host, host);
-    slot->is_on_gpu = false;
+        slot_replace(stream, slot, &slot->by_cpu, host);
+    slot->filled = host;
     finish(stream, slot, ok);
 }
 
@@ -45,8 +45,8 @@ static struct slot *oldest_pending(farglass_stream *stream)
 {
     struct slot *oldest = NULL;
     for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++)
-        if (slot->on_gpu && slot->on_gpu->pending &&
-            (!oldest || slot->on_gpu->pending < oldest->on_gpu->pending))
+        if (slot->by_gpu && slot->by_gpu->pending &&
+            (!oldest || slot->by_gpu->pending < oldest->by_gpu->pending))
             oldest = slot;
     return oldest;
 }
@@ -66,7 +66,7 @@ static bool await_memory(struct memory *memory, bool *is_prompt)
 /* Meanwhile the caller may put a newer frame in the slot, which then needs a wait of its own. */
 static void await_copy(farglass_stream *stream, struct slot *slot, bool *is_prompt)
 {
-    struct memory *memory = slot->on_gpu;
+    struct memory *memory = slot->by_gpu;
     uint64_t sequence = memory->pending;
     pthread_mutex_unlock(&stream->lock);
     bool ok = await_memory(memory, is_prompt);
@@ -99,8 +99,8 @@ void *watcher_run(void *context)
             pthread_cond_wait(&stream->work, &stream->lock);
     }
     for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++) {
-        slot_replace(stream, slot, &slot->on_gpu, NULL);
-        slot_replace(stream, slot, &slot->on_host, NULL);
+        slot_replace(stream, slot, &slot->by_gpu, NULL);
+        slot_replace(stream, slot, &slot->by_cpu, NULL);
     }
     while (stream->retired)
         free_retired(stream);

@@ -5,13 +5,35 @@
 
 #include "base/memory.h"
 #include "publish/publish.h"
+#include "publish/registry.h"
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+/* False if there are none. */
+static bool print_registered_servers(const char *socket)
+{
+    json_t *servers = registry_list(socket);
+    size_t count = json_array_size(servers);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *server = json_array_get(servers, i);
+        const char *job = text_at(server, "job");
+        printf("%s\n  It is on %s%s%s. From another machine, first run: %s\n",
+               text_at(server, "url"), text_at(server, "machine"), *job ? ", in job " : "", job,
+               text_at(server, "tunnel"));
+    }
+    json_decref(servers);
+    return count > 0;
+}
 
 static int command_url(struct options *options)
 {
     struct error error;
     char *url = publish_ask_url(options->socket, &error);
     if (!url)
-        return command_fail(&error);
+        return print_registered_servers(options->socket) ? EXIT_SUCCESS : command_fail(&error);
     puts(url);
     free(url);
     return EXIT_SUCCESS;
@@ -32,7 +54,8 @@ const struct command commands[] = {
      INT_MAX},
     {"doctor", "doctor", "what works on this machine, and how to fix what does not", command_doctor,
      0, 0},
-    {"url", "url", "print the address of this user's running server", command_url, 0, 0},
+    {"url", "url", "print the address of this user's server, here or on other nodes", command_url,
+     0, 0},
     {"stop", "stop", "end that server", command_stop, 0, 0},
 };
 

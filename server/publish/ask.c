@@ -25,7 +25,7 @@ static bool converse(int socket, const char *want, struct wire_message *answer, 
         return FAIL(error, ERROR_SYSTEM, "cannot reach the server: %m");
     if (await_message(socket, answer) != WIRE_GOT_ONE)
         return FAIL(error, ERROR_UNAVAILABLE, "the server does not answer");
-    if (answer->header.type != WIRE_WELCOME || answer->size < sizeof answer->welcome)
+    if (answer->header.type != WIRE_WELCOME)
         return FAIL(error, ERROR_UNAVAILABLE, "the server refused: %s", answer->text);
     return true;
 }
@@ -54,6 +54,11 @@ char *publish_ask_url(const char *socket, struct error *error)
     if (fd < 0)
         return NULL;
     close(fd);
+    if (answer.header.argument != WIRE_VERSION || answer.size < sizeof answer.welcome) {
+        error_set(error, ERROR_UNAVAILABLE,
+                  "the server is of another version; end it with farglass stop");
+        return NULL;
+    }
     return text_format("%.*s", (int)sizeof answer.welcome.url, answer.welcome.url);
 }
 

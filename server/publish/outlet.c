@@ -74,6 +74,7 @@ static void note_pointer(struct outlet *outlet, const json_t *update)
     if (!at && !pressed)
         return;
     struct wire_event *event = &outlet->pointer;
+    event->x_axis = event->y_axis = -1;
     bool is_pressed = pressed ? json_is_true(pressed) : event->is_pressed;
     event->kind = is_pressed == event->is_pressed ? WIRE_MOVE : is_pressed ? WIRE_DOWN : WIRE_UP;
     event->is_pressed = is_pressed;

@@ -31,7 +31,7 @@ struct publish {
     atomic_bool is_stopping;
     struct session *sessions[MOST_SESSIONS]; /* oldest first */
     int session_count;
-    int64_t last_used_at;
+    _Atomic int64_t last_used_at;
 };
 
 /* Whoever asked for a stop is waiting for the end of the socket, which exit() brings. */
@@ -124,10 +124,17 @@ static void *serve(void *context)
         serve_sessions(publish, waits + 2);
         if (waits[1].revents)
             accept_session(publish);
+        if (publish->session_count > 0)
+            publish->last_used_at = clock_now();
         if (may_idle)
             stop_if_idle(publish);
     }
     return NULL;
+}
+
+int64_t publish_last_used(struct publish *publish)
+{
+    return publish->last_used_at;
 }
 
 bool publish_find_path(const char *socket, char path[PATH_MAX], struct error *error)

@@ -29,6 +29,9 @@ struct publish *publish_start(const struct publish_options *options, struct erro
 /* Call it before the engine stops. Accepts NULL. */
 void publish_stop(struct publish *publish);
 
+/* When a program was last connected, by clock_now(), or else when this started. For any thread. */
+int64_t publish_last_used(struct publish *publish);
+
 /* `socket`, or this user's own path if that is NULL. */
 bool publish_find_path(const char *socket, char path[PATH_MAX], struct error *error);
 

@@ -35,14 +35,16 @@ static struct outlet *find_or_create(struct lobby *lobby, const char *wanted, co
                                      const json_t *memento, struct error *error)
 {
     char name[NAME_SIZE];
-    strcpy(name, wanted);
+    name_from_text(name, wanted, strlen(wanted));
     for (int number = 2; engine_find(lobby->options.engine, name); number++) {
         struct outlet *vacant = find_vacant(lobby, name);
         if (vacant) {
             stream_set_passes(vacant->stream, passes);
             return vacant;
         }
-        name_with_number(name, wanted, number);
+        char stem[NAME_SIZE];
+        name_from_text(stem, wanted, strlen(wanted));
+        name_with_number(name, stem, number);
     }
     struct outlet *outlet = outlet_create(lobby->options.engine, name, passes, memento, error);
     if (outlet) {
@@ -56,9 +58,9 @@ static bool greet_publisher(struct session *session, const json_t *hello, struct
 {
     const char *name = json_string_value(json_object_get(hello, "name"));
     const json_t *passes = json_object_get(hello, "then");
-    const json_t *memento = json_object_get(hello, "values");
-    if (!name || !name_is_valid(name))
-        return FAIL(error, ERROR_BAD_REQUEST, "a stream's name is 1 to 64 of A-Z a-z 0-9 _ -");
+    const json_t *memento = json_object_get(hello, "resume");
+    if (!name)
+        return FAIL(error, ERROR_BAD_REQUEST, "a stream needs a name");
     if (!check_passes(session, passes, error))
         return false;
     session->outlet = find_or_create(session->lobby, name, passes,
@@ -66,6 +68,7 @@ static bool greet_publisher(struct session *session, const json_t *hello, struct
     if (!session->outlet)
         return false;
     session->declared = json_array();
+    session->sent_state.flags = ~0u; /* the first is always sent */
     stream_ask_for_pointer(session->outlet->stream);
     outlet_attach(session->outlet, session->lobby->wake_fd);
     return true;
@@ -121,5 +124,5 @@ bool session_welcome(struct session *session)
     /* The part after the # is the token. */
     size_t length = session->is_owner ? strlen(options->url) : strcspn(options->url, "#");
     text_print(welcome.url, sizeof welcome.url, "%.*s", (int)length, options->url);
-    return wire_send(session->socket, WIRE_WELCOME, 0, &welcome, sizeof welcome, -1);
+    return wire_send(session->socket, WIRE_WELCOME, WIRE_VERSION, &welcome, sizeof welcome, -1);
 }

@@ -72,7 +72,7 @@ static void send_memento(struct session *session, struct feedback *feedback)
     char text[MOST_MEMENTO_BYTES];
     size_t size = json_dumpb(feedback->chosen, text, sizeof text, JSON_COMPACT);
     feedback->has_new_choices =
-        size <= sizeof text && !send_message(session, WIRE_MEMENTO, text, size);
+        size <= sizeof text && !send_message(session, WIRE_SAVED_RUN, text, size);
 }
 
 /* A pass that does not compile can be mended while the program runs. A missing one cannot. */
@@ -92,6 +92,8 @@ static bool admit(struct session *session)
 bool session_report(struct session *session)
 {
     struct outlet *outlet = session->outlet;
+    if (outlet && !outlet_has_loaded(outlet))
+        send_message(session, WIRE_BUSY, NULL, 0);
     if (outlet && !session->is_welcome && !admit(session))
         return false;
     if (!outlet || !session->is_welcome)

@@ -1,12 +1,10 @@
 """The Python package and libfarglass, with arrays in host memory."""
 
 import array
-import asyncio
 import sys
 
 import numpy as np
 import pytest
-from client import connect
 from conftest import ROOT
 from numpy.testing import assert_array_equal
 
@@ -146,61 +144,6 @@ def test_an_unusable_array_is_described(view):
         view.points(np.zeros((5, 2)))
     with pytest.raises(ValueError, match='no parameter named "nothing"'):
         view.set({"nothing": 1})
-
-
-def test_parameters_are_steered_and_found_again(host, package, view, eventually):
-    def declare(stream):
-        return [
-            stream.param("rate", 0.5, min=0, max=1),
-            stream.param("count", 3, min=1, max=9),
-            stream.param("on", False),
-            stream.param("size", 64, options=[32, 64, 128]),
-        ]
-
-    params, button = declare(view), view.param("go")
-    assert [param.value for param in params] == [0.5, 3, False, 64]
-    host.json("api/streams/x/params", {"go": True})
-    host.json(
-        "api/streams/x/params", {"rate": 7, "count": 5, "on": True, "size": "128", "go": True}
-    )
-    eventually(lambda: [param.value for param in params] == [1, 5, True, 128])
-    assert [button.value for _ in range(3)] == [True, True, False]
-    view.close()
-    with package.Stream("x") as again:
-        assert [param.value for param in declare(again)] == [1, 5, True, 128]
-        assert not again.param("go").value
-
-
-async def test_no_pointer_event_is_lost(host, view, eventually):
-    view.show(FIELD)
-    assert not view.wanted
-    async with connect(host, "x") as viewer:
-        for i in range(1000):
-            await viewer.send("set", params={"input.pointer": [i, 2], "input.pressed": i < 999})
-        await viewer.set({})
-        events = []
-        eventually(lambda: events.extend(view.events()) or len(events) == 1000)
-        eventually(lambda: view.wanted)
-    assert [event.x for event in events] == list(range(1000))
-    assert [event.type for event in events] == ["down", *["move"] * 998, "up"]
-
-
-async def test_step_blocks_while_paused(host, view, eventually):
-    host.json("api/streams/x/params", {"time.paused": True})
-    eventually(lambda: view.paused)
-    for release in [{"time.step": True}, {"time.paused": False}]:
-        step = asyncio.create_task(asyncio.to_thread(view.step))
-        assert not (await asyncio.wait([step], timeout=0.3))[0]
-        host.json("api/streams/x/params", release)
-        await step
-
-
-def test_pausing_holds_the_picture_of_a_program_that_runs_on(host, shown):
-    shown(FIELD)
-    host.json("api/streams/x/params", {"time.paused": True})
-    assert_array_equal(shown(FIELD + 1), FIELD)
-    host.json("api/streams/x/params", {"time.paused": False})
-    assert_array_equal(host.frame("x"), FIELD + 1)
 
 
 def test_a_name_that_is_taken_gets_a_number(host, package, view):

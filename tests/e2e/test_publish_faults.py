@@ -8,6 +8,7 @@ import signal
 import socket
 import stat
 import struct
+import time
 import types
 import urllib.request
 from pathlib import Path
@@ -18,6 +19,7 @@ from conftest import OPENER
 from processes import family, is_running
 
 HELLO, REFUSAL, WELCOME, MEMORY, FRAME = range(1, 6)
+BUSY = 12
 ENDLESS = """
 view = farglass.Stream("x")
 for n in range(10**6):
@@ -59,6 +61,16 @@ view.show(np.zeros((5, 7)))
 
 def test_a_server_that_nobody_uses_ends(serve):
     assert serve("--idle-exit", "0.5").process.wait(60) == 0
+
+
+def test_an_automatic_server_ends_when_the_variable_says(spawn, farglass, eventually):
+    program = spawn('farglass.Stream("x")', FARGLASS_PORT="0", FARGLASS_IDLE_EXIT="1")
+    assert "x is at" in program.communicate()[1]
+    log = next(Path(os.environ["XDG_RUNTIME_DIR"]).glob("*/*.log"))
+    try:
+        eventually(lambda: not log.with_suffix("").exists())
+    finally:
+        farglass("stop")
 
 
 def test_a_publisher_waits_for_the_server_that_it_is_given(spawn, serve, tmp_path, eventually):
@@ -127,6 +139,48 @@ def test_a_frozen_server_never_holds_the_loop(host, package):
     assert (host.frame("x") == 499).all()
 
 
+@pytest.fixture
+def frozen(host):
+    """Stops the server when it is called, and lets it go on when the test ends."""
+    renderer = family(host.process.pid)[1]
+    yield lambda: os.kill(renderer, signal.SIGSTOP)
+    os.kill(renderer, signal.SIGCONT)
+
+
+def test_a_frozen_server_is_waited_for_once_however_many_streams_there_are(frozen, spawn):
+    """At 2 s for each stream or update, this would outlast the test's patience."""
+    script = """
+views = [farglass.Stream(f"x{n}", quiet=True) for n in range(60)]
+print(flush=True), input()
+for view in views:
+    view.show(np.ones((2, 2)))
+for _ in range(30):
+    views[0].set({"display.gamma": 2})
+for view in views[:30]:
+    view.close()
+farglass.Stream("late").show(np.ones((2, 2)))
+"""
+    program = spawn(script)
+    program.stdout.readline()
+    frozen()
+    assert "it is not answering" in program.communicate("\n", timeout=45)[1]
+    assert program.returncode == 0
+
+
+def test_ctrl_c_ends_the_wait_for_a_server(spawn, tmp_path):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+        listener.bind(str(tmp_path / "busy"))
+        listener.listen()
+        program = spawn('farglass.Stream("x")', FARGLASS_SOCKET=str(tmp_path / "busy"))
+        with listener.accept()[0] as peer, contextlib.suppress(ConnectionError):
+            program.send_signal(signal.SIGINT)
+            for _ in range(300):  # a server that is busy is waited for a whole minute
+                peer.send(struct.pack("<II", BUSY, 0))
+                time.sleep(0.1)
+            pytest.fail("the program is still waiting")
+    assert "KeyboardInterrupt" in program.communicate()[1]
+
+
 def test_a_forked_child_neither_publishes_nor_hangs(host, spawn):
     script = """
 import os
@@ -152,7 +206,7 @@ def test_the_socket_is_private_unless_its_mode_is_given(serve, farglass, tmp_pat
 
 
 @contextlib.contextmanager
-def by_hand(version=1):
+def by_hand(version=2):
     """A publisher written from proto/PUBLISHING.md."""
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as link:
         link.settimeout(60)

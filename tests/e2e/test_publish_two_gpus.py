@@ -85,3 +85,23 @@ assert current() == context and resources() == before
 """
     assert "lost" not in finish(start(script))
     assert_array_equal(host.frame("x"), counting_from(100 * last))
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_a_full_gpu_keeps_what_it_has_left(host, start, is_packed):
+    script = f"""
+array = OnGpu(0, 7)
+if {is_packed}:
+    array.__cuda_array_interface__ |= {{"shape": (1, 1000), "strides": None}}
+c_size_t.in_dll(cuda, "stand_in_capacity").value = 32768 + 20000
+before = resources()
+with farglass.Stream("x") as view:
+    for _ in range(50):
+        view.show(array)
+    free, total = c_size_t(), c_size_t()
+    cuda.cuMemGetInfo_v2(byref(free), byref(total))
+    assert free.value == 20000
+assert resources() == before
+"""
+    assert finish(start(script)).count("because the GPU has too little free") == 1
+    assert_array_equal(host.frame("x"), counting_from(7)[: 1 if is_packed else 4])

@@ -34,6 +34,7 @@ static pthread_mutex_t blocks_lock = PTHREAD_MUTEX_INITIALIZER;
 static int contexts[DEVICES] = {0, 1};
 static _Thread_local int *current;
 
+size_t stand_in_capacity = (size_t)1 << 34; /* of each GPU. Tests may lower it */
 atomic_int stand_in_resources; /* blocks, streams and events that have not been freed */
 
 static _Noreturn void give_up(const char *function, const char *condition)
@@ -104,9 +105,25 @@ int cuPointerGetAttributes(unsigned count, const int *names, void **answers, con
     return 0;
 }
 
+int cuMemGetInfo(size_t *free_bytes, size_t *total_bytes)
+{
+    size_t used = 0;
+    REQUIRE(current);
+    pthread_mutex_lock(&blocks_lock);
+    for (struct block *block = blocks; block < blocks + MOST_BLOCKS; block++)
+        used += block->context == current ? block->size : 0;
+    pthread_mutex_unlock(&blocks_lock);
+    *total_bytes = stand_in_capacity;
+    *free_bytes = used < stand_in_capacity ? stand_in_capacity - used : 0;
+    return 0;
+}
+
 int cuMemAlloc(uint8_t **address, size_t size)
 {
-    enum { PAGE = 4096 };
+    enum { PAGE = 4096, OUT_OF_MEMORY = 2 };
+    size_t free_bytes, total_bytes;
+    if (cuMemGetInfo(&free_bytes, &total_bytes) != 0 || size > free_bytes)
+        return OUT_OF_MEMORY;
     size = (size + PAGE - 1) / PAGE * PAGE;
     *address = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     REQUIRE(current && *address != MAP_FAILED && mprotect(*address, size, PROT_NONE) == 0);
@@ -138,10 +155,12 @@ int cuMemcpyDtoDAsync(void *to, const void *from, size_t size, void *stream)
 
 int cuMemcpy2DAsync(const struct cuda_copy_2d *copy, void *stream)
 {
+    bool is_to_host = copy->to.memory_type == CUDA_MEMORY_HOST;
+    uint8_t *to = (uint8_t *)(is_to_host ? copy->to.host : copy->to.device);
     for (size_t y = 0; y < copy->height; y++)
-        cuMemcpyDtoDAsync((uint8_t *)copy->to.device + y * copy->to.pitch,
-                          (const uint8_t *)copy->from.device + y * copy->from.pitch, copy->width,
-                          stream);
+        (is_to_host ? cuMemcpyDtoHAsync : cuMemcpyDtoDAsync)(
+            to + y * copy->to.pitch, (const uint8_t *)copy->from.device + y * copy->from.pitch,
+            copy->width, stream);
     return 0;
 }
 

@@ -1,7 +1,8 @@
 """A stream as a notebook's output.
 
 Only the browser can tell what it reaches, so the output starts as the last frame, and a script
-puts the live page in its place.
+puts the live page in its place. Notebooks are saved and shared, so the output never holds the
+token: the page gets that for a ticket, which works once and for a minute.
 """
 
 import base64
@@ -33,22 +34,30 @@ SCRIPT = """
 """
 
 
-def last_frame(url: urllib.parse.SplitResult, base: str) -> str:
-    name = urllib.parse.parse_qs(url.query)["stream"][0]
-    token = url.fragment.removeprefix("token=") or os.environ.get("FARGLASS_TOKEN", "")
-    request = urllib.request.Request(
-        f"{base}api/streams/{name}/frame.png?fit={SNAPSHOT_SIDE}",
-        headers={"Authorization": f"Bearer {token}"},
-    )
+def fetch(url: str, token: str, body: Optional[bytes] = None) -> bytes:
+    request = urllib.request.Request(url, body, {"Authorization": f"Bearer {token}"})
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(request, timeout=10) as response:
+        return bytes(response.read())
+
+
+def last_frame(base: str, name: str, token: str) -> str:
     try:
-        with opener.open(request, timeout=10) as response:
-            picture = base64.b64encode(response.read()).decode()
+        png = fetch(f"{base}api/streams/{name}/frame.png?fit={SNAPSHOT_SIDE}", token)
     except OSError as failure:
         return f"<p>There is no frame to show yet ({html.escape(str(failure))}).</p>"
+    picture = base64.b64encode(png).decode()
     return (
         f'<img alt="The last frame" style="max-width: 100%" src="data:image/png;base64,{picture}">'
     )
+
+
+def ticket_fragment(base: str, token: str) -> str:
+    """Without a ticket, the page asks for the token itself."""
+    try:
+        return f"#ticket={json.loads(fetch(f'{base}api/tickets', token, b''))['ticket']}"
+    except OSError:
+        return ""
 
 
 def write_html(address: Optional[str]) -> str:
@@ -56,16 +65,18 @@ def write_html(address: Optional[str]) -> str:
         return "<p>This stream has not reached a server, or is on a rank that does not publish.</p>"
     url = urllib.parse.urlsplit(address)
     base = url._replace(query="", fragment="").geturl()
+    token = url.fragment.removeprefix("token=") or os.environ.get("FARGLASS_TOKEN", "")
+    picture = last_frame(base, url.query.removeprefix("stream="), token)
     settings = {
         "id": f"farglass-{secrets.token_hex(8)}",
         "port": url.port,
         "base": base,
-        "tail": address.removeprefix(base),
+        "tail": f"?{url.query}{ticket_fragment(base, token)}",
         "prefix": os.environ.get("JUPYTERHUB_SERVICE_PREFIX", "/"),
     }
     arguments = json.dumps(settings).replace("<", "\\u003c")
     return (
-        f'<div id="{settings["id"]}">{last_frame(url, base)}<p>This is not live, because the '
+        f'<div id="{settings["id"]}">{picture}<p>This is not live, because the '
         f"browser cannot reach {html.escape(base)}. Install jupyter-server-proxy beside Jupyter, "
         f"or forward the port with <code>ssh -L {url.port}:localhost:{url.port}</code>, and run "
         f"the cell again.</p></div><script>{SCRIPT}({arguments});</script>"

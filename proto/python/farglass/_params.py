@@ -1,7 +1,8 @@
 """The controls that a program adds to the page."""
 
 import math
-from collections.abc import Callable, Sequence
+import numbers
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Generic, Optional, TypeVar
 
 from ._library import ParamOptions, encode, last_error, library, string_list
@@ -36,36 +37,72 @@ class Button(Param[bool]):
         return not self._stream.closed and super().value
 
 
+def plain(value: Any) -> Any:
+    """The Python value of a NumPy scalar or a tensor with no axes. Anything else is left alone."""
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
+class Choices:
+    """A choice's options, and the names by which the page knows them."""
+
+    def __init__(self, parameter: str, options: Iterable[Any]) -> None:
+        # NumPy's numbers are kept, since a float32 prints as 0.1 and its item() does not.
+        self.values = [
+            option if isinstance(option, numbers.Number) else plain(option) for option in options
+        ]
+        self.names = [str(value) for value in self.values]
+        if not self.names or len(set(self.names)) < len(self.names):
+            raise ValueError(f'parameter "{parameter}": give options that all print differently')
+
+    def find(self, value: Any) -> Optional[int]:
+        """The index of the option that prints like `value`, or else of one that equals it."""
+        if str(value) in self.names:
+            return self.names.index(str(value))
+        return self.values.index(plain(value)) if plain(value) in self.values else None
+
+    def name_of(self, value: Any) -> Any:
+        """A value that is no option is left for the server to refuse."""
+        index = self.find(value)
+        return value if index is None else self.names[index]
+
+
+def choose_control(name: str, default: Any, low: Any, high: Any) -> tuple[int, Any]:
+    """The kind of control for anything but a choice, and the number that it starts at."""
+    limits = [limit for limit in (low, high) if limit is not None]
+    if default is None:
+        return (SLIDER, next(filter(math.isfinite, limits), 0)) if limits else (BUTTON, 0)
+    if isinstance(default, bool):
+        return SWITCH, default
+    if isinstance(default, str):
+        raise ValueError(f'parameter "{name}": a choice needs options=[...]')
+    is_integer = all(isinstance(number, int) for number in (default, *limits))
+    return INTEGER if is_integer else SLIDER, default
+
+
 def declare(
     stream: "Stream",
     handle: int,
     name: str,
     default: Any,
-    limits: tuple[Optional[float], Optional[float]],
-    options: Optional[Sequence[Any]],
+    limits: tuple[Any, Any],
+    choices: Optional[Choices],
     label: Optional[str],
 ) -> Param[Any]:
-    low, high = limits
+    low, high = map(plain, limits)
     convert: Callable[[float], Any]
-    if options is not None:
-        choices = list(options)
-        if default not in choices:
-            raise ValueError(f'parameter "{name}": its default {default!r} is not among {choices}')
-        control, default = CHOICE, choices.index(default)
-        convert = lambda index: choices[int(index)]  # noqa: E731
-    elif default is None or isinstance(default, bool):
-        control, convert = BUTTON if default is None else SWITCH, bool
-    elif isinstance(default, str):
-        raise ValueError(f'parameter "{name}": a choice needs options=[...]')
-    elif all(hasattr(number, "__index__") for number in (default, *limits) if number is not None):
-        control, convert = INTEGER, int
+    if choices:
+        control, initial, values = CHOICE, choices.find(default), choices.values
+        if initial is None and default is not None:
+            raise ValueError(f'parameter "{name}": its default {default!r} is not among {values}')
+        convert = lambda index: values[int(index)]  # noqa: E731
     else:
-        control, convert = SLIDER, float
+        control, initial = choose_control(name, plain(default), low, high)
+        convert = float if control == SLIDER else int if control == INTEGER else bool
 
-    names = string_list([str(option) for option in options or ()])
+    names = string_list(choices.names if choices else [])
     low, high = -math.inf if low is None else low, math.inf if high is None else high
     described = ParamOptions(control, low, high, names, encode(label))
-    param = library.farglass_param(handle, encode(name), default or 0, described)
+    param = library.farglass_param(handle, encode(name), initial or 0, described)
     if not param:
         raise ValueError(last_error())
     return Button(stream, param, bool) if control == BUTTON else Param(stream, param, convert)

@@ -4,9 +4,10 @@ import collections
 import json
 import os
 import sys
+import threading
 import time
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple, Optional, TypeVar, Union, overload
 
@@ -22,7 +23,7 @@ from ._library import (
     library,
     string_list,
 )
-from ._params import Button, Param, declare
+from ._params import Button, Choices, Param, declare
 
 EVENT_TYPES: tuple[Literal["move", "down", "up"], ...] = ("move", "down", "up")
 SIGNAL_CHECK_MS = 100
@@ -64,14 +65,24 @@ class Stream:
             earlier.close()
         passes = [then] if isinstance(then, (str, os.PathLike)) else then
         options = Options(string_list([os.fspath(each) for each in passes]), ranks == "all", quiet)
-        self._pointer: Optional[int] = library.farglass_open(encode(name), options)
-        if not self._pointer:
-            raise Error(last_error())
         self._kept: collections.deque[tuple[int, object]] = collections.deque()
-        self._finalizer = weakref.finalize(self, release, self._pointer, self._kept)
-        self._finalizer.atexit = False  # daemon threads may still show, and the library delivers
+        self._choices: dict[str, Choices] = {}
+        # Python acts on Ctrl-C only between calls, so another thread makes the one that may wait.
+        opener = threading.Thread(target=self._open, args=(encode(name), options), daemon=True)
+        opener.start()
+        opener.join()
+        if not self._pointer:
+            raise Error(self._problem)
         if "ipykernel" in sys.modules:
             notebook_streams[name] = self
+
+    def _open(self, name: Optional[bytes], options: Options) -> None:
+        self._pointer: int = library.farglass_open(name, options)
+        if self._pointer:
+            self._finalizer = weakref.finalize(self, release, self._pointer, self._kept)
+            self._finalizer.atexit = False  # daemon threads may still show; the library delivers
+        else:
+            self._problem = last_error()
 
     @property
     def closed(self) -> bool:
@@ -79,7 +90,7 @@ class Stream:
 
     @property
     def _handle(self) -> int:
-        if self.closed or not self._pointer:
+        if self.closed:
             raise ValueError("the stream is closed")
         return self._pointer
 
@@ -128,13 +139,23 @@ class Stream:
 
     @overload
     def param(
+        self, name: str, *, min: float, max: Optional[float] = None, label: Optional[str] = None
+    ) -> Param[float]: ...
+
+    @overload
+    def param(
+        self, name: str, *, options: Iterable[T], label: Optional[str] = None
+    ) -> Param[T]: ...
+
+    @overload
+    def param(
         self,
         name: str,
         default: T,
         min: Optional[T] = None,
         max: Optional[T] = None,
         *,
-        options: Optional[Sequence[T]] = None,
+        options: Optional[Iterable[T]] = None,
         label: Optional[str] = None,
     ) -> Param[T]: ...
 
@@ -145,18 +166,28 @@ class Stream:
         min: Any = None,
         max: Any = None,
         *,
-        options: Optional[Sequence[Any]] = None,
+        options: Optional[Iterable[Any]] = None,
         label: Optional[str] = None,
     ) -> Param[Any]:
         """Adds a control to the page, which is read through `.value`.
 
-        A number makes a slider, a bool a switch, `options` a choice, and no default a button.
+        A number or a limit makes a slider, a bool a switch, `options` a choice, and a name alone a
+        button. With no default, a slider starts at its limit and a choice at its first option.
         """
-        return declare(self, self._handle, name, default, (min, max), options, label)
+        choices = None if options is None else Choices(name, options)
+        param = declare(self, self._handle, name, default, (min, max), choices, label)
+        self._choices.pop(name, None)
+        if choices:
+            self._choices[name] = choices
+        return param
 
     def set(self, values: Mapping[str, Any]) -> None:
         """Sets any parameters, all or nothing: {"display.colormap": "magma"}."""
-        text = json.dumps(dict(values), default=lambda array: array.tolist(), allow_nan=False)
+        update = {
+            name: self._choices[name].name_of(value) if name in self._choices else value
+            for name, value in values.items()
+        }
+        text = json.dumps(update, default=as_list, allow_nan=False)
         check(library.farglass_set(self._handle, text.encode()), ValueError)
 
     def events(self) -> list[Event]:
@@ -213,6 +244,13 @@ class Stream:
 
         self.flush()
         return write_html(self.url)
+
+
+def as_list(value: Any) -> Any:
+    """Lets JSON take arrays, tensors and their scalars."""
+    if not hasattr(value, "tolist"):
+        raise ValueError(f"no parameter takes a {type(value).__name__}")
+    return value.tolist()
 
 
 def release(handle: int, kept: "collections.deque[tuple[int, object]]") -> None:

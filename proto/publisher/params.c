@@ -1,4 +1,4 @@
-/* What comes back from the viewer: parameters, the pointer, and pausing. */
+/* The controls that a program declares, and the updates that it makes. */
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
@@ -23,7 +23,7 @@ static void drop_oldest_set(farglass_stream *stream)
     memmove(stream->sets, stream->sets + 1, --stream->set_count * sizeof *stream->sets);
 }
 
-void controls_flush(farglass_stream *stream)
+void params_flush(farglass_stream *stream)
 {
     for (int i = 0; i < stream->param_count; i++) {
         farglass_parameter *param = &stream->params[i];
@@ -34,7 +34,7 @@ void controls_flush(farglass_stream *stream)
         drop_oldest_set(stream);
 }
 
-void controls_hear(farglass_stream *stream, const struct wire_state *state)
+void params_hear(farglass_stream *stream, const struct wire_state *state)
 {
     for (int i = 0; i < stream->param_count; i++) {
         farglass_parameter *param = &stream->params[i];
@@ -47,20 +47,9 @@ void controls_hear(farglass_stream *stream, const struct wire_state *state)
             param->value = state->values[i];
         }
     }
-    uint32_t asked = state->steps - stream->connection.state.steps;
-    stream->steps = state->flags & WIRE_PAUSED ? stream->steps + asked : 0;
 }
 
-void controls_add_events(farglass_stream *stream, const struct wire_event *events, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        stream->events[stream->events_added++ % MOST_EVENTS] =
-            (farglass_event){events[i].kind, events[i].is_pressed, events[i].x, events[i].y};
-    if (stream->events_added - stream->events_taken > MOST_EVENTS)
-        stream->events_taken = stream->events_added - MOST_EVENTS;
-}
-
-void controls_forget_server(farglass_stream *stream)
+void params_forget_server(farglass_stream *stream)
 {
     for (int i = 0; i < stream->param_count; i++) {
         stream->params[i].request = 0;
@@ -76,9 +65,9 @@ static int ask(farglass_stream *stream)
     bool is_prompt = connection->state.answered == connection->requests;
     uint32_t request = connection->requests + 1;
     link_flush(stream);
-    struct timespec deadline = deadline_in(ANSWER_LIMIT_MS);
+    int64_t deadline = microseconds_now() + ANSWER_LIMIT_MS * MILLISECOND;
     while (is_prompt && connection->requests >= request && connection->state.answered < request)
-        if (!stream_await(stream, &deadline))
+        if (!stream_await_server(stream, deadline))
             break;
     const char *problem = connection->state.problem;
     if (connection->state.answered == request && *problem)
@@ -99,15 +88,15 @@ static const char *find_fault(const char *name, double initial,
     int choices = 0;
     while (options->options && options->options[choices])
         choices++;
-    if (!*name || name[strspn(name, NAME_CHARACTERS)] || strlen(name) > NAME_LENGTH)
-        return "a name has 1 to 64 of A-Z a-z 0-9 _ -";
+    if (!*name || strchr(name, '.') || strlen(name) > WIRE_NAME_BYTES)
+        return "a name is short, not empty, and has no dot";
     if ((unsigned)options->control > FARGLASS_BUTTON)
         return "there is no such kind of control";
     if (!isfinite(initial) || !(options->min <= options->max))
         return "the default must be finite, and min at most max";
     if (options->control != FARGLASS_SLIDER &&
-        (fabs(initial) > 0x1p53 || initial != (double)(int64_t)initial))
-        return "the default must be an integer";
+        (fabs(initial) >= 0x1p53 || initial != (double)(int64_t)initial))
+        return "the default must be an integer, and nearer to zero than 2^53";
     if (options->control == FARGLASS_CHOICE &&
         (initial < 0 || initial >= choices || choices > MOST_OPTIONS))
         return "a choice has up to 256 options, and its default is one of them";
@@ -117,7 +106,9 @@ static const char *find_fault(const char *name, double initial,
 static void write_description(FILE *out, const char *name, double initial,
                               const farglass_param_options *options)
 {
-    fprintf(out, "{\"name\":\"%s\",\"type\":\"%s\",\"label\":", name, type_names[options->control]);
+    fputs("{\"name\":", out);
+    write_json_string(out, name);
+    fprintf(out, ",\"type\":\"%s\",\"label\":", type_names[options->control]);
     write_json_string(out, options->label ? options->label : name);
     if (has_limits(options) && isfinite(options->min))
         fprintf(out, ",\"min\":%.17g", options->min);
@@ -168,12 +159,16 @@ static farglass_parameter *declare(farglass_stream *stream, const char *name, ch
         return NULL;
     }
     bool is_new = param == end, is_same = !is_new && strcmp(param->description, description) == 0;
+    if (is_new && !(param->name = strdup(name))) {
+        fail(FARGLASS_ERROR_MEMORY, "out of memory");
+        free(description);
+        return NULL;
+    }
     free(param->description);
     param->description = description;
     if (is_same)
         return param;
     stream->param_count += is_new;
-    strcpy(param->name, name);
     param->is_button = is_button;
     param->request = 0;
     param->presses_seen = 0;
@@ -181,6 +176,7 @@ static farglass_parameter *declare(farglass_stream *stream, const char *name, ch
     if (!stream_is_live(stream) || ask(stream) == FARGLASS_OK)
         return param;
     if (is_new && param == stream->params + stream->param_count - 1) {
+        free(param->name);
         free(param->description);
         param->description = NULL;
         stream->param_count--;
@@ -226,7 +222,10 @@ double farglass_value(farglass_parameter *param)
 static void await_first_frame(farglass_stream *stream)
 {
     pthread_mutex_lock(&stream->lock);
-    bool is_due = stream->connection.is_welcome && stream->connection.state.received == 0;
+    const struct connection *connection = &stream->connection;
+    bool is_due = connection->is_welcome && connection->state.received == 0 &&
+                  (!stream->silent_since ||
+                   microseconds_now() < stream->silent_since + SILENCE_LIMIT_MS * MILLISECOND);
     pthread_mutex_unlock(&stream->lock);
     if (is_due)
         farglass_flush(stream);
@@ -250,62 +249,4 @@ int farglass_set(farglass_stream *stream, const char *json)
     int status = ask(stream);
     pthread_mutex_unlock(&stream->lock);
     return status;
-}
-
-int farglass_events(farglass_stream *stream, farglass_event *events, int capacity)
-{
-    if (!stream_is_live(stream))
-        return 0;
-    int count = 0;
-    pthread_mutex_lock(&stream->lock);
-    while (count < capacity && stream->events_taken < stream->events_added)
-        events[count++] = stream->events[stream->events_taken++ % MOST_EVENTS];
-    pthread_mutex_unlock(&stream->lock);
-    return count;
-}
-
-static bool has_flag(farglass_stream *stream, enum wire_state_flag flag)
-{
-    if (!stream_is_live(stream))
-        return false;
-    pthread_mutex_lock(&stream->lock);
-    stream->obeys_pause |= flag == WIRE_PAUSED;
-    bool is_set = stream->connection.state.flags & flag;
-    pthread_mutex_unlock(&stream->lock);
-    return is_set;
-}
-
-bool farglass_wanted(farglass_stream *stream)
-{
-    return has_flag(stream, WIRE_WANTED);
-}
-
-bool farglass_paused(farglass_stream *stream)
-{
-    return has_flag(stream, WIRE_PAUSED);
-}
-
-static bool must_wait(const farglass_stream *stream)
-{
-    return stream->connection.state.flags & WIRE_PAUSED && stream->steps == 0;
-}
-
-bool farglass_step_within(farglass_stream *stream, int milliseconds)
-{
-    if (!farglass_paused(stream))
-        return true;
-    struct timespec deadline = deadline_in(milliseconds);
-    pthread_mutex_lock(&stream->lock);
-    while (must_wait(stream) && stream_await(stream, &deadline))
-        continue;
-    bool may_go = !must_wait(stream);
-    stream->steps -= stream->steps > 0;
-    pthread_mutex_unlock(&stream->lock);
-    return may_go;
-}
-
-void farglass_step(farglass_stream *stream)
-{
-    while (!farglass_step_within(stream, INT_MAX))
-        continue;
 }

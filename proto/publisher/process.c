@@ -1,0 +1,146 @@
+/* What happens to open streams when their process forks or exits. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "stream.h"
+
+static pthread_mutex_t streams_lock = PTHREAD_MUTEX_INITIALIZER;
+static farglass_stream *streams;
+
+static bool is_copying(farglass_stream *stream)
+{
+    const struct slot *newest = slots_newest(stream);
+    return newest && newest->state == SLOT_COPYING;
+}
+
+static bool is_delivered(farglass_stream *stream)
+{
+    const struct slot *newest = slots_newest(stream);
+    return !newest || (newest->state == SLOT_SENT &&
+                       newest->frame.sequence <= stream->connection.state.received);
+}
+
+/* With both locks held. */
+static void start_delivery(farglass_stream *stream, bool is_last)
+{
+    stream->is_ending |= is_last;
+    link_flush(stream);
+    while (is_copying(stream))
+        pthread_cond_wait(&stream->changed, &stream->lock);
+}
+
+/* With the lock held. A server that has been and gone is not waited for. One that is asked for the
+ * last time is waited for only if it has not been silent for long already, so that closing many
+ * streams takes no longer than closing one. */
+static bool await_delivery(farglass_stream *stream, int64_t deadline)
+{
+    while (!is_delivered(stream) && (stream->connection.socket >= 0 || !stream->address) &&
+           (stream->is_ending ? stream_await_server : stream_await)(stream, deadline))
+        continue;
+    return is_delivered(stream);
+}
+
+static void lock_both(farglass_stream *stream)
+{
+    pthread_mutex_lock(&stream->show_lock);
+    pthread_mutex_lock(&stream->lock);
+}
+
+static void unlock_both(farglass_stream *stream)
+{
+    pthread_mutex_unlock(&stream->lock);
+    pthread_mutex_unlock(&stream->show_lock);
+}
+
+bool stream_deliver(farglass_stream *stream, bool is_last)
+{
+    lock_both(stream);
+    start_delivery(stream, is_last);
+    bool ok = await_delivery(stream, microseconds_now() + SILENCE_LIMIT_MS * MILLISECOND);
+    unlock_both(stream);
+    return ok;
+}
+
+/* All streams share one deadline, even if this runs twice. */
+static void deliver_all(void)
+{
+    static int64_t deadline;
+    pthread_mutex_lock(&streams_lock);
+    for (farglass_stream *stream = streams; stream; stream = stream->next) {
+        lock_both(stream);
+        start_delivery(stream, true);
+        unlock_both(stream);
+    }
+    if (!deadline)
+        deadline = microseconds_now() + SILENCE_LIMIT_MS * MILLISECOND;
+    for (farglass_stream *stream = streams; stream; stream = stream->next) {
+        lock_both(stream);
+        await_delivery(stream, deadline);
+        unlock_both(stream);
+    }
+    pthread_mutex_unlock(&streams_lock);
+}
+
+void process_deliver_first(void)
+{
+    static atomic_flag is_registered = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&is_registered))
+        atexit(deliver_all);
+}
+
+static void before_fork(void)
+{
+    pthread_mutex_lock(&streams_lock);
+    for (farglass_stream *stream = streams; stream; stream = stream->next)
+        pthread_mutex_lock(&stream->lock);
+}
+
+static void after_fork_in_parent(void)
+{
+    for (farglass_stream *stream = streams; stream; stream = stream->next)
+        pthread_mutex_unlock(&stream->lock);
+    pthread_mutex_unlock(&streams_lock);
+}
+
+/* A child that kept these would hide its parent's death from the server, and hold its memory. */
+static void after_fork_in_child(void)
+{
+    for (; streams; streams = streams->next) {
+        streams->is_forked = true;
+        close(streams->connection.socket);
+        close(streams->wake_fd);
+        for (struct slot *slot = streams->slots; slot < streams->slots + WIRE_SLOTS; slot++) {
+            close(slot->by_gpu ? slot->by_gpu->fd : -1);
+            close(slot->by_cpu ? slot->by_cpu->fd : -1);
+        }
+        pthread_mutex_unlock(&streams->lock);
+    }
+    pthread_mutex_unlock(&streams_lock);
+}
+
+static void install_handlers(void)
+{
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    atexit(deliver_all);
+}
+
+void process_add_stream(farglass_stream *stream)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_handlers);
+    pthread_mutex_lock(&streams_lock);
+    stream->next = streams;
+    streams = stream;
+    pthread_mutex_unlock(&streams_lock);
+}
+
+void process_remove_stream(farglass_stream *stream)
+{
+    pthread_mutex_lock(&streams_lock);
+    farglass_stream **place = &streams;
+    while (*place && *place != stream)
+        place = &(*place)->next;
+    if (*place)
+        *place = stream->next;
+    pthread_mutex_unlock(&streams_lock);
+}
