@@ -70,7 +70,7 @@ INLINE void colour_span(const struct paint_args *args, int x, int y, unsigned *p
     if (args->is_vector)
         tint_by_direction(&span, xs, lengths);
     if (args->has_alpha)
-        lay_over_chequers(&span, x, y);
+        lay_over_chequers(&span, x, y + args->first_row);
     if (args->is_vector || args->reading.quantity == READ_COLOURS)
         for (int i = 0; i < SPAN; i++)
             pixels[i] = OPAQUE | level_byte(span.channel[0][i]) |

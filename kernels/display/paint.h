@@ -14,6 +14,7 @@ struct paint_args {
     struct plane from, picture;
     int shift_x, shift_y; /* from a pixel of the picture to its pixel of `from` */
     struct area data;     /* the rest is background */
+    int first_row;        /* of the whole picture, if this is a band of it */
     int end_column;       /* nothing is painted from here on */
     struct reading reading;
     struct limits limits;

@@ -1,4 +1,5 @@
-/* The CUDA back end: one context, one stream, and the kernels that are embedded in the program. */
+/* The CUDA back end: one context, one stream for frames, and the kernels that are embedded in the
+ * program. */
 #include <string.h>
 #include <unistd.h>
 
@@ -7,6 +8,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "gpu/cuda_backup.h"
+#include "gpu/cuda_guest.h"
 #include "gpu/cuda_state.h"
 #include "kernels/kernel.h"
 
@@ -14,7 +17,7 @@
  * timer's. So a wait polls at first, with naps if there is no haste. */
 enum { POLL_TIME = MILLISECOND / 2, NAP_TIME = MILLISECOND / 10 };
 
-enum { KEPT_READBACK_BYTES = 128 << 20 };
+enum { KEPT_READBACK_BYTES = 128 << 20, USUAL_STACK_SIZE = 1024 };
 
 CUstream cuda_stream(const struct gpu *gpu)
 {
@@ -82,6 +85,7 @@ static bool cuda_wait(struct gpu *gpu, enum haste haste, struct error *error)
                         CUDA(error, cuEventSynchronize, cuda->finished)
                   : cuda_check(result, "a kernel failed", error);
     cuda->staged = 0;
+    cuda_backups_launch(gpu);
     cuda_trim_readbacks(cuda, KEPT_READBACK_BYTES);
     return ok;
 }
@@ -89,6 +93,21 @@ static bool cuda_wait(struct gpu *gpu, enum haste haste, struct error *error)
 static bool cuda_attach_thread(struct gpu *gpu, struct error *error)
 {
     return CUDA(error, cuCtxSetCurrent, gpu->cuda->context);
+}
+
+/* A context sets 1 KB of stack aside for each thread that the GPU can hold, which is 264 MiB on an
+ * H100. The driver adds what a kernel is known to need when it is launched. */
+static bool drop_stacks(struct error *error)
+{
+    return CUDA(error, cuCtxSetLimit, CU_LIMIT_STACK_SIZE, 0);
+}
+
+static bool cuda_reserve_stacks(struct error *error)
+{
+    size_t size;
+    return CUDA(error, cuCtxGetLimit, &size, CU_LIMIT_STACK_SIZE) &&
+           (size >= USUAL_STACK_SIZE ||
+            CUDA(error, cuCtxSetLimit, CU_LIMIT_STACK_SIZE, USUAL_STACK_SIZE));
 }
 
 static void cuda_close(struct gpu *gpu)
@@ -100,6 +119,8 @@ static void cuda_close(struct gpu *gpu)
         CUDA(NULL, cuModuleUnload, cuda->modules[i]);
     if (cuda->finished)
         CUDA(NULL, cuEventDestroy, cuda->finished);
+    if (cuda->backup_stream)
+        CUDA(NULL, cuStreamDestroy, cuda->backup_stream);
     if (cuda->stream)
         CUDA(NULL, cuStreamDestroy, cuda->stream);
     if (cuda->context)
@@ -155,11 +176,22 @@ static bool load_modules(struct cuda *cuda, struct error *error)
     return true;
 }
 
-bool backend_open_cuda(struct gpu *gpu, int index, struct error *error)
+static bool open_context(struct gpu *gpu, struct error *error)
+{
+    struct cuda *cuda = gpu->cuda;
+    return CUDA(error, cuDevicePrimaryCtxRetain, &cuda->context, cuda->device) &&
+           cuda_attach_thread(gpu, error) && drop_stacks(error) &&
+           CUDA(error, cuStreamCreate, &cuda->stream, CU_STREAM_NON_BLOCKING) &&
+           CUDA(error, cuStreamCreate, &cuda->backup_stream, CU_STREAM_NON_BLOCKING) &&
+           CUDA(error, cuEventCreate, &cuda->finished, SLEEPING_EVENT) && load_modules(cuda, error);
+}
+
+bool backend_open_cuda(struct gpu *gpu, const struct gpu_options *options, struct error *error)
 {
     static const struct backend_ops ops = {
         .close = cuda_close,
         .attach_thread = cuda_attach_thread,
+        .reserve_stacks = cuda_reserve_stacks,
         .launch = cuda_launch,
         .wait = cuda_wait,
         .allocate = cuda_allocate,
@@ -170,13 +202,13 @@ bool backend_open_cuda(struct gpu *gpu, int index, struct error *error)
         .import = cuda_import,
     };
     struct cuda *cuda = gpu->cuda = NEW(struct cuda);
-    unsigned sleeps = CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING;
-    if (cuda_api_load(error) && find_device(&cuda->device, index, error) &&
-        CUDA(error, cuDevicePrimaryCtxRetain, &cuda->context, cuda->device) &&
-        cuda_attach_thread(gpu, error) &&
-        CUDA(error, cuStreamCreate, &cuda->stream, CU_STREAM_NON_BLOCKING) &&
-        CUDA(error, cuEventCreate, &cuda->finished, sleeps) && load_modules(cuda, error) &&
-        describe_device(cuda->device, &gpu->info, error)) {
+    struct gpu_info info = {0};
+    bool insists = options->backend == BACKEND_CUDA;
+    if (cuda_api_load(error) && find_device(&cuda->device, options->index, error) &&
+        describe_device(cuda->device, &info, error) &&
+        (insists || cuda_may_enter(cuda->device, &info, error)) && open_context(gpu, error) &&
+        (insists || cuda_may_stay(error))) {
+        gpu->info = info;
         gpu->ops = &ops;
         return true;
     }

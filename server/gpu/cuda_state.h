@@ -1,16 +1,25 @@
 /* What the files of the CUDA back end share. */
 #pragma once
 
+#include <sys/queue.h>
+
 #include "gpu/cuda_api.h"
 #include "gpu/device.h"
 
-enum { MAX_MODULES = 64, MAX_FUNCTIONS = 256, MAX_READBACKS = 32, MAX_MAPPED = 1024 };
+enum { MAX_MODULES = 128, MAX_FUNCTIONS = 256, MAX_READBACKS = 32, MAX_MAPPED = 1024 };
+
+/* The flags of an event whose waiter sleeps. */
+enum { SLEEPING_EVENT = CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING };
 
 struct cuda {
     CUdevice device;
     CUcontext context;
     CUstream stream;
-    CUevent finished; /* sleeps its waiter */
+    CUevent finished;
+
+    CUstream backup_stream;
+    LIST_HEAD(, cuda_backup) queued_backups;
+    int64_t bus_free_at; /* when the backups so far will have used up their share of the bus */
 
     CUmodule modules[MAX_MODULES];
     const struct embedded *module_files[MAX_MODULES];

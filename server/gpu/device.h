@@ -16,6 +16,7 @@ struct rows {
 struct backend_ops {
     void (*close)(struct gpu *gpu);
     bool (*attach_thread)(struct gpu *gpu, struct error *error);
+    bool (*reserve_stacks)(struct error *error); /* may be NULL */
     bool (*launch)(struct gpu *gpu, const struct kernel *kernel, const void *arguments, int width,
                    int height, struct error *error);
     /* NULL where all work is done at once. */
@@ -44,7 +45,7 @@ struct gpu {
 
 /* Each sets `ops`, and its part of `info`. */
 void backend_open_cpu(struct gpu *gpu);
-bool backend_open_cuda(struct gpu *gpu, int index, struct error *error);
+bool backend_open_cuda(struct gpu *gpu, const struct gpu_options *options, struct error *error);
 
 /* Copies as many rows as `from` has, on all cores if that pays. */
 void rows_copy(uint8_t *to, ptrdiff_t to_pitch, struct rows from);

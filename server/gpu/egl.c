@@ -33,7 +33,7 @@ static bool check_libraries(struct error *error)
 static bool is_wanted(EGLDeviceEXT device, int cuda_index)
 {
     const char *extensions = eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
-    if (cuda_index == EGL_WITHOUT_CUDA)
+    if (cuda_index < 0)
         return epoxy_extension_in_string(extensions, "EGL_MESA_device_software");
     EGLAttrib index;
     return epoxy_extension_in_string(extensions, "EGL_NV_device_cuda") &&
@@ -51,6 +51,10 @@ static bool find_device(int cuda_index, EGLDeviceEXT *device, struct error *erro
         if (is_wanted(*device, cuda_index))
             return true;
     }
+    if (cuda_index == EGL_SOFTWARE_ONLY)
+        return FAIL(error, ERROR_UNAVAILABLE,
+                    "the GPU is full, and there is no software renderer; install libegl-mesa0 and "
+                    "libgl1-mesa-dri");
     if (cuda_index != EGL_WITHOUT_CUDA)
         return FAIL(error, ERROR_UNAVAILABLE,
                     "NVIDIA's EGL driver does not offer GPU %d. A container needs "

@@ -10,10 +10,11 @@
 
 enum { WRITE_PIECE = 1 << 20 };
 
-static bool open_cuda(UNUSED struct gpu *gpu, UNUSED int index, struct error *error)
+static bool open_cuda(UNUSED struct gpu *gpu, UNUSED const struct gpu_options *options,
+                      struct error *error)
 {
 #if FARGLASS_CUDA
-    return backend_open_cuda(gpu, index, error);
+    return backend_open_cuda(gpu, options, error);
 #else
     return FAIL(
         error, ERROR_UNAVAILABLE,
@@ -23,13 +24,15 @@ static bool open_cuda(UNUSED struct gpu *gpu, UNUSED int index, struct error *er
 
 static bool open_backend(struct gpu *gpu, const struct gpu_options *options, struct error *error)
 {
-    if (options->backend != BACKEND_CPU && open_cuda(gpu, options->index, &gpu->info.why_no_cuda))
+    if (options->backend != BACKEND_CPU && open_cuda(gpu, options, &gpu->info.why_no_cuda))
         return true;
     if (options->backend == BACKEND_CUDA) {
         *error = gpu->info.why_no_cuda;
         error_prefix(error, "cannot use the CUDA back end");
         return false;
     }
+    enum error_code cause = gpu->info.why_no_cuda.code;
+    gpu->info.spares_gpu = cause == ERROR_CONFLICT || cause == ERROR_OUT_OF_MEMORY;
     backend_open_cpu(gpu);
     return true;
 }
@@ -39,7 +42,9 @@ static void open_gl(struct gpu *gpu, int cuda_index)
 {
     struct gpu_info *info = &gpu->info;
     struct error fallback_error;
-    gpu->egl = egl_open(gpu->cuda ? cuda_index : EGL_WITHOUT_CUDA, &info->why_no_gl);
+    int without_cuda =
+        info->why_no_cuda.code == ERROR_OUT_OF_MEMORY ? EGL_SOFTWARE_ONLY : EGL_WITHOUT_CUDA;
+    gpu->egl = egl_open(gpu->cuda ? cuda_index : without_cuda, &info->why_no_gl);
     info->shares_textures = gpu->cuda && gpu->egl;
     if (gpu->cuda && !gpu->egl)
         gpu->egl = egl_open(EGL_WITHOUT_CUDA, &fallback_error);
@@ -110,6 +115,11 @@ bool gpu_check_gl(const char *doing, struct error *error)
     if (code == GL_OUT_OF_MEMORY)
         return FAIL(error, ERROR_OUT_OF_MEMORY, "OpenGL ran out of memory while %s", doing);
     return code == GL_NO_ERROR || FAIL(error, ERROR_GPU, "OpenGL error 0x%x while %s", code, doing);
+}
+
+bool gpu_reserve_stacks(const struct gpu *gpu, struct error *error)
+{
+    return !gpu->ops->reserve_stacks || gpu->ops->reserve_stacks(error);
 }
 
 bool gpu_launch(struct gpu *gpu, const struct kernel *kernel, const void *arguments, int width,
@@ -189,15 +199,25 @@ bool gpu_buffer_fill(struct gpu *gpu, struct gpu_buffer *buffer, int byte, size_
     return size == 0 || gpu->ops->fill(gpu, buffer->data, byte, size, error);
 }
 
+/* As rows, so that a long copy is staged a piece at a time, and by all cores. */
+bool gpu_write(struct gpu *gpu, void *to, const void *from, size_t size, struct error *error)
+{
+    size_t whole = size - size % WRITE_PIECE;
+    struct rows pieces = {(uint8_t *)from, WRITE_PIECE, WRITE_PIECE, (int)(size / WRITE_PIECE)};
+    struct rows rest = {(uint8_t *)from + whole, 0, size - whole, size > whole};
+    return gpu->ops->write(gpu, to, pieces, error) &&
+           gpu->ops->write(gpu, (uint8_t *)to + whole, rest, error);
+}
+
 bool gpu_buffer_write(struct gpu *gpu, struct gpu_buffer *buffer, const void *data, size_t size,
                       struct error *error)
 {
-    for (size_t at = 0; at < size; at += WRITE_PIECE) {
-        struct rows piece = {(uint8_t *)data + at, 0, MIN(size - at, WRITE_PIECE), 1};
-        if (!gpu->ops->write(gpu, (uint8_t *)buffer->data + at, piece, error))
-            return false;
-    }
-    return true;
+    return size == 0 || gpu_write(gpu, buffer->data, data, size, error);
+}
+
+struct blob *gpu_download(struct gpu *gpu, struct blob *memory, struct error *error)
+{
+    return gpu->ops->read(gpu, memory, error);
 }
 
 void gpu_buffer_free(struct gpu *gpu, struct gpu_buffer *buffer)

@@ -31,6 +31,7 @@ struct gpu_info {
     char renderer[256];       /* OpenGL's, or empty if there is no OpenGL */
     bool shares_textures;     /* CUDA works on GL's textures in place */
     struct error why_no_cuda; /* why BACKEND_AUTO chose the CPU */
+    bool spares_gpu;          /* which was to leave a usable GPU to the programs on it */
     struct error why_no_gl;   /* why GL is missing, or is not on the CUDA device */
 };
 
@@ -54,6 +55,11 @@ bool gpu_require_gl(const struct gpu *gpu, struct error *error);
 
 /* Fails if any GL call on this thread has failed since the last check. */
 bool gpu_check_gl(const char *doing, struct error *error);
+
+/* Call it before running a kernel that a user wrote. The GPU's threads start with no stack, which
+ * saves hundreds of megabytes, but recursion and printf() need one. Any attached thread may call.
+ */
+bool gpu_reserve_stacks(const struct gpu *gpu, struct error *error);
 
 /* Queues a kernel of kernels/kernel.h over a grid. The arguments are copied. */
 bool gpu_launch(struct gpu *gpu, const struct kernel *kernel, const void *arguments, int width,
@@ -81,6 +87,13 @@ void gpu_memory_return(struct gpu *gpu, size_t size);
 /* Maps device memory that another process has exported as `fd`, which stays the caller's. Any
  * thread may call this, and may release the blob once no queued work reads it. */
 struct blob *gpu_import(struct gpu *gpu, int fd, size_t size, struct error *error);
+
+/* Queues a copy of the back end's memory to the host, which is complete after gpu_wait(). The CPU
+ * back end shares the bytes instead. Any thread may release the copy. */
+struct blob *gpu_download(struct gpu *gpu, struct blob *memory, struct error *error);
+
+/* Queues a copy from the host to the back end's memory. `from` may be reused at once. */
+bool gpu_write(struct gpu *gpu, void *to, const void *from, size_t size, struct error *error);
 
 enum placement {
     ON_DEVICE, /* only kernels touch it */

@@ -1,69 +1,63 @@
-#include "gpu/image.h"
-
+/* Moves an image between linear memory and its texture. */
 #include <epoxy/gl.h>
 
 #include "base/memory.h"
-#include "gpu/cuda_texture.h"
+#include "gpu/homes.h"
 #include "kernels/copy.h"
 
 enum { MAP_BATCH = 64 };
 
-/* If neither home is current, the image has never been written, and reads as zeros. */
-struct homes {
-    struct image image;
-    struct gpu *gpu;
-
-    struct bitmap linear; /* its bytes are in the back end's memory */
-    bool linear_is_current;
-    bool linear_is_borrowed;
-    struct blob *spare; /* for the next write, while a copy shares `linear` */
-
-    struct texture texture;
-    bool texture_is_current;
-    uint64_t mipmaps_version;
-    struct cuda_texture *shared; /* once a kernel has used the texture */
-};
-
-static struct homes *homes_of(struct image *image)
-{
-    return (struct homes *)image;
-}
-
 /* A constant in a build without CUDA, which lets the compiler drop the calls that it guards. */
 #define SHARES_TEXTURES(gpu) (FARGLASS_CUDA && (gpu)->info.shares_textures)
 
-static void mark_written(struct homes *homes, bool in_texture)
+/* Leaves the image with only the samples of its shape. */
+static void drop_exact(struct homes *homes)
+{
+    struct image *image = &homes->image;
+    block_release(&homes->exact.ref);
+    gpu_buffer_free(homes->gpu, &homes->palette);
+    blob_unref(image->palette);
+    image->palette = NULL;
+    image->element = raster_of_shape(image->shape).element;
+    image->true_channels = image->shape.channels;
+}
+
+void homes_mark_written(struct homes *homes, enum home home)
 {
     static atomic_uint_fast64_t last_version;
     homes->image.version = ++last_version;
-    homes->texture_is_current = in_texture;
-    homes->linear_is_current = !in_texture;
+    homes->texture_is_current = home == HOME_TEXTURE;
+    homes->linear_is_current = home == HOME_LINEAR;
+    if (home != HOME_EXACT)
+        drop_exact(homes);
 }
 
-static void drop_linear(struct homes *homes)
+void homes_drop_linear(struct homes *homes)
 {
-    if (homes->linear.bytes)
-        gpu_memory_return(homes->gpu, shape_bytes(homes->image.shape));
-    bitmap_release(&homes->linear);
-    homes->linear_is_current = homes->linear_is_borrowed = false;
+    block_release(&homes->linear.ref);
+    homes->linear_is_current = false;
 }
 
-static void drop_texture(struct homes *homes)
+void homes_drop_texture(struct homes *homes)
 {
     if (SHARES_TEXTURES(homes->gpu) && homes->shared)
         cuda_texture_unregister(homes->gpu, homes->shared);
     homes->shared = NULL;
     texture_destroy(homes->gpu, &homes->texture);
+    homes->texture_is_current = false;
+    homes->mipmaps_version = 0;
 }
 
 void image_free(struct image **slot)
 {
     if (!*slot)
         return;
-    drop_linear(homes_of(*slot));
-    drop_texture(homes_of(*slot));
-    blob_unref(homes_of(*slot)->spare);
-    free(*slot);
+    struct homes *homes = homes_of(*slot);
+    block_pool_close(&homes->pool);
+    drop_exact(homes);
+    homes_drop_linear(homes);
+    homes_drop_texture(homes);
+    free(homes);
     *slot = NULL;
 }
 
@@ -77,60 +71,32 @@ bool image_reserve(struct gpu *gpu, struct image **slot, struct shape shape, str
     struct homes *homes = NEW(struct homes);
     homes->image.shape = shape;
     homes->gpu = gpu;
-    mark_written(homes, false);
+    homes_mark_written(homes, HOME_LINEAR);
     homes->linear_is_current = false;
     *slot = &homes->image;
     return true;
 }
 
-static struct plane linear_plane(const struct homes *homes)
+bool homes_linear_plane(struct homes *homes, struct plane *plane, struct error *error)
 {
-    return (struct plane){.shape = homes->image.shape,
-                          .data = homes->linear.bytes->data,
-                          .pitch = (long long)homes->linear.pitch};
-}
-
-static struct rows rows_of(const struct bitmap *bitmap)
-{
-    return (struct rows){bitmap->bytes->data, (ptrdiff_t)bitmap->pitch,
-                         shape_row_bytes(bitmap->shape), bitmap->shape.height};
-}
-
-/* Only borrowed memory has gaps between its rows, and that is the host's. */
-static bool copy_linear(struct gpu *gpu, const struct bitmap *to, const struct bitmap *from,
-                        struct error *error)
-{
-    if (from->pitch != to->pitch)
-        return gpu->ops->write(gpu, to->bytes->data, rows_of(from), error);
-    return gpu->ops->copy(gpu, to->bytes->data, from->bytes->data, shape_bytes(to->shape), error);
-}
-
-/* Makes sure of linear memory that may be written: what is shared with others is left to them. */
-static bool own_linear(struct homes *homes, bool keeps_contents, struct error *error)
-{
-    struct gpu *gpu = homes->gpu;
-    struct bitmap old = homes->linear;
-    if (old.bytes && !homes->linear_is_borrowed && !blob_is_shared(old.bytes))
-        return true;
-    struct shape shape = homes->image.shape;
-    if (!old.bytes && !gpu_memory_claim(gpu, shape_bytes(shape), error))
+    struct raster raster;
+    if (!store_fetch(&homes->linear, &raster, error))
         return false;
-    struct blob *bytes =
-        homes->spare ? homes->spare : gpu->ops->allocate(gpu, shape_bytes(shape), ON_DEVICE, error);
-    homes->spare = NULL;
-    if (!bytes) {
-        gpu_memory_return(gpu, old.bytes ? 0 : shape_bytes(shape));
-        return false;
-    }
-    struct bitmap own = {shape, shape_row_bytes(shape), bytes};
-    if (old.bytes && keeps_contents && !copy_linear(gpu, &own, &old, error)) {
-        homes->spare = bytes;
-        return false;
-    }
-    homes->linear = own;
-    homes->linear_is_borrowed = false;
-    bitmap_release(&old);
+    *plane = (struct plane){
+        .shape = homes->image.shape, .data = raster.data, .pitch = raster.row_stride};
     return true;
+}
+
+/* Gives linear memory that may be written: what is shared with others is left to them. */
+static bool own_linear(struct homes *homes, bool keeps_contents, struct plane *plane,
+                       struct error *error)
+{
+    struct store *linear = &homes->linear;
+    bool ok = !keeps_contents ? store_reserve(linear, homes->gpu, &homes->pool,
+                                              raster_of_shape(homes->image.shape), error)
+                              : block_is_writable(&linear->ref) ||
+                                    store_detach(linear, homes->gpu, &homes->pool, error);
+    return ok && homes_linear_plane(homes, plane, error);
 }
 
 static bool mapped_plane(struct homes *homes, struct plane *plane, struct error *error)
@@ -151,22 +117,24 @@ static bool copy_plane(struct gpu *gpu, struct plane to, struct plane from, stru
     return gpu_launch(gpu, &copy_kernel, &args, to.shape.width, to.shape.height, error);
 }
 
-static bool bring_to_linear(struct homes *homes, struct error *error)
+static bool fill_linear(struct homes *homes, struct error *error)
 {
-    if (homes->linear_is_current)
-        return true;
-    if (!own_linear(homes, false, error))
-        return false;
     struct gpu *gpu = homes->gpu;
-    struct blob *bytes = homes->linear.bytes;
-    struct plane mapped;
+    struct plane linear, mapped;
+    if (homes->exact.ref.block)
+        return homes_narrow(homes, error);
+    if (!own_linear(homes, false, &linear, error))
+        return false;
     if (!homes->texture_is_current)
-        homes->linear_is_current = gpu->ops->fill(gpu, bytes->data, 0, bytes->size, error);
-    else if (SHARES_TEXTURES(gpu))
-        homes->linear_is_current = mapped_plane(homes, &mapped, error) &&
-                                   copy_plane(gpu, linear_plane(homes), mapped, error);
-    else
-        homes->linear_is_current = texture_read(gpu, &homes->texture, bytes->data, error);
+        return gpu->ops->fill(gpu, linear.data, 0, shape_bytes(linear.shape), error);
+    if (SHARES_TEXTURES(gpu))
+        return mapped_plane(homes, &mapped, error) && copy_plane(gpu, linear, mapped, error);
+    return texture_read(gpu, &homes->texture, linear.data, error);
+}
+
+bool homes_bring_to_linear(struct homes *homes, struct error *error)
+{
+    homes->linear_is_current = homes->linear_is_current || fill_linear(homes, error);
     return homes->linear_is_current;
 }
 
@@ -183,12 +151,15 @@ static bool bring_to_texture(struct homes *homes, struct error *error)
 {
     if (homes->texture_is_current)
         return true;
-    struct plane mapped;
+    if (homes->exact.ref.block && !homes_bring_to_linear(homes, error))
+        return false;
+    struct plane linear, mapped;
     if (!homes->linear_is_current)
         homes->texture_is_current = texture_clear(&homes->texture, error);
     else if (SHARES_TEXTURES(homes->gpu))
         homes->texture_is_current = mapped_plane(homes, &mapped, error) &&
-                                    copy_plane(homes->gpu, mapped, linear_plane(homes), error);
+                                    homes_linear_plane(homes, &linear, error) &&
+                                    copy_plane(homes->gpu, mapped, linear, error);
     else
         homes->texture_is_current = cross_to_texture(homes, error);
     return homes->texture_is_current;
@@ -207,19 +178,14 @@ bool image_plane(struct image *image, enum access access, struct plane *plane, s
     struct homes *homes = homes_of(image);
     bool writes = access == ACCESS_WRITE || access == ACCESS_UPDATE;
     bool in_place = works_in_place(homes, access) && (writes || !homes->linear_is_current);
-    if (in_place) {
-        if (!mapped_plane(homes, plane, error))
-            return false;
-    } else {
-        if (access != ACCESS_WRITE && !bring_to_linear(homes, error))
-            return false;
-        if (writes && !own_linear(homes, access == ACCESS_UPDATE, error))
-            return false;
-        *plane = linear_plane(homes);
-    }
-    if (writes)
-        mark_written(homes, in_place);
-    return true;
+    if (!in_place && access != ACCESS_WRITE && !homes_bring_to_linear(homes, error))
+        return false;
+    bool ok = in_place ? mapped_plane(homes, plane, error)
+              : writes ? own_linear(homes, access == ACCESS_UPDATE, plane, error)
+                       : homes_linear_plane(homes, plane, error);
+    if (ok && writes)
+        homes_mark_written(homes, in_place ? HOME_TEXTURE : HOME_LINEAR);
+    return ok;
 }
 
 static bool return_to_gl(struct gpu *gpu, struct error *error)
@@ -239,8 +205,10 @@ static bool own_texture(struct homes *homes, bool has_mipmaps, struct error *err
     if (homes->texture_is_current)
         glCopyImageSubData(homes->texture.name, GL_TEXTURE_2D, 0, 0, 0, 0, texture.name,
                            GL_TEXTURE_2D, 0, 0, 0, 0, shape.width, shape.height, 1);
-    drop_texture(homes);
+    bool is_current = homes->texture_is_current;
+    homes_drop_texture(homes);
     homes->texture = texture;
+    homes->texture_is_current = is_current;
     return gpu_check_gl("replacing a texture", error);
 }
 
@@ -254,7 +222,7 @@ bool image_texture(struct image *image, enum access access, unsigned *texture, s
         !(bring_to_texture(homes, error) && return_to_gl(homes->gpu, error)))
         return false;
     if (access == ACCESS_WRITE || access == ACCESS_UPDATE)
-        mark_written(homes, true);
+        homes_mark_written(homes, HOME_TEXTURE);
     *texture = homes->texture.name;
     if (access != ACCESS_READ_MIPMAPS || homes->mipmaps_version == image->version)
         return true;
@@ -277,70 +245,37 @@ bool image_map_all(struct image *const *images, int count, struct error *error)
     return !gpu || !FARGLASS_CUDA || cuda_textures_map(gpu, batch, size, error);
 }
 
-static bool hold_linear(struct homes *homes, const struct bitmap *bitmap, struct error *error)
-{
-    drop_linear(homes);
-    if (!gpu_memory_claim(homes->gpu, shape_bytes(bitmap->shape), error))
-        return false;
-    homes->linear = (struct bitmap){bitmap->shape, bitmap->pitch, blob_ref(bitmap->bytes)};
-    return true;
-}
-
-static bool borrow(struct homes *homes, const struct bitmap *bitmap, struct error *error)
-{
-    homes->linear_is_borrowed = hold_linear(homes, bitmap, error);
-    return homes->linear_is_borrowed;
-}
-
 bool image_upload(struct gpu *gpu, struct image **slot, const struct bitmap *bitmap,
                   struct error *error)
 {
     if (!image_reserve(gpu, slot, bitmap->shape, error))
         return false;
     struct homes *homes = homes_of(*slot);
-    struct rows rows = rows_of(bitmap);
-    bool is_aligned =
-        (uintptr_t)rows.first % 16 == 0 && rows.pitch % sample_bytes(bitmap->shape.type) == 0;
+    struct raster raster = raster_of_shape(bitmap->shape);
+    struct rows rows = {bitmap->bytes->data, (ptrdiff_t)bitmap->pitch, raster.row_stride,
+                        raster.height};
+    raster.data = rows.first;
+    raster.row_stride = rows.pitch;
+    bool is_aligned = raster_is_plane(&raster) && rows.pitch % raster.channel_stride == 0;
+    struct plane plane;
     bool ok = !gpu->cuda && is_aligned
-                  ? borrow(homes, bitmap, error)
-                  : own_linear(homes, false, error) &&
-                        gpu->ops->write(gpu, homes->linear.bytes->data, rows, error);
+                  ? store_borrow(&homes->linear, gpu, &raster, bitmap->bytes, error)
+                  : own_linear(homes, false, &plane, error) &&
+                        gpu->ops->write(gpu, plane.data, rows, error);
     if (ok)
-        mark_written(homes, false);
+        homes_mark_written(homes, HOME_LINEAR);
     return ok;
-}
-
-/* The target's old memory goes to the source, so a source that is copied after each write passes
- * the same few blocks round and allocates nothing. */
-static bool share_linear(struct homes *target, struct homes *source, struct error *error)
-{
-    struct blob *old = target->linear.bytes;
-    if (old && !target->linear_is_borrowed && !blob_is_shared(old) && !source->spare)
-        source->spare = blob_ref(old);
-    return hold_linear(target, &source->linear, error);
-}
-
-bool image_copy(struct image **slot, struct image *from, struct error *error)
-{
-    struct homes *source = homes_of(from);
-    /* What is borrowed must go back to its lender soon, so no copy may keep it. */
-    if (!bring_to_linear(source, error) ||
-        (source->linear_is_borrowed && !own_linear(source, true, error)) ||
-        !image_reserve(source->gpu, slot, from->shape, error) ||
-        !share_linear(homes_of(*slot), source, error))
-        return false;
-    (*slot)->meaning = from->meaning;
-    mark_written(homes_of(*slot), false);
-    return true;
 }
 
 bool image_download(struct image *image, struct bitmap *bitmap, struct error *error)
 {
     struct homes *homes = homes_of(image);
+    struct plane plane;
     *bitmap = (struct bitmap){0};
-    if (!bring_to_linear(homes, error))
+    if (!homes_bring_to_linear(homes, error) || !homes_linear_plane(homes, &plane, error))
         return false;
-    *bitmap = homes->linear;
-    bitmap->bytes = homes->gpu->ops->read(homes->gpu, homes->linear.bytes, error);
+    struct raster ignored;
+    *bitmap = (struct bitmap){image->shape, plane.pitch,
+                              store_download(&homes->linear, homes->gpu, &ignored, error)};
     return bitmap->bytes != NULL;
 }

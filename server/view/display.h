@@ -20,6 +20,7 @@ enum display_param {
     DISPLAY_GAMMA,
     DISPLAY_ZOOM,
     DISPLAY_CENTER,
+    DISPLAY_PARAM_COUNT,
 };
 
 enum comparison { COMPARE_OFF, COMPARE_WIPE, COMPARE_DIFFERENCE };
@@ -28,6 +29,7 @@ struct display_job {
     struct image *data;
     const struct value *values; /* in the order of display_params */
     int width, height;          /* of the picture. The data is fitted inside, in proportion */
+    int first_row, row_count;   /* the band of it to paint; no rows for all */
     struct image *pinned;       /* of any shape; NULL if nothing is compared */
     enum comparison comparison;
     float wipe;           /* the share of the picture, from the left, that shows `pinned` */
@@ -46,6 +48,9 @@ struct display;
 struct display *display_create(struct gpu *gpu);
 void display_destroy(struct display *display);
 
+/* Frees the picture and all that was kept to make it. The automatic range is remembered. */
+void display_park(struct display *display);
+
 /* Queues the work, automatic ranging included, with no wait. The same version of the data with the
  * same values gives the same picture. */
 bool display_submit(struct display *display, const struct display_job *job,
@@ -56,3 +61,15 @@ void display_range(const struct display *display, double range[2]);
 
 /* After gpu_wait(): sets "display" in a `stats` message, and "histogram" if the job wanted it. */
 void display_report(const struct display *display, json_t *stats);
+
+/* Whether the last job had this one's data. */
+bool display_shows(const struct display *display, const struct display_job *job);
+
+/* After gpu_wait(): changes `values` to set by hand the range that was used. */
+void display_freeze_range(const struct display *display, struct value *values);
+
+/* Whether a wipe shows the pinned frame at this column of the data. */
+bool display_shows_pinned(const struct display_job *job, int x);
+
+/* Moves from a pixel of the data to the pixel of the pinned frame that is compared with it. */
+void display_pinned_place(const struct display_job *job, int *x, int *y);

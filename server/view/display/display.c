@@ -13,6 +13,7 @@ struct display {
     enum colormap colormap; /* the one in `colours` */
     /* Of the last job that was queued whole. */
     struct look look;
+    uint64_t data_version;
     bool has_look, has_histogram;
 };
 
@@ -23,16 +24,21 @@ struct display *display_create(struct gpu *gpu)
     return display;
 }
 
-void display_destroy(struct display *display)
+void display_park(struct display *display)
 {
-    if (!display)
-        return;
-    survey_release(&display->survey, display->gpu);
     view_release(&display->data_view);
     view_release(&display->pinned_view);
     image_free(&display->difference);
     image_free(&display->picture);
     gpu_buffer_free(display->gpu, &display->colours);
+}
+
+void display_destroy(struct display *display)
+{
+    if (!display)
+        return;
+    display_park(display);
+    survey_release(&display->survey, display->gpu);
     free(display);
 }
 
@@ -83,6 +89,7 @@ static bool prepare_painting(struct display *display, const struct display_job *
                              const struct look *look, struct paint_args *args, struct error *error)
 {
     *args = (struct paint_args){
+        .first_row = job->first_row,
         .reading = look->reading,
         .limits.given = look_to_interval(look, look_known_range(look)),
         .is_difference = look->is_difference,
@@ -95,13 +102,19 @@ static bool prepare_painting(struct display *display, const struct display_job *
     if (!load_colormap(display, look->colormap, error))
         return false;
     args->colormap = display->colours.data;
-    struct shape shape = {job->width, job->height, 4, SAMPLE_U8};
+    struct shape shape = {job->width, job->row_count ? job->row_count : job->height, 4, SAMPLE_U8};
     if (!image_reserve(display->gpu, &display->picture, shape, error) ||
         !image_plane(display->picture, ACCESS_WRITE, &args->picture, error))
         return false;
     display->picture->meaning = (struct meaning){.is_colour = true, .is_opaque = true};
     return !look_needs_survey(look) ||
            survey_range(&display->survey, display->gpu, job->data, look, &args->limits, error);
+}
+
+/* The first of the picture's columns that does not show the pinned frame. */
+static int wipe_column(const struct display_job *job)
+{
+    return (int)lroundf(clamp_float(job->wipe, 0, 1) * (float)job->width);
 }
 
 static bool paint(struct display *display, const struct display_job *job, const struct look *look,
@@ -127,8 +140,7 @@ static bool paint(struct display *display, const struct display_job *job, const 
     if (!paint_columns(display, args, &sights[0], job->width, error))
         return false;
     args.has_alpha = has_alpha;
-    int split = (int)lroundf(clamp_float(job->wipe, 0, 1) * (float)job->width);
-    return paint_columns(display, args, &sights[1], split, error);
+    return paint_columns(display, args, &sights[1], wipe_column(job), error);
 }
 
 bool display_submit(struct display *display, const struct display_job *job,
@@ -156,6 +168,7 @@ bool display_submit(struct display *display, const struct display_job *job,
                   (float)(framing.step * job->height)},
     };
     display->look = look;
+    display->data_version = job->data->version;
     display->has_look = true;
     display->has_histogram = job->wants_histogram;
     return true;
@@ -185,4 +198,31 @@ void display_report(const struct display *display, json_t *stats)
     if (display->has_histogram)
         json_object_set_new(stats, "histogram",
                             survey_read_histogram(&display->survey, &display->look));
+}
+
+bool display_shows(const struct display *display, const struct display_job *job)
+{
+    return display->has_look && display->data_version == job->data->version;
+}
+
+void display_freeze_range(const struct display *display, struct value *values)
+{
+    if (values[DISPLAY_AUTO].number[0] && look_needs_survey(&display->look)) {
+        display_range(display, values[DISPLAY_RANGE].number);
+        values[DISPLAY_AUTO].number[0] = false;
+    }
+}
+
+bool display_shows_pinned(const struct display_job *job, int x)
+{
+    struct framing framing = framing_choose(job);
+    return job->pinned && job->comparison == COMPARE_WIPE &&
+           x + 0.5 < framing.x + framing.step * wipe_column(job);
+}
+
+void display_pinned_place(const struct display_job *job, int *x, int *y)
+{
+    struct shape data = job->data->shape, pinned = job->pinned->shape;
+    *x = (int)((2LL * *x + 1) * pinned.width / (2 * data.width));
+    *y = (int)((2LL * *y + 1) * pinned.height / (2 * data.height));
 }

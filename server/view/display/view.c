@@ -15,6 +15,14 @@ static void cover(double start, double step, int data_size, int size, int *first
     *end = (int)fmin(fmax(ceil((data_size - start) / step - 0.5), *first + 1), size);
 }
 
+static void keep_band(struct framing *framing, int first_row, int row_count)
+{
+    framing->height = row_count;
+    framing->y += first_row * framing->step;
+    framing->area.top = clamp_int(framing->area.top - first_row, 0, row_count);
+    framing->area.bottom = clamp_int(framing->area.bottom - first_row, 0, row_count);
+}
+
 struct framing framing_choose(const struct display_job *job)
 {
     struct shape data = job->data->shape;
@@ -27,6 +35,9 @@ struct framing framing_choose(const struct display_job *job)
     struct area *area = &framing.area;
     cover(framing.x, framing.step, data.width, job->width, &area->left, &area->right);
     cover(framing.y, framing.step, data.height, job->height, &area->top, &area->bottom);
+    framing.area_pixels = (double)(area->right - area->left) * (area->bottom - area->top);
+    if (job->row_count > 0)
+        keep_band(&framing, job->first_row, job->row_count);
     return framing;
 }
 
@@ -76,9 +87,8 @@ static struct image *find_level(struct view *view, struct gpu *gpu, struct image
     return depth > 0 ? view->levels[depth - 1] : image;
 }
 
-static int choose_depth(struct area area, double step_x, double step_y)
+static int choose_depth(double pixels, double step_x, double step_y)
 {
-    double pixels = (double)(area.right - area.left) * (area.bottom - area.top);
     double most = fmax(EXACT_PIXELS, 4 * pixels);
     int depth = 0;
     while (depth < VIEW_MAX_LEVELS && (ldexp(pixels * step_x * step_y, -2 * depth) > most ||
@@ -104,7 +114,8 @@ static bool resample(struct view *view, struct gpu *gpu, struct image *image,
     double scale_x = (double)image->shape.width / framing->data_width;
     double scale_y = (double)image->shape.height / framing->data_height;
     bool shrinks = framing->step * fmax(scale_x, scale_y) > 1;
-    int depth = choose_depth(area, framing->step * scale_x, framing->step * scale_y);
+    int depth =
+        choose_depth(framing->area_pixels, framing->step * scale_x, framing->step * scale_y);
     struct resample_args args = {
         .x = axis_of(area.left, framing->x, framing->step, ldexp(scale_x, -depth)),
         .y = axis_of(area.top, framing->y, framing->step, ldexp(scale_y, -depth)),

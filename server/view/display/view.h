@@ -9,7 +9,8 @@ struct framing {
     int data_width, data_height; /* other images are stretched to this */
     double x, y;                 /* the picture's top left corner, in pixels of the data */
     double step;                 /* pixels of the data for each of the picture's */
-    struct area area;            /* where the data lies in the picture; never empty */
+    struct area area;            /* where the data lies in the picture; empty only in a band */
+    double area_pixels;          /* of the whole picture's area, so that all bands are made alike */
 };
 
 struct framing framing_choose(const struct display_job *job);
