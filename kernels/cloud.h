@@ -38,7 +38,7 @@ struct cloud_args {
     struct plane outputs[CLOUD_OUTPUTS]; /* with no channels where one is not wanted */
 };
 
-/* Over the vertices' plane: fills `centres`. */
+/* Over the vertices, in rows of VERTEX_ROW: fills `centres`. */
 extern const struct kernel cloud_splat_kernel;
 
 /* Over the picture. The first fills `discs` from `centres`, at a cost that does not grow with the

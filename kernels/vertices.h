@@ -4,11 +4,12 @@
 #include "kernels/kernel.h"
 #include "kernels/plane.h"
 
-enum { VERTEX_ROW_LOG2 = 12, VERTEX_ROW = 1 << VERTEX_ROW_LOG2 };
+/* A kernel that has a thread for each vertex runs over rows of this many. */
+enum { VERTEX_ROW = 4096 };
 
-/* Each is x, y, z and a colour or value, in an rgba32f plane that is VERTEX_ROW wide. */
+/* Each is four floats: x, y and z from the bounds' origin, and a value or a packed colour. */
 struct vertices {
-    struct plane plane;
+    unsigned char *data; /* aligned to 16 bytes */
     int count;
 };
 
@@ -19,6 +20,7 @@ struct bounds {
     float radius;          /* around the middle of the box; 0 for one point or none */
     int is_set;
     unsigned found_low[4], found_high[4]; /* keys, while a measurement is under way */
+    double origin[3];                     /* where (0, 0, 0) is in the data's own coordinates */
 };
 
 struct bounds_args {
@@ -42,16 +44,12 @@ extern const struct kernel grid_normals_kernel;
 
 INLINE vec4 vertex_load(const struct vertices *vertices, int index)
 {
-    const struct plane *plane = &vertices->plane;
-    int x = index & (VERTEX_ROW - 1), y = index >> VERTEX_ROW_LOG2;
 #ifdef __CUDACC__
-    if (!plane->data)
-        return plane_load(plane, x, y);
-    float4 vertex = ((const float4 *)(plane->data + y * plane->pitch))[x];
+    float4 vertex = ((const float4 *)vertices->data)[index];
     return vec4_of(vertex.x, vertex.y, vertex.z, vertex.w);
 #else
     vec4 vertex;
-    memcpy(&vertex, plane->data + y * plane->pitch + x * sizeof vertex, sizeof vertex);
+    memcpy(&vertex, vertices->data + index * sizeof vertex, sizeof vertex);
     return vertex;
 #endif
 }

@@ -39,6 +39,7 @@ const char *error_code_name(enum error_code code)
         [ERROR_NOT_FOUND] = "not_found",
         [ERROR_CONFLICT] = "conflict",
         [ERROR_LIMIT] = "limit",
+        [ERROR_BUSY] = "limit",
         [ERROR_OUT_OF_MEMORY] = "out_of_memory",
         [ERROR_UNAVAILABLE] = "unavailable",
         [ERROR_GPU] = "gpu",

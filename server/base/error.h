@@ -15,6 +15,7 @@ enum error_code {
     ERROR_NOT_FOUND,
     ERROR_CONFLICT,
     ERROR_LIMIT,
+    ERROR_BUSY, /* a limit that will pass, so the same request may be tried again */
     ERROR_OUT_OF_MEMORY,
     ERROR_UNAVAILABLE, /* this machine lacks something, or the data has not come yet */
     ERROR_GPU,

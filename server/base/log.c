@@ -56,9 +56,8 @@ void log_write(enum log_level level, const char *format, ...)
     char message[4096];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text_vprint(message, sizeof message, format, arguments);
     va_end(arguments);
-    text_repair(message);
     (is_json ? write_json : write_plain)(level, message);
 }
 

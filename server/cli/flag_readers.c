@@ -143,16 +143,10 @@ bool flag_read_token_file(const struct flag *flag, const char *text, struct opti
     return ok;
 }
 
-static json_t *current(const struct options *options, const char *list)
-{
-    return json_object_get(json_array_get(options->sources, json_array_size(options->sources) - 1),
-                           list);
-}
-
 bool flag_read_pass(UNUSED const struct flag *flag, const char *text, struct options *options,
                     UNUSED struct error *error)
 {
-    json_array_append_new(current(options, "entries"),
+    json_array_append_new(options_current(options, "entries"),
                           json_pack("{so}", "use", json_string_nocheck(text)));
     return true;
 }
@@ -162,7 +156,7 @@ bool flag_read_assignment(UNUSED const struct flag *flag, const char *text, stru
 {
     size_t length = strcspn(text, "=");
     json_t *pair = text[length] ? json_pack("[s%s]", text, length, text + length + 1) : NULL;
-    return json_array_append_new(current(options, "assignments"), pair) == 0 ||
+    return json_array_append_new(options_current(options, "assignments"), pair) == 0 ||
            EXPECTED("%s", "NAME=VALUE in UTF-8");
 }
 
@@ -174,7 +168,8 @@ bool flag_read_params_file(UNUSED const struct flag *flag, const char *text,
         return false;
     const char *name;
     json_object_foreach (params, name, value)
-        json_array_append_new(current(options, "assignments"), json_pack("[sO]", name, value));
+        json_array_append_new(options_current(options, "assignments"),
+                              json_pack("[sOo]", name, value, json_string_nocheck(text)));
     bool is_object = json_is_object(params);
     json_decref(params);
     return is_object ||
@@ -184,7 +179,7 @@ bool flag_read_params_file(UNUSED const struct flag *flag, const char *text,
 bool flag_read_raw(const struct flag *flag, const char *text, struct options *options,
                    UNUSED struct error *error)
 {
-    json_object_set_new(json_array_get(current(options, "entries"), 0), flag->name,
+    json_object_set_new(json_array_get(options_current(options, "entries"), 0), flag->name,
                         json_string_nocheck(text));
     return true;
 }
@@ -195,7 +190,7 @@ bool flag_read_raw_number(const struct flag *flag, const char *text, struct opti
     int number;
     if (!read_whole(flag, text, &number, error))
         return false;
-    json_object_set_new(json_array_get(current(options, "entries"), 0), flag->name,
+    json_object_set_new(json_array_get(options_current(options, "entries"), 0), flag->name,
                         json_integer(number));
     return true;
 }

@@ -61,7 +61,7 @@ const struct flag flags[] = {
      flag_read_text, AT(socket)},
     {"socket-mode", "user|group|all", "who may publish (user)",
      flag_read_choice, AT(socket_mode)},
-    {"idle-exit", "SECONDS", "serve no gallery, and end when unused this long",
+    {"idle-exit", "SECONDS", "serve no gallery, and end when unused this long; 0 never",
      flag_read_number, AT(idle_exit), .max = YEAR},
 
     {.help = "Limits; a SIZE is in bytes, or ends in K, M or G"},

@@ -35,6 +35,12 @@ void options_add_source(struct options *options, const char *use)
     json_object_set_new(source_entry(options, index), "use", json_string_nocheck(use));
 }
 
+json_t *options_current(const struct options *options, const char *list)
+{
+    return json_object_get(json_array_get(options->sources, json_array_size(options->sources) - 1),
+                           list);
+}
+
 struct stream_plan options_plan(const struct options *options, int index, char name[NAME_SIZE])
 {
     const json_t *source = json_array_get(options->sources, index);
@@ -172,6 +178,7 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         .sources = json_array(),
         .engine = {.fps = 60, .max_streams = ENGINE_DEFAULT_MAX_STREAMS},
         .server = {.host = "127.0.0.1", .port = PORT_NOT_GIVEN},
+        .idle_exit = IDLE_EXIT_NOT_GIVEN,
         .hang_timeout = 20,
         .frames = 1,
         .log_level = LOG_LEVEL_INFO,

@@ -7,7 +7,7 @@
 #include "net/server.h"
 #include "publish/publish.h"
 
-enum { EXIT_USAGE = 2, DEFAULT_PORT = 8460, PORT_NOT_GIVEN = -1 };
+enum { EXIT_USAGE = 2, DEFAULT_PORT = 8460, PORT_NOT_GIVEN = -1, IDLE_EXIT_NOT_GIVEN = -1 };
 
 struct options {
     const struct command *command;
@@ -40,5 +40,8 @@ struct stream_plan options_plan(const struct options *options, int index, char n
 
 /* Starts the next source. */
 void options_add_source(struct options *options, const char *use);
+
+/* The "entries" or "assignments" of the last source. */
+json_t *options_current(const struct options *options, const char *list);
 
 void options_print_help(FILE *to);

@@ -1,23 +1,24 @@
 /* farglass, with no command: serves until it is told to stop. */
 #include <signal.h>
 #include <string.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "cli/awaited.h"
 #include "cli/commands.h"
+#include "cli/gallery.h"
 #include "cli/supervisor.h"
-#include "graph/catalog.h"
+#include "cli/tokens.h"
 #include "net/listen.h"
 #include "publish/publish.h"
+#include "publish/registry.h"
 
-enum { TOKEN_BYTES = 16 };
+#define RENEWAL_INTERVAL (TOKENS_KEPT_SECONDS * SECOND / 10)
 
 struct service {
     struct options *options;
-    char *url; /* the line that is printed */
+    char *url; /* with the token, if that was generated */
     bool shows_gallery;
     /* The child's. */
     struct engine *engine;
@@ -74,14 +75,50 @@ static bool welcome_publishers(struct service *service, struct error *error)
         .url = service->url,
         .host = options->server.host,
         .port = server_port(service->server),
-        .idle_limit = (int64_t)(options->idle_exit * SECOND),
         .stop = stop_serving,
     };
     service->publish = publish_start(&publish, error);
-    if (service->publish || options->socket || options->idle_exit > 0)
+    if (service->publish || options->socket || options->idle_exit != IDLE_EXIT_NOT_GIVEN)
         return service->publish;
     log_warn("programs cannot publish to this server: %s", error->message);
     return true;
+}
+
+/* A Slurm job's output goes to a file that others can usually read. */
+static void print_address(const char *url)
+{
+    bool is_job_log = getenv("SLURM_JOB_ID") && !isatty(STDOUT_FILENO);
+    size_t length = is_job_log ? strcspn(url, "#") : strlen(url);
+    if (printf("%.*s\n", (int)length, url) < 0 || fflush(stdout) != 0)
+        log_warn("cannot print the server's address: %m");
+    if (url[length])
+        log_info("the token is left out of a job's output; farglass url prints the whole address, "
+                 "also on a login node");
+}
+
+/* When --idle-exit ends the server, unless it is used before then. */
+static int64_t idle_deadline(const struct service *service)
+{
+    double limit = service->options->idle_exit;
+    if (limit <= 0)
+        return NEVER;
+    int64_t by_viewers = server_last_used(service->server);
+    int64_t by_programs = publish_last_used(service->publish);
+    return MAX(by_viewers, by_programs) + (int64_t)(limit * SECOND);
+}
+
+static void await_stop(const struct service *service, const sigset_t *stops)
+{
+    for (bool is_stopped = false; !is_stopped;) {
+        int64_t left = MIN(idle_deadline(service) - clock_now(), RENEWAL_INTERVAL);
+        struct timespec wait = {left / SECOND, left % SECOND * 1000};
+        if (left <= 0)
+            log_info("ending after %g s with no program, viewer or request (--idle-exit)",
+                     service->options->idle_exit);
+        is_stopped = left <= 0 || sigtimedwait(stops, NULL, &wait) > 0;
+        if (!service->options->has_no_auth)
+            tokens_renew(server_port(service->server));
+    }
 }
 
 static int serve_until_stopped(struct service *service, const sigset_t *stops, bool is_restart)
@@ -90,12 +127,16 @@ static int serve_until_stopped(struct service *service, const sigset_t *stops, b
     service->server = server_start(&service->options->server, service->engine, &error);
     if (!service->server || !welcome_publishers(service, &error))
         return command_fail(&error);
-    if (!is_restart)
+    const struct options *options = service->options;
+    struct registry_entry *entry = registry_add(service->url, options->server.host,
+                                                server_port(service->server), options->socket);
+    if (!is_restart) {
         log_device(gpu_info(engine_gpu(service->engine)));
-    if (!is_restart && (puts(service->url) < 0 || fflush(stdout) != 0))
-        log_warn("cannot print the server's address: %m");
-    int number;
-    return sigwait(stops, &number) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+        print_address(service->url);
+    }
+    await_stop(service, stops);
+    registry_remove(entry);
+    return EXIT_SUCCESS;
 }
 
 static int run_service(void *context, bool is_restart)
@@ -123,28 +164,6 @@ static int run_service(void *context, bool is_restart)
     return status;
 }
 
-static bool make_token(char *token, struct error *error)
-{
-    uint8_t bytes[TOKEN_BYTES];
-    if (getentropy(bytes, sizeof bytes) != 0)
-        return FAIL(error, ERROR_SYSTEM, "cannot make a token: %m; give one with --token");
-    for (size_t i = 0; i < sizeof bytes; i++)
-        sprintf(token + 2 * i, "%02x", bytes[i]);
-    return true;
-}
-
-static bool settle_tokens(struct options *options, struct error *error)
-{
-    if (options->has_no_auth)
-        return true;
-    options->server.token = options->token;
-    options->server.view_token = options->view_token;
-    return (options->token[0] || make_token(options->token, error)) &&
-           (options->view_token[0] || make_token(options->view_token, error)) &&
-           (strcmp(options->token, options->view_token) != 0 ||
-            FAIL(error, ERROR_BAD_REQUEST, "the view token must differ from the token"));
-}
-
 /* `token` may be NULL. */
 static char *write_url(const struct server_options *server, int port, const char *token)
 {
@@ -159,15 +178,6 @@ static char *write_url(const struct server_options *server, int port, const char
     return url;
 }
 
-static void add_gallery(struct options *options)
-{
-    char *path;
-    for (int i = 0; (path = catalog_gallery_path(i)); i++) {
-        options_add_source(options, path);
-        free(path);
-    }
-}
-
 /* The port and the tokens are settled here, in the supervisor, so every child has the same. */
 int command_serve(struct options *options)
 {
@@ -177,16 +187,19 @@ int command_serve(struct options *options)
     bool makes_token = !options->has_no_auth && !options->token[0];
     server->may_try_next_port = server->port == PORT_NOT_GIVEN;
     server->port = server->may_try_next_port ? DEFAULT_PORT : server->port;
-    if (!settle_tokens(options, &error) || (server->listener = server_listen(server, &error)) < 0)
+    if ((server->listener = server_listen(server, &error)) < 0)
         return command_fail(&error);
     struct listen_address address = listen_address(server->listener);
+    if (!tokens_settle(options, address.port, &error))
+        return command_fail(&error);
     if (options->has_no_auth && !address.is_loopback)
         log_warn("with --no-auth, anyone who reaches port %d can watch and steer", address.port);
 
     service.url = write_url(server, address.port, makes_token ? options->token : NULL);
-    service.shows_gallery = options_source_count(options) == 0 && options->idle_exit == 0;
+    service.shows_gallery =
+        options_source_count(options) == 0 && options->idle_exit == IDLE_EXIT_NOT_GIVEN;
     if (service.shows_gallery)
-        add_gallery(options);
+        gallery_add_sources(options);
     struct supervision supervision = {.run = run_service,
                                       .context = &service,
                                       .max_streams = options->engine.max_streams,

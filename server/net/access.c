@@ -24,8 +24,7 @@ const char *url_argument(struct lws *wsi, const char *name, char *value, size_t 
     return NULL;
 }
 
-/* The time taken depends neither on where they differ nor on the secret's length. */
-static bool is_token(const char *offered, const char *secret)
+bool access_is_secret(const char *offered, const char *secret)
 {
     char padded[2][HEADER_SIZE];
     if (!offered || !secret)
@@ -46,9 +45,10 @@ enum role access_role(const struct server_options *options, struct lws *wsi)
                              ? authorization + strlen(scheme)
                              : NULL;
     const char *in_url = url_argument(wsi, "access_token", argument, sizeof argument);
-    if (is_token(bearer, options->token) || is_token(in_url, options->token))
+    if (access_is_secret(bearer, options->token) || access_is_secret(in_url, options->token))
         return ROLE_CONTROL;
-    return is_token(bearer, options->view_token) || is_token(in_url, options->view_token)
+    return access_is_secret(bearer, options->view_token) ||
+                   access_is_secret(in_url, options->view_token)
                ? ROLE_VIEW
                : ROLE_NONE;
 }

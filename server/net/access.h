@@ -7,6 +7,10 @@
 
 enum role { ROLE_NONE, ROLE_VIEW, ROLE_CONTROL };
 
+/* False if either is NULL. The time taken depends neither on where they differ nor on the secret's
+ * length. */
+bool access_is_secret(const char *offered, const char *secret);
+
 /* By the better of the Authorization header and the access_token argument. */
 enum role access_role(const struct server_options *options, struct lws *wsi);
 

@@ -172,7 +172,7 @@ void connection_destroy(struct connection *connection)
         question->connection = NULL;
     lws_sul_cancel(&connection->timer);
     move_to(connection, PLACE_NONE);
-    spool_free(&connection->spool);
+    send_queue_free(&connection->send_queue);
     free(connection);
 }
 
@@ -210,7 +210,7 @@ bool connection_ask(struct connection *connection, answer_callback *hear, int64_
     LIST_FOREACH (question, &connection->questions, link)
         own++;
     if (own >= MAX_QUESTIONS_EACH || server->question_count >= MAX_QUESTIONS)
-        return FAIL(error, ERROR_LIMIT, "too many requests await an answer; wait for some");
+        return FAIL(error, ERROR_BUSY, "too many requests await an answer; wait for some");
     question = NEW(struct question);
     *question = (struct question){.errand = {.run = hear_answer},
                                   .server = server,

@@ -7,7 +7,8 @@
 
 #include "net/access.h"
 #include "net/listen.h"
-#include "net/spool.h"
+#include "net/send_queue.h"
+#include "net/tickets.h"
 #include "sinks/viewer.h"
 
 #define SUBPROTOCOL "farglass.v1"
@@ -37,9 +38,14 @@ struct server {
     int lobby_count, admitted_count, question_count;
     size_t upload_bytes;
     uint64_t refusals, timeouts;
-    LIST_HEAD(, room) rooms;
+    LIST_HEAD(, socket_group) socket_groups;
     struct video_quota quota;
     lws_retry_bo_t ping_policy;
+    struct tickets tickets;
+
+    /* For server_last_used(). */
+    atomic_int use_count;
+    _Atomic int64_t last_used_at;
 };
 
 enum place { PLACE_NONE, PLACE_LOBBY, PLACE_ADMITTED };
@@ -53,11 +59,15 @@ struct connection {
     lws_sorted_usec_list_t timer;
     struct errand wake;
     LIST_HEAD(, question) questions;
-    struct spool spool;
+    struct send_queue send_queue;
 
     struct exchange *exchange; /* the HTTP request in progress, if any */
     struct socket *socket;     /* once it is a WebSocket */
 };
+
+/* These go around the life of a WebSocket, and of a request that concerns one stream. */
+void server_begin_use(struct server *server);
+void server_end_use(struct server *server);
 
 /* Any thread may post. An errand that is waiting already runs once. */
 void errand_post(struct server *server, struct errand *errand);

@@ -137,6 +137,7 @@ bool control_read(const json_t *message, struct control *control, struct error *
         [CONTROL_PROBE] = {"probe", read_probe},
         [CONTROL_QUALITY] = {"quality", read_quality},
         [CONTROL_VISIBILITY] = {"visibility", read_visibility},
+        [CONTROL_PING] = {"ping"},
     };
     control->id = NO_ID;
     if (json_object_get(message, "id") &&
@@ -146,7 +147,7 @@ bool control_read(const json_t *message, struct control *control, struct error *
     for (int i = 0; i < COUNT_OF(types); i++)
         if (is_text(type, types[i].name)) {
             control->type = i;
-            return types[i].read(message, control, error);
+            return !types[i].read || types[i].read(message, control, error);
         }
     if (!json_is_string(type))
         return FAIL(error, ERROR_BAD_REQUEST, "a message needs a \"type\"");

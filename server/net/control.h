@@ -14,6 +14,7 @@ enum control_type {
     CONTROL_PROBE,
     CONTROL_QUALITY,
     CONTROL_VISIBILITY,
+    CONTROL_PING,
 };
 
 struct control {

@@ -10,6 +10,7 @@
     "Content-Security-Policy: default-src 'self'; img-src 'self' blob: data:; "                    \
     "object-src 'none'; base-uri 'none'; form-action 'none'\r\n"
 
+enum { UNPROCESSABLE = 422, TOO_MANY_REQUESTS = 429 };
 enum { LEAST_PROGRESS = 64 << 10 }; /* of an upload, within the timeout */
 
 static const char *status_text(int status)
@@ -56,6 +57,8 @@ static int status_of(enum error_code code)
         return HTTP_STATUS_CONFLICT;
     case ERROR_LIMIT:
         return HTTP_STATUS_REQ_ENTITY_TOO_LARGE;
+    case ERROR_BUSY:
+        return TOO_MANY_REQUESTS;
     case ERROR_OUT_OF_MEMORY:
     case ERROR_UNAVAILABLE:
         return HTTP_STATUS_SERVICE_UNAVAILABLE;
@@ -90,6 +93,8 @@ void exchange_close(struct connection *connection)
         return;
     if (exchange->on_close)
         exchange->on_close(exchange);
+    if (exchange->is_use)
+        server_end_use(exchange->server);
     drop_body(exchange);
     free(exchange);
     connection->exchange = NULL;
@@ -109,9 +114,9 @@ void respond_head(struct exchange *exchange, int status, const char *type, long 
     char framing[64] = "Connection: close";
     if (length >= 0)
         text_print(framing, sizeof framing, "Content-Length: %lld", length);
-    spool_print(&connection->spool,
-                "HTTP/1.1 %d %s\r\nContent-Type: %s\r\n%s\r\n" COMMON_HEADERS "%s\r\n", status,
-                status_text(status), type, framing, more_headers);
+    send_queue_print(&connection->send_queue,
+                     "HTTP/1.1 %d %s\r\nContent-Type: %s\r\n%s\r\n" COMMON_HEADERS "%s\r\n", status,
+                     status_text(status), type, framing, more_headers);
     drop_body(exchange);
     connection_expect_progress(connection);
     connection_wake(connection);
@@ -122,7 +127,7 @@ static void respond_with(struct exchange *exchange, int status, const char *type
 {
     respond_head(exchange, status, type, (long long)body->size, more_headers);
     if (!exchange->is_head)
-        spool_add(&exchange->connection->spool, body);
+        send_queue_add(&exchange->connection->send_queue, body);
 }
 
 void respond(struct exchange *exchange, int status, const char *type, struct blob *body)
@@ -155,8 +160,10 @@ void respond_refusal(struct exchange *exchange, int status, const char *more_hea
 
 void respond_error(struct exchange *exchange, const struct error *error)
 {
-    const char *challenge = error->code == ERROR_UNAUTHORIZED ? "WWW-Authenticate: Bearer\r\n" : "";
-    respond_refusal(exchange, status_of(error->code), challenge, error);
+    const char *header = error->code == ERROR_UNAUTHORIZED ? "WWW-Authenticate: Bearer\r\n"
+                         : error->code == ERROR_BUSY       ? "Retry-After: 1\r\n"
+                                                           : "";
+    respond_refusal(exchange, status_of(error->code), header, error);
 }
 
 /* -1 unless it is a plain number, and the only word on how long the body is. */
@@ -187,8 +194,8 @@ void exchange_read_body(struct exchange *exchange, size_t limit, const char *fla
         respond_error(exchange, &error);
     } else if ((size_t)length > server->options.limits.message_size &&
                (server->upload_bytes + length) / 2 > server->options.limits.upload_size) {
-        error_set(&error, ERROR_LIMIT, "too many bytes are being uploaded; try again shortly");
-        respond_refusal(exchange, TOO_MANY_REQUESTS, "Retry-After: 1\r\n", &error);
+        error_set(&error, ERROR_BUSY, "too many bytes are being uploaded; try again shortly");
+        respond_error(exchange, &error);
     } else if (!(exchange->body = blob_create(length, &error))) {
         respond_error(exchange, &error);
     } else {
@@ -196,7 +203,7 @@ void exchange_read_body(struct exchange *exchange, size_t limit, const char *fla
         exchange->on_body = on_body;
         connection_expect_progress(connection);
         if (length > 0 && lws_hdr_total_length(connection->wsi, WSI_TOKEN_HTTP_EXPECT) > 0) {
-            spool_print(&connection->spool, "HTTP/1.1 100 Continue\r\n\r\n");
+            send_queue_print(&connection->send_queue, "HTTP/1.1 100 Continue\r\n\r\n");
             connection_wake(connection);
         }
     }
@@ -218,7 +225,8 @@ void exchange_finish_body(struct exchange *exchange)
     exchange_handler *on_body = exchange->on_body;
     exchange->on_body = NULL;
     if (on_body) {
-        spool_free(&exchange->connection->spool); /* a 100 Continue that is no longer needed */
+        send_queue_free(
+            &exchange->connection->send_queue); /* a 100 Continue that is no longer needed */
         on_body(exchange);
     }
 }
@@ -226,17 +234,17 @@ void exchange_finish_body(struct exchange *exchange)
 bool exchange_write(struct exchange *exchange)
 {
     struct connection *connection = exchange->connection;
-    struct spool *spool = &connection->spool;
-    if (spool_is_empty(spool) && exchange->refill)
+    struct send_queue *queue = &connection->send_queue;
+    if (send_queue_is_empty(queue) && exchange->refill)
         exchange->refill(exchange);
-    if (spool_is_empty(spool))
+    if (send_queue_is_empty(queue))
         return true;
-    if (!spool_write(spool, connection->wsi, SPOOL_HTTP))
+    if (!send_queue_write(queue, connection->wsi, SEND_HTTP))
         return false;
     if (exchange->on_body)
         return true;
     connection_expect_progress(connection);
-    if (!spool_is_empty(spool))
+    if (!send_queue_is_empty(queue))
         return true;
     if (exchange->refill) {
         connection_wake(connection);

@@ -3,8 +3,6 @@
 
 #include "net/connection.h"
 
-enum { UNPROCESSABLE = 422, TOO_MANY_REQUESTS = 429 };
-
 struct exchange;
 
 typedef void exchange_handler(struct exchange *exchange);
@@ -13,6 +11,7 @@ struct exchange {
     struct connection *connection;
     struct server *server;
     bool is_head;
+    bool is_use; /* it counts for server_last_used() */
     enum role role;
     char name[NAME_SIZE];  /* of the stream in the path */
     struct stream *stream; /* NULL if there is none of that name */
@@ -21,7 +20,7 @@ struct exchange {
     size_t received;
     exchange_handler *on_body; /* NULL unless the body is being kept */
 
-    /* For a response with no end. It is called whenever all that was spooled has been written. */
+    /* For a response with no end. It is called whenever all that was queued has been written. */
     exchange_handler *refill, *on_close;
     void *state;
 };
@@ -40,7 +39,7 @@ void exchange_read_body(struct exchange *exchange, size_t limit, const char *fla
 /* For when there is nothing to write until connection_wake(). */
 void exchange_pause(struct exchange *exchange);
 
-/* Spools the status line and headers. A `length` of -1 lasts until the connection closes. */
+/* Queues the status line and headers. A `length` of -1 lasts until the connection closes. */
 void respond_head(struct exchange *exchange, int status, const char *type, long long length,
                   const char *more_headers);
 

@@ -3,137 +3,10 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "net/control.h"
 
 #define STREAM_PREFIX "/api/streams/"
 
-enum { PATH_SIZE = 256 };
-
-static void serve_health(struct exchange *exchange)
-{
-    struct error error;
-    if (engine_is_healthy(exchange->server->engine)) {
-        respond_json(exchange, HTTP_STATUS_OK, json_pack("{ss}", "status", "ok"));
-        return;
-    }
-    error_set(&error, ERROR_UNAVAILABLE, "rendering hangs");
-    respond_error(exchange, &error);
-}
-
-static void serve_access(struct exchange *exchange)
-{
-    respond_json(exchange, HTTP_STATUS_OK,
-                 json_pack("{sb ss?}", "can_control", exchange->role == ROLE_CONTROL, "view_token",
-                           exchange->server->options.view_token));
-}
-
-static void serve_streams(struct exchange *exchange)
-{
-    json_t *list = json_array();
-    struct stream *stream;
-    for (int i = 0; (stream = engine_stream(exchange->server->engine, i)); i++)
-        json_array_append_new(list, stream_summary(stream));
-    respond_json(exchange, HTTP_STATUS_OK, list);
-}
-
-static void serve_params(struct exchange *exchange)
-{
-    respond_json(exchange, HTTP_STATUS_OK, stream_values(exchange->stream));
-}
-
-static void apply_params(struct exchange *exchange)
-{
-    struct error error;
-    json_t *params = control_parse(exchange->body->data, exchange->body->size,
-                                   exchange->server->options.limits.message_depth, &error);
-    if (params && stream_set(exchange->stream, params, NULL, &error))
-        serve_params(exchange);
-    else
-        respond_error(exchange, &error);
-    json_decref(params);
-}
-
-static void receive_params(struct exchange *exchange)
-{
-    exchange_read_body(exchange, exchange->server->options.limits.message_size, "--max-message",
-                       apply_params);
-}
-
-/* `format` is that of the file, if the answer is one. */
-static void hear_answer(struct connection *connection, const struct answer *answer, int64_t format)
-{
-    static const char *const types[] = {[SNAPSHOT_PNG] = "image/png",
-                                        [SNAPSHOT_JPEG] = "image/jpeg",
-                                        [SNAPSHOT_NPY] = "application/octet-stream"};
-    if (!connection->exchange)
-        return;
-    if (answer->error)
-        respond_error(connection->exchange, answer->error);
-    else if (answer->file)
-        respond(connection->exchange, HTTP_STATUS_OK, types[format], answer->file);
-    else
-        respond_json(connection->exchange, HTTP_STATUS_OK, json_deep_copy(answer->message));
-}
-
-static bool await_answer(struct exchange *exchange, enum snapshot_format format,
-                         struct reply *reply)
-{
-    struct error error;
-    bool may_ask = connection_ask(exchange->connection, hear_answer, format, reply, &error);
-    if (may_ask)
-        exchange_pause(exchange);
-    else
-        respond_refusal(exchange, TOO_MANY_REQUESTS, "Retry-After: 1\r\n", &error);
-    return may_ask;
-}
-
-static void serve_snapshot(struct exchange *exchange, enum snapshot_format format)
-{
-    struct lws *wsi = exchange->connection->wsi;
-    struct snapshot_options options = {.format = format};
-    url_argument(wsi, "pass", options.pass, sizeof options.pass);
-    char text[8], *end;
-    if (url_argument(wsi, "fit", text, sizeof text)) {
-        options.fit = (int)strtol(text, &end, 10);
-        if (*end || options.fit < 1 || options.fit > PICTURE_MAX_SIDE) {
-            struct error error;
-            error_set(&error, ERROR_BAD_REQUEST, "fit must be from 1 to %d", PICTURE_MAX_SIDE);
-            respond_error(exchange, &error);
-            return;
-        }
-    }
-    struct reply reply;
-    if (await_answer(exchange, format, &reply))
-        stream_snapshot(exchange->stream, &options, reply);
-}
-
-static void serve_png(struct exchange *exchange)
-{
-    serve_snapshot(exchange, SNAPSHOT_PNG);
-}
-
-static void serve_jpeg(struct exchange *exchange)
-{
-    serve_snapshot(exchange, SNAPSHOT_JPEG);
-}
-
-static void serve_npy(struct exchange *exchange)
-{
-    serve_snapshot(exchange, SNAPSHOT_NPY);
-}
-
-static void post_frame(struct exchange *exchange)
-{
-    struct reply reply;
-    if (await_answer(exchange, SNAPSHOT_PNG, &reply))
-        engine_post(exchange->server->engine, exchange->name, exchange->body, reply);
-}
-
-static void receive_frame(struct exchange *exchange)
-{
-    exchange_read_body(exchange, exchange->server->options.limits.upload_size, "--max-upload",
-                       post_frame);
-}
+enum { PATH_SIZE = NAME_SIZE + 256 };
 
 /* Only a request that could not become a WebSocket gets here. */
 static void refuse_socket(struct exchange *exchange)
@@ -145,26 +18,43 @@ static void refuse_socket(struct exchange *exchange)
     respond_error(exchange, &error);
 }
 
+// clang-format off
 static const struct route {
     const char *path; /* one with no leading slash follows a stream's name */
     exchange_handler *get, *post;
+    bool is_public;
 } routes[] = {
-    {"/metrics", .get = serve_metrics},     {"/api/access", .get = serve_access},
-    {"/api/streams", .get = serve_streams}, {"params", .get = serve_params, .post = receive_params},
-    {"frame.png", .get = serve_png},        {"frame.jpg", .get = serve_jpeg},
-    {"frame.npy", .get = serve_npy},        {"frame", .post = receive_frame},
-    {"mjpeg", .get = serve_mjpeg},          {"ws", .get = refuse_socket},
+    {"/healthz", .get = serve_health, .is_public = true},
+    {"/metrics", .get = serve_metrics},
+    {"/api/access", .get = serve_access},
+    {"/api/tickets", .post = issue_ticket},
+    {"/api/tickets/redeem", .post = receive_ticket, .is_public = true},
+    {"/api/streams", .get = serve_streams},
+    {"params", .get = serve_params, .post = receive_params},
+    {"frame.png", .get = serve_png},
+    {"frame.jpg", .get = serve_jpeg},
+    {"frame.npy", .get = serve_npy},
+    {"frame", .post = receive_frame},
+    {"mjpeg", .get = serve_mjpeg},
+    {"ws", .get = refuse_socket},
 };
+// clang-format on
+
+static const struct route *route_at(const char *path)
+{
+    for (int i = 0; i < COUNT_OF(routes); i++)
+        if (strcmp(routes[i].path, path) == 0)
+            return &routes[i];
+    return NULL;
+}
 
 static const struct route *find_route(struct exchange *exchange, const char *path,
                                       struct error *error)
 {
     const char *name = text_starts_with(path, STREAM_PREFIX) ? path + strlen(STREAM_PREFIX) : NULL;
-    const char *slash = name ? strchr(name, '/') : NULL;
-    const struct route *route = routes;
-    while (route < routes + COUNT_OF(routes) && strcmp(route->path, slash ? slash + 1 : path) != 0)
-        route++;
-    if (route == routes + COUNT_OF(routes)) {
+    const char *slash = name ? strrchr(name, '/') : NULL;
+    const struct route *route = route_at(slash ? slash + 1 : path);
+    if (!route || path[0] != '/') {
         error_set(error, ERROR_NOT_FOUND, "there is nothing at %s", path);
         return NULL;
     }
@@ -192,12 +82,15 @@ static bool check_host(struct connection *connection, struct error *error)
            access_check_host(&server->options, connection->wsi, error);
 }
 
-/* For all but the public routes. */
+/* A public route takes none of the places of those with a token. */
 static const struct route *authorize(struct exchange *exchange, const char *path, bool only_reads,
                                      struct error *error)
 {
     const struct server_options *options = &exchange->server->options;
     struct lws *wsi = exchange->connection->wsi;
+    const struct route *route = route_at(path);
+    if (route && route->is_public)
+        return only_reads || access_check_origin(options, wsi, error) ? route : NULL;
     exchange->role = access_role(options, wsi);
     if (exchange->role == ROLE_NONE) {
         error_set(error, ERROR_UNAUTHORIZED,
@@ -208,7 +101,7 @@ static const struct route *authorize(struct exchange *exchange, const char *path
         error_set(error, ERROR_FORBIDDEN, "the view token cannot change anything");
         return NULL;
     }
-    const struct route *route = find_route(exchange, path, error);
+    route = find_route(exchange, path, error);
     bool heeds_origin = !only_reads || (route && route->get == refuse_socket);
     if (!route || (heeds_origin && !access_check_origin(options, wsi, error)))
         return NULL;
@@ -245,6 +138,26 @@ static int read_target(struct lws *wsi, char path[PATH_SIZE])
     return method;
 }
 
+static void dispatch(struct exchange *exchange, const struct route *route, int method,
+                     const char *path)
+{
+    exchange->is_use = exchange->name[0];
+    if (exchange->is_use)
+        server_begin_use(exchange->server);
+    if ((method == LWSHUMETH_GET || method == LWSHUMETH_HEAD) && route->get) {
+        route->get(exchange);
+    } else if (method == LWSHUMETH_POST && route->post) {
+        route->post(exchange);
+    } else {
+        const char *allow = !route->get   ? "Allow: POST\r\n"
+                            : route->post ? "Allow: GET, HEAD, POST\r\n"
+                                          : "Allow: GET, HEAD\r\n";
+        struct error error;
+        error_set(&error, ERROR_BAD_REQUEST, "%s does not take this method", path);
+        respond_refusal(exchange, HTTP_STATUS_METHOD_NOT_ALLOWED, allow, &error);
+    }
+}
+
 void routes_serve(struct connection *connection)
 {
     struct exchange *exchange = exchange_create(connection);
@@ -253,28 +166,14 @@ void routes_serve(struct connection *connection)
     exchange->is_head = method == LWSHUMETH_HEAD;
     bool only_reads = method == LWSHUMETH_GET || exchange->is_head;
     struct error error;
-    const struct route *route;
-    if (!check_host(connection, &error)) {
-        respond_error(exchange, &error);
+    bool is_own_host = check_host(connection, &error);
+    if (is_own_host && only_reads && serve_page(exchange, path))
         return;
-    }
-    if (only_reads && strcmp(path, "/healthz") == 0) {
-        serve_health(exchange);
-    } else if (only_reads && serve_page(exchange, path)) {
-        return;
-    } else if (!(route = authorize(exchange, path, only_reads, &error))) {
+    const struct route *route = is_own_host ? authorize(exchange, path, only_reads, &error) : NULL;
+    if (route)
+        dispatch(exchange, route, method, path);
+    else
         respond_error(exchange, &error);
-    } else if (only_reads && route->get) {
-        route->get(exchange);
-    } else if (method == LWSHUMETH_POST && route->post) {
-        route->post(exchange);
-    } else {
-        const char *allow = !route->get   ? "Allow: POST\r\n"
-                            : route->post ? "Allow: GET, HEAD, POST\r\n"
-                                          : "Allow: GET, HEAD\r\n";
-        error_set(&error, ERROR_BAD_REQUEST, "%s does not take this method", path);
-        respond_refusal(exchange, HTTP_STATUS_METHOD_NOT_ALLOWED, allow, &error);
-    }
 }
 
 static bool offers_subprotocol(struct lws *wsi)

@@ -10,6 +10,7 @@ void routes_serve(struct connection *connection);
  * this is false, routes_serve() says why. */
 bool routes_allow_socket(struct connection *connection, struct stream **stream, enum role *role);
 
-/* Handlers that have files of their own. */
-void serve_metrics(struct exchange *exchange);
-void serve_mjpeg(struct exchange *exchange);
+/* The handlers: those of api.c, and those that have files of their own. */
+exchange_handler serve_health, serve_access, issue_ticket, receive_ticket, serve_streams,
+    serve_params, receive_params, serve_png, serve_jpeg, serve_npy, receive_frame;
+exchange_handler serve_metrics, serve_mjpeg;

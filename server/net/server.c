@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "net/connection.h"
@@ -85,7 +86,7 @@ static void log_library(int level, const char *line)
 static struct lws_vhost *create_host(struct server *server, struct error *error)
 {
     static const struct lws_protocols protocols[] = {
-        {SUBPROTOCOL, events_handle, .rx_buffer_size = 4096, .tx_packet_size = 2 * SPOOL_FRAGMENT},
+        {SUBPROTOCOL, events_handle, .rx_buffer_size = 4096, .tx_packet_size = 2 * SEND_FRAGMENT},
         {0},
     };
     const struct server_options *options = &server->options;
@@ -188,6 +189,22 @@ struct server *server_start(const struct server_options *options, struct engine 
 int server_port(const struct server *server)
 {
     return server->address.port;
+}
+
+void server_begin_use(struct server *server)
+{
+    server->use_count++;
+}
+
+void server_end_use(struct server *server)
+{
+    server->last_used_at = clock_now();
+    server->use_count--;
+}
+
+int64_t server_last_used(const struct server *server)
+{
+    return server->use_count > 0 ? clock_now() : server->last_used_at;
 }
 
 void server_stop(struct server *server)

@@ -39,6 +39,11 @@ struct server *server_start(const struct server_options *options, struct engine 
 
 int server_port(const struct server *server);
 
+/* For any thread: when the last viewer left, or the last request that concerns one stream ended. It
+ * is now while there is one, and 0 before the first. Lists, metrics and health checks are no use.
+ */
+int64_t server_last_used(const struct server *server);
+
 /* Closes every connection and ends the thread. Replies that are outstanding may still come. */
 void server_stop(struct server *server);
 

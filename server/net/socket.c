@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "net/control.h"
-#include "net/room.h"
+#include "net/socket_group.h"
 
 enum { STATS_INTERVAL = 250 * MILLISECOND, MAX_TEXT_BACKLOG = 4 << 20 };
 
@@ -18,6 +18,7 @@ void socket_create(struct connection *connection, struct stream *stream, enum ro
     struct socket *socket = connection->socket = NEW(struct socket);
     *socket = (struct socket){.connection = connection, .stream = stream, .role = role};
     STAILQ_INIT(&socket->texts);
+    server_begin_use(connection->server);
 }
 
 void socket_start(struct socket *socket)
@@ -27,7 +28,7 @@ void socket_start(struct socket *socket)
     struct viewer_options options = {connection_waker(connection),
                                      .quota = &connection->server->quota};
     socket->viewer = viewer_open(stream_delivery(socket->stream), &options);
-    room_join(socket);
+    socket_group_join(socket);
 }
 
 /* The caller releases it. */
@@ -49,9 +50,10 @@ void socket_close(struct connection *connection)
     if (!socket)
         return;
     connection->socket = NULL;
+    server_end_use(connection->server);
     viewer_close(socket->viewer);
-    if (socket->room)
-        room_leave(socket);
+    if (socket->group)
+        socket_group_leave(socket);
     lws_sul_cancel(&socket->stats_timer);
     for (struct blob *text; (text = next_text(socket));)
         blob_unref(text);
@@ -116,20 +118,20 @@ void socket_offer_stats(struct socket *socket)
                          wake_for_stats, wait + MILLISECOND);
 }
 
-static bool spool_text(struct socket *socket)
+static bool queue_text(struct socket *socket)
 {
     struct blob *text = next_text(socket);
     if (!text)
         return false;
-    spool_add(&socket->connection->spool, text);
+    send_queue_add(&socket->connection->send_queue, text);
     blob_unref(text);
     return true;
 }
 
-/* The room's object and the viewer's become one, by leaving out the braces between them. */
-static bool spool_stats(struct socket *socket)
+/* The group's object and the viewer's become one, by leaving out the braces between them. */
+static bool queue_stats(struct socket *socket)
 {
-    struct blob *shared = room_stats(socket->room);
+    struct blob *shared = socket_group_stats(socket->group);
     if (!socket->has_new_stats || socket->is_hidden || !shared || clock_now() < socket->stats_due)
         return false;
     socket->has_new_stats = false;
@@ -137,15 +139,15 @@ static bool spool_stats(struct socket *socket)
     json_t *description = viewer_describe(socket->viewer);
     struct blob *own = blob_from_json(description);
     own->data[0] = ',';
-    spool_add_range(&socket->connection->spool, shared, 0, shared->size - 1);
-    spool_add(&socket->connection->spool, own);
+    send_queue_add_range(&socket->connection->send_queue, shared, 0, shared->size - 1);
+    send_queue_add(&socket->connection->send_queue, own);
     blob_unref(own);
     json_decref(description);
     return true;
 }
 
 /* Noise, so that a tunnel which compresses does not seem fast. JSON escapes none of '#' to '['. */
-static void spool_padding(struct spool *spool, size_t size)
+static void queue_padding(struct send_queue *queue, size_t size)
 {
     char *noise = memory_zeroed(1, size + 1);
     uint32_t state = 1;
@@ -153,58 +155,58 @@ static void spool_padding(struct spool *spool, size_t size)
         state = state * 1664525 + 1013904223;
         noise[i] = (char)('#' + (state >> 16) % ('[' - '#' + 1));
     }
-    spool_print(spool, "{\"type\":\"padding\",\"noise\":\"%s\"}", noise);
+    send_queue_print(queue, "{\"type\":\"padding\",\"noise\":\"%s\"}", noise);
     free(noise);
 }
 
-static void spool_frame(struct socket *socket)
+static void queue_frame(struct socket *socket)
 {
     struct parcel *parcel = socket->parcel;
     socket->parcel = NULL;
-    socket->kind = SPOOL_BINARY;
+    socket->kind = SEND_BINARY;
     socket->ping = parcel->wants_ping ? parcel->header.number : 0;
-    struct spool *spool = &socket->connection->spool;
+    struct send_queue *queue = &socket->connection->send_queue;
     size_t at = FRAME_HEADER_SIZE, size = at + FRAME_PART_HEADER_SIZE * parcel->header.part_count;
     uint8_t *bytes = memory_zeroed(1, size);
     struct blob *headers = blob_wrap(bytes, size, free, bytes);
     frame_write_header(bytes, &parcel->header);
-    spool_add_range(spool, headers, 0, at);
+    send_queue_add_range(queue, headers, 0, at);
     for (struct parcel_part *part = parcel->parts; at < size;
          part++, at += FRAME_PART_HEADER_SIZE) {
         struct region region = part->region;
         frame_write_part(bytes + at, &(struct frame_part){region.x, region.y, region.width,
                                                           region.height, part->file->size});
-        spool_add_range(spool, headers, at, at + FRAME_PART_HEADER_SIZE);
-        spool_add(spool, part->file);
+        send_queue_add_range(queue, headers, at, at + FRAME_PART_HEADER_SIZE);
+        send_queue_add(queue, part->file);
     }
     blob_unref(headers);
     parcel_free(parcel);
 }
 
-static bool spool_parcel(struct socket *socket)
+static bool queue_parcel(struct socket *socket)
 {
     if (!socket->parcel && !(socket->parcel = viewer_take(socket->viewer)))
         return false;
     size_t padding = socket->parcel->padding;
     socket->parcel->padding = 0;
     if (padding)
-        spool_padding(&socket->connection->spool, padding);
+        queue_padding(&socket->connection->send_queue, padding);
     else
-        spool_frame(socket);
+        queue_frame(socket);
     return true;
 }
 
 /* Answers go first, so that `values` comes before the frame that shows them. */
-static bool spool_next(struct socket *socket)
+static bool queue_next(struct socket *socket)
 {
     struct error error;
     if (viewer_take_failure(socket->viewer, &error))
         socket_send_error(socket, &error, NO_ID);
     if (!socket->has_new_stats && viewer_has_news(socket->viewer))
         socket_offer_stats(socket);
-    socket->kind = SPOOL_TEXT;
-    return spool_text(socket) || spool_stats(socket) ||
-           (!socket->is_closing && spool_parcel(socket));
+    socket->kind = SEND_TEXT;
+    return queue_text(socket) || queue_stats(socket) ||
+           (!socket->is_closing && queue_parcel(socket));
 }
 
 static bool write_ping(struct socket *socket)
@@ -229,14 +231,15 @@ void socket_receive_pong(struct socket *socket, const void *bytes, size_t size)
 bool socket_write(struct socket *socket)
 {
     struct connection *connection = socket->connection;
-    struct spool *spool = &connection->spool;
-    if (spool_is_empty(spool) && !spool_next(socket)) {
+    struct send_queue *queue = &connection->send_queue;
+    if (send_queue_is_empty(queue) && !queue_next(socket)) {
         if (socket->is_closing)
             lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, NULL, 0);
         return !socket->is_closing;
     }
-    if (socket->kind == SPOOL_BINARY || socket->parcel)
+    if (socket->kind == SEND_BINARY || socket->parcel)
         connection_expect_progress(connection);
     lws_callback_on_writable(connection->wsi);
-    return socket->ping ? write_ping(socket) : spool_write(spool, connection->wsi, socket->kind);
+    return socket->ping ? write_ping(socket)
+                        : send_queue_write(queue, connection->wsi, socket->kind);
 }

@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "net/control.h"
-#include "net/room.h"
+#include "net/socket_group.h"
 
 static void hear_probe(struct connection *connection, const struct answer *answer, int64_t id)
 {
@@ -20,6 +20,14 @@ static bool probe(struct socket *socket, const struct control *control, struct e
     return true;
 }
 
+static void answer_ping(struct socket *socket, int64_t id)
+{
+    bool is_rendering = engine_is_healthy(socket->connection->server->engine);
+    json_t *pong = json_pack("{ss sb}", "type", "pong", "rendering", is_rendering);
+    socket_send(socket, pong, id);
+    json_decref(pong);
+}
+
 /* The timeout runs while a frame is unacknowledged. */
 static void note_progress(struct socket *socket)
 {
@@ -33,6 +41,8 @@ static void hide(struct socket *socket, bool is_hidden)
 {
     socket->is_hidden = is_hidden;
     viewer_hide(socket->viewer, is_hidden);
+    if (is_hidden)
+        socket_group_release_input(socket);
     socket->has_new_stats = false;
     socket_offer_stats(socket);
 }
@@ -69,7 +79,7 @@ static bool obey(struct socket *socket, const struct control *control, struct er
     case CONTROL_SET:
         if (socket->role != ROLE_CONTROL)
             return FAIL(error, ERROR_FORBIDDEN, "the view token cannot change parameters");
-        return room_set(socket, control->params, control->id, error);
+        return socket_group_set(socket, control->params, control->id, error);
     case CONTROL_PROBE:
         return probe(socket, control, error);
     case CONTROL_QUALITY:
@@ -77,6 +87,9 @@ static bool obey(struct socket *socket, const struct control *control, struct er
         break;
     case CONTROL_VISIBILITY:
         hide(socket, control->is_hidden);
+        break;
+    case CONTROL_PING:
+        answer_ping(socket, control->id);
         break;
     }
     return true;

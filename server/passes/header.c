@@ -153,7 +153,7 @@ static bool add_image(struct pass *pass, const char *name, struct error *error)
     return true;
 }
 
-static bool add_input(struct pass *pass, const json_t *input, struct error *error)
+bool header_add_input(struct pass *pass, const json_t *input, struct error *error)
 {
     const char *name = header_text(input, "NAME"), *type = header_text(input, "TYPE");
     if (!header_name_is_valid(name))
@@ -184,7 +184,7 @@ static bool declare(struct pass *pass, const json_t *header, const char **culpri
     size_t index;
     json_array_foreach (inputs, index, input) {
         *culprit = header_text(input, "NAME");
-        if (!add_input(pass, input, error))
+        if (!header_add_input(pass, input, error))
             return false;
     }
     *culprit = "FORMAT";

@@ -11,6 +11,9 @@
  * Audio inputs are left to the caller. */
 json_t *header_read(struct pass *pass, const char *path, const char *code, struct error *error);
 
+/* Declares one entry of INPUTS. */
+bool header_add_input(struct pass *pass, const json_t *input, struct error *error);
+
 /* The line where the header of `code` has "key", or else where it starts; 1 if there is none. */
 int header_line_of(const char *code, const char *key);
 

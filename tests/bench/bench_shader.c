@@ -17,7 +17,6 @@
 #include "graph/shadertoy.h"
 #include "passes/header.h"
 #include "passes/passes.h"
-#include "sources/source.h"
 #include "view/display.h"
 
 /* Two pictures match if at most this share of their samples is further apart than the tolerance. */
@@ -209,7 +208,6 @@ static void compare_paths(struct survey *survey, struct pass_spec spec)
     struct shape shape = survey->shape;
     struct error error;
     spec.gpu = survey->gpu;
-    spec.decode_image = source_decode;
     spec.is_offline = true;
     bool ok = !json_object_get(spec.entry, "format") ||
               shape_parse_format(&shape, header_text(spec.entry, "format"), &error);

@@ -126,8 +126,11 @@ def decode(file, is_array):
 @pytest.fixture(autouse=True)
 def environment(monkeypatch, tmp_path_factory):
     """Keeps each test's servers apart from the user's own, and from other tests'."""
-    for name in ["PORT", "HOST", "TOKEN", "VIEW_TOKEN", "SOCKET", "PUBLIC_URL"]:
+    for name in ["PORT", "HOST", "TOKEN", "VIEW_TOKEN", "SOCKET", "PUBLIC_URL", "IDLE_EXIT"]:
         monkeypatch.delenv(f"FARGLASS_{name}", raising=False)
+    monkeypatch.delenv("SLURM_JOB_ID", raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.delenv("XDG_STATE_HOME", raising=False)
     monkeypatch.setenv("FARGLASS_BACKEND", BACKEND)
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path_factory.mktemp("run")))
 

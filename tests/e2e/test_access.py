@@ -2,16 +2,21 @@
 
 import io
 import json
+import os
+import pty
 import shutil
 import socket
 import ssl
 import subprocess
+import time
 import urllib.request
+from pathlib import Path
 
 import aiohttp
 import numpy as np
 import pytest
 from client import connect
+from conftest import BINARY
 from shaders import LEVEL
 
 CALLERS = [None, "wrong", "guest", "owner"]
@@ -22,6 +27,8 @@ ROUTES = [
     ("healthz", None, PUBLIC),
     ("metrics", None, READS),
     ("api/access", None, READS),
+    ("api/tickets", b"", WRITES),
+    ("api/tickets/redeem", b'{"ticket": ""}', (401, 401, 401, 401)),
     ("api/streams", None, READS),
     ("api/streams/level/params", None, READS),
     ("api/streams/level/frame.png", None, READS),
@@ -38,6 +45,7 @@ MESSAGES = [  # and whether a guest may send it
     ({"type": "probe", "x": 0, "y": 0}, True),
     ({"type": "quality", "codec": "jpeg", "quality": 50}, True),
     ({"type": "visibility", "hidden": False}, True),
+    ({"type": "ping"}, True),
     ({"type": "set", "params": {}}, False),
 ]
 NGINX = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
@@ -120,6 +128,66 @@ def test_tokens_are_random_or_come_from_a_file(serve, tmp_path):
         401,
         401,
     ]
+
+
+def tokens_of(server):
+    return server.token, server.json("api/access")["view_token"]
+
+
+def test_generated_tokens_outlast_a_restart_by_minutes_only(serve):
+    first = serve("level.frag")
+    tokens = tokens_of(first)
+    first.stop()
+    second = serve("level.frag", "--port", first.port)
+    assert tokens_of(second) == tokens
+    assert not set(tokens) & set(tokens_of(serve("level.frag")))
+
+    (kept,) = Path(os.environ["XDG_RUNTIME_DIR"]).rglob(f"*-{first.port}.tokens")
+    assert kept.stat().st_mode & 0o077 == 0
+    long_ago = (time.time() - 600,) * 2
+    os.utime(kept, long_ago)  # the minutes count from the server's end, not from its start
+    second.stop()
+    third = serve("level.frag", "--port", first.port)
+    assert tokens_of(third) == tokens
+    third.stop()
+    os.utime(kept, long_ago)
+    assert not set(tokens) & set(tokens_of(serve("level.frag", "--port", first.port)))
+
+
+def test_a_given_token_is_not_kept(serve):
+    first = serve("level.frag", "--token", "mine" * 8)
+    first.stop()
+    assert serve("level.frag", "--port", first.port).token != "mine" * 8
+    files = [path for path in Path(os.environ["XDG_RUNTIME_DIR"]).rglob("*") if path.is_file()]
+    assert not any(b"mine" in path.read_bytes() for path in files)
+
+
+def test_a_slurm_job_prints_its_token_only_to_a_terminal(serve, farglass, monkeypatch, tmp_path):
+    monkeypatch.setenv("SLURM_JOB_ID", "7")
+    server = serve("level.frag")
+    url, _, token = farglass("url").stdout.strip().partition("#token=")
+    assert server.printed == url and server.get("metrics", token=token).status == 200
+    server.stop()
+    assert token not in server.log() and "farglass url" in server.log()
+
+    screen, terminal = pty.openpty()
+    command = [BINARY, "level.frag", "--port", "0"]
+    with open(screen) as lines, subprocess.Popen(command, cwd=tmp_path, stdout=terminal) as process:
+        os.close(terminal)
+        line = lines.readline()
+        process.terminate()
+    assert "#token=" in line
+
+
+def test_a_ticket_gives_the_token_once(server):
+    def redeem(ticket, **options):
+        return server.post("api/tickets/redeem", {"ticket": ticket}, token=None, **options)
+
+    one, other = (server.json("api/tickets", b"")["ticket"] for _ in range(2))
+    assert server.get("metrics", token=one).status == 401
+    assert redeem(one, headers={"Origin": "http://other.test"}).status == 403
+    assert redeem(one).json() == {"token": "owner"}
+    assert [redeem(ticket).status for ticket in [one, other[:-1], 7, other]] == [401, 401, 401, 200]
 
 
 async def test_a_foreign_origin_or_host_is_refused(server, serve):

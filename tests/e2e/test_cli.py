@@ -3,6 +3,7 @@
 import signal
 import socket
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -129,6 +130,37 @@ def test_frames_are_a_fixed_time_apart(render, farglass, tmp_path):
 def test_saved_parameters_are_taken(render, tmp_path):
     (tmp_path / "saved.json").write_bytes(b'\xef\xbb\xbf{\r\n"level": 1}\r\n')
     assert render("level.frag", "--params", "saved.json", "--size", "2x2")[0, 0, 0] == 255
+
+
+@pytest.mark.parametrize("name", ["julia.params.json", "julia.params (1).json"])
+def test_saved_parameters_find_their_gallery_entry(serve, tmp_path, name):
+    (tmp_path / name).write_text('{"detail": 77}')
+    (tmp_path / "aurora.params.json").write_text('{"time.speed": 3}')
+    server = serve("--set", "time.speed=2", "--params", name, "--params", "aurora.params.json")
+    names = [stream["name"] for stream in server.json("api/streams")]
+    assert names[:2] == ["julia", "aurora"] and len(names) >= 10 and "julia-2" not in names
+    julia = server.json("api/streams/julia/params")
+    assert (julia["detail"], julia["time.speed"]) == (77, 2)
+    server.frame("aurora", "frame.png?fit=8")
+    assert server.json("api/streams/aurora/params")["time.speed"] == 3
+
+
+@pytest.mark.parametrize("use", ["post", "snapshot"])
+def test_idle_exit_counts_from_the_last_request(serve, use):
+    server = serve("--idle-exit", "2")
+    server.json("api/streams/a/frame", b"P5 1 1 255 a")
+    end = time.monotonic() + 3
+    while time.monotonic() < end:
+        if use == "post":
+            server.json("api/streams/a/frame", b"P5 1 1 255 a")
+        else:
+            server.frame("a")
+        time.sleep(0.1)
+    assert server.process.wait(60) == 0 and "--idle-exit" in server.log()
+
+
+def test_an_idle_exit_of_zero_is_no_gallery_and_no_end(serve):
+    assert serve("--idle-exit", "0").json("api/streams") == []
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

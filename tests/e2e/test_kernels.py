@@ -128,7 +128,7 @@ def test_errors_are_at_the_users_own_line(farglass, tmp_path):
 def test_a_kernel_saved_on_windows_is_reloaded_with_what_it_includes(serve, tmp_path, eventually):
     code = header(FORMAT="r32f", SIZE=[1, 1]) + '#include "level.h"\n' + PIXEL % "LEVEL"
     (tmp_path / "k.CU").write_text(code, "utf-8-sig", newline="\r\n")
-    (tmp_path / "level.h").write_text("#define LEVEL 3", "utf-16")
+    (tmp_path / "level.h").write_text("#define LEVEL 3", "utf-8-sig")
     server = serve("k.CU")
     assert server.frame("k") == 3
     (tmp_path / "level.h").write_text("#define LEVEL oops")

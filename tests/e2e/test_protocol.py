@@ -192,3 +192,29 @@ async def test_a_snapshot_includes_every_update_so_far(server):
     assert server.frame("level", "frame.jpg").shape == (720, 1280, 3)
     missing = server.get("api/streams/level/frame.png?pass=nothing")
     assert (missing.status, json.loads(missing.body)["code"]) == (404, "not_found")
+
+
+async def test_a_ping_is_answered(server):
+    async with connect(server, "level", codecs=None) as viewer:
+        assert await viewer.ask("ping") == {"type": "pong", "id": 1, "rendering": True}
+
+
+async def test_what_a_viewer_holds_is_released_when_it_goes(serve, tmp_path):
+    (tmp_path / "input.frag").write_text(
+        "void mainImage(out vec4 c, vec2 p) {c = iMouse + texelFetch(iChannel0, ivec2(37, 0), 0);}"
+    )
+    server = serve("input.frag")
+    held = {"input.pressed": True, "input.keys": "37"}
+    released = {"input.pressed": False, "input.keys": ""}
+    async with connect(server, "input", codecs=None) as watcher:
+        async with connect(server, "input", codecs=None) as player:
+            await player.set(held)
+            async with connect(server, "input", codecs=None) as passer_by:
+                await passer_by.set({"input.pointer": [1, 1]})
+            await player.ask("ping")
+            assert held.items() <= server.json("api/streams/input/params").items()
+            await watcher.until(lambda: held.items() <= watcher.values.items())
+        await watcher.until(lambda: released.items() <= watcher.values.items())
+        await watcher.set(held)
+        await watcher.send("visibility", hidden=True)
+        await watcher.until(lambda: released.items() <= watcher.values.items())

@@ -186,3 +186,73 @@ def test_the_ray_marcher_is_the_same_on_both_paths(render):
         for path in ("fragment", "compute")
     )
     assert fragment.std() > 20 and np.mean(np.abs(fragment - compute) > 2) < 0.001
+
+
+def test_vs_codes_uniforms_become_controls(serve, write):
+    code = """
+        #iUniform float level = 0.4 in { 0.0, 1.0 } step 0.1 // a slider
+        #iUniform int count = 3 in {1,9}
+        #iUniform color3 tint = color3(0.5)
+        #iUniform vec2 place = vec2(1.5, -2.)
+        #iUniform vec4 filter = vec4(1, 2, 3, 4) in { 0, vec4(5, 6, 7, 8) }
+        /* #iUniform float unseen = 1 */
+        void main() { gl_FragColor = vec4(level * float(count), tint.b, place.y, filter.z); }"""
+    server = serve(write(code, FORMAT="rgba32f"), "--size", "2x2")
+    np.testing.assert_allclose(server.frame("test")[0, 0], [1.2, 0.5, -2, 3], 1e-6)
+    change = {"level": 5, "count": 0, "tint": [0, 0, 0.25, 1], "place": [0, 9], "filter_z": 99}
+    assert "unseen" not in server.json("api/streams/test/params", change)
+    assert server.frame("test")[0, 0].tolist() == [1, 0.25, 9, 7]
+
+
+@pytest.mark.parametrize(
+    "text", ["mat2 m", "float", "float a = b", "vec3 a = vec3(1, 2)", "float a = 1 in {0}"]
+)
+def test_a_malformed_uniform_directive_is_explained(farglass, write, text):
+    result = farglass("check", write(f"\n#iUniform {text}\nvoid main() {{}}"))
+    assert result.stderr.startswith("test.fs:2: expected #iUniform TYPE")
+
+
+KEYBOARD_READS = {
+    "texelFetch(iChannel0, ivec2(37, 0), 0).x": "",
+    "texelFetch(iChannel1, ivec2(KEY_LEFT, 0), 0).x": "#define KEY_LEFT 37",
+    "texture(iChannel2, vec2(KEY_LEFT, 0.25)).x": "#define KEY_LEFT (37.5 / 256.)",
+    "held(37, 0)": "float held(int key, int n) {return texelFetch(iChannel3, ivec2(key, n), 0).x;}",
+}
+
+
+@pytest.mark.parametrize("read", KEYBOARD_READS)
+def test_a_bare_shader_that_reads_the_keyboard_gets_the_keys(serve, write, read):
+    code = f"{KEYBOARD_READS[read]}\nvoid mainImage(out vec4 c, vec2 p) {{ c = vec4({read}); }}"
+    server = serve(write(code), "--size", "2x2")
+    assert server.frame("test")[0, 0, 0] == 0 and "keyboard" in server.log()
+    server.json("api/streams/test/params", {"input.keys": "37"})
+    assert server.frame("test")[0, 0, 0] > 128
+
+
+@pytest.mark.parametrize("read", ["vec2(p.x, 0.25)) + iTime", "p) * keyColour"])
+def test_sound_and_pictures_are_not_taken_for_the_keyboard(serve, write, read):
+    constant = "const float keyColour = 1.;" if "key" in read else ""
+    code = f"{constant} void mainImage(out vec4 c, vec2 p) {{ c = texture(iChannel0, {read}; }}"
+    assert "input.keys" not in serve(write(code)).json("api/streams/test/params")
+
+
+@pytest.mark.parametrize("name", ["test.frag", "test.cu"])
+def test_shaders_and_kernels_include_alike(render, write, tmp_path, name):
+    (tmp_path / "lib").mkdir()
+    write('#pragma once\n#include "../two.h"\nconst float one = 1.;', "lib/one.h")
+    write('#include "lib/one.h"\n#define TWO 1. /* a comment\n\nthat goes on */ + 1.', "two.h")
+    code = """
+        #if 0
+        #include "absent.h"
+        #include "lib/one.h"
+        #endif
+        // #include "absent.h"
+        #include "lib/one.h" /* and
+        again */
+        #include <./lib/one.h>
+    """
+    code += {
+        "test.frag": "void main() { gl_FragColor = vec4(one + TWO); }",
+        "test.cu": "__device__ float4 pixel(int x, int y) { return {one + TWO, 0, 0, 0}; }",
+    }[name]
+    assert render(write(code, name, FORMAT="r32f"), "--size", "1x1") == 3

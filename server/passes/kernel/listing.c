@@ -1,13 +1,10 @@
 #include "passes/kernel/listing.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/memory.h"
-
-enum { MAX_LISTING_BYTES = 32 << 20 };
 
 /* The prelude stands in for these, since NVRTC has none. */
 static const char *const provided_headers[] = {
@@ -36,18 +33,6 @@ static const char *const provided_headers[] = {
     "vector_functions.h",
 };
 
-/* A file that is being copied into the listing. */
-struct file {
-    struct listing *listing;
-    struct watcher watcher;
-    const struct file *includer;
-    const char *path;
-    uint64_t fingerprint;
-    int line;
-};
-
-static bool copy_file(struct file *file, const char *code, struct error *error);
-
 static void write_quoted(FILE *to, const char *text)
 {
     fputc('"', to);
@@ -65,52 +50,26 @@ void listing_write_place(FILE *to, const char *path, int line)
     write_quoted(to, path);
 }
 
-static const char *literal_end(const char *start)
-{
-    const char *at = start + 1;
-    while (*at && *at != *start && *at != '\n')
-        at += at[0] == '\\' && at[1] ? 2 : 1;
-    return at + (*at == *start);
-}
-
-/* A copy with spaces in place of comments. */
-static char *without_comments(const char *code)
-{
-    char *copy = text_format("%s", code);
-    for (char *at = copy; *at;) {
-        const char *end = at;
-        if (at[0] == '/' && at[1] == '/')
-            end = strchrnul(at, '\n');
-        else if (at[0] == '/' && at[1] == '*')
-            end = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : strchr(at, '\0');
-        else
-            at += *at == '"' || *at == '\'' ? literal_end(at) - at : 1;
-        for (; at < end; at++)
-            if (*at != '\n' && !text_starts_with(at, "\\\n"))
-                *at = ' ';
-    }
-    return copy;
-}
-
-static void note(const struct file *file, const char *word, size_t length, const char *suffix)
+static void note(struct listing *listing, struct origin origin, const char *word, size_t length,
+                 const char *suffix)
 {
     char key[2 * NAME_SIZE];
     snprintf(key, sizeof key, "%.*s%s", (int)length, word, suffix);
-    if (!listing_mentions(file->listing, key))
-        json_object_set_new(file->listing->identifiers, key,
-                            json_pack("[o,i]", json_string_nocheck(file->path), file->line));
+    if (!listing_mentions(listing, key))
+        json_object_set_new(listing->identifiers, key,
+                            json_pack("[o,i]", json_string_nocheck(origin.path), origin.line));
 }
 
-static void note_identifiers(const struct file *file, const char *at)
+static void note_identifiers(struct listing *listing, struct origin origin, const char *at)
 {
     while (*at) {
         size_t length = 0;
         while (isalnum((unsigned char)at[length]) || at[length] == '_')
             length++;
         if (length > 0)
-            note(file, at, length, "");
+            note(listing, origin, at, length, "");
         if (length > 0 && at[length + strspn(at + length, " \t")] == '(')
-            note(file, at, length, "(");
+            note(listing, origin, at, length, "(");
         at = *at == '"' || *at == '\'' ? literal_end(at) : at + MAX(length, 1);
     }
 }
@@ -123,98 +82,35 @@ static bool is_provided(const char *name)
     return false;
 }
 
-static bool has_pragma_once(const char *code)
-{
-    int matched = 0;
-    for (const char *at = strchr(code, '#'); at && !matched; at = strchr(at + 1, '#'))
-        sscanf(at, "# pragma once%n", &matched);
-    return matched > 0;
-}
-
-/* The same for a file however its path is spelled. */
-static uint64_t fingerprint(const char *code)
-{
-    uint64_t hash = 0;
-    for (; *code; code++)
-        hash = (hash ^ (unsigned char)*code) * 0x100000001b3;
-    return hash;
-}
-
-static bool is_being_copied(const struct file *file, uint64_t print)
-{
-    return file && (file->fingerprint == print || is_being_copied(file->includer, print));
-}
-
-static bool include_file(const struct file *includer, const char *path, struct error *error)
-{
-    FILE *text = includer->listing->text;
-    watcher_add(includer->watcher, path);
-    struct error why;
-    char *code = file_read_text(path, &why);
-    if (!code) {
-        fputs("#error ", text);
-        write_quoted(text, why.message);
-        return true;
-    }
-    struct file file = {includer->listing, includer->watcher, includer, path,
-                        .fingerprint = fingerprint(code)};
-    bool is_guarded = has_pragma_once(code), ok = true;
-    if (is_guarded)
-        fprintf(text, "#ifndef FARGLASS_%1$" PRIx64 "\n#define FARGLASS_%1$" PRIx64,
-                file.fingerprint);
-    /* Headers that include each other work only with guards, which would leave nothing. */
-    if (!is_being_copied(includer, file.fingerprint))
-        ok = copy_file(&file, code, error);
-    if (is_guarded)
-        fputs("\n#endif", text);
-    free(code);
-    return ok;
-}
-
 /* Looks beside the including file first, and then among our own headers. */
-static bool include(const struct file *file, const char *name, struct error *error)
+static char *find_file(void *context, const char *from, const char *name)
 {
-    char *beside = path_beside(file->path, name), *embedded = text_format(":/%s", name);
-    bool is_ours = text_starts_with(file->path, ":/kernels/"), ok = true;
-    if (!is_ours && file_exists(beside))
-        ok = include_file(file, beside, error);
-    else if (strcmp(name, "helper_math.h") == 0)
-        file->listing->wants_vector_math = true;
-    else if (!is_provided(name))
-        ok = include_file(file, is_ours ? embedded : beside, error);
-    listing_write_place(file->listing->text, file->path, file->line + 1);
-    free(embedded);
-    free(beside);
-    return ok;
+    struct listing *listing = context;
+    bool is_ours = text_starts_with(from, ":/kernels/");
+    char *path = is_ours ? text_format(":/%s", name) : path_beside(from, name);
+    bool is_vector_math = strcmp(name, "helper_math.h") == 0;
+    if ((!is_ours && file_exists(path)) || (!is_vector_math && !is_provided(name)))
+        return path;
+    listing->wants_vector_math |= is_vector_math;
+    free(path);
+    return NULL;
 }
 
-static bool copy_line(const struct file *file, const char *line, struct error *error)
+static bool copy_line(void *context, struct origin origin, const char *line,
+                      UNUSED struct error *error)
 {
-    char name[1024];
-    if (sscanf(line, " # include %*1[<\"]%1023[^>\"]", name) == 1)
-        return include(file, name, error);
-    if (!has_pragma_once(line))
-        fputs(line, file->listing->text);
-    fputc('\n', file->listing->text);
-    note_identifiers(file, line);
+    struct listing *listing = context;
+    if (origin.path != listing->next.path || origin.line != listing->next.line)
+        listing_write_place(listing->text, origin.path, origin.line);
+    fprintf(listing->text, "%s\n", line);
+    note_identifiers(listing, origin, line);
+    listing->next = (struct origin){origin.path, origin.line + 1};
     /* A branch that was skipped may have held an include, and the #line after it. */
-    if (sscanf(line, " # e%1[ln]", name) == 1 && line[strlen(line) - 1] != '\\')
-        listing_write_place(file->listing->text, file->path, file->line + 1);
+    bool ends_branch = line_after_directive(line, "else") || line_after_directive(line, "elif") ||
+                       line_after_directive(line, "endif");
+    if (ends_branch && line[strlen(line) - 1] != '\\')
+        listing->next.path = NULL;
     return true;
-}
-
-static bool copy_file(struct file *file, const char *code, struct error *error)
-{
-    if (ftell(file->listing->text) > MAX_LISTING_BYTES)
-        return FAIL(error, ERROR_COMPILE, "%s:1: with its includes, the kernel is over %d MiB",
-                    file->path, MAX_LISTING_BYTES >> 20);
-    listing_write_place(file->listing->text, file->path, 1);
-    char *bare = without_comments(code), *rest = bare;
-    bool ok = true;
-    for (file->line = 1; ok && rest; file->line++)
-        ok = copy_line(file, strsep(&rest, "\n"), error);
-    free(bare);
-    return ok;
 }
 
 void listing_open(struct listing *listing)
@@ -228,8 +124,11 @@ void listing_open(struct listing *listing)
 bool listing_add(struct listing *listing, struct watcher watcher, const char *path,
                  const char *code, struct error *error)
 {
-    struct file file = {listing, watcher, .path = path, .fingerprint = fingerprint(code)};
-    return copy_file(&file, code, error);
+    struct includer includer = {watcher, copy_line, find_file, listing};
+    bool ok = includer_expand(&includer, path, code, error);
+    includer_release(&includer);
+    listing->next.path = NULL;
+    return ok;
 }
 
 bool listing_mentions(const struct listing *listing, const char *identifier)

@@ -1,10 +1,9 @@
-/* The text that a compiler will get. Includes are resolved here and not by the compilers, so
- * that both see the same text, embedded files can be included, and each file can be watched. */
+/* The text of a kernel as a compiler will get it, with its includes in place. */
 #pragma once
 
 #include <stdio.h>
 
-#include "data/pass.h"
+#include "passes/includes.h"
 
 struct listing {
     FILE *text; /* writes to `data` */
@@ -13,13 +12,12 @@ struct listing {
     /* Each identifier outside comments and strings, with where it first stands: [path, line]. */
     json_t *identifiers;
     bool wants_vector_math;
+    struct origin next; /* what the compiler will take the next line for */
 };
 
 void listing_open(struct listing *listing);
 
-/* Appends `code` with its includes, marked with their paths and line numbers. Included files are
- * added to the watcher. One that cannot be read becomes an #error, which an #if may still
- * skip. */
+/* Appends `code` with its includes, marked with their paths and line numbers. */
 bool listing_add(struct listing *listing, struct watcher watcher, const char *path,
                  const char *code, struct error *error);
 

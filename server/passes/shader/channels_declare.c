@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "passes/header.h"
 #include "passes/shader/channels.h"
+#include "passes/shader/keyboard.h"
+#include "sources/source.h"
 
 enum { MAX_IMPORTED_BYTES = 1 << 30 };
 
@@ -79,6 +81,19 @@ static struct channel *add(struct declarer *declarer, const char *name, enum pat
     return NULL;
 }
 
+static enum pattern_kind choose_stand_in(const struct declarer *declarer, const char *name)
+{
+    const struct dialect *code = declarer->code;
+    if (!text_starts_with(name, "iChannel") || entry_member(declarer, "inputs", name) ||
+        !keyboard_is_channel(&code->tokens, name, code->mentions_keys))
+        return PATTERN_TEST_PICTURE;
+    pass_add_notice(declarer->pass,
+                    "%s is read like Shadertoy's keyboard, so it holds the keys unless an image "
+                    "is bound to it; click the picture, then type",
+                    name);
+    return PATTERN_KEYBOARD;
+}
+
 static bool add_input(struct declarer *declarer, const char *name)
 {
     const json_t *sampler = entry_member(declarer, "samplers", name);
@@ -90,7 +105,7 @@ static bool add_input(struct declarer *declarer, const char *name)
                            "silence or test-picture",
                            name);
     }
-    struct channel *channel = add(declarer, name, PATTERN_TEST_PICTURE);
+    struct channel *channel = add(declarer, name, choose_stand_in(declarer, name));
     if (!channel)
         return false;
     channel->input = declarer->pass->input_count;
@@ -114,8 +129,7 @@ static bool add_imported(struct declarer *declarer, const char *name, const json
     watcher_add(declarer->spec->watcher, path);
     struct meaning meaning;
     struct blob *file = file_read(path, MAX_IMPORTED_BYTES, declarer->error);
-    bool ok =
-        file && declarer->spec->decode_image(file, &channel->unsent, &meaning, declarer->error);
+    bool ok = file && source_decode(file, &channel->unsent, &meaning, declarer->error);
     if (!ok)
         error_prefix(declarer->error, "IMPORTED \"%s\"", header_text(json, "PATH"));
     blob_unref(file);

@@ -20,12 +20,13 @@ struct compiler {
     struct painter *painter;
 };
 
-static bool read_stage(struct stage *stage, const struct pass_spec *spec, const char *path,
-                       const char *code, enum glsl_role role, struct error *error)
+static bool read_stage(struct stage *stage, struct pass *pass, const struct pass_spec *spec,
+                       const char *path, const char *code, enum glsl_role role, struct error *error)
 {
-    if (!glsl_read(&stage->unit, spec, path, code, error))
+    if (!glsl_read(&stage->unit, pass, spec, path, code, error))
         return false;
     dialect_translate(&stage->code, stage->unit.code, role);
+    stage->code.mentions_keys = stage->unit.mentions_keys;
     return true;
 }
 
@@ -43,18 +44,19 @@ static char *find_vertex_path(const struct pass_spec *spec)
     return NULL;
 }
 
-bool stages_read(struct stages *stages, const struct pass_spec *spec, const char *code,
-                 struct error *error)
+bool stages_read(struct stages *stages, struct pass *pass, const struct pass_spec *spec,
+                 const char *code, struct error *error)
 {
     const char *path = stages->vertex_path = find_vertex_path(spec);
-    if (!read_stage(&stages->fragment, spec, spec->path, code,
+    if (!read_stage(&stages->fragment, pass, spec, spec->path, code,
                     path ? ROLE_FRAGMENT : ROLE_FRAGMENT_ALONE, error))
         return false;
     if (!path)
         return true;
     char *vertex = file_read_text(path, error);
-    bool ok = vertex && read_stage(&stages->vertex, &(struct pass_spec){.watcher = spec->watcher},
-                                   path, vertex, ROLE_VERTEX, error);
+    bool ok =
+        vertex && read_stage(&stages->vertex, pass, &(struct pass_spec){.watcher = spec->watcher},
+                             path, vertex, ROLE_VERTEX, error);
     free(vertex);
     return ok;
 }

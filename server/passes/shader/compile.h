@@ -17,8 +17,8 @@ struct stages {
 };
 
 /* Reads the shader whose text is `code`, and the .vs file beside it. */
-bool stages_read(struct stages *stages, const struct pass_spec *spec, const char *code,
-                 struct error *error);
+bool stages_read(struct stages *stages, struct pass *pass, const struct pass_spec *spec,
+                 const char *code, struct error *error);
 
 /* Leaves the program in `painter`. It is a compute shader if the GPU is better at those and the
  * shader can be one; if it cannot, a notice says why. */

@@ -21,6 +21,7 @@ struct dialect {
     int entry_line;
     bool discards;
     bool chooses_levels; /* it names mip levels, a bias or gradients when it samples */
+    bool mentions_keys;  /* as in struct glsl; left to the caller */
 };
 
 void dialect_translate(struct dialect *dialect, const char *code, enum glsl_role role);

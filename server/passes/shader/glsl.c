@@ -6,20 +6,15 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/memory.h"
-
-enum { MAX_INCLUDE_DEPTH = 32, MAX_INCLUDES = 4096, MAX_UNIT_MIB = 32 };
+#include "passes/shader/iuniform.h"
 
 struct joiner {
     struct glsl *unit;
-    struct watcher watcher;
+    struct pass *pass;
     FILE *out;
     char version[64];
-    int origin_capacity, include_count;
-    json_t *identities;                /* of each included file: its real path -> a number */
-    int open_files[MAX_INCLUDE_DEPTH]; /* those numbers */
-    int depth;
+    int origin_capacity;
 };
 
 static void add_origin(struct joiner *joiner, struct origin origin)
@@ -32,132 +27,22 @@ static void add_origin(struct joiner *joiner, struct origin origin)
     unit->origins[unit->line_count++] = origin;
 }
 
-/* Ends the line that has been written. */
-static void end_line(struct joiner *joiner, struct origin origin)
+static bool join_line(void *context, struct origin origin, const char *line, struct error *error)
 {
+    struct joiner *joiner = context;
+    const char *argument;
+    if ((argument = line_after_directive(line, "iUniform"))) {
+        if (!iuniform_declare(joiner->pass, argument, joiner->out, error))
+            return FAIL(error, ERROR_COMPILE, "%s:%d: %s", origin.path, origin.line,
+                        error->message);
+    } else if ((argument = line_after_directive(line, "version"))) {
+        text_print(joiner->version, sizeof joiner->version, "%s", argument);
+    } else if (!line_after_directive(line, "line")) {
+        fputs(line, joiner->out);
+    }
     fputc('\n', joiner->out);
     add_origin(joiner, origin);
-}
-
-/* What follows `#name` on this line, or NULL if it is another line. */
-static const char *after_directive(const char *line, const char *name)
-{
-    line += strspn(line, " \t");
-    if (*line != '#')
-        return NULL;
-    line += 1 + strspn(line + 1, " \t");
-    return text_starts_with(line, name) ? line + strlen(name) : NULL;
-}
-
-static bool ends_in_comment(const char *line, const char *end, bool is_in_comment)
-{
-    for (const char *at = line; at + 1 < end; at++) {
-        if (!is_in_comment && at[0] == '/' && at[1] == '/')
-            break;
-        if (is_in_comment ? at[0] == '*' && at[1] == '/' : at[0] == '/' && at[1] == '*') {
-            is_in_comment = !is_in_comment;
-            at++;
-        }
-    }
-    return is_in_comment;
-}
-
-/* The same number for every path to one file. */
-static int identify(struct joiner *joiner, const char *path)
-{
-    char *real = realpath(path, NULL);
-    const char *key = real ? real : path;
-    if (!json_object_get(joiner->identities, key))
-        json_object_set_new_nocheck(joiner->identities, key,
-                                    json_integer((json_int_t)json_object_size(joiner->identities)));
-    int number = (int)json_integer_value(json_object_get(joiner->identities, key));
-    free(real);
-    return number;
-}
-
-static bool is_open(const struct joiner *joiner, int file)
-{
-    for (int i = 0; i < joiner->depth; i++)
-        if (joiner->open_files[i] == file)
-            return true;
-    return false;
-}
-
-static bool join_text(struct joiner *joiner, const char *path, const char *text,
-                      struct error *error);
-
-static bool join_included(struct joiner *joiner, const char *path, const char *text,
-                          struct origin from, struct error *error)
-{
-    int file = identify(joiner, path);
-    if (is_open(joiner, file))
-        return true;
-    if (joiner->depth == MAX_INCLUDE_DEPTH || ++joiner->include_count > MAX_INCLUDES ||
-        ftell(joiner->out) > (long)MAX_UNIT_MIB << 20)
-        return FAIL(error, ERROR_COMPILE,
-                    "%s:%d: #include is limited to %d levels, %d files and %d MiB", from.path,
-                    from.line, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_UNIT_MIB);
-    bool is_once = strstr(text, "#pragma once");
-    if (is_once) {
-        fprintf(joiner->out, "#ifndef fg_included_%d\n#define fg_included_%d\n", file, file);
-        add_origin(joiner, from);
-        add_origin(joiner, from);
-    }
-    joiner->open_files[joiner->depth++] = file;
-    bool ok = join_text(joiner, path, text, error);
-    joiner->depth--;
-    if (is_once)
-        fputs("#endif", joiner->out);
-    return ok;
-}
-
-/* A file that cannot be read becomes an #error, since the line may stand under a false #if. */
-static bool join_include(struct joiner *joiner, const char *argument, struct origin from,
-                         struct error *error)
-{
-    char name[1024];
-    if (sscanf(argument, "%*[ \t\"<]%1023[^\">\n]", name) != 1) {
-        fputs("#error \"#include needs a file's name in quotes\"", joiner->out);
-        return true;
-    }
-    char *path = path_beside(from.path, name);
-    watcher_add(joiner->watcher, path);
-    json_t *keeper = json_string_nocheck(path);
-    json_array_append_new(joiner->unit->included, keeper);
-    free(path);
-    const char *kept = json_string_value(keeper);
-    struct error why;
-    char *text = file_read_text(kept, &why);
-    if (!text)
-        fprintf(joiner->out, "#error \"%.900s\"", why.message);
-    bool ok = !text || join_included(joiner, kept, text, from, error);
-    free(text);
-    return ok;
-}
-
-static bool join_text(struct joiner *joiner, const char *path, const char *text,
-                      struct error *error)
-{
-    struct origin origin = {path, 1};
-    bool is_in_comment = false;
-    for (const char *line = text; *line; origin.line++) {
-        const char *end = strchrnul(line, '\n'), *code = is_in_comment ? "" : line, *argument;
-        if ((argument = after_directive(code, "include"))) {
-            if (!join_include(joiner, argument, origin, error))
-                return false;
-        } else if ((argument = after_directive(code, "version"))) {
-            snprintf(joiner->version, sizeof joiner->version, "%.*s", (int)strcspn(argument, "/\n"),
-                     argument);
-        } else if (!after_directive(code, "line")) {
-            fwrite(line, 1, end - line, joiner->out);
-            argument = NULL;
-        }
-        is_in_comment = ends_in_comment(line, end, is_in_comment);
-        if (argument && is_in_comment)
-            fputs(" /*", joiner->out);
-        end_line(joiner, origin);
-        line = end + (*end == '\n');
-    }
+    joiner->unit->mentions_keys |= strcasestr(line, "key") != NULL;
     return true;
 }
 
@@ -192,29 +77,23 @@ static bool preprocess(struct glsl *unit, const char *code, struct error *error)
     return unit->code;
 }
 
-bool glsl_read(struct glsl *unit, const struct pass_spec *spec, const char *path, const char *code,
-               struct error *error)
+bool glsl_read(struct glsl *unit, struct pass *pass, const struct pass_spec *spec, const char *path,
+               const char *code, struct error *error)
 {
-    *unit = (struct glsl){.path = path, .included = json_array()};
     char *joined;
     size_t size;
-    struct joiner joiner = {
-        .unit = unit,
-        .watcher = spec->watcher,
-        .out = open_memstream(&joined, &size),
-        .version = "300 es",
-        .identities = json_object(),
-    };
+    struct joiner joiner = {unit, pass, open_memstream(&joined, &size), .version = "300 es"};
+    *unit = (struct glsl){.path = path, .includer = {spec->watcher, join_line, .context = &joiner}};
     add_origin(&joiner, (struct origin){path, 1}); /* for the #version line */
     const char *common_path = spec->common_path ? spec->common_path : path;
-    bool ok = (!spec->common || join_text(&joiner, common_path, spec->common, error)) &&
-              join_text(&joiner, path, code, error);
+    bool ok =
+        (!spec->common || includer_expand(&unit->includer, common_path, spec->common, error)) &&
+        includer_expand(&unit->includer, path, code, error);
     fclose(joiner.out);
     char *whole = text_format("#version %s\n%s", joiner.version, joined);
     ok = ok && preprocess(unit, whole, error);
     free(whole);
     free(joined);
-    json_decref(joiner.identities);
     return ok;
 }
 
@@ -227,6 +106,6 @@ void glsl_release(struct glsl *unit)
 {
     free(unit->code);
     free(unit->origins);
-    json_decref(unit->included);
+    includer_release(&unit->includer);
     *unit = (struct glsl){0};
 }

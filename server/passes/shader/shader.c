@@ -108,7 +108,7 @@ static bool build(struct shader *shader, const struct pass_spec *spec, const cha
     shader->painter.keeps_discarded = header_flag(spec->entry, "keep_discarded");
     shader->uniforms.has_fixed_date = spec->is_offline;
     struct stages stages = {0};
-    bool ok = shader->header && stages_read(&stages, spec, code, error) &&
+    bool ok = shader->header && stages_read(&stages, pass, spec, code, error) &&
               declare_images(shader, spec, code, &stages.fragment.code, error) &&
               stages_compile(&stages, &shader->scope, spec->gpu, &shader->painter, error);
     stages_release(&stages);

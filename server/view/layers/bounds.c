@@ -2,15 +2,6 @@
 
 #include "base/memory.h"
 
-_Static_assert((int)VERTEX_ROW == (int)VERTICES_PER_ROW,
-               "kernels and sources lay vertices out alike");
-
-struct vertices vertices_at(void *data, int count)
-{
-    struct shape shape = {VERTEX_ROW, howmany(count, VERTEX_ROW), 4, SAMPLE_F32};
-    return (struct vertices){{shape, data, .pitch = (long long)shape_row_bytes(shape)}, count};
-}
-
 bool bounds_measure(const struct pass_run *run, struct vertices vertices,
                     enum vertex_colour vertex_colour, struct bounds *bounds, struct error *error)
 {

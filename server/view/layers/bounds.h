@@ -4,9 +4,6 @@
 #include "data/pass.h"
 #include "kernels/vertices.h"
 
-/* Packed vertices in the back end's memory. */
-struct vertices vertices_at(void *data, int count);
-
 /* Queues bringing `bounds`, which is in the back end's memory, up to date. */
 bool bounds_measure(const struct pass_run *run, struct vertices vertices,
                     enum vertex_colour vertex_colour, struct bounds *bounds, struct error *error);

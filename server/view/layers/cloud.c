@@ -45,13 +45,19 @@ static bool open_outputs(const struct pass_run *run, const struct drawing *drawi
     return true;
 }
 
+struct bounds *cloud_bounds(struct cloud *cloud, struct gpu *gpu, struct error *error)
+{
+    bool ok = gpu_buffer_reserve(gpu, &cloud->bounds, sizeof(struct bounds), ON_DEVICE, error);
+    return ok ? cloud->bounds.data : NULL;
+}
+
 static bool measure(struct cloud *cloud, const struct pass_run *run, struct vertices vertices,
                     enum vertex_colour vertex_colour, uint64_t version, struct error *error)
 {
     if (version && version == cloud->measured_version)
         return true;
-    if (!gpu_buffer_reserve(run->gpu, &cloud->bounds, sizeof(struct bounds), ON_DEVICE, error) ||
-        !bounds_measure(run, vertices, vertex_colour, cloud->bounds.data, error))
+    struct bounds *bounds = cloud_bounds(cloud, run->gpu, error);
+    if (!bounds || !bounds_measure(run, vertices, vertex_colour, bounds, error))
         return false;
     cloud->measured_version = version;
     return true;
@@ -94,10 +100,11 @@ bool cloud_draw(struct cloud *cloud, const struct pass_run *run, const struct dr
 bool cloud_draw_image(struct cloud *cloud, const struct pass_run *run,
                       const struct drawing *drawing, struct image *image, struct error *error)
 {
-    struct vertices vertices = {.count = (int)image->meaning.vertex_count};
-    return image_plane(image, ACCESS_READ, &vertices.plane, error) &&
-           cloud_draw(cloud, run, drawing, vertices, image->meaning.vertex_colour, image->version,
-                      error);
+    struct plane plane;
+    return image_plane(image, ACCESS_READ, &plane, error) &&
+           cloud_draw(cloud, run, drawing,
+                      (struct vertices){plane.data, (int)image->meaning.vertex_count},
+                      image->meaning.vertex_colour, image->version, error);
 }
 
 void cloud_release(struct cloud *cloud, struct gpu *gpu)

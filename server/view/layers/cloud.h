@@ -10,6 +10,9 @@ struct cloud {
     uint64_t measured_version;
 };
 
+/* The bounds that it frames its vertices by, in the back end's memory. NULL on failure. */
+struct bounds *cloud_bounds(struct cloud *cloud, struct gpu *gpu, struct error *error);
+
 /* Queues filling the wanted outputs. Vertices with the `version` of the last call are not measured
  * again, unless it is 0. */
 bool cloud_draw(struct cloud *cloud, const struct pass_run *run, const struct drawing *drawing,

@@ -23,7 +23,7 @@ static const struct shape output_formats[OUTPUT_COUNT] = {
     [OUTPUT_BARYCENTRIC] = {.channels = 3, SAMPLE_F32},
 };
 
-bool drawing_declare(struct pass *pass, enum geometry geometry, struct error *error)
+bool drawing_declare(struct pass *pass, enum initial_draw draw, struct error *error)
 {
     const struct param params[] = {
         {"color_by", "Colour by", PARAM_ENUM, .options = color_by_names},
@@ -32,12 +32,12 @@ bool drawing_declare(struct pass *pass, enum geometry geometry, struct error *er
         {"shading", "Shading", PARAM_FLOAT, .initial.number = {0.75}, .max = {1}},
         {"point_size", "Point size (0 is automatic)", PARAM_INT, .max = {32}},
         {"background", "Background", PARAM_COLOR, .initial.number = {0, 0, 0, 1}},
-        {"draw", "Draw as", PARAM_ENUM, .initial.number = {geometry - GEOMETRY_AS_POINTS},
+        {"draw", "Draw as", PARAM_ENUM, .initial.number = {draw - STARTS_AS_POINTS},
          .options = draw_names},
     };
-    bool is_cloud = geometry == GEOMETRY_POINTS;
+    bool is_cloud = draw == ONLY_POINTS;
     pass->extra_outputs = is_cloud ? cloud_outputs : surface_outputs;
-    pass->is_gl = geometry > GEOMETRY_AS_POINTS;
+    pass->is_gl = draw > STARTS_AS_POINTS;
     pass->uses |= USES_VIEW;
     return param_list_add(&pass->params, camera_params, CAMERA_PARAM_COUNT, error) &&
            param_list_add(&pass->params, params, COUNT_OF(params) - is_cloud, error);

@@ -15,11 +15,12 @@ enum output {
     OUTPUT_COUNT,
 };
 
-enum geometry {
-    GEOMETRY_POINTS,    /* it has no triangles */
-    GEOMETRY_AS_POINTS, /* it has, but starts as points */
-    GEOMETRY_AS_SURFACE,
-    GEOMETRY_AS_FACETS, /* a surface that starts with flat shading */
+/* How geometry is drawn until its user says otherwise. */
+enum initial_draw {
+    ONLY_POINTS,      /* it has no triangles */
+    STARTS_AS_POINTS, /* it has, but starts as points */
+    STARTS_AS_SURFACE,
+    STARTS_AS_FACETS, /* a surface that starts with flat shading */
 };
 
 /* How one frame is drawn. */
@@ -34,7 +35,7 @@ struct drawing {
 };
 
 /* Appends the parameters to those of `pass`, and names its outputs. */
-bool drawing_declare(struct pass *pass, enum geometry geometry, struct error *error);
+bool drawing_declare(struct pass *pass, enum initial_draw draw, struct error *error);
 
 /* `first_param` is how many parameters the pass had before drawing_declare(). */
 struct drawing drawing_read(const struct pass *pass, int first_param, const struct pass_run *run,

@@ -23,7 +23,7 @@ struct grid *grid_open(struct pass *pass, struct gpu *gpu, struct grid_options o
     struct grid *grid = NEW(struct grid);
     *grid = (struct grid){pass, gpu, options, .first_param = pass->params.count};
     if (surface_offer(&grid->surface, pass, gpu,
-                      options.starts_as_points ? GEOMETRY_AS_POINTS : GEOMETRY_AS_SURFACE, error))
+                      options.starts_as_points ? STARTS_AS_POINTS : STARTS_AS_SURFACE, error))
         return grid;
     grid_close(grid);
     return NULL;
@@ -53,7 +53,7 @@ static bool draw_points(struct grid *grid, const struct pass_run *run,
     return gpu_buffer_reserve(run->gpu, &grid->points, shape_bytes(grid->shape), ON_DEVICE,
                               error) &&
            fill(grid, run, grid->points.data, error) &&
-           cloud_draw(&grid->cloud, run, drawing, vertices_at(grid->points.data, count),
+           cloud_draw(&grid->cloud, run, drawing, (struct vertices){grid->points.data, count},
                       grid->options.vertex_colour, 0, error);
 }
 
@@ -82,7 +82,7 @@ static bool write_surface(void *context, const struct pass_run *run,
     const struct grid *grid = context;
     struct grid_normals_args args = {memory->vertices, grid->shape.width, grid->shape.height,
                                      memory->normals};
-    return fill(grid, run, memory->vertices.plane.data, error) &&
+    return fill(grid, run, memory->vertices.data, error) &&
            gpu_launch(run->gpu, &grid_normals_kernel, &args, args.width, args.height, error);
 }
 

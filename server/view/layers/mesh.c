@@ -60,7 +60,8 @@ static bool write_vertices(void *context, const struct pass_run *run,
 {
     struct mesh_pass *self = context;
     struct blob *normals = self->mesh.normals;
-    struct copy_args copy = {.to = memory->vertices.plane};
+    struct copy_args copy = {
+        .to = {self->vertices->shape, memory->vertices.data, .pitch = 16 * VERTICES_PER_ROW}};
     return image_plane(self->vertices, ACCESS_READ, &copy.from, error) &&
            gpu_launch(run->gpu, &copy_kernel, &copy, copy.to.shape.width, copy.to.shape.height,
                       error) &&
@@ -115,11 +116,11 @@ static void mesh_close(struct pass *pass)
 static bool open_triangles(struct mesh_pass *self, struct error *error)
 {
     struct mesh *mesh = &self->mesh;
-    enum geometry geometry = mesh->normals ? GEOMETRY_AS_SURFACE : GEOMETRY_AS_FACETS;
+    enum initial_draw draw = mesh->normals ? STARTS_AS_SURFACE : STARTS_AS_FACETS;
     if (!mesh->normals && !find_normals(mesh, error))
         return false;
     normalise(mesh->normals);
-    return surface_offer(&self->surface, &self->pass, self->gpu, geometry, error);
+    return surface_offer(&self->surface, &self->pass, self->gpu, draw, error);
 }
 
 struct pass *render_open_mesh(const struct pass_spec *spec, struct mesh *mesh, struct error *error)
@@ -130,7 +131,7 @@ struct pass *render_open_mesh(const struct pass_spec *spec, struct mesh *mesh, s
     self->mesh = *mesh;
     *mesh = (struct mesh){0};
     if (triangle_count(&self->mesh) > 0 ? open_triangles(self, error)
-                                        : drawing_declare(&self->pass, GEOMETRY_POINTS, error))
+                                        : drawing_declare(&self->pass, ONLY_POINTS, error))
         return &self->pass;
     pass_close(&self->pass);
     return NULL;

@@ -38,7 +38,7 @@ struct pass *render_open_points(const struct pass_spec *spec, struct error *erro
     struct points *points = pass_create(&ops, sizeof *points);
     points->gpu = spec->gpu;
     if (pass_add_input(&points->pass, "inputImage", error) &&
-        drawing_declare(&points->pass, GEOMETRY_POINTS, error))
+        drawing_declare(&points->pass, ONLY_POINTS, error))
         return &points->pass;
     pass_close(&points->pass);
     return NULL;

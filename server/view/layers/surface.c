@@ -15,6 +15,7 @@
 
 /* The vertex buffer holds the bounds, the vertices from here on, and then their normals. */
 enum { VERTICES_START = 256, VERTEX_BYTES = 16, NORMAL_BYTES = 12 };
+_Static_assert(sizeof(struct bounds) <= VERTICES_START, "the bounds end before the vertices");
 
 /* The locations in surface.glsl. */
 enum { AXES, LENS = 3, PICK, COLOURING, SHADING, IS_FLAT, HAS_FACES };
@@ -54,17 +55,17 @@ static bool build_programs(struct surface *surface, struct error *error)
 }
 
 bool surface_offer(struct surface **surface, struct pass *pass, struct gpu *gpu,
-                   enum geometry geometry, struct error *error)
+                   enum initial_draw draw, struct error *error)
 {
     struct error why;
     if (!gpu_require_gl(gpu, &why)) {
-        if (geometry != GEOMETRY_AS_POINTS)
+        if (draw != STARTS_AS_POINTS)
             pass_add_notice(pass, "drawing points in place of a surface: %s", why.message);
-        return drawing_declare(pass, GEOMETRY_AS_POINTS, error);
+        return drawing_declare(pass, STARTS_AS_POINTS, error);
     }
     *surface = NEW(struct surface);
     (*surface)->gpu = gpu;
-    return build_programs(*surface, error) && drawing_declare(pass, geometry, error);
+    return build_programs(*surface, error) && drawing_declare(pass, draw, error);
 }
 
 static void free_triangles(struct surface *surface)
@@ -141,16 +142,17 @@ bool surface_write(struct surface *surface, const struct pass_run *run, int vert
                    enum vertex_colour vertex_colour, surface_writer *write, void *context,
                    struct error *error)
 {
-    size_t room = roundup((size_t)vertex_count, VERTEX_ROW);
-    size_t normals_start = VERTICES_START + room * VERTEX_BYTES;
-    uint8_t *bytes =
-        vertex_buffer_map(&surface->vertices, run->gpu, normals_start + room * NORMAL_BYTES, error);
+    size_t count = roundup((size_t)vertex_count, VERTEX_ROW);
+    size_t normals_start = VERTICES_START + count * VERTEX_BYTES;
+    uint8_t *bytes = vertex_buffer_map(&surface->vertices, run->gpu,
+                                       normals_start + count * NORMAL_BYTES, error);
     if (!bytes)
         return false;
-    struct surface_memory memory = {vertices_at(bytes + VERTICES_START, vertex_count),
-                                    (float *)(bytes + normals_start)};
+    struct surface_memory memory = {{bytes + VERTICES_START, vertex_count},
+                                    (float *)(bytes + normals_start),
+                                    (struct bounds *)bytes};
     bool ok = write(context, run, &memory, error) &&
-              bounds_measure(run, memory.vertices, vertex_colour, (struct bounds *)bytes, error);
+              bounds_measure(run, memory.vertices, vertex_colour, memory.bounds, error);
     struct error later;
     if (!vertex_buffer_unmap(&surface->vertices, run->gpu, ok ? error : &later) || !ok)
         return false;

@@ -10,14 +10,15 @@ struct surface;
 
 /* Where kernels put a surface's vertices, and a normal of three floats for each. */
 struct surface_memory {
-    struct vertices vertices; /* in whole rows */
+    struct vertices vertices;
     float *normals;
+    struct bounds *bounds;
 };
 
 /* Opens `*surface`, and calls drawing_declare(). Without OpenGL it leaves NULL there and a notice
  * in the pass, which then starts as points. */
 bool surface_offer(struct surface **surface, struct pass *pass, struct gpu *gpu,
-                   enum geometry geometry, struct error *error);
+                   enum initial_draw draw, struct error *error);
 
 /* Accepts NULL. */
 void surface_close(struct surface *surface);

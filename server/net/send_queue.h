@@ -8,10 +8,10 @@
 #include "base/blob.h"
 
 /* With all its headers, a fragment fits the largest packet that the kernel passes in one piece. */
-enum { SPOOL_FRAGMENT = (64 << 10) - 256 };
+enum { SEND_FRAGMENT = (64 << 10) - 256 };
 
 /* All zeros is empty. */
-struct spool {
+struct send_queue {
     struct range {
         struct blob *blob;
         size_t from, to;
@@ -21,24 +21,24 @@ struct spool {
 };
 
 /* These two take a reference of their own. */
-void spool_add(struct spool *spool, struct blob *blob);
-void spool_add_range(struct spool *spool, struct blob *blob, size_t from, size_t to);
+void send_queue_add(struct send_queue *queue, struct blob *blob);
+void send_queue_add_range(struct send_queue *queue, struct blob *blob, size_t from, size_t to);
 
-void spool_print(struct spool *spool, const char *format, ...) PRINTF_LIKE(2);
+void send_queue_print(struct send_queue *queue, const char *format, ...) PRINTF_LIKE(2);
 
-static inline bool spool_is_empty(const struct spool *spool)
+static inline bool send_queue_is_empty(const struct send_queue *queue)
 {
-    return spool->count == 0;
+    return queue->count == 0;
 }
 
 /* Bytes as they are, or a WebSocket message with this opcode. */
-enum spool_kind { SPOOL_HTTP = 0, SPOOL_TEXT = 1, SPOOL_BINARY = 2 };
+enum send_kind { SEND_HTTP = 0, SEND_TEXT = 1, SEND_BINARY = 2 };
 
 /* From a WRITEABLE callback: writes what the socket has room for, and asks for another callback if
  * some is left. False if the connection has failed. */
-bool spool_write(struct spool *spool, struct lws *wsi, enum spool_kind kind);
+bool send_queue_write(struct send_queue *queue, struct lws *wsi, enum send_kind kind);
 
-void spool_free(struct spool *spool);
+void send_queue_free(struct send_queue *queue);
 
 /* Takes over a string from malloc(). */
 struct blob *blob_from_text(char *text);
