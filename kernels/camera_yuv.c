@@ -1,12 +1,32 @@
 #include "kernels/camera_yuv.h"
 
-INLINE void camera_yuv(const struct camera_yuv_args *args, int x, int y)
+INLINE float load_sample(const unsigned char *at, bool is_wide)
 {
-    long long chroma = (y >> args->chroma_shift) * args->chroma_pitch + x / 2 * args->chroma_step;
-    float luma = (args->y[y * args->luma_pitch + x * args->luma_step] - 16) * (1.0f / 219);
-    float u = (args->u[chroma] - 128) * (1.0f / 224), v = (args->v[chroma] - 128) * (1.0f / 224);
-    float green = luma - 0.344136f * u - 0.714136f * v;
-    plane_store(&args->to, x, y, vec4_of(luma + 1.402f * v, green, luma + 1.772f * u, 1));
+    return is_wide ? *(const unsigned short *)at : *at;
 }
 
-PIXEL_KERNEL(camera_yuv, struct camera_yuv_args)
+INLINE void convert_pixel(const struct camera_yuv_args *args, int x, int y, bool is_wide)
+{
+    long long luma_at = y * args->luma_pitch + x * args->luma_step;
+    long long chroma_at = (y >> args->chroma_shift_y) * args->chroma_pitch +
+                          (x >> args->chroma_shift_x) * args->chroma_step;
+    float luma = (load_sample(args->y + luma_at, is_wide) - args->luma_zero) * args->luma_scale;
+    float u = (load_sample(args->u + chroma_at, is_wide) - args->chroma_zero) * args->chroma_scale;
+    float v = (load_sample(args->v + chroma_at, is_wide) - args->chroma_zero) * args->chroma_scale;
+    float green = luma + args->green_u * u + args->green_v * v;
+    plane_store(&args->to, x, y,
+                vec4_of(luma + args->red_v * v, green, luma + args->blue_u * u, 1));
+}
+
+INLINE void camera_yuv8(const struct camera_yuv_args *args, int x, int y)
+{
+    convert_pixel(args, x, y, false);
+}
+
+INLINE void camera_yuv16(const struct camera_yuv_args *args, int x, int y)
+{
+    convert_pixel(args, x, y, true);
+}
+
+PIXEL_KERNEL(camera_yuv8, struct camera_yuv_args)
+PIXEL_KERNEL(camera_yuv16, struct camera_yuv_args)

@@ -20,8 +20,7 @@ enum { TEXT_LIMIT = 4 << 20, MOST_ATTEMPTS = 16 };
 
 static const struct embedded *find_embedded(const char *path)
 {
-    bool is_embedded = text_starts_with(path, EMBEDDED_PREFIX);
-    return is_embedded ? embedded_find(path + strlen(EMBEDDED_PREFIX)) : NULL;
+    return path_is_embedded(path) ? embedded_find(path + strlen(EMBEDDED_PREFIX)) : NULL;
 }
 
 static struct blob *read_once(int fd, uint64_t size, size_t limit, struct error *error)
@@ -166,6 +165,11 @@ bool file_is_same(const char *path, const char *other_path)
 bool file_exists(const char *path)
 {
     return find_embedded(path) || access(path, F_OK) == 0;
+}
+
+bool path_is_embedded(const char *path)
+{
+    return text_starts_with(path, EMBEDDED_PREFIX);
 }
 
 bool path_has_extension(const char *path, const char *extension)

@@ -29,6 +29,8 @@ bool file_is_same(const char *path, const char *other_path);
 
 bool file_exists(const char *path);
 
+bool path_is_embedded(const char *path);
+
 /* Ignores case. `extension` includes its dot, and may have two, as ".nii.gz" does. */
 bool path_has_extension(const char *path, const char *extension);
 

@@ -43,23 +43,34 @@ static enum file_writers find_writers(int fd)
     return is_remote ? WRITERS_UNKNOWN : WRITERS_SOME;
 }
 
+static struct file_state describe(const struct stat *status, enum file_writers writers)
+{
+    int64_t changed_at = status->st_ctim.tv_sec * 1000 * SECOND + status->st_ctim.tv_nsec;
+    return (struct file_state){status->st_ino, status->st_size, changed_at, writers};
+}
+
 bool file_state_read(int fd, struct file_state *state, struct error *error)
 {
     enum file_writers writers = find_writers(fd);
     struct stat status;
     if (fstat(fd, &status) != 0)
         return FAIL(error, ERROR_SYSTEM, "cannot read: %m");
-    *state = (struct file_state){
-        .size = status.st_size,
-        .changed_at = status.st_ctim.tv_sec * 1000 * SECOND + status.st_ctim.tv_nsec,
-        .writers = writers,
-    };
+    *state = describe(&status, writers);
     return true;
 }
 
 bool file_state_equal(const struct file_state *a, const struct file_state *b)
 {
-    return a->size == b->size && a->changed_at == b->changed_at;
+    return a->inode == b->inode && a->size == b->size && a->changed_at == b->changed_at;
+}
+
+bool file_state_holds(int fd, const struct file_state *state)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return false;
+    struct file_state now = describe(&status, state->writers);
+    return file_state_equal(&now, state);
 }
 
 bool file_state_is_settled(const struct file_state *state)

@@ -13,7 +13,7 @@ enum file_writers {
 };
 
 struct file_state {
-    uint64_t size;
+    uint64_t inode, size;
     int64_t changed_at; /* its ctime, in nanoseconds since the Unix epoch */
     enum file_writers writers;
 };
@@ -24,8 +24,11 @@ int file_open(const char *path, struct error *error);
 /* `fd` comes from file_open(). The message of a failure does not name the file. */
 bool file_state_read(int fd, struct file_state *state, struct error *error);
 
-/* Compares sizes and times. */
+/* Compares all but the writers. */
 bool file_state_equal(const struct file_state *a, const struct file_state *b);
+
+/* Whether the open file has the size and time of `state`. It costs one system call. */
+bool file_state_holds(int fd, const struct file_state *state);
 
 /* Whether any later change to the content is sure to change the state too. If not, only reading
  * the bytes again can tell. */

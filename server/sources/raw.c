@@ -1,6 +1,7 @@
 /* The pass that shows raw frames: a file's in a loop, or a pipe's as they come. */
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,11 +54,8 @@ static bool run_raw(struct pass *pass, const struct pass_run *run, struct error 
         self->frame = frame;
         self->index = index;
     }
-    if (!raw_format_upload(&self->format, run->gpu, self->frame, &self->scratch, &run->outputs[0],
-                           error))
-        return false;
-    run->outputs[0]->meaning = self->format.meaning;
-    return true;
+    return raw_format_upload(&self->format, run->gpu, self->frame, run->values, &self->scratch,
+                             &run->outputs[0], error);
 }
 
 static bool has_news(struct pass *pass)
@@ -112,7 +110,7 @@ struct pass *source_open_raw(const struct pass_spec *spec, struct error *error)
     self->format = format;
     self->pass.expected = format.meaning;
     self->is_offline = spec->is_offline;
-    if (open_input(self, spec, error))
+    if (open_input(self, spec, error) && raw_format_add_params(&format, &self->pass.params, error))
         return &self->pass;
     error_prefix(error, "%s", spec->path);
     pass_close(&self->pass);

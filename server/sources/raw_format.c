@@ -1,73 +1,88 @@
+/* The pixel formats, and the sizes of their frames. */
 #include "sources/raw_format.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/memory.h"
-#include "kernels/camera_yuv.h"
 
-enum packing { PACKING_RGB, PACKING_BGR, PACKING_YUYV, PACKING_NV12 };
+// clang-format off
+#define PLAIN(name, channels, type) {name, PIXELS_PLAIN, channels, type, .bits = 0}
+#define YUV(name, packing, type, x, y) {name, packing, 3, type, .chroma_shift_x = (x), (y)}
+#define BAYERS(suffix, packing, type, bits)                                                        \
+    {"bayer_rggb" suffix, packing, 1, type, bits, .bayer = BAYER_RGGB},                            \
+    {"bayer_bggr" suffix, packing, 1, type, bits, .bayer = BAYER_BGGR},                            \
+    {"bayer_grbg" suffix, packing, 1, type, bits, .bayer = BAYER_GRBG},                            \
+    {"bayer_gbrg" suffix, packing, 1, type, bits, .bayer = BAYER_GBRG}
+// clang-format on
 
-static const struct pixel_format {
-    const char *name;
-    int channels;
-    enum element element;
-    enum packing packing;
-    enum bayer bayer;
-} pixel_formats[] = {
-    {"gray", 1, ELEMENT_U8, PACKING_RGB, BAYER_NONE},
-    {"gray16le", 1, ELEMENT_U16, PACKING_RGB, BAYER_NONE},
-    {"grayf32le", 1, ELEMENT_F32, PACKING_RGB, BAYER_NONE},
-    {"rgb24", 3, ELEMENT_U8, PACKING_RGB, BAYER_NONE},
-    {"bgr24", 3, ELEMENT_U8, PACKING_BGR, BAYER_NONE},
-    {"rgba", 4, ELEMENT_U8, PACKING_RGB, BAYER_NONE},
-    {"bgra", 4, ELEMENT_U8, PACKING_BGR, BAYER_NONE},
-    {"rgb48le", 3, ELEMENT_U16, PACKING_RGB, BAYER_NONE},
-    {"rgba64le", 4, ELEMENT_U16, PACKING_RGB, BAYER_NONE},
-    {"yuyv422", 3, ELEMENT_U8, PACKING_YUYV, BAYER_NONE},
-    {"nv12", 3, ELEMENT_U8, PACKING_NV12, BAYER_NONE},
-    {"bayer_rggb8", 1, ELEMENT_U8, PACKING_RGB, BAYER_RGGB},
-    {"bayer_bggr8", 1, ELEMENT_U8, PACKING_RGB, BAYER_BGGR},
-    {"bayer_grbg8", 1, ELEMENT_U8, PACKING_RGB, BAYER_GRBG},
-    {"bayer_gbrg8", 1, ELEMENT_U8, PACKING_RGB, BAYER_GBRG},
-    {"bayer_rggb16le", 1, ELEMENT_U16, PACKING_RGB, BAYER_RGGB},
-    {"bayer_bggr16le", 1, ELEMENT_U16, PACKING_RGB, BAYER_BGGR},
-    {"bayer_grbg16le", 1, ELEMENT_U16, PACKING_RGB, BAYER_GRBG},
-    {"bayer_gbrg16le", 1, ELEMENT_U16, PACKING_RGB, BAYER_GBRG},
+static const struct pixel_format pixel_formats[] = {
+    PLAIN("gray", 1, SAMPLE_U8),
+    {"gray10le", PIXELS_PLAIN, 1, SAMPLE_U16, .bits = 10},
+    {"gray12le", PIXELS_PLAIN, 1, SAMPLE_U16, .bits = 12},
+    PLAIN("gray16le", 1, SAMPLE_U16),
+    PLAIN("grayf32le", 1, SAMPLE_F32),
+    PLAIN("rgb24", 3, SAMPLE_U8),
+    {"bgr24", PIXELS_BGR, 3, .type = SAMPLE_U8},
+    PLAIN("rgba", 4, SAMPLE_U8),
+    {"bgra", PIXELS_BGR, 4, .type = SAMPLE_U8},
+    PLAIN("rgb48le", 3, SAMPLE_U16),
+    PLAIN("rgba64le", 4, SAMPLE_U16),
+    YUV("yuyv422", PIXELS_YUYV, SAMPLE_U8, 1, 0),
+    YUV("uyvy422", PIXELS_UYVY, SAMPLE_U8, 1, 0),
+    YUV("nv12", PIXELS_Y_UV, SAMPLE_U8, 1, 1),
+    YUV("nv21", PIXELS_Y_VU, SAMPLE_U8, 1, 1),
+    YUV("p010le", PIXELS_Y_UV, SAMPLE_U16, 1, 1),
+    YUV("yuv420p", PIXELS_Y_U_V, SAMPLE_U8, 1, 1),
+    YUV("yuv422p", PIXELS_Y_U_V, SAMPLE_U8, 1, 0),
+    YUV("yuv444p", PIXELS_Y_U_V, SAMPLE_U8, 0, 0),
+    BAYERS("8", PIXELS_PLAIN, SAMPLE_U8, 0),
+    BAYERS("16le", PIXELS_PLAIN, SAMPLE_U16, 0),
+    BAYERS("10p", PIXELS_MIPI, SAMPLE_U16, 10),
+    BAYERS("12p", PIXELS_MIPI, SAMPLE_U16, 12),
 };
 
-enum { LIST_SIZE = 400 };
+enum { LIST_SIZE = 640 };
 
-static size_t round_up_to_even(int count)
+/* The fewest pixels that fill whole bytes of the first plane. */
+struct group {
+    size_t pixels, bytes;
+};
+
+static struct group find_group(const struct pixel_format *pixels)
 {
-    return (size_t)count + count % 2;
+    size_t size = sample_bytes(pixels->type);
+    if (pixels->order == PIXELS_MIPI)
+        return pixels->bits == 10 ? (struct group){4, 5} : (struct group){2, 3};
+    if (pixels->order == PIXELS_YUYV || pixels->order == PIXELS_UYVY)
+        return (struct group){2, 4};
+    return (struct group){1, pixels->order >= PIXELS_Y_UV ? size : size * pixels->channels};
 }
 
-/* With no padding. For NV12 it is the first plane's. */
-static size_t row_bytes(const struct raw_format *format)
+/* Of the first plane, with no padding. */
+static size_t find_row_bytes(const struct raw_format *format)
+{
+    struct group group = find_group(format->pixels);
+    return howmany(format->width, group.pixels) * group.bytes;
+}
+
+/* Chroma rows are padded in proportion to luma's, as V4L2 does it. */
+static void lay_out(struct raw_format *format, size_t stride)
 {
     const struct pixel_format *pixels = format->pixels;
-    if (pixels->packing == PACKING_YUYV)
-        return 2 * round_up_to_even(format->width);
-    int channels = pixels->packing == PACKING_NV12 ? 1 : pixels->channels;
-    return (size_t)format->width * channels * element_bytes(pixels->element);
-}
-
-static size_t pitch(const struct raw_format *format)
-{
-    return format->stride ? (size_t)format->stride : row_bytes(format);
-}
-
-static size_t nv12_chroma_pitch(const struct raw_format *format)
-{
-    return MAX(pitch(format), round_up_to_even(format->width));
-}
-
-static size_t frame_bytes(const struct raw_format *format)
-{
-    size_t chroma_rows = format->pixels->packing == PACKING_NV12 ? (format->height + 1) / 2 : 0;
-    return pitch(format) * format->height + nv12_chroma_pitch(format) * chroma_rows;
+    format->pitch = stride ? stride : find_row_bytes(format);
+    format->bytes = format->pitch * format->height;
+    size_t chroma_rows = howmany(format->height, 1 << pixels->chroma_shift_y);
+    if (pixels->order == PIXELS_Y_U_V) {
+        format->chroma_pitch = howmany(format->pitch, 1u << pixels->chroma_shift_x);
+        format->bytes += 2 * format->chroma_pitch * chroma_rows;
+    } else if (pixels->order >= PIXELS_Y_UV) {
+        size_t pairs = howmany(format->width, 2);
+        format->chroma_pitch = MAX(format->pitch, 2 * pairs * sample_bytes(pixels->type));
+        format->bytes += format->chroma_pitch * chroma_rows;
+    }
 }
 
 static void list_add(char list[LIST_SIZE], const char *name)
@@ -85,37 +100,51 @@ static bool find_pixels(struct raw_format *format, const char *name, struct erro
             return true;
         list_add(names, format->pixels->name);
     }
-    return FAIL(error, ERROR_BAD_REQUEST, "--raw: unknown format \"%s\"; there are %s", name,
-                names);
+    return FAIL(error, ERROR_BAD_REQUEST, "unknown pixel format \"%s\"; there are %s", name, names);
 }
 
-static bool check_stride(const struct raw_format *format, struct error *error)
+static bool check_stride(const struct raw_format *format, int stride, struct error *error)
 {
-    int size = element_bytes(format->pixels->element);
-    if (format->stride < 0 || pitch(format) < row_bytes(format))
+    const struct pixel_format *pixels = format->pixels;
+    int size = pixels->order == PIXELS_MIPI ? 1 : (int)sample_bytes(pixels->type);
+    if (stride < 0 || (stride > 0 && (size_t)stride < find_row_bytes(format)))
         return FAIL(error, ERROR_BAD_REQUEST,
                     "--stride %d is too short: it is in bytes, and a row of %d %s pixels has %zu",
-                    format->stride, format->width, format->pixels->name, row_bytes(format));
-    if (format->stride % size != 0)
+                    stride, format->width, pixels->name, find_row_bytes(format));
+    if (stride % size != 0)
         return FAIL(error, ERROR_BAD_REQUEST, "--stride %d is no multiple of a sample's %d bytes",
-                    format->stride, size);
+                    stride, size);
     return true;
 }
 
 static bool find_meaning(struct raw_format *format, int bits, struct error *error)
 {
     const struct pixel_format *pixels = format->pixels;
-    enum sample_type type = element_sample_type(pixels->element);
-    int most_bits = 8 * element_bytes(pixels->element);
-    if (bits && type == SAMPLE_F32)
+    int most_bits = pixels->bits ? pixels->bits : 8 * (int)sample_bytes(pixels->type);
+    if (bits && pixels->type == SAMPLE_F32)
         return FAIL(error, ERROR_BAD_REQUEST, "--bits is for integers, and %s has floats",
                     pixels->name);
     if (bits < 0 || bits > most_bits)
         return FAIL(error, ERROR_BAD_REQUEST, "--bits %d does not fit %s, which has %d a sample",
                     bits, pixels->name, most_bits);
-    format->meaning = bits ? meaning_of_levels(type, (1u << bits) - 1) : meaning_of_samples(type);
-    format->meaning.bayer = pixels->bayer;
+    bits = bits ? bits : pixels->bits;
+    format->meaning = (struct meaning){.bayer = pixels->bayer};
+    if (raw_format_is_yuv(format) || (pixels->type == SAMPLE_U8 && bits % 8 == 0)) {
+        format->meaning.is_colour = true;
+    } else if (bits) {
+        format->meaning.has_range = true;
+        format->meaning.range[1] = (1 << bits) - 1;
+    }
     return true;
+}
+
+static bool finish(struct raw_format *format, int stride, int bits, struct error *error)
+{
+    if (!shape_check((struct shape){format->width, format->height, 1, SAMPLE_U8}, error) ||
+        !check_stride(format, stride, error))
+        return false;
+    lay_out(format, stride);
+    return find_meaning(format, bits, error);
 }
 
 bool raw_format_parse(struct raw_format *format, const char *text, int stride, int bits,
@@ -126,12 +155,34 @@ bool raw_format_parse(struct raw_format *format, const char *text, int stride, i
     if (sscanf(text, "%9[0-9]%*1[xX]%9[0-9]:%n", width, height, &name_at) != 2 || !name_at)
         return FAIL(error, ERROR_BAD_REQUEST,
                     "--raw %s: expected WxH:FORMAT, such as 1920x1080:rgb24", text);
-    *format = (struct raw_format){.width = atoi(width), .height = atoi(height), .stride = stride};
-    if (!shape_check((struct shape){format->width, format->height, 1, SAMPLE_U8}, error) ||
-        !find_pixels(format, text + name_at, error) || !check_stride(format, error))
+    *format = (struct raw_format){.width = atoi(width), .height = atoi(height)};
+    return find_pixels(format, text + name_at, error) && finish(format, stride, bits, error);
+}
+
+bool raw_format_from_rows(struct raw_format *format, const char *name, int64_t rows,
+                          int64_t row_bytes, int64_t pitch, int bits, struct error *error)
+{
+    *format = (struct raw_format){0};
+    if (!find_pixels(format, name, error))
         return false;
-    format->bytes = frame_bytes(format);
-    return find_meaning(format, bits, error);
+    if (rows < 1 || row_bytes < 1 || pitch < row_bytes || MAX(rows, pitch) > INT32_MAX)
+        return FAIL(error, ERROR_BAD_REQUEST, "%s needs rows that follow each other", name);
+    const struct pixel_format *pixels = format->pixels;
+    struct group group = find_group(pixels);
+    int shifts = pixels->chroma_shift_x + pixels->chroma_shift_y;
+    int halves = pixels->order >= PIXELS_Y_UV ? 2 + (4 >> shifts) : 2; /* of the height */
+    format->width = (int)(row_bytes / group.bytes * group.pixels);
+    format->height = (int)(2 * rows / halves);
+    if (row_bytes % group.bytes || 2 * rows % halves ||
+        format->width % (1 << pixels->chroma_shift_x))
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "%" PRId64 " rows of %" PRId64 " bytes are no %s frame: for WxH pixels it has "
+                    "%g * H rows of %g * W bytes%s",
+                    rows, row_bytes, pixels->name, halves / 2.0,
+                    (double)group.bytes / (double)group.pixels, shifts ? ", and W is even" : "");
+    if (pixels->order == PIXELS_Y_U_V && shifts && pitch != row_bytes)
+        return FAIL(error, ERROR_BAD_REQUEST, "%s needs a contiguous array", pixels->name);
+    return finish(format, (int)pitch, bits, error);
 }
 
 bool raw_format_check_total(const struct raw_format *format, uint64_t found, struct error *error)
@@ -139,17 +190,18 @@ bool raw_format_check_total(const struct raw_format *format, uint64_t found, str
     if (found > 0 && found % format->bytes == 0)
         return true;
     char one[LIST_SIZE] = "", several[LIST_SIZE] = "", padded[64] = "";
-    struct raw_format other = {.width = format->width, .height = format->height};
+    struct raw_format other = *format;
     for (int i = 0; i < COUNT_OF(pixel_formats) && found > 0; i++) {
         other.pixels = &pixel_formats[i];
-        if (found % frame_bytes(&other) == 0)
-            list_add(found == frame_bytes(&other) ? one : several, other.pixels->name);
+        lay_out(&other, 0);
+        if (found % other.bytes == 0)
+            list_add(found == other.bytes ? one : several, other.pixels->name);
     }
-    uint64_t stride = found / format->height;
-    if (format->pixels->packing != PACKING_NV12 && found % format->height == 0 &&
-        stride > row_bytes(format) && stride < 2 * row_bytes(format))
-        snprintf(padded, sizeof padded, " Padded rows would fit with --stride %" PRIu64 ".",
-                 stride);
+    other = *format;
+    lay_out(&other, (size_t)round((double)found / (double)format->bytes * (double)format->pitch));
+    size_t least = find_row_bytes(format);
+    if (other.bytes == found && other.pitch > least && other.pitch < 2 * least)
+        snprintf(padded, sizeof padded, " Padded rows would fit with --stride %zu.", other.pitch);
     return FAIL(error, ERROR_BAD_FILE,
                 "expected frames of %zu bytes for %dx%d %s, and found %" PRIu64 " bytes. Formats "
                 "that would fit at this size, as one frame: %s; as several: %s.%s",
@@ -157,49 +209,7 @@ bool raw_format_check_total(const struct raw_format *format, uint64_t found, str
                 *one ? one : "none", *several ? several : "none", padded);
 }
 
-static bool convert_yuv(const struct raw_format *format, struct gpu *gpu, const uint8_t *frame,
-                        struct image **slot, struct error *error)
+bool raw_format_is_yuv(const struct raw_format *format)
 {
-    long long luma_pitch = (long long)pitch(format);
-    struct camera_yuv_args args = {frame,      frame + 1,  frame + 3, 2, 4,
-                                   luma_pitch, luma_pitch, 0,         {}};
-    if (format->pixels->packing == PACKING_NV12) {
-        args.u = frame + luma_pitch * format->height;
-        args.v = args.u + 1;
-        args.luma_step = 1;
-        args.chroma_step = 2;
-        args.chroma_pitch = (long long)nv12_chroma_pitch(format);
-        args.chroma_shift = 1;
-    }
-    struct shape shape = {format->width, format->height, 3, SAMPLE_U8};
-    return image_reserve(gpu, slot, shape, error) &&
-           image_plane(*slot, ACCESS_WRITE, &args.to, error) &&
-           gpu_launch(gpu, &camera_yuv_kernel, &args, shape.width, shape.height, error);
-}
-
-static bool convert_bgr(const struct raw_format *format, struct gpu *gpu, const uint8_t *frame,
-                        struct image **slot, struct error *error)
-{
-    struct array array =
-        array_packed(frame, ELEMENT_U8, format->width, format->height, format->pixels->channels);
-    array.row_stride = (long long)pitch(format);
-    array.channel_offsets[0] = 2;
-    array.channel_offsets[2] = 0;
-    return array_to_image(gpu, &array, slot, error);
-}
-
-bool raw_format_upload(const struct raw_format *format, struct gpu *gpu, struct blob *frame,
-                       struct gpu_buffer *scratch, struct image **slot, struct error *error)
-{
-    const struct pixel_format *pixels = format->pixels;
-    if (pixels->packing == PACKING_RGB) {
-        struct shape shape = {format->width, format->height, pixels->channels,
-                              element_sample_type(pixels->element)};
-        return image_upload(gpu, slot, &(struct bitmap){shape, pitch(format), frame}, error);
-    }
-    if (!gpu_buffer_reserve(gpu, scratch, format->bytes, ON_DEVICE, error) ||
-        !gpu_buffer_write(gpu, scratch, frame->data, format->bytes, error))
-        return false;
-    return pixels->packing == PACKING_BGR ? convert_bgr(format, gpu, scratch->data, slot, error)
-                                          : convert_yuv(format, gpu, scratch->data, slot, error);
+    return format->pixels->order >= PIXELS_YUYV;
 }

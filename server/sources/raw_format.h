@@ -1,13 +1,36 @@
-/* Raw frames, in FFmpeg's pixel formats. */
+/* Raw frames, in FFmpeg's pixel formats and MIPI's packed ones: what their bytes are, and how they
+ * become an image. */
 #pragma once
 
-#include "sources/array.h"
+#include "base/param.h"
+#include "gpu/image.h"
+
+enum pixel_order {
+    PIXELS_PLAIN, /* as an image has it */
+    PIXELS_BGR,
+    PIXELS_MIPI,
+    PIXELS_YUYV, /* the first of the YUV ones */
+    PIXELS_UYVY,
+    PIXELS_Y_UV, /* a plane of luma, then one of chroma pairs */
+    PIXELS_Y_VU,
+    PIXELS_Y_U_V,
+};
+
+struct pixel_format {
+    const char *name;
+    enum pixel_order order;
+    int channels; /* of the image that it becomes */
+    enum sample_type type;
+    int bits; /* in use, if fewer than the type has */
+    enum bayer bayer;
+    int chroma_shift_x, chroma_shift_y; /* 1 if two columns, or two rows, share their chroma */
+};
 
 struct raw_format {
     const struct pixel_format *pixels;
     int width, height;
-    int stride;   /* as it was given: 0 for rows with no padding */
-    size_t bytes; /* of one frame */
+    size_t pitch, chroma_pitch; /* bytes from one row to the next */
+    size_t bytes;               /* of one frame */
     struct meaning meaning;
 };
 
@@ -15,10 +38,27 @@ struct raw_format {
 bool raw_format_parse(struct raw_format *format, const char *text, int stride, int bits,
                       struct error *error);
 
+/* For a frame that comes as a 2-D array with its planes one under the other, as OpenCV holds them.
+ * The array has `rows` rows of `row_bytes`, which are `pitch` apart. */
+bool raw_format_from_rows(struct raw_format *format, const char *name, int64_t rows,
+                          int64_t row_bytes, int64_t pitch, int bits, struct error *error);
+
 /* Fails unless `found` bytes are one or more whole frames, and then names formats that would fit.
  */
 bool raw_format_check_total(const struct raw_format *format, uint64_t found, struct error *error);
 
-/* Reserves `*slot`, and queues filling it. `scratch` is for frames that a kernel must convert. */
+bool raw_format_is_yuv(const struct raw_format *format);
+
+/* Appends yuv.matrix and yuv.range, if it is YUV. */
+bool raw_format_add_params(const struct raw_format *format, struct param_list *list,
+                           struct error *error);
+
+/* Reserves `*slot`, and queues filling it from a frame that kernels can read, which is not of
+ * PIXELS_PLAIN. `yuv` has the values of those two parameters, or is NULL for their defaults. */
+bool raw_format_convert(const struct raw_format *format, struct gpu *gpu, const uint8_t *frame,
+                        const struct value *yuv, struct image **slot, struct error *error);
+
+/* The same for a frame in host memory, in any order. `scratch` holds it for the kernel. */
 bool raw_format_upload(const struct raw_format *format, struct gpu *gpu, struct blob *frame,
-                       struct gpu_buffer *scratch, struct image **slot, struct error *error);
+                       const struct value *yuv, struct gpu_buffer *scratch, struct image **slot,
+                       struct error *error);

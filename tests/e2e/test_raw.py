@@ -11,6 +11,8 @@ from files import assert_same, noise
 WIDTH, HEIGHT = 227, 10
 PLAIN = {
     "gray": ("u1", 0),
+    "gray10le": ("<u2", 0),
+    "gray12le": ("<u2", 0),
     "gray16le": ("<u2", 0),
     "grayf32le": ("<f4", 0),
     "rgb24": ("u1", [0, 1, 2]),
@@ -27,42 +29,73 @@ def rows_of(data):
     return np.ascontiguousarray(data).reshape(len(data), -1).view("u1")
 
 
-def bt601(y, u, v):
-    red, blue = 0.299, 0.114
+SHARES = {"bt601": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020": (0.2627, 0.0593)}
+
+
+def to_rgb(y, u, v, matrix="bt601", is_full=False):
+    """By inverting the standards' forward equations. Chroma is repeated to luma's size."""
+    u, v = (c.repeat(len(y) // len(c), 0).repeat(y.shape[1] // c.shape[1], 1) for c in (u, v))
+    red, blue = SHARES[matrix]
     to_yuv = np.array([[red, 1 - red - blue, blue]] * 3)
     to_yuv[1] = ([0, 0, 1] - to_yuv[0]) / (2 - 2 * blue)
     to_yuv[2] = ([1, 0, 0] - to_yuv[0]) / (2 - 2 * red)
-    yuv = (np.stack([y, u, v], 2) - [16.0, 128, 128]) / [219, 224, 224]
-    return (255 * yuv @ np.linalg.inv(to_yuv).T).clip(0, 255)
+    zero, span = ([0.0, 128, 128], 255) if is_full else ([16.0, 128, 128], [219, 224, 224])
+    return (255 * (np.stack([y, u, v], 2) - zero) / span @ np.linalg.inv(to_yuv).T).clip(0, 255)
+
+
+def mipi(samples, bits):
+    count = 8 // (bits - 8)
+    groups = np.pad(samples, [(0, 0), (0, -samples.shape[1] % count)])
+    groups = groups.reshape(len(samples), -1, count)
+    low = ((groups % 2 ** (bits - 8)) << np.arange(count) * (bits - 8)).sum(2, keepdims=True)
+    return rows_of(np.concatenate([groups >> bits - 8, low], 2).astype("u1"))
+
+
+def yuv_cameras():
+    y, (u, v) = noise("u1", HEIGHT, WIDTH + 1), noise("u1", 2, HEIGHT, WIDTH + 1)
+    yield "yuv444p", [y, u, v], to_rgb(y, u, v), 0.501
+    u, v, even, odd = u[:, ::2], v[:, ::2], y[:, ::2], y[:, 1::2]
+    yield "yuv422p", [y, u, v], to_rgb(y, u, v), 0.501
+    yield "yuyv422", [np.dstack([even, u, odd, v])], to_rgb(y, u, v)[:, :WIDTH], 0.501
+    yield "uyvy422", [np.dstack([u, even, v, odd])], to_rgb(y, u, v)[:, :WIDTH], 0.501
+    u, v = u[::2], v[::2]
+    yield "yuv420p", [y, u, v], to_rgb(y, u, v), 0.501
+    yield "nv12", [y, np.dstack([u, v])], to_rgb(y, u, v), 0.501
+    yield "nv21", [y, np.dstack([v, u])], to_rgb(y, u, v), 0.501
+    y, u, v = (
+        noise("<u2", *plane.shape, seed)[..., 0] & 0xFFC0 for seed, plane in enumerate([y, u, v], 1)
+    )
+    yield "p010le", [y, np.dstack([u, v])], to_rgb(y / 256, u / 256, v / 256) * 257, 0.53
 
 
 def cameras():
-    """Each format's name, its rows of bytes, and a check of what they become."""
+    """Each format's name, its planes, what they become, and how much of that is rounding."""
     for name, (dtype, order) in PLAIN.items():
         data = noise(dtype, HEIGHT, WIDTH, np.size(order))
-        yield name, rows_of(data), data[..., order], None
-
-    width = WIDTH + 1
-    yuyv, nv12 = noise("u1", HEIGHT, 2 * width), noise("u1", HEIGHT * 3 // 2, width)
-    chroma = [yuyv[:, first::4].repeat(2, 1) for first in (1, 3)]
-    yield "yuyv422", yuyv, bt601(yuyv[:, ::2], *chroma)[:, :WIDTH], 0.501
-    chroma = [nv12[HEIGHT:, first::2].repeat(2, 0).repeat(2, 1) for first in (0, 1)]
-    yield "nv12", nv12, bt601(nv12[:HEIGHT], *chroma), 0.501
-
+        yield name, [data], data[..., order], None
+    yield from yuv_cameras()
+    colours = {"8": np.uint8([200, 90, 30]), "16le": np.uint16([9, 60000, 700])}
+    colours |= {"10p": np.uint16([801, 402, 123]), "12p": np.uint16([4001, 2002, 77])}
     for pattern in PATTERNS:
-        for depth, colour in [("8", np.uint8([200, 90, 30])), ("16le", np.uint16([9, 60000, 700]))]:
+        for depth, colour in colours.items():
             cell = colour[["rgb".index(letter) for letter in pattern]].reshape(2, 2)
-            rows = rows_of(np.tile(cell, (HEIGHT, WIDTH))[:HEIGHT, :WIDTH])
-            yield f"bayer_{pattern}{depth}", rows, np.tile(colour, (HEIGHT, WIDTH, 1)), None
+            mosaic = np.tile(cell, (HEIGHT, WIDTH))[:HEIGHT, :WIDTH]
+            plane = mipi(mosaic, int(depth[:2])) if depth.endswith("p") else mosaic
+            yield f"bayer_{pattern}{depth}", [plane], np.tile(colour, (HEIGHT, WIDTH, 1)), None
 
 
 @pytest.mark.parametrize("padding", [0, 12])
 def test_a_camera_of_every_format_at_once(serve, tmp_path, padding):
     arguments = []
-    for name, rows, expected, _ in cameras():
-        np.pad(rows, [(0, 0), (0, padding)], constant_values=0xAB).tofile(tmp_path / f"{name}.raw")
+    for name, planes, expected, _ in cameras():
+        planes = [rows_of(plane) for plane in planes]
+        row_bytes = planes[0].shape[1]
+        with open(tmp_path / f"{name}.raw", "wb") as file:
+            for rows in planes:
+                margin = padding * rows.shape[1] // row_bytes
+                np.pad(rows, [(0, 0), (0, margin)], constant_values=0xAB).tofile(file)
         arguments += [f"{name}.raw", "--raw", f"{expected.shape[1]}x{HEIGHT}:{name}"]
-        arguments += ["--stride", rows.shape[1] + padding] if padding else []
+        arguments += ["--stride", row_bytes + padding] if padding else []
     server = serve(*arguments)
     for name, _, expected, rounding in cameras():
         if rounding:
@@ -71,7 +104,30 @@ def test_a_camera_of_every_format_at_once(serve, tmp_path, padding):
             assert_same(server.frame(name), expected, name)
 
 
-@pytest.mark.parametrize("name", ["yuyv422", "nv12", "bgra", "rgb48le"])
+def test_the_matrix_and_range_can_be_set(serve, tmp_path):
+    planes = noise("u1", 3, HEIGHT, WIDTH)
+    planes.tofile(tmp_path / "clip.raw")
+    server = serve("clip.raw", "--raw", f"{WIDTH}x{HEIGHT}:yuv444p")
+    for matrix in SHARES:
+        for levels in ["limited", "full"]:
+            server.json("api/streams/clip/params", {"yuv.matrix": matrix, "yuv.range": levels})
+            expected = to_rgb(*planes, matrix, levels == "full")
+            np.testing.assert_allclose(server.frame("clip"), expected, atol=0.501)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "matrix"),
+    [("nv12", 718, "bt601"), ("nv12", 720, "bt709"), ("yuyv422", 720, "bt601")],
+)
+def test_planar_frames_from_720_rows_up_are_bt709(render, name, rows, matrix):
+    y, u, v = 131, 64, 55
+    frame = [y] * 2 * rows + [u, v] * (rows // 2) if name == "nv12" else [y, u, y, v] * rows
+    found = render("-", "--raw", f"2x{rows}:{name}", input=bytes(frame))
+    expected = to_rgb(*np.reshape([y, u, v], (3, 1, 1)), matrix)
+    np.testing.assert_allclose(found, np.tile(expected, (rows, 2, 1)), atol=0.501)
+
+
+@pytest.mark.parametrize("name", ["uyvy422", "nv21", "yuv420p", "p010le", "bgra", "rgb48le"])
 def test_ffmpeg_can_feed_it(render, name):
     if not shutil.which("ffmpeg"):
         pytest.skip("FFmpeg is not installed")
@@ -135,7 +191,7 @@ def test_the_wrong_format_names_those_that_fit(farglass, tmp_path, source):
     ("options", "cause"),
     [
         ("--raw 60x4:gray", "--stride 64"),
-        ("--raw 64x4:yuv420p", "yuyv422, nv12"),
+        ("--raw 64x4:yuv410p", "nv12, nv21"),
         ("--raw 64:gray", "WxH:FORMAT"),
         ("--raw 99999x4:gray", "limit"),
         ("--raw 32x4:gray16le --stride 32", "it is in bytes"),

@@ -1,0 +1,190 @@
+#include "sources/followed_file.h"
+
+#include <libdeflate.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+enum {
+    LARGEST_READ_WHOLE = 64 << 20,
+    EXTENT_SIZE = 256 << 10,
+    MOST_EXTENTS = LARGEST_READ_WHOLE / EXTENT_SIZE,
+    MOST_READ_ATTEMPTS = 8,
+    /* Bytes to compare in one call. A writer that is merely possible is worth less work. */
+    BUDGET_FOR_A_WRITER = 8 << 20,
+    BUDGET_OTHERWISE = 256 << 10,
+};
+
+/* A range that has been read. */
+struct extent {
+    uint64_t offset;
+    uint32_t size, crc;
+};
+
+/* For a large file this is also its input. */
+struct followed_file {
+    struct input input;
+    char *path;
+    int fd;                  /* -1 if it was read whole */
+    struct file_state state; /* when it was opened */
+
+    pthread_mutex_t lock;
+    struct extent extents[MOST_EXTENTS]; /* a ring of the latest, if there may be a writer */
+    uint64_t extent_count, compared;
+};
+
+static void remember(struct followed_file *file, uint64_t offset, const uint8_t *bytes, size_t size)
+{
+    if (file->state.writers == WRITERS_NONE)
+        return;
+    pthread_mutex_lock(&file->lock);
+    for (size_t done = 0, count; done < size; done += count) {
+        struct extent *last = &file->extents[(file->extent_count - 1) % MOST_EXTENTS];
+        if (!file->extent_count || last->size == EXTENT_SIZE ||
+            last->offset + last->size != offset + done) {
+            last = &file->extents[file->extent_count++ % MOST_EXTENTS];
+            *last = (struct extent){.offset = offset + done};
+        }
+        count = MIN(size - done, EXTENT_SIZE - last->size);
+        last->crc = libdeflate_crc32(last->crc, bytes + done, count);
+        last->size += count;
+    }
+    file->compared = 0;
+    pthread_mutex_unlock(&file->lock);
+}
+
+static bool still_holds(int fd, uint64_t offset, size_t size, uint32_t expected_crc)
+{
+    uint8_t piece[64 << 10];
+    uint32_t crc = 0;
+    for (size_t done = 0; done < size; done += sizeof piece) {
+        size_t count = MIN(sizeof piece, size - done);
+        if (file_read_at(fd, piece, count, offset + done) != (int64_t)count)
+            return false;
+        crc = libdeflate_crc32(crc, piece, count);
+    }
+    return crc == expected_crc;
+}
+
+/* With a writer about, the file's time says nothing, so the bytes themselves must hold still. */
+static bool read_piece(struct input *input, uint64_t offset, size_t size, void *to,
+                       struct error *error)
+{
+    struct followed_file *file = (struct followed_file *)input;
+    bool has_writer = file->state.writers == WRITERS_SOME;
+    for (int attempt = 0; attempt < (has_writer ? MOST_READ_ATTEMPTS : 1); attempt++) {
+        int64_t count = file_read_at(file->fd, to, size, offset);
+        if (count < 0)
+            return FAIL(error, ERROR_SYSTEM, "cannot read %s: %m", file->path);
+        if ((size_t)count == size &&
+            (has_writer ? still_holds(file->fd, offset, size, libdeflate_crc32(0, to, size))
+                        : file_state_holds(file->fd, &file->state))) {
+            remember(file, offset, to, size);
+            return true;
+        }
+    }
+    return FAIL(error, ERROR_UNAVAILABLE, "%s is being written", file->path);
+}
+
+static void close_file(struct input *input)
+{
+    struct followed_file *file = (struct followed_file *)input;
+    if (file->fd >= 0)
+        close(file->fd);
+    free(file->path);
+}
+
+static struct input *read_whole(struct followed_file *file, struct error *error)
+{
+    struct blob *bytes = file_read_whole(file->fd, SIZE_MAX, &file->state, error);
+    close(file->fd);
+    file->fd = -1;
+    if (!bytes)
+        return NULL;
+    remember(file, 0, bytes->data, bytes->size);
+    struct input *input = input_from_blob(bytes);
+    blob_unref(bytes);
+    return input;
+}
+
+static struct input *start_reading(struct followed_file *file, struct error *error)
+{
+    if (!file_state_read(file->fd, &file->state, error))
+        return NULL;
+    file->input.size = file->state.size;
+    return file->state.size > LARGEST_READ_WHOLE ? input_ref(&file->input)
+                                                 : read_whole(file, error);
+}
+
+struct followed_file *followed_file_open(const char *path, struct input **input,
+                                         struct error *error)
+{
+    static const struct input_ops ops = {read_piece, close_file};
+    struct followed_file *file = input_create(&ops, sizeof *file, NULL);
+    file->path = text_format("%s", path);
+    file->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    file->fd = -1;
+    *input = NULL;
+    if (path_is_embedded(path)) {
+        struct blob *bytes = file_read(path, SIZE_MAX, error);
+        *input = bytes ? input_from_blob(bytes) : NULL;
+        blob_unref(bytes);
+    } else if ((file->fd = file_open(path, error)) >= 0 && !(*input = start_reading(file, error))) {
+        error_prefix(error, "%s", path);
+    }
+    if (*input)
+        return file;
+    followed_file_close(file);
+    return NULL;
+}
+
+void followed_file_close(struct followed_file *file)
+{
+    input_unref(file ? &file->input : NULL);
+}
+
+/* Goes on from the newest extent to the oldest, and then round again. */
+static bool has_other_bytes(struct followed_file *file, int fd)
+{
+    int64_t budget = file->state.writers == WRITERS_SOME ? BUDGET_FOR_A_WRITER : BUDGET_OTHERWISE;
+    pthread_mutex_lock(&file->lock);
+    uint64_t count = MIN(file->extent_count, MOST_EXTENTS);
+    bool differs = false;
+    for (uint64_t i = 0; i < count && budget > 0 && !differs; i++) {
+        struct extent extent =
+            file->extents[(file->extent_count - 1 - file->compared++ % count) % MOST_EXTENTS];
+        differs = !still_holds(fd, extent.offset, extent.size, extent.crc);
+        budget -= extent.size;
+    }
+    pthread_mutex_unlock(&file->lock);
+    return differs;
+}
+
+bool followed_file_has_changed(struct followed_file *file)
+{
+    if (path_is_embedded(file->path))
+        return false;
+    /* NFS answers stat() from a cache, but asks its server when a file is opened. */
+    struct error ignored;
+    struct file_state now;
+    int fd = file_open(file->path, &ignored);
+    if (fd < 0)
+        return true;
+    bool has_changed = !file_state_read(fd, &now, &ignored) ||
+                       !file_state_equal(&now, &file->state) ||
+                       now.writers != file->state.writers || has_other_bytes(file, fd);
+    close(fd);
+    return has_changed;
+}
+
+void followed_file_blame(const struct followed_file *file, struct error *error)
+{
+    if (error->code == ERROR_BAD_FILE && file->state.writers == WRITERS_SOME)
+        error_set(error, ERROR_UNAVAILABLE, "%s is being written; so far, %s", file->path,
+                  error->message);
+    else if (error->code != ERROR_UNAVAILABLE)
+        error_prefix(error, "%s", file->path);
+}
