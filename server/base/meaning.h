@@ -34,7 +34,21 @@ struct tiling {
 enum { ARRAY_MAX_AXES = 8 };
 
 /* What became of an array's axis in the image that was sliced from it. */
-enum axis_role { ROLE_SLICED, ROLE_TILED, ROLE_PROJECTED, ROLE_ROWS, ROLE_COLUMNS, ROLE_CHANNELS };
+enum axis_role {
+    ROLE_ROWS,
+    ROLE_COLUMNS,
+    ROLE_CHANNELS,
+    ROLE_SLICED,
+    ROLE_TILED,
+    ROLE_MAX,
+    ROLE_MIN,
+    ROLE_MEAN,
+};
+
+static inline bool role_is_projection(enum axis_role role)
+{
+    return role >= ROLE_MAX;
+}
 
 /* Where an image's pixels lie in that array. It has no axes if the image was not sliced. */
 struct slice {

@@ -155,6 +155,42 @@ struct box array_whole_box(const struct array *array)
     return box;
 }
 
+struct extent array_extent(const struct array *array)
+{
+    struct extent extent = {array->data, (size_t)element_bytes(array->element)};
+    for (int i = 0; i < array->rank; i++) {
+        int64_t reach = (array->axes[i].size - 1) * array->axes[i].stride;
+        extent.first += MIN(reach, 0);
+        extent.size += (size_t)llabs(reach);
+    }
+    return extent;
+}
+
+bool array_read(const struct array *array, const struct box *box, struct array *part,
+                struct error *error)
+{
+    if (array->residence != ARRAY_UNREAD) {
+        *part = array_ref(array);
+        array_crop(part, box);
+        return true;
+    }
+    *part = (struct array){0};
+    if (array->read(array->memory->data, box, part, error))
+        return true;
+    array_release(part);
+    return false;
+}
+
+bool array_fills_box(const struct array *part, const struct array *whole, const struct box *box)
+{
+    if (part->rank != whole->rank || part->element != whole->element)
+        return false;
+    for (int i = 0; i < part->rank; i++)
+        if (part->axes[i].size != box->count[i])
+            return false;
+    return true;
+}
+
 const char *element_name(enum element element)
 {
     static const char *const names[ELEMENT_COUNT] = {

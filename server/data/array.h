@@ -29,14 +29,15 @@ enum alpha {
 /* What the source says about showing the values. All zeros says nothing. */
 struct appearance {
     bool is_rgb;          /* the first three channels are red, green and blue */
-    bool is_linear_light; /* and need a transfer curve for the screen */
+    bool is_bgr;          /* they are, but blue is first */
+    bool is_linear_light; /* they need a transfer curve for the screen */
     bool is_min_white;
     enum alpha alpha;
     enum bayer bayer;
     bool has_range; /* the values of black and white are known */
     double range[2];
     double scale, offset; /* a true value is scale * element + offset. A scale of 0 is none */
-    char missing[MISSING_TEXT_SIZE]; /* the element that stands for no data, as a number in text */
+    char missing[MISSING_TEXT_SIZE]; /* the true value that stands for no data, as text */
     char unit[UNIT_SIZE];            /* of the spacing */
     struct blob *palette;            /* RGBA8 for each index, red first; or NULL */
     struct channel_style
@@ -91,8 +92,8 @@ struct array {
     int rank;
     struct axis axes[ARRAY_MAX_AXES];
 
-    /* A letter for each axis: H and W, C for channels, N for a batch, Z for depth, T for time, or
-     * any other for a plain axis. Empty if the source does not say. */
+    /* A letter for each axis: H and W, C for channels, N for a batch, Z for depth, T for time,  and
+     * A and B for any others. Empty if the source does not say. */
     char layout[ARRAY_MAX_AXES + 1];
     enum layout_source layout_source;
     /* A TIFF's first `page_rank` axes number its pages, the last of them fastest. */
@@ -130,7 +131,8 @@ bool array_attach(struct array *array, struct blob *memory, size_t offset, enum 
 void array_attach_reader(struct array *array, array_reader *read, void *context,
                          void (*release)(void *context));
 
-/* Takes either case, and D for Z. Refuses a layout that does not suit the array. */
+/* Takes either case, D for Z, and Y and X for H and W. Refuses a layout that does not suit the
+ * array. */
 bool array_set_layout(struct array *array, const char *layout, enum layout_source source,
                       struct error *error);
 
@@ -156,6 +158,33 @@ void array_flip(struct array *array, int axis);
 void array_swap_axes(struct array *array, int first, int second);
 
 struct box array_whole_box(const struct array *array);
+
+/* The bytes from its lowest element to the end of its highest. It is resident. */
+struct extent {
+    const uint8_t *first;
+    size_t size;
+};
+
+struct extent array_extent(const struct array *array);
+
+/* Gives `part` a box of a host or unread array, as array_reader does. Of an unread one it blocks,
+ * and may give a frame of another shape: array_fills_box() tells. */
+bool array_read(const struct array *array, const struct box *box, struct array *part,
+                struct error *error);
+bool array_fills_box(const struct array *part, const struct array *whole, const struct box *box);
+
+/* Copies the true values, with any scale applied, between host arrays of one shape. `to` is not
+ * shared yet, and not swapped. Its type is that of `from`, or is made of floats or doubles. */
+void array_copy_elements(const struct array *to, const struct array *from);
+
+/* Replaces a host array with such a copy, in C order, with no layout or appearance. */
+bool array_convert(struct array *array, enum element element, struct error *error);
+
+/* Whether its true values are other than its elements. */
+bool array_has_scale(const struct array *array);
+
+/* The type that holds its true values: its own, unless it has a scale. */
+enum element array_true_element(const struct array *array);
 
 /* As NumPy or ml_dtypes names it, such as "uint16" or "float8_e5m2". */
 const char *element_name(enum element element);

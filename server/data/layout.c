@@ -3,6 +3,8 @@
 
 #include "data/array.h"
 
+#define ALL_LETTERS "ABNTCZHW"
+
 enum { MOST_COLOURS = 4, MOST_BANDS = 16 };
 
 int array_find_axis(const struct array *array, char letter)
@@ -21,17 +23,16 @@ bool array_set_layout(struct array *array, const char *layout, enum layout_sourc
     char letters[ARRAY_MAX_AXES + 1] = "";
     for (int i = 0; i < array->rank; i++) {
         int letter = toupper((unsigned char)layout[i]);
-        letter = letter == 'D' ? 'Z' : letter;
-        if (letter < 'A' || letter > 'Z' || strchr(letters, letter))
+        letter = letter == 'D' ? 'Z' : letter == 'Y' ? 'H' : letter == 'X' ? 'W' : letter;
+        if (!strchr(ALL_LETTERS, letter) || strchr(letters, letter))
             return FAIL(error, ERROR_BAD_PARAM,
-                        "the layout \"%s\" needs a different letter for each axis", layout);
+                        "the layout \"%s\" needs a different letter for each axis: H and W, C for "
+                        "channels, N for a batch, Z for depth, T for time, and A and B for others",
+                        layout);
         letters[i] = (char)letter;
     }
     if (!strchr(letters, 'H') || !strchr(letters, 'W'))
-        return FAIL(error, ERROR_BAD_PARAM,
-                    "the layout \"%s\" needs an H and a W. The other axes are C for channels, N "
-                    "for a batch, Z for depth and T for time",
-                    layout);
+        return FAIL(error, ERROR_BAD_PARAM, "the layout \"%s\" needs an H and a W", layout);
     memcpy(array->layout, letters, sizeof letters);
     array->layout_source = source;
     return true;
@@ -60,7 +61,7 @@ static const char *guess(const struct axis *axes, int rank)
     case 5:
         return axes[1].size <= MOST_COLOURS ? "NCZHW" : "NTCHW";
     default:
-        return &"ABNTCZHW"[ARRAY_MAX_AXES - rank];
+        return &ALL_LETTERS[ARRAY_MAX_AXES - rank];
     }
 }
 

@@ -1,0 +1,81 @@
+/* Mean projections, added up in double. */
+#include "kernels/slice/project.h"
+
+INLINE void add(const struct project_args *args, double *sum, double *count,
+                const unsigned char *at, enum element element)
+{
+    unsigned long long bits = element_bits(at, element_bytes(element), false);
+    double value = element_decode(bits, element);
+    bool counts = !isnan(value) & !(args->has_missing & (bits == args->missing));
+    *sum += counts ? value : 0;
+    *count += counts;
+}
+
+/* The mean of nothing is NaN. */
+INLINE void store(const struct project_args *args, unsigned char *to, double sum, double count)
+{
+    bool is_double = element_is_wide(args->element);
+    if (args->totals) {
+        struct total *total = &args->totals[(to - args->to) / (is_double ? 8 : 4)];
+        sum = total->sum += sum;
+        count = total->count += count;
+    }
+    if (is_double)
+        *(double *)to = sum / count;
+    else
+        *(float *)to = (float)(sum / count);
+}
+
+INLINE void mean_along(const struct project_args *args, struct project_item item,
+                       enum element element)
+{
+    double sum = 0, count = 0;
+    for (long long z = item.lane; z < args->depth; z += LANES)
+        add(args, &sum, &count, item.from + z * args->depth_stride, element);
+    for (int distance = LANES / 2; distance > 0; distance /= 2) {
+        sum += FROM_OTHER_LANE(sum, distance);
+        count += FROM_OTHER_LANE(count, distance);
+    }
+    if (item.lane == 0)
+        store(args, item.to, sum, count);
+}
+
+INLINE void mean_across(const struct project_args *args, struct project_item item,
+                        enum element element)
+{
+    const struct kept_axis *fastest = &args->axes[0];
+    int length = clamp_int(item.count, 1, MEAN_RUN);
+    double sums[MEAN_RUN] = {0}, counts[MEAN_RUN] = {0};
+    for (int z = 0; z < args->depth; z++)
+        for (int i = 0; i < length; i++)
+            add(args, &sums[i], &counts[i],
+                item.from + z * args->depth_stride + i * fastest->from_stride, element);
+    for (int i = 0; i < length; i++)
+        store(args, item.to + i * fastest->to_stride, sums[i], counts[i]);
+}
+
+INLINE void mean_of(const struct project_args *args, struct project_item item, enum element element)
+{
+    if (args->is_along)
+        mean_along(args, item, element);
+    else
+        mean_across(args, item, element);
+}
+
+/* The usual types are constants, which leaves their loops with no choices. */
+INLINE void project_mean(const struct project_args *args, int x, int y)
+{
+    struct project_item item = project_item(args, x, y);
+    if (item.count == 0)
+        return;
+    if (args->element == ELEMENT_U8)
+        mean_of(args, item, ELEMENT_U8);
+    else if (args->element == ELEMENT_U16)
+        mean_of(args, item, ELEMENT_U16);
+    else if (args->element == ELEMENT_F32)
+        mean_of(args, item, ELEMENT_F32);
+    else
+        mean_of(args, item, args->element);
+}
+
+PIXEL_KERNEL(project_mean, struct project_args)

@@ -1,0 +1,23 @@
+/* The true values behind an image, for probes and downloads. These take any image: one that was
+ * sliced from an array, one that a pass made, or a stored one. For the render thread. */
+#pragma once
+
+#include <jansson.h>
+
+#include "gpu/image.h"
+
+struct array;
+
+/* Sets "value" in a probe's answer, which is null outside the data. Where they apply, it also sets
+ * "index", "channel", "missing" and a palette's "color". It waits for the GPU. */
+bool image_probe(struct gpu *gpu, struct image *image, int x, int y, json_t *answer,
+                 struct error *error);
+
+/* Queues a copy to the host, as (H, W) or (H, W, C). It is complete after gpu_wait(), and may then
+ * go to any thread. */
+bool image_download_values(struct gpu *gpu, struct image *image, struct array *values,
+                           struct error *error);
+
+/* The same for a whole array. One that is on the host or unread is only referenced. */
+bool array_download(struct gpu *gpu, const struct array *array, struct array *on_host,
+                    struct error *error);

@@ -1,0 +1,73 @@
+/* A slicing says how an array becomes one picture: what happens to each of its axes. */
+#pragma once
+
+#include "data/array.h"
+
+/* The order of the options of axis.*_mode. The last two are for channels alone. */
+enum axis_mode { MODE_SLICE, MODE_TILE, MODE_MAX, MODE_MIN, MODE_MEAN, MODE_COLOR, MODE_COMPOSITE };
+
+enum view_plane { PLANE_XY, PLANE_XZ, PLANE_YZ };
+
+/* The axes that have parameters. Z stands for whichever of the three spatial axes the view looks
+ * along. */
+#define STEERED_AXES "ABNTZC"
+
+enum { STEERED_AXIS_COUNT = sizeof STEERED_AXES - 1, STEERED_CHANNELS = STEERED_AXIS_COUNT - 1 };
+enum { NOT_CHOSEN = -1 };
+
+/* What users have set. */
+struct choices {
+    enum view_plane plane;
+    int64_t page;
+    struct axis_choice {
+        int mode, index; /* either may be NOT_CHOSEN, and so may the page */
+    } axes[STEERED_AXIS_COUNT];
+};
+
+struct choices choices_default(void);
+
+/* The element that stands for no data. */
+struct missing {
+    bool exists;
+    uint64_t bits;
+    double value; /* its true value */
+};
+
+/* Refuses text that is neither empty nor a number. */
+bool missing_check(const char *text, struct error *error);
+
+/* It does not exist if the text is empty, or names a number that no element can be. */
+struct missing missing_parse(const struct array *array, const char *text);
+
+struct slicing {
+    struct slice slice;
+    enum view_plane plane;
+    struct steered_axis {
+        int axis; /* of the array, or -1 if it has none such */
+        enum axis_mode mode;
+    } steered[STEERED_AXIS_COUNT];
+    int channels;
+    int channel_indices[COMPOSITE_MAX_CHANNELS]; /* along the axis whose role is ROLE_CHANNELS */
+    struct tiling tiles;                         /* it has one tile if no axis is tiled */
+    struct missing missing;
+};
+
+/* Follows the choices where they suit the array, which has a layout, and else the defaults. */
+struct slicing slicing_choose(const struct array *array, const struct choices *choices);
+
+/* Refuses a picture that is past the limits, or a mode that the array's type cannot have. */
+bool slicing_check(const struct slicing *slicing, const struct array *array, struct error *error);
+
+/* Whether two slicings of one array give the same samples. */
+bool slicings_match(const struct slicing *a, const struct slicing *b);
+
+/* The first axis with that role, or -1. */
+int slicing_find_role(const struct slicing *slicing, enum axis_role role);
+
+bool slicing_projects(const struct slicing *slicing);
+
+/* The elements that the picture is made from. */
+struct box slicing_box(const struct slicing *slicing);
+
+/* The TIFF page that holds the picture's first sample. */
+int64_t slicing_page(const struct slicing *slicing, const struct array *array);
