@@ -45,6 +45,13 @@ static const char *const *copy_options(const struct param *param)
     return options;
 }
 
+static struct param copy_param(const struct param *param)
+{
+    struct param copy = *param;
+    copy.options = param->type == PARAM_ENUM ? copy_options(param) : NULL;
+    return copy;
+}
+
 static bool add_one(struct param_list *list, const struct param *param, struct error *error)
 {
     if (param_list_find(list, param->name) >= 0)
@@ -55,10 +62,8 @@ static bool add_one(struct param_list *list, const struct param *param, struct e
     if (param->type == PARAM_ENUM && !(option >= 0 && option < count_options(param)))
         return FAIL(error, ERROR_BAD_PARAM, "%s: the default is not among its options",
                     param->name);
-    struct param copy = *param;
-    copy.options = param->type == PARAM_ENUM ? copy_options(param) : NULL;
-    list->items = memory_resize(list->items, list->count + 1, sizeof copy);
-    list->items[list->count++] = copy;
+    list->items = memory_resize(list->items, list->count + 1, sizeof *list->items);
+    list->items[list->count++] = copy_param(param);
     return true;
 }
 
@@ -90,28 +95,87 @@ void param_list_clear(struct param_list *list)
     *list = (struct param_list){0};
 }
 
+static bool have_same_options(const struct param *a, const struct param *b)
+{
+    int count = count_options(a);
+    if (count != count_options(b))
+        return false;
+    for (int i = 0; i < count; i++)
+        if (strcmp(a->options[i], b->options[i]) != 0)
+            return false;
+    return true;
+}
+
+bool param_looks_same(const struct param *a, const struct param *b)
+{
+    for (int axis = 0; axis < 2; axis++)
+        if (a->min[axis] != b->min[axis] || a->max[axis] != b->max[axis])
+            return false;
+    return a->type == b->type && a->is_hidden == b->is_hidden && a->read_only == b->read_only &&
+           a->is_transient == b->is_transient && strcmp(a->name, b->name) == 0 &&
+           strcmp(a->label, b->label) == 0 && have_same_options(a, b);
+}
+
+static bool is_same_param(const struct param *a, const struct param *b)
+{
+    return param_looks_same(a, b) && value_equal(&a->initial, &b->initial) &&
+           a->is_derived == b->is_derived && a->follows_max == b->follows_max;
+}
+
+bool param_list_update(struct param_list *list, const struct param *params, int count)
+{
+    bool is_same = list->count == count;
+    for (int i = 0; is_same && i < count; i++)
+        is_same = is_same_param(&list->items[i], &params[i]);
+    if (is_same)
+        return false;
+    struct param_list copy = {memory_zeroed(count, sizeof *params), count};
+    for (int i = 0; i < count; i++)
+        copy.items[i] = copy_param(&params[i]);
+    param_list_clear(list);
+    *list = copy;
+    return true;
+}
+
 static bool has_limits(const struct param *param, int axis)
 {
     return param->min[axis] != 0 || param->max[axis] != 0;
 }
 
-static bool read_number(const struct param *param, const json_t *json, int index, double *number)
+static double clamp(const struct param *param, int index, double number)
 {
-    *number = json_number_value(json);
-    if (!json_is_number(json) || (param->type == PARAM_INT && *number != floor(*number)))
-        return false;
     int axis = param->type == PARAM_VEC2 ? index : 0;
     if (has_limits(param, axis))
-        *number = fmin(fmax(*number, param->min[axis]), param->max[axis]);
-    if (param->type == PARAM_INT)
-        *number = fmin(fmax(*number, INT32_MIN), INT32_MAX);
-    return true;
+        number = fmin(fmax(number, param->min[axis]), param->max[axis]);
+    if (param->type != PARAM_INT)
+        return number;
+    return param->is_wide ? fmin(fmax(number, -0x1p53), 0x1p53)
+                          : fmin(fmax(number, INT32_MIN), INT32_MAX);
 }
 
-static bool read_option(const struct param *param, const char *name, double *number)
+static bool read_number(const struct param *param, const json_t *json, int index, double *number)
 {
-    for (int i = 0; name && param->options[i]; i++) {
-        if (strcmp(param->options[i], name) == 0) {
+    double given = json_number_value(json);
+    *number = clamp(param, index, given);
+    return json_is_number(json) && (param->type != PARAM_INT || given == floor(given));
+}
+
+/* A program's options may have been numbers or truth values, which it then sets as such. */
+static bool names_option(const json_t *json, const char *option)
+{
+    if (json_is_boolean(json))
+        return strcasecmp(option, json_is_true(json) ? "true" : "false") == 0;
+    if (json_is_string(json))
+        return strcmp(option, json_string_value(json)) == 0;
+    char *end;
+    return json_is_number(json) && strtod(option, &end) == json_number_value(json) &&
+           end != option && *end == '\0';
+}
+
+static bool read_option(const struct param *param, const json_t *json, double *number)
+{
+    for (int i = 0; param->options[i]; i++) {
+        if (names_option(json, param->options[i])) {
             *number = i;
             return true;
         }
@@ -131,7 +195,7 @@ static bool read_value(const struct param *param, const json_t *json, struct val
         value->number[0] = json_is_true(json);
         return json_is_boolean(json);
     case PARAM_ENUM:
-        return read_option(param, json_string_value(json), value->number);
+        return read_option(param, json, value->number);
     case PARAM_TEXT:
         if (!json_is_string(json) || json_string_length(json) >= sizeof value->text)
             return false;
@@ -148,8 +212,10 @@ static bool read_value(const struct param *param, const json_t *json, struct val
 bool param_read(const struct param *param, const json_t *json, struct value *value,
                 struct error *error)
 {
-    struct value read = {0};
+    struct value read = {.is_set = true};
     if (read_value(param, json, &read)) {
+        if (param->check && !param->check(param, &read, error))
+            return false;
         *value = read;
         return true;
     }
@@ -158,6 +224,32 @@ bool param_read(const struct param *param, const json_t *json, struct value *val
         error_set(error, ERROR_BAD_PARAM, "%s%s %s", error->message, i ? "," : "",
                   param->options[i]);
     return false;
+}
+
+static bool fit_option(const struct param *declared, const struct param *fitted, double *number)
+{
+    const char *name = declared->options[(int)*number];
+    for (int i = 0; fitted->options[i]; i++) {
+        if (strcmp(fitted->options[i], name) == 0) {
+            *number = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct value param_fit_value(const struct param *declared, const struct param *fitted,
+                             const struct value *value)
+{
+    struct value fit = *value;
+    struct error unsuited;
+    if (!value->is_set || fitted->is_derived)
+        return fitted->initial;
+    if (fitted->type == PARAM_ENUM)
+        return fit_option(declared, fitted, fit.number) ? fit : fitted->initial;
+    for (int i = 0; i < types[fitted->type].length; i++)
+        fit.number[i] = clamp(fitted, i, fit.number[i]);
+    return !fitted->check || fitted->check(fitted, &fit, &unsuited) ? fit : fitted->initial;
 }
 
 /* Numbers in C's spelling, which allows ".5" where JSON does not. NULL for anything else. */
@@ -204,7 +296,7 @@ static json_t *write_number(double number)
 {
     if (!isfinite(number))
         return json_null();
-    bool is_whole = number == floor(number) && fabs(number) < 0x1p53;
+    bool is_whole = number == floor(number) && fabs(number) <= 0x1p53;
     return is_whole ? json_integer((json_int_t)number) : json_real(number);
 }
 
@@ -241,10 +333,11 @@ static void describe_limit(json_t *description, const char *key, const double *l
 
 json_t *param_describe(const struct param *param)
 {
-    json_t *description =
-        json_pack("{ss ss ss so sb}", "name", param->name, "type", types[param->type].name, "label",
-                  param->label[0] ? param->label : param->name, "default",
-                  param_write(param, &param->initial), "read_only", param->read_only);
+    bool is_saved = !param->is_transient && !param->read_only && param->type != PARAM_EVENT;
+    json_t *description = json_pack(
+        "{ss ss ss so sb sb}", "name", param->name, "type", types[param->type].name, "label",
+        param->label[0] ? param->label : param->name, "default",
+        param_write(param, &param->initial), "read_only", param->read_only, "saved", is_saved);
     int axes = param->type == PARAM_VEC2 ? 2 : 1;
     if (has_limits(param, 0) && has_limits(param, axes - 1)) {
         describe_limit(description, "min", param->min, axes);
@@ -291,7 +384,7 @@ bool param_list_declare(struct param_list *list, const json_t *description, stru
     const char **options = memory_zeroed(json_array_size(names) + 1, sizeof *options);
     for (size_t i = 0; i < json_array_size(names); i++)
         options[i] = json_string_value(json_array_get(names, i));
-    struct param param = {.options = options};
+    struct param param = {.options = options, .is_wide = true};
     text_print(param.name, sizeof param.name, "%s", name);
     text_print(param.label, sizeof param.label, "%s", label);
     declare_limit(param.min, min, -INFINITY);

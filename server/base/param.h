@@ -22,6 +22,7 @@ enum { PARAM_NAME_SIZE = 2 * NAME_SIZE, PARAM_TEXT_SIZE = 256, PARAM_LIST_MAX = 
 struct value {
     double number[4]; /* a bool or event is 0 or 1, and an enum the index of its option */
     char text[PARAM_TEXT_SIZE];
+    bool is_set; /* by a user, a program or a scene; otherwise it is the default */
 };
 
 bool value_equal(const struct value *a, const struct value *b);
@@ -35,6 +36,14 @@ struct param {
         max[2]; /* for a vec2, one per axis. Infinite ones, or two zeros, limit nothing */
     const char *const *options; /* an enum's names, ending in NULL */
     bool read_only;
+    bool is_wide;      /* an int that may pass 32 bits, up to 2^53 */
+    bool is_hidden;    /* it does nothing at present, so it is not listed. It can still be set */
+    bool is_transient; /* it belongs to this moment or this window, and is not saved */
+    bool is_derived;   /* its value is `initial`, whatever was set */
+    bool follows_max;  /* once set to its maximum, it stays there as that grows */
+    char unsets[PARAM_NAME_SIZE]; /* setting it resets the parameters whose names start so */
+    /* Optional: refuses a value of the right type that makes no sense, or tidies it. */
+    bool (*check)(const struct param *param, struct value *value, struct error *error);
 };
 
 /* Owns copies of its parameters and their options. All zeros is the empty list. */
@@ -54,6 +63,17 @@ void param_list_clear(struct param_list *list);
 /* Checks type and length, and clamps. Errors name the parameter. */
 bool param_read(const struct param *param, const json_t *json, struct value *value,
                 struct error *error);
+
+/* The value that `value`, which was read for `declared`, has once the data has made that `fitted`:
+ * clamped, or the default if it was never set or does not suit. */
+struct value param_fit_value(const struct param *declared, const struct param *fitted,
+                             const struct value *value);
+
+/* Whether a viewer would make the same control of both. Their defaults may differ. */
+bool param_looks_same(const struct param *a, const struct param *b);
+
+/* Makes the list a copy of `params`, unless it is one already. Tells whether it changed. */
+bool param_list_update(struct param_list *list, const struct param *params, int count);
 
 /* What text such as "1,0,0,1" or "true" on the command line means, for param_read(). */
 json_t *param_parse(const struct param *param, const char *text);

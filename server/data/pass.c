@@ -1,7 +1,6 @@
 #include "data/pass.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -39,8 +38,7 @@ void pass_add_notice(struct pass *pass, const char *format, ...)
     char notice[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(notice, sizeof notice, format, arguments);
+    text_vprint(notice, sizeof notice, format, arguments);
     va_end(arguments);
-    text_repair(notice);
     json_array_append_new(pass->notices, json_string(notice));
 }

@@ -1,11 +1,16 @@
-/* A pass fills images: a file, a camera, a shader, a kernel, a filter. A stream runs a list of
- * them.
+/* A pass is one step from data to picture: a file, a camera, the slicer, a shader, a kernel, a
+ * filter. A stream runs a chain of them.
+ *
+ * A source brings frames with read(), and the others fill images with run(). For each picture the
+ * chain first goes through all passes with fit_params(), is_ready() and read(), which queue no work
+ * and are cheap. It then knows what each pass will get, and calls run() where anything has changed.
  *
  * An implementation puts a `struct pass` first in its own struct. It is opened on a loader thread,
  * which may read files and compile but touches no image; the rest is on the render thread. */
 #pragma once
 
 #include "base/param.h"
+#include "data/kind.h"
 #include "gpu/image.h"
 
 enum { PASS_MAX_INPUTS = 16, PASS_MAX_OUTPUTS = 8, KEY_COUNT = 256 };
@@ -72,10 +77,15 @@ struct moment {
     bool key_down[KEY_COUNT], key_just_pressed[KEY_COUNT], key_toggled[KEY_COUNT];
 };
 
+struct frame;
+
 struct pass_run {
     struct gpu *gpu;
     const struct moment *moment;
     const struct value *values; /* in the order of the pass's params */
+    /* For a pass that takes an array or geometry, and for one that has read() as well as run(). It
+     * stays valid until finish(). */
+    struct frame *frame;
     /* In the order of the pass's inputs. NULL where nothing is bound. Feedback reads as
      * zeros at first. */
     struct image *inputs[PASS_MAX_INPUTS];
@@ -90,16 +100,40 @@ struct pass_run {
 
 struct pass;
 
+/* What a pass may bring. The chain puts the built-ins that make a picture of each after it. */
+enum pass_gives {
+    GIVES_ARRAY = 1,
+    GIVES_GEOMETRY = 2,
+    GIVES_BAYER = 4, /* an array that may be a mosaic, or an image that is one */
+};
+
 struct pass_ops {
     /* Queues the work, and sets each output's meaning. Failing with ERROR_UNAVAILABLE says that no
      * data has come yet. */
     bool (*run)(struct pass *pass, const struct pass_run *run, struct error *error);
-    /* Optional: whether data has arrived that run() has not taken. */
+    /* Optional: whether data has arrived that read() or run() has not taken. */
     bool (*has_news)(struct pass *pass);
     /* Optional: called after the gpu_wait() that follows a run(). */
     void (*finish)(struct pass *pass);
     /* Frees the implementation's own members. */
     void (*close)(struct pass *pass);
+
+    /* For a source: returns a reference to its newest frame. It is called at first, when there is
+     * news, and when a value or anything that the pass uses has changed. It fails as run() does. */
+    struct frame *(*read)(struct pass *pass, const struct pass_run *run, struct error *error);
+    /* Optional: suits `params`, a fresh copy of the pass's own, to run->frame: their limits,
+     * defaults and options, and which are hidden. Here alone run->values are as they were set, and
+     * not yet clamped to those limits. Options are copied. */
+    void (*fit_params)(struct pass *pass, const struct pass_run *run, struct param *params);
+    /* Optional: false while a worker fetches what read() or run() needs. The stream keeps its last
+     * picture and these values, and asks again after the waker. If the worker failed, it is true,
+     * and read() or run() tells why. */
+    bool (*is_ready)(struct pass *pass, const struct pass_run *run);
+    /* Optional, on a loader ten times a second, perhaps during run(), and never offline: looks at
+     * the files that the pass follows. True means that it must be opened anew. */
+    bool (*poll)(struct pass *pass);
+    /* Optional: adds to a `stats` message, after gpu_wait(). */
+    void (*report)(struct pass *pass, json_t *stats);
 };
 
 struct pass {
@@ -107,6 +141,8 @@ struct pass {
     /* A name with a dot, such as "camera.yaw", belongs to the stream and is shared between passes.
      */
     struct param_list params;
+    enum data_kind takes; /* unless it is DATA_IMAGE, the pass gets run->frame, and has no inputs */
+    unsigned gives;
     /* In a chain, the first input is the previous pass. */
     char inputs[PASS_MAX_INPUTS][NAME_SIZE];
     int input_count;
@@ -117,6 +153,7 @@ struct pass {
      * pass after them, whose parameters can then be set from the start. */
     struct meaning expected;
     unsigned uses;
+    bool is_live;    /* its data arrives by itself, as a pipe's does, so a viewer may pause it */
     bool is_gl;      /* its work is GL's, not a kernel's */
     json_t *notices; /* array of sentences for the user: fallbacks, and things ignored */
 };
@@ -132,5 +169,6 @@ void pass_close(struct pass *pass);
 
 bool pass_add_input(struct pass *pass, const char *name, struct error *error);
 
-/* Only while opening. A stream logs the notices, and shows them in the page. */
+/* While opening, or on the render thread, where a pass may also clear its notices. A stream logs
+ * the notices, and shows them in the page. */
 void pass_add_notice(struct pass *pass, const char *format, ...) PRINTF_LIKE(2);

@@ -42,9 +42,8 @@ static PRINTF_LIKE(2) void add_notice(struct importer *importer, const char *for
     char text[512];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    text_vprint(text, sizeof text, format, arguments);
     va_end(arguments);
-    text_repair(text);
     json_array_append_new(importer->notices, json_string(text));
 }
 

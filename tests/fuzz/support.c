@@ -75,8 +75,9 @@ void fuzz_check_error(const struct error *error)
 
 char *fuzz_text(const uint8_t *data, size_t size)
 {
-    char *text = text_format("%.*s", (int)size, size ? (const char *)data : "");
-    text_repair(text);
+    char *bytes = text_format("%.*s", (int)size, size ? (const char *)data : "");
+    char *text = text_from_bytes(bytes);
+    free(bytes);
     return text;
 }
 

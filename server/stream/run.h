@@ -1,0 +1,74 @@
+/* A run is one program's use of a stream, from when it connects until it leaves. The stream and
+ * its last frame outlast it. Any thread may call these. */
+#pragma once
+
+#include "stream/engine.h"
+
+/* Called on any thread with the stream locked, so they only take note, and call no stream. */
+struct run_listener {
+    void (*values_changed)(void *context);
+    /* For each update of the pointer, which is in pixels of a picture of `size`. */
+    void (*pointer_moved)(void *context, const double at[2], bool is_pressed, struct shape size);
+    /* A notice or an error that the stream has logged. */
+    void (*notice)(void *context, const char *text);
+    void *context;
+};
+
+struct run_plan {
+    const char *name;      /* as typed */
+    const json_t *passes;  /* an array of what --then takes, or NULL */
+    const json_t *memento; /* run_memento() of this run on an earlier server; NULL for a new run */
+    struct pass *(*create_source)(void);
+    struct run_listener listener;
+};
+
+/* Takes over the stream of that name if its program has ended, and otherwise makes one. The passes
+ * open in the background: see stream_await_load(). A new run starts unpaused, with nothing that an
+ * earlier program declared or set, and with what viewers changed. */
+struct stream *run_begin(struct engine *engine, const struct run_plan *plan, struct error *error);
+
+/* The listener is not called after this, and the caller may no longer use the stream. */
+void run_end(struct stream *stream);
+
+/* What `create_source` made, for this run or an earlier one. */
+struct pass *run_source(struct stream *stream);
+
+/* Adds or replaces a parameter, described as in the `stream` message. A value from an earlier run
+ * stays only if a viewer set it and the default is the same; `*is_inherited` then tells so. */
+bool run_declare(struct stream *stream, const json_t *description, bool *is_inherited,
+                 struct error *error);
+
+/* As stream_set(), but the values end with the run. */
+bool run_set(struct stream *stream, const json_t *params, struct error *error);
+
+/* From now on the program pauses by itself, so every frame that it sends is shown. */
+void run_obey_pause(struct stream *stream);
+
+struct run_state {
+    bool is_paused;
+    uint32_t steps; /* how often time.step was pressed in this run */
+    uint32_t revision;
+};
+
+struct run_state run_state(struct stream *stream);
+
+/* A parameter's number, 0 or 1 for a switch, the index of a choice, or how often a button was
+ * pressed in this run. 0 for an unknown name. */
+double run_number(struct stream *stream, const char *name);
+
+/* What was set, for run_begin() on another server. The caller owns it. */
+json_t *run_memento(struct stream *stream);
+
+enum { RUN_MOST_HEADER_BYTES = 4096 };
+
+/* Copies the last frame, which is in host memory, to where it outlasts a crash. Call it before
+ * run_end(). Returns that copy of `body`, which can take its place, or NULL after logging why not.
+ */
+struct blob *run_keep_frame(struct stream *stream, const void *header, size_t header_size,
+                            const struct blob *body);
+
+/* Makes a source that holds a kept frame, or returns NULL. It takes its own reference to `body`. */
+typedef struct pass *run_restorer(const void *header, size_t header_size, struct blob *body);
+
+/* After a crash, brings back the streams of runs that had ended. */
+void run_restore_all(struct engine *engine, run_restorer *restore);
