@@ -83,9 +83,6 @@ struct pass_run {
     struct gpu *gpu;
     const struct moment *moment;
     const struct value *values; /* in the order of the pass's params */
-    /* For a pass that takes an array or geometry, and for one that has read() as well as run(). It
-     * stays valid until finish(). */
-    struct frame *frame;
     /* In the order of the pass's inputs. NULL where nothing is bound. Feedback reads as
      * zeros at first. */
     struct image *inputs[PASS_MAX_INPUTS];
@@ -96,6 +93,9 @@ struct pass_run {
     /* Slots for image_reserve(), in the order of the pass's outputs. */
     struct image **outputs;
     unsigned wanted_outputs; /* a bit for each that anything reads; the first always is */
+    /* For a pass that takes an array or geometry, and for one that has read() as well as run(). It
+     * stays valid until finish(). */
+    struct frame *frame;
 };
 
 struct pass;
