@@ -45,6 +45,7 @@ struct module *module_build_for_cuda(const struct gpu *gpu, const char *path, co
     struct cuda_module *cuda = NEW(struct cuda_module);
     cuda->module = (struct module){cuda_run, cuda_close};
     bool ok =
+        gpu_reserve_stacks(gpu, error) &&
         CUDA(error, cuModuleLoadData, &cuda->loaded, code->data) &&
         CUDA(error, cuModuleGetFunction, &cuda->entry, cuda->loaded, "farglass_entry") &&
         CUDA(error, cuModuleGetGlobal, &cuda->constants, NULL, cuda->loaded, "farglass_uniforms");
