@@ -13,7 +13,7 @@ INLINE void cloud_splat(const struct cloud_args *args, int column, int row)
     if (index >= args->vertices.count)
         return;
     const struct camera *camera = &args->camera;
-    vec4 point = vertex_position(vertex_load(&args->vertices, index));
+    vec4 point = vertex_position(&args->vertices, index);
     point = (point - bounds_middle(args->bounds)) * (1 / bounds_unit(args->bounds));
     float depth = along(camera->axes[2], point), scale = camera->focal_length / depth;
     float x = along(camera->axes[0], point) * scale + args->width * 0.5f;

@@ -1,16 +1,5 @@
 #include "kernels/vertex_pack.h"
 
-INLINE unsigned pack_colour(const struct vertex_array *colours, int index)
-{
-    float white = colours->element == ELEMENT_U16   ? 65535.0f
-                  : colours->element <= ELEMENT_I64 ? 255.0f
-                                                    : 1.0f;
-    unsigned bits = 0xff000000;
-    for (int c = 0; c < 3; c++)
-        bits |= sample_quantize((float)vertex_array_at(colours, index, c) / white, 255) << 8 * c;
-    return bits;
-}
-
 INLINE void vertex_pack(const struct vertex_pack_args *args, int column, int row)
 {
     int index = row * VERTEX_ROW + column;
@@ -20,9 +9,7 @@ INLINE void vertex_pack(const struct vertex_pack_args *args, int column, int row
     for (int axis = 0; axis < 3; axis++)
         words[axis] = float_bits(
             (float)(vertex_array_at(&args->positions, index, axis) - args->origin[axis]));
-    words[3] = args->colours.data  ? pack_colour(&args->colours, index)
-               : args->values.data ? float_bits((float)vertex_array_at(&args->values, index, 0))
-                                   : 0;
+    words[3] = vertex_paint_at(&args->paint, index);
 #ifdef __CUDACC__
     ((uint4 *)args->to.data)[index] = make_uint4(words[0], words[1], words[2], words[3]);
 #else

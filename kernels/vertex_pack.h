@@ -1,13 +1,12 @@
 /* Makes the vertices that are drawn from arrays of positions and colours, as they came. */
 #pragma once
 
-#include "kernels/vertex_array.h"
 #include "kernels/vertices.h"
 
 /* It runs over VERTEX_ROW columns, and as many rows as the vertices need. */
 struct vertex_pack_args {
     struct vertex_array positions;
-    struct vertex_array colours, values; /* at most one has data */
+    struct vertex_paint paint;
     const double *origin;
     struct vertices to;
 };

@@ -22,18 +22,19 @@ INLINE float key_value(unsigned key)
 }
 
 /* Neighbouring lanes read neighbouring vertices. Past the end they read the last one again. */
-INLINE vec4 lane_load(const struct vertices *vertices, int lane, int row, int step)
+INLINE int lane_index(const struct vertices *vertices, int lane, int row, int step)
 {
     int index = row * BOUNDS_ROW + step * BOUNDS_LANES + lane;
-    return vertex_load(vertices, index < vertices->count ? index : vertices->count - 1);
+    return index < vertices->count ? index : vertices->count - 1;
 }
 
 INLINE void bounds_find_box(const struct bounds_args *args, int lane, int row)
 {
     vec4 low = vec4_of(INFINITY, INFINITY, INFINITY, INFINITY), high = low * -1.0f;
     for (int step = 0; step < BOUNDS_ROW / BOUNDS_LANES; step++) {
-        vec4 vertex = lane_load(&args->vertices, lane, row, step);
-        vertex = args->has_values ? vertex : vertex_position(vertex);
+        int index = lane_index(&args->vertices, lane, row, step);
+        vec4 vertex = args->has_values ? vertex_load(&args->vertices, index)
+                                       : vertex_position(&args->vertices, index);
         /* What does not count becomes NaN, which loses every comparison. */
         vertex = vertex + vertex * 0.0f + vec4_of(1, 1, 1, 1) * (is_placed(vertex) ? 0 : NAN);
         for (int i = 0; i < 4; i++) {
@@ -100,7 +101,8 @@ INLINE void bounds_find_radius(const struct bounds_args *args, int lane, int row
     vec4 middle = bounds_middle(args->bounds);
     float farthest = 0;
     for (int step = 0; step < BOUNDS_ROW / BOUNDS_LANES; step++) {
-        vec4 vertex = vertex_position(lane_load(&args->vertices, lane, row, step));
+        vec4 vertex =
+            vertex_position(&args->vertices, lane_index(&args->vertices, lane, row, step));
         vec4 offset = (vertex - middle) * (1 / unit);
         float square = vec4_dot3(offset, offset);
         farthest = square > farthest && square < INFINITY ? square : farthest;
@@ -113,7 +115,7 @@ INLINE vec4 grid_load(const struct grid_normals_args *args, int x, int y, vec4 o
 {
     if (x < 0 || x >= args->width || y < 0 || y >= args->height)
         return otherwise;
-    vec4 vertex = vertex_position(vertex_load(&args->vertices, y * args->width + x));
+    vec4 vertex = vertex_position(&args->vertices, y * args->width + x);
     return is_placed(vertex) ? vertex : otherwise;
 }
 

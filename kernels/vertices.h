@@ -3,14 +3,24 @@
 
 #include "kernels/kernel.h"
 #include "kernels/plane.h"
+#include "kernels/vertex_array.h"
 
 /* A kernel that has a thread for each vertex runs over rows of this many. */
 enum { VERTEX_ROW = 4096 };
 
-/* Each is four floats: x, y and z from the bounds' origin, and a value or a packed colour. */
+/* Where a vertex's fourth number comes from. At most one has data. */
+struct vertex_paint {
+    struct vertex_array colours, values;
+};
+
+/* Each reads as four floats: x, y and z from the bounds' origin, and a value or a packed colour. */
 struct vertices {
-    unsigned char *data; /* aligned to 16 bytes */
+    unsigned char *data;
     int count;
+    /* 0 if `data` holds those four, aligned to 16 bytes. Otherwise it is a user's own array, with
+     * three floats every `stride` bytes, and the fourth is in `paint`. */
+    int stride;
+    struct vertex_paint paint;
 };
 
 /* Lives in device memory from frame to frame, and starts as zeros. Up to `radius`, it is also the
@@ -42,7 +52,24 @@ struct grid_normals_args {
 
 extern const struct kernel grid_normals_kernel;
 
-INLINE vec4 vertex_load(const struct vertices *vertices, int index)
+/* The bits of the fourth number. */
+INLINE unsigned vertex_paint_at(const struct vertex_paint *paint, int index)
+{
+    const struct vertex_array *colours = &paint->colours, *values = &paint->values;
+    if (values->data && values->element == ELEMENT_F32)
+        return (unsigned)element_bits(values->data + index * values->stride, 4, values->is_swapped);
+    if (!colours->data)
+        return values->data ? float_bits((float)vertex_array_at(values, index, 0)) : 0;
+    float white = colours->element == ELEMENT_U16   ? 65535.0f
+                  : colours->element <= ELEMENT_I64 ? 255.0f
+                                                    : 1.0f;
+    unsigned bits = 0xff000000;
+    for (int c = 0; c < 3; c++)
+        bits |= sample_quantize((float)vertex_array_at(colours, index, c) / white, 255) << 8 * c;
+    return bits;
+}
+
+INLINE vec4 vertex_load_packed(const struct vertices *vertices, int index)
 {
 #ifdef __CUDACC__
     float4 vertex = ((const float4 *)vertices->data)[index];
@@ -54,6 +81,27 @@ INLINE vec4 vertex_load(const struct vertices *vertices, int index)
 #endif
 }
 
+/* With 0 for the colour, whose bits may spell a subnormal number: some CPUs are slow with those. */
+INLINE vec4 vertex_position(const struct vertices *vertices, int index)
+{
+    if (vertices->stride) {
+        const float *at = (const float *)(vertices->data + (long long)index * vertices->stride);
+        return vec4_of(at[0], at[1], at[2], 0);
+    }
+    vec4 vertex = vertex_load_packed(vertices, index);
+    vertex[3] = 0;
+    return vertex;
+}
+
+INLINE vec4 vertex_load(const struct vertices *vertices, int index)
+{
+    if (!vertices->stride)
+        return vertex_load_packed(vertices, index);
+    vec4 vertex = vertex_position(vertices, index);
+    vertex[3] = bits_float(vertex_paint_at(&vertices->paint, index));
+    return vertex;
+}
+
 INLINE float vec4_dot3(vec4 a, vec4 b)
 {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -63,13 +111,6 @@ INLINE vec4 vec4_cross(vec4 a, vec4 b)
 {
     return vec4_of(a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0],
                    0);
-}
-
-/* Without the colour, whose bits may spell a subnormal number: some CPUs are slow with those. */
-INLINE vec4 vertex_position(vec4 vertex)
-{
-    vertex[3] = 0;
-    return vertex;
 }
 
 INLINE vec4 bounds_middle(const struct bounds *bounds)

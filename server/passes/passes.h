@@ -16,6 +16,9 @@ pass_opener render_open_filter;
 /* The name of the filter at `index`, or NULL past the last. */
 const char *render_filter_name(int index);
 
+/* Draws the geometry of its source as points. */
+pass_opener points_open;
+
 /* Draws its input, a list of vertices, as points. */
 pass_opener render_open_points;
 

@@ -1,5 +1,6 @@
 #include "view/layers/layer.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -30,14 +31,24 @@ static struct vertex_array view_from(const struct array *values, int first)
     return view;
 }
 
-static struct vertex_pack_args plan_packing(const struct geometry *geometry, int first,
-                                            const double *origin, struct vertices to)
+static struct vertex_paint paint_from(const struct geometry *geometry, int first)
 {
     const struct array *colours = geometry_attribute(geometry, ATTRIBUTE_COLOUR);
     const struct array *values = colours ? NULL : geometry_attribute(geometry, ATTRIBUTE_VALUE);
+    return (struct vertex_paint){view_from(colours, first), view_from(values, first)};
+}
+
+static struct vertex_pack_args plan_packing(const struct geometry *geometry, int first,
+                                            const double *origin, struct vertices to)
+{
     return (struct vertex_pack_args){view_from(&geometry->positions, first),
-                                     view_from(colours, first), view_from(values, first), origin,
-                                     to};
+                                     paint_from(geometry, first), origin, to};
+}
+
+static bool can_kernels_read(const struct gpu *gpu, const struct geometry *geometry)
+{
+    return geometry->positions.residence == ARRAY_ON_DEVICE ||
+           gpu_info(gpu)->backend != BACKEND_CUDA;
 }
 
 static void pack_rows(void *args, int first, int end)
@@ -61,43 +72,70 @@ static bool pack_and_upload(struct gpu *gpu, const struct geometry *geometry, st
     return ok;
 }
 
-/* `to` and `bounds` are in the back end's memory. */
-static bool pack(struct gpu *gpu, const struct geometry *geometry, struct vertices to,
-                 struct bounds *bounds, struct error *error)
+/* `bounds` is in the back end's memory. */
+static bool rebase(struct gpu *gpu, const struct geometry *geometry, struct bounds *bounds,
+                   struct error *error)
 {
     bool is_on_device = geometry->positions.residence == ARRAY_ON_DEVICE;
-    struct bounds_rebase_args rebase = {
+    struct bounds_rebase_args args = {
         bounds, .positions = view_from(is_on_device ? &geometry->positions : NULL, 0),
         .count = MIN(geometry->count, ORIGIN_SEARCH)};
-    memcpy(rebase.origin, geometry->origin, sizeof rebase.origin);
-    if (!gpu_launch(gpu, &bounds_rebase_kernel, &rebase, 1, 1, error))
-        return false;
-    if (!is_on_device && gpu_info(gpu)->backend == BACKEND_CUDA)
+    memcpy(args.origin, geometry->origin, sizeof args.origin);
+    return gpu_launch(gpu, &bounds_rebase_kernel, &args, 1, 1, error);
+}
+
+/* After rebase(). */
+static bool pack(struct gpu *gpu, const struct geometry *geometry, struct vertices to,
+                 const struct bounds *bounds, struct error *error)
+{
+    if (!can_kernels_read(gpu, geometry))
         return pack_and_upload(gpu, geometry, to, error);
     struct vertex_pack_args args = plan_packing(geometry, 0, bounds->origin, to);
     return gpu_launch(gpu, &vertex_pack_kernel, &args, VERTEX_ROW, howmany(to.count, VERTEX_ROW),
                       error);
 }
 
+/* The usual array of floats is drawn where it lies. Any other gives vertices with no data. */
+static struct vertices find_in_place(const struct gpu *gpu, const struct geometry *geometry)
+{
+    struct vertex_array view = geometry_view(&geometry->positions);
+    bool is_plain = view.element == ELEMENT_F32 && !view.is_swapped &&
+                    view.component_stride == sizeof(float) && view.stride > 0 &&
+                    view.stride <= INT_MAX &&
+                    ((uintptr_t)view.data | view.stride) % sizeof(float) == 0;
+    if (!is_plain || !can_kernels_read(gpu, geometry))
+        return (struct vertices){.count = geometry->count};
+    return (struct vertices){(uint8_t *)view.data, geometry->count, (int)view.stride,
+                             paint_from(geometry, 0)};
+}
+
+static bool prepare_points(struct layer *layer, struct gpu *gpu, const struct geometry *geometry,
+                           struct error *error)
+{
+    struct vertices *points = &layer->points;
+    struct bounds *bounds = cloud_bounds(&layer->cloud, gpu, error);
+    if (!bounds || !rebase(gpu, geometry, bounds, error))
+        return false;
+    *points = find_in_place(gpu, geometry);
+    if (points->data) {
+        gpu_buffer_free(gpu, &layer->packed);
+        return true;
+    }
+    if (!gpu_buffer_reserve(gpu, &layer->packed, points->count * sizeof(vec4), ON_DEVICE, error))
+        return false;
+    points->data = layer->packed.data;
+    return pack(gpu, geometry, *points, bounds, error);
+}
+
 static bool draw_points(struct layer *layer, const struct pass_run *run,
                         const struct drawing *drawing, const struct geometry *geometry,
                         struct error *error)
 {
-    struct gpu *gpu = run->gpu;
-    if (!gpu_buffer_reserve(gpu, &layer->points, geometry->count * sizeof(vec4), ON_DEVICE,
-                            error)) {
-        layer->points_version = 0;
-        return false;
-    }
-    struct vertices vertices = {layer->points.data, geometry->count};
-    if (layer->points_version != geometry->version) {
-        struct bounds *bounds = cloud_bounds(&layer->cloud, gpu, error);
-        if (!bounds || !pack(gpu, geometry, vertices, bounds, error))
-            return false;
-        layer->points_version = geometry->version;
-    }
-    return cloud_draw(&layer->cloud, run, drawing, vertices, colour_of(geometry), geometry->version,
-                      error);
+    if (layer->points_version != geometry->version)
+        layer->points_version =
+            prepare_points(layer, run->gpu, geometry, error) ? geometry->version : 0;
+    return layer->points_version && cloud_draw(&layer->cloud, run, drawing, layer->points,
+                                               colour_of(geometry), geometry->version, error);
 }
 
 static bool write_surface(void *context, const struct pass_run *run,
@@ -105,7 +143,8 @@ static bool write_surface(void *context, const struct pass_run *run,
 {
     const struct geometry *geometry = context;
     const struct array *normals = geometry_attribute(geometry, ATTRIBUTE_NORMAL);
-    return pack(run->gpu, geometry, memory->vertices, memory->bounds, error) &&
+    return rebase(run->gpu, geometry, memory->bounds, error) &&
+           pack(run->gpu, geometry, memory->vertices, memory->bounds, error) &&
            gpu_buffer_write(run->gpu, &(struct gpu_buffer){.data = memory->normals}, normals->data,
                             array_bytes(normals), error);
 }
@@ -137,7 +176,7 @@ bool layer_draw(struct layer *layer, const struct pass *pass, const struct pass_
 
 void layer_release(struct layer *layer, struct gpu *gpu)
 {
-    gpu_buffer_free(gpu, &layer->points);
+    gpu_buffer_free(gpu, &layer->packed);
     cloud_release(&layer->cloud, gpu);
     surface_close(layer->surface);
 }

@@ -10,7 +10,8 @@ struct geometry;
 
 /* All zeros is a layer that can draw points. */
 struct layer {
-    struct gpu_buffer points;
+    struct vertices points; /* in `packed`, or in the geometry's own memory */
+    struct gpu_buffer packed;
     struct cloud cloud;
     struct surface *surface; /* from surface_offer(), for geometry with triangles */
     uint64_t points_version, surface_version;

@@ -20,7 +20,8 @@ static vec4 position_of(const struct mesh *mesh, uint32_t index)
            bitmap_row(&mesh->vertices, index / VERTICES_PER_ROW) +
                index % VERTICES_PER_ROW * sizeof vertex,
            sizeof vertex);
-    return vertex_position(vertex);
+    vertex[3] = 0;
+    return vertex;
 }
 
 static size_t triangle_count(const struct mesh *mesh)
