@@ -15,9 +15,13 @@ bool image_probe(struct gpu *gpu, struct image *image, int x, int y, json_t *ans
 
 /* Queues a copy to the host, as (H, W) or (H, W, C). It is complete after gpu_wait(), and may then
  * go to any thread. */
-bool image_download_values(struct gpu *gpu, struct image *image, struct array *values,
-                           struct error *error);
+bool image_download_values(struct image *image, struct array *values, struct error *error);
 
-/* The same for a whole array. One that is on the host or unread is only referenced. */
+/* Describes a raster in host memory as rows, columns and channels, with a reference to `memory`. */
+bool array_from_raster(struct array *array, const struct raster *raster, struct blob *memory,
+                       struct error *error);
+
+/* Queues a copy to the host of a whole array. One that is on the host or unread is only referenced.
+ */
 bool array_download(struct gpu *gpu, const struct array *array, struct array *on_host,
                     struct error *error);

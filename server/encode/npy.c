@@ -9,7 +9,7 @@
 /* Version 1.0, and the length of the rest of the header, which has room for any shape. */
 #define PREAMBLE "\x93NUMPY\x01\x00\xb6\x00"
 
-enum { PREAMBLE_SIZE = sizeof PREAMBLE - 1, HEADER_SIZE = 192, PART_BYTES = 16 << 20 };
+enum { PREAMBLE_SIZE = sizeof PREAMBLE - 1, HEADER_SIZE = 192 };
 
 static const char *const type_codes[ELEMENT_COUNT] = {
     [ELEMENT_U8] = "|u1",  [ELEMENT_U16] = "<u2",   [ELEMENT_U32] = "<u4", [ELEMENT_U64] = "<u8",
@@ -83,7 +83,7 @@ static struct blob *encode_box(const struct array *array, const struct box *box,
 static struct box largest_part(const struct array *array)
 {
     struct box box = {0};
-    int64_t room = PART_BYTES / element_bytes(stored_element(array));
+    int64_t room = NPY_PART_BYTES / element_bytes(stored_element(array));
     for (int i = array->rank - 1; i >= 0; i--) {
         box.count[i] = MIN(array->axes[i].size, room);
         room = MAX(room / array->axes[i].size, 1);

@@ -7,6 +7,8 @@
 
 struct array;
 
+enum { NPY_PART_BYTES = 16 << 20 };
+
 /* Of the whole file, in bytes. */
 uint64_t npy_size(const struct array *array);
 

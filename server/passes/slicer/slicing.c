@@ -51,7 +51,8 @@ static void choose_plane(struct slicing *slicing, const struct array *array, enu
     /* The rows, the columns and the depth. */
     static const char *const letters[] = {
         [PLANE_XY] = "HWZ", [PLANE_XZ] = "ZWH", [PLANE_YZ] = "ZHW"};
-    slicing->plane = array_find_axis(array, 'Z') >= 0 ? plane : PLANE_XY;
+    int depth = array_find_axis(array, 'Z');
+    slicing->plane = depth >= 0 && array->axes[depth].size > 1 ? plane : PLANE_XY;
     const char *order = letters[slicing->plane];
     slicing->slice.axes[array_find_axis(array, order[0])].role = ROLE_ROWS;
     slicing->slice.axes[array_find_axis(array, order[1])].role = ROLE_COLUMNS;
@@ -125,6 +126,7 @@ static void steer(struct slicing *slicing, const struct array *array, const stru
     struct sliced_axis *axis = &slicing->slice.axes[slicing->steered[steered].axis];
     struct axis_choice usual = usual_choice(slicing, array, steered, choices->page);
     struct axis_choice chosen = choices->axes[steered];
+    slicing->steered[steered].usual = usual;
     axis->index = MIN(chosen.index == NOT_CHOSEN ? usual.index : chosen.index, axis->size - 1);
     set_mode(slicing, steered,
              axis->size == 1             ? MODE_SLICE
@@ -135,10 +137,13 @@ static void steer(struct slicing *slicing, const struct array *array, const stru
 /* Those that nobody has asked to tile give way, the batch before the channels. */
 static void untile_large_grid(struct slicing *slicing, const struct choices *choices)
 {
-    for (int i = 0; i < STEERED_AXIS_COUNT; i++)
+    for (int i = 0; i < STEERED_AXIS_COUNT; i++) {
         if (slicing->steered[i].mode == MODE_TILE && choices->axes[i].mode == NOT_CHOSEN &&
-            !is_small_grid(find_grid(slicing)))
+            !is_small_grid(find_grid(slicing))) {
             set_mode(slicing, i, MODE_SLICE);
+            slicing->steered[i].usual.mode = MODE_SLICE;
+        }
+    }
 }
 
 static void choose_channels(struct slicing *slicing, const struct appearance *appearance)
@@ -161,7 +166,8 @@ static void choose_channels(struct slicing *slicing, const struct appearance *ap
 
 struct slicing slicing_choose(const struct array *array, const struct choices *choices)
 {
-    struct slicing slicing = {.slice.rank = array->rank};
+    struct slicing slicing = {.slice.rank = array->rank,
+                              .missing = missing_parse(array, choices->missing)};
     struct sliced_axis *axes = slicing.slice.axes;
     for (int i = 0; i < array->rank; i++)
         axes[i] = (struct sliced_axis){.letter = array->layout[i],
@@ -207,7 +213,7 @@ bool slicings_match(const struct slicing *a, const struct slicing *b)
 {
     for (int i = 0; i < a->slice.rank; i++) {
         const struct sliced_axis *first = &a->slice.axes[i], *second = &b->slice.axes[i];
-        if (first->role != second->role ||
+        if (first->role != second->role || first->letter != second->letter ||
             (first->role == ROLE_SLICED && first->index != second->index))
             return false;
     }

@@ -6,6 +6,8 @@
 /* The order of the options of axis.*_mode. The last two are for channels alone. */
 enum axis_mode { MODE_SLICE, MODE_TILE, MODE_MAX, MODE_MIN, MODE_MEAN, MODE_COLOR, MODE_COMPOSITE };
 
+enum yuv_matrix { YUV_AUTO, YUV_BT601, YUV_BT709, YUV_BT2020 };
+
 enum view_plane { PLANE_XY, PLANE_XZ, PLANE_YZ };
 
 /* The axes that have parameters. Z stands for whichever of the three spatial axes the view looks
@@ -22,6 +24,9 @@ struct choices {
     struct axis_choice {
         int mode, index; /* either may be NOT_CHOSEN, and so may the page */
     } axes[STEERED_AXIS_COUNT];
+    char missing[2 * MISSING_TEXT_SIZE];
+    enum yuv_matrix yuv_matrix;
+    bool is_full_range;
 };
 
 struct choices choices_default(void);
@@ -45,6 +50,7 @@ struct slicing {
     struct steered_axis {
         int axis; /* of the array, or -1 if it has none such */
         enum axis_mode mode;
+        struct axis_choice usual; /* what it would have had with nothing chosen */
     } steered[STEERED_AXIS_COUNT];
     int channels;
     int channel_indices[COMPOSITE_MAX_CHANNELS]; /* along the axis whose role is ROLE_CHANNELS */

@@ -1,0 +1,239 @@
+#include "passes/slicer.h"
+
+#include "base/memory.h"
+#include "data/frame.h"
+#include "passes/slicer/camera.h"
+#include "passes/slicer/describe.h"
+#include "passes/slicer/params.h"
+#include "passes/slicer/plane.h"
+#include "passes/slicer/task.h"
+
+struct slicer {
+    struct pass pass;
+    struct gpu *gpu;
+    struct waker waker;
+    bool is_offline;
+
+    /* What fit_params() has planned. The array has the layout in use. It holds no references, since
+     * the frame does until the plan has run. */
+    struct array array;
+    struct choices choices;
+    struct slicing slicing;
+    bool is_planned;
+    struct error why_not;
+
+    struct slice_task *task;
+    struct device_scratch scratch;
+
+    /* What the channels were taken for, and in which array. */
+    enum colour_guess guess;
+    struct array guessed;
+
+    char notice[256];
+};
+
+static bool have_same_form(const struct array *a, const struct array *b)
+{
+    return strcmp(a->layout, b->layout) == 0 &&
+           array_fills_box(a, b, (struct box[]){array_whole_box(b)});
+}
+
+/* A program's frames keep the guess that was made for the first, so that they do not flicker. */
+static bool has_guess(const struct slicer *self)
+{
+    const struct array *array = &self->array;
+    return have_same_form(&self->guessed, array) &&
+           (self->guessed.version == array->version ||
+            (array->is_borrowed && self->guess != GUESS_NOTHING));
+}
+
+static bool update_guess(struct slicer *self, const struct array *host_plane, struct error *error)
+{
+    if (!colours_need_guess(&self->array, &self->slicing)) {
+        self->guess = GUESS_NOTHING;
+        self->guessed = (struct array){0};
+        return true;
+    }
+    if (has_guess(self))
+        return true;
+    struct array sample = {0};
+    if (!host_plane &&
+        !plane_sample_device(self->gpu, &self->array, &self->slicing, &sample, error))
+        return false;
+    self->guess = colours_guess(host_plane ? host_plane : &sample, self->slicing.missing);
+    self->guessed = self->array;
+    array_release(&sample);
+    return true;
+}
+
+static void apply_guess(struct slicer *self)
+{
+    struct steered_axis *channels = &self->slicing.steered[STEERED_CHANNELS];
+    const struct appearance *appearance = &self->array.appearance;
+    if (self->guess != GUESS_DATA || appearance->is_rgb || appearance->is_bgr)
+        return;
+    if (channels->usual.mode == MODE_COLOR)
+        channels->usual.mode = MODE_COMPOSITE;
+    if (self->choices.axes[STEERED_CHANNELS].mode == NOT_CHOSEN)
+        channels->mode = MODE_COMPOSITE;
+}
+
+/* A host array's slice is made here, or started, since a default may depend on its values. */
+static bool prepare_slice(struct slicer *self, struct error *error)
+{
+    const struct array *host_plane = NULL;
+    if (self->array.residence == ARRAY_ON_DEVICE) {
+        slice_task_drop(&self->task);
+    } else {
+        slice_task_start(&self->task, &self->array, &self->choices, &self->slicing,
+                         self->is_offline ? NULL : &self->waker);
+        if (!slice_task_is_done(self->task))
+            return true;
+        const struct host_slice *slice = slice_task_result(self->task, error);
+        if (!slice)
+            return false;
+        if (slice->frame.version != self->array.version)
+            return true;
+        host_plane = &slice->plane;
+    }
+    if (!update_guess(self, host_plane, error))
+        return false;
+    apply_guess(self);
+    return true;
+}
+
+static void fit_params(struct pass *pass, const struct pass_run *run, struct param *params)
+{
+    struct slicer *self = (struct slicer *)pass;
+    struct error *error = &self->why_not;
+    const struct array *source = frame_find(run->frame, DATA_ARRAY)->array;
+    self->array = *source;
+    self->is_planned = slicer_params_read(run->values, &self->array, &self->choices, error);
+    if (!self->is_planned)
+        return;
+    if (source->packing.kind != PACKING_NONE) {
+        slice_task_drop(&self->task);
+    } else {
+        self->slicing = slicing_choose(&self->array, &self->choices);
+        self->is_planned =
+            slicing_check(&self->slicing, &self->array, error) && prepare_slice(self, error);
+    }
+    slicer_params_fit(params, source, &self->array, &self->slicing);
+}
+
+static bool is_ready(struct pass *pass, UNUSED const struct pass_run *run)
+{
+    struct slicer *self = (struct slicer *)pass;
+    return !self->is_planned || !self->task || slice_task_is_done(self->task);
+}
+
+/* Says so once where a shape has more than one likely reading. */
+static void note_guesses(struct slicer *self)
+{
+    const struct array *array = &self->array;
+    char notice[sizeof self->notice] = "";
+    int channels = array_find_axis(array, 'C');
+    bool has_colours = channels >= 0 && array->axes[channels].size <= 4;
+    if (array->layout_source == LAYOUT_GUESSED && array->rank > 2 &&
+        (!has_colours || array->rank > 4))
+        text_print(
+            notice, sizeof notice,
+            "The array's axes are taken to be %s. If that is wrong, set data.layout, or pass "
+            "layout= to show().",
+            array->layout);
+    if (strcmp(notice, self->notice) == 0)
+        return;
+    memcpy(self->notice, notice, sizeof notice);
+    json_array_clear(self->pass.notices);
+    if (notice[0])
+        pass_add_notice(&self->pass, "%s", notice);
+}
+
+static bool show_camera_frame(struct slicer *self, struct image **slot, struct error *error)
+{
+    if (!camera_unpack(self->gpu, &self->array, &self->choices, &self->scratch.buffers[0], slot,
+                       error))
+        return false;
+    describe_camera_image(*slot, &self->array);
+    return true;
+}
+
+static bool show_device_slice(struct slicer *self, struct image **slot, struct error *error)
+{
+    if (!plane_from_device(self->gpu, &self->array, &self->slicing, &self->scratch, slot, error))
+        return false;
+    describe_image(*slot, &self->array, &self->slicing, self->guess);
+    return true;
+}
+
+static bool show_host_slice(struct slicer *self, struct image **slot, struct error *error)
+{
+    /* The task may have ended since fit_params(). */
+    const struct host_slice *slice = slice_task_result(self->task, error);
+    if (!slice || !prepare_slice(self, error) ||
+        !plane_upload(self->gpu, &slice->plane, slot, error))
+        return false;
+    bool is_odd = slice->frame.version != self->array.version;
+    describe_image(*slot, &slice->frame, is_odd ? &slice->frame_slicing : &self->slicing,
+                   self->guess);
+    if (is_odd)
+        describe_place_in_series(*slot, &self->slicing);
+    return true;
+}
+
+static bool run_slicer(struct pass *pass, const struct pass_run *run, struct error *error)
+{
+    struct slicer *self = (struct slicer *)pass;
+    if (!self->is_planned) {
+        *error = self->why_not;
+        return false;
+    }
+    if (self->array.packing.kind != PACKING_NONE)
+        return show_camera_frame(self, run->outputs, error);
+    note_guesses(self);
+    return self->array.residence == ARRAY_ON_DEVICE ? show_device_slice(self, run->outputs, error)
+                                                    : show_host_slice(self, run->outputs, error);
+}
+
+static void report(struct pass *pass, json_t *stats)
+{
+    const struct slicer *self = (struct slicer *)pass;
+    const struct packing *packing = &self->array.packing;
+    if (!self->is_planned || packing->kind == PACKING_MIPI)
+        return;
+    if (packing->kind == PACKING_NONE)
+        json_object_set_new(stats, "array", describe_array(&self->array, &self->slicing));
+    else
+        json_object_set_new(
+            stats, "yuv",
+            json_pack("{ss ss}", "matrix",
+                      yuv_matrix_names[camera_matrix(packing, self->choices.yuv_matrix)], "range",
+                      yuv_range_names[self->choices.is_full_range]));
+}
+
+static void close_slicer(struct pass *pass)
+{
+    struct slicer *self = (struct slicer *)pass;
+    slice_task_drop(&self->task);
+    for (int i = 0; i < COUNT_OF(self->scratch.buffers); i++)
+        if (self->scratch.buffers[i].data)
+            gpu_buffer_free(self->gpu, &self->scratch.buffers[i]);
+}
+
+struct pass *slicer_open(const struct pass_spec *spec, struct error *error)
+{
+    static const struct pass_ops ops = {.run = run_slicer,
+                                        .close = close_slicer,
+                                        .fit_params = fit_params,
+                                        .is_ready = is_ready,
+                                        .report = report};
+    struct slicer *self = pass_create(&ops, sizeof *self);
+    self->pass.takes = DATA_ARRAY;
+    self->gpu = spec->gpu;
+    self->waker = spec->waker;
+    self->is_offline = spec->is_offline;
+    if (slicer_params_declare(&self->pass.params, error))
+        return &self->pass;
+    pass_close(&self->pass);
+    return NULL;
+}
