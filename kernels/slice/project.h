@@ -15,7 +15,7 @@
 enum {
     PROJECT_MAX_AXES = 8,
     /* How many lanes share a result. */
-    GPU_LANES = 32,
+    GPU_LANES = 8,
     CPU_LANES = 1,
     /* The length of a run: in bytes for an extreme, and in elements for a mean. */
     GPU_RUN_BYTES = 16,
@@ -35,6 +35,11 @@ struct total {
     double sum, count;
 };
 
+struct kept_axis {
+    int size;
+    long long from_stride, to_stride;
+};
+
 /* Strides are in bytes. Elements are in this machine's byte order. */
 struct project_args {
     const unsigned char *from;
@@ -44,17 +49,14 @@ struct project_args {
     long long depth_stride;
     /* The axes that are kept, the fastest first. There is at least one, and under 2^31 results. */
     int rank;
-    struct kept_axis {
-        int size;
-        long long from_stride, to_stride;
-    } axes[PROJECT_MAX_AXES];
+    struct kept_axis axes[PROJECT_MAX_AXES];
 
     bool is_along;
     int run; /* results to an item: 1 if along */
     int grid_width;
     long long items;
     bool has_missing;
-    unsigned long long missing; /* its bits */
+    unsigned long long missing, missing_mask; /* its bits, and those of them that must match */
 
     /* For an extreme, whose type is the elements'. */
     bool is_least;
@@ -65,13 +67,16 @@ struct project_args {
     struct total *totals; /* NULL, or one for each result, carried from one part to the next */
 };
 
-extern const struct kernel project_extreme_kernel, project_mean_kernel;
+/* An extreme has a kernel for each width of element, in bits. */
+extern const struct kernel extreme_8_kernel, extreme_16_kernel, extreme_32_kernel,
+    extreme_64_kernel;
+extern const struct kernel project_mean_kernel;
 
 /* What a thread works on. */
 struct project_item {
     const unsigned char *from;
     unsigned char *to;
-    int count; /* of results. 0 for a thread past the last item, along with its whole warp */
+    int count; /* of results. 0 for a thread past the last item, as all its fellow lanes are */
     int lane;
 };
 

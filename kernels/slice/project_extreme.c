@@ -43,33 +43,19 @@ INLINE struct ordering ordering_of(enum element element, int bytes, bool is_leas
 #define Word unsigned char
 #define FOR_WORD(name) name##_8
 #include "kernels/slice/project_extreme.h"
+PIXEL_KERNEL(extreme_8, struct project_args)
 
 #define Word unsigned short
 #define FOR_WORD(name) name##_16
 #include "kernels/slice/project_extreme.h"
+PIXEL_KERNEL(extreme_16, struct project_args)
 
 #define Word unsigned
 #define FOR_WORD(name) name##_32
 #include "kernels/slice/project_extreme.h"
+PIXEL_KERNEL(extreme_32, struct project_args)
 
 #define Word unsigned long long
 #define FOR_WORD(name) name##_64
 #include "kernels/slice/project_extreme.h"
-
-INLINE void project_extreme(const struct project_args *args, int x, int y)
-{
-    struct project_item item = project_item(args, x, y);
-    if (item.count == 0)
-        return;
-    int bytes = element_bytes(args->element);
-    if (bytes == 1)
-        project_8(args, item);
-    else if (bytes == 2)
-        project_16(args, item);
-    else if (bytes == 4)
-        project_32(args, item);
-    else
-        project_64(args, item);
-}
-
-PIXEL_KERNEL(project_extreme, struct project_args)
+PIXEL_KERNEL(extreme_64, struct project_args)

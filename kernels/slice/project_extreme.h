@@ -23,7 +23,9 @@ INLINE Word FOR_WORD(key)(const struct project_args *args, struct ordering order
         return bits ^ (Word)ordering.flip;
     Word rank = FOR_WORD(rank)(bits, ordering);
     Word missing = args->has_missing ? FOR_WORD(rank)((Word)args->missing, ordering) : 0;
-    bool is_left_out = (rank == missing) | ((Word)(bits & ~SIGN) > (Word)ordering.largest);
+    bool is_missing =
+        args->has_missing & ((Word)((bits ^ args->missing) & args->missing_mask) == 0);
+    bool is_left_out = is_missing | ((Word)(bits & ~SIGN) > (Word)ordering.largest);
     return is_left_out ? 0 : (Word)(rank + (rank < missing));
 }
 
@@ -122,8 +124,11 @@ INLINE Word FOR_WORD(fold_along)(const struct project_args *args, struct orderin
     return key;
 }
 
-INLINE void FOR_WORD(project)(const struct project_args *args, struct project_item item)
+INLINE void FOR_WORD(extreme)(const struct project_args *args, int x, int y)
 {
+    struct project_item item = project_item(args, x, y);
+    if (item.count == 0)
+        return;
     struct ordering ordering = ordering_of(args->element, sizeof(Word), args->is_least);
     Word best[RUN] = {0};
     if (args->is_along) {

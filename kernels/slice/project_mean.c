@@ -6,7 +6,8 @@ INLINE void add(const struct project_args *args, double *sum, double *count,
 {
     unsigned long long bits = element_bits(at, element_bytes(element), false);
     double value = element_decode(bits, element);
-    bool counts = !isnan(value) & !(args->has_missing & (bits == args->missing));
+    bool counts =
+        !isnan(value) & !(args->has_missing & (((bits ^ args->missing) & args->missing_mask) == 0));
     *sum += counts ? value : 0;
     *count += counts;
 }

@@ -31,14 +31,21 @@ static bool is_mean(const struct image *image)
     return false;
 }
 
-static struct blob *download_as_floats(struct image *image, struct raster *raster, struct error *error)
+static struct blob *download_as_floats(struct image *image, struct raster *raster,
+                                       struct error *error)
 {
     struct bitmap floats;
     if (!image_download(image, &floats, error))
         return NULL;
     struct shape shape = floats.shape;
-    *raster = (struct raster){floats.bytes->data, ELEMENT_F32, shape.width, shape.height, shape.channels,
-                              (long long)floats.pitch, shape.channels * (long long)sizeof(float), sizeof(float)};
+    *raster = (struct raster){floats.bytes->data,
+                              ELEMENT_F32,
+                              shape.width,
+                              shape.height,
+                              shape.channels,
+                              (long long)floats.pitch,
+                              shape.channels * (long long)sizeof(float),
+                              sizeof(float)};
     return floats.bytes;
 }
 
@@ -72,10 +79,12 @@ bool array_download(struct gpu *gpu, const struct array *array, struct array *on
                     struct error *error)
 {
     *on_host = array_ref(array);
-    if (array->residence != ARRAY_ON_DEVICE)
+    if (array->residence != ARRAY_ON_DEVICE && !array->is_borrowed)
         return true;
     struct extent extent = array_extent(array);
-    struct blob *copy = download_bytes(gpu, extent.first, extent.size, array->memory, error);
+    struct blob *copy = array->residence == ARRAY_ON_DEVICE
+                            ? download_bytes(gpu, extent.first, extent.size, array->memory, error)
+                            : blob_copy(extent.first, extent.size, error);
     if (!copy) {
         array_release(on_host);
         return false;
@@ -90,15 +99,16 @@ bool array_download(struct gpu *gpu, const struct array *array, struct array *on
 
 static json_t *write_number(const uint8_t *at, enum element element)
 {
-    uint64_t bits = element_bits(at, MIN(element_bytes(element), 8), false);
-    double value = element_decode(bits, element);
+    double value = element_value(at, element, false);
     if (!element_is_integer(element))
         return isfinite(value) ? json_real(value)
                                : json_string(isnan(value) ? "nan"
                                              : value > 0  ? "inf"
                                                           : "-inf");
-    uint64_t magnitude = element == ELEMENT_I64 && value < 0 ? -bits : bits;
-    if (element_bytes(element) < 8 || magnitude <= (uint64_t)LARGEST_EXACT)
+    if (element_bytes(element) < 8)
+        return json_integer((json_int_t)value);
+    uint64_t bits = element_bits(at, 8, false), magnitude = value < 0 ? -bits : bits;
+    if (magnitude <= (uint64_t)LARGEST_EXACT)
         return json_integer((json_int_t)value);
     return json_sprintf("%s%" PRIu64, value < 0 ? "-" : "", magnitude);
 }

@@ -21,7 +21,7 @@ bool image_download_values(struct image *image, struct array *values, struct err
 bool array_from_raster(struct array *array, const struct raster *raster, struct blob *memory,
                        struct error *error);
 
-/* Queues a copy to the host of a whole array. One that is on the host or unread is only referenced.
- */
+/* Queues a copy to the host of a whole array. One that is unread, or on the host and not borrowed,
+ * is only referenced. */
 bool array_download(struct gpu *gpu, const struct array *array, struct array *on_host,
                     struct error *error);

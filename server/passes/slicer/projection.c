@@ -144,10 +144,26 @@ static int divide_work(struct project_args *args, enum axis_role role, bool is_c
     for (int i = 1; i < args->rank; i++)
         args->items *= args->axes[i].size;
     args->items *= args->is_along && is_cuda ? GPU_LANES : CPU_LANES;
-    /* On the GPU each row is a whole number of warps. */
-    int unit = is_cuda ? GPU_LANES : 1;
+    int unit = is_cuda ? KERNEL_BLOCK_WIDTH : 1; /* whole warps */
     args->grid_width = (int)roundup(howmany(args->items, MOST_GRID_ROWS), unit);
     return (int)howmany(args->items, args->grid_width);
+}
+
+/* A float's zero is no data whatever its sign. */
+static uint64_t find_missing_mask(enum element element, struct missing missing)
+{
+    uint64_t sign = 1ull << (8 * element_bytes(element) - 1);
+    bool is_zero = !element_is_integer(element) && element_decode(missing.bits, element) == 0;
+    return is_zero ? ~sign : UINT64_MAX;
+}
+
+static const struct kernel *choose_kernel(enum element element, enum axis_role role)
+{
+    static const struct kernel *const extremes[] = {[1] = &extreme_8_kernel,
+                                                    [2] = &extreme_16_kernel,
+                                                    [4] = &extreme_32_kernel,
+                                                    [8] = &extreme_64_kernel};
+    return role == ROLE_MEAN ? &project_mean_kernel : extremes[element_bytes(element)];
 }
 
 bool projection_add(struct projection *projection, const struct array *part, struct error *error)
@@ -163,6 +179,7 @@ bool projection_add(struct projection *projection, const struct array *part, str
         .depth_stride = part->axes[projection->axis].stride,
         .has_missing = projection->missing.exists && !isnan(projection->missing.value),
         .missing = projection->missing.bits,
+        .missing_mask = find_missing_mask(element_part(part->element), projection->missing),
         .is_least = projection->role == ROLE_MIN,
         .continues = continues,
         .totals = projection->totals ? (struct total *)projection->totals->data : NULL,
@@ -171,8 +188,7 @@ bool projection_add(struct projection *projection, const struct array *part, str
     bool is_on_device = part->residence == ARRAY_ON_DEVICE;
     bool is_cuda = is_on_device && gpu_info(projection->gpu)->backend == BACKEND_CUDA;
     int height = divide_work(&args, projection->role, is_cuda);
-    const struct kernel *kernel =
-        projection->role == ROLE_MEAN ? &project_mean_kernel : &project_extreme_kernel;
+    const struct kernel *kernel = choose_kernel(args.element, projection->role);
     if (is_on_device)
         return gpu_launch(projection->gpu, kernel, &args, args.grid_width, height, error);
     launch_on_host(kernel, &args, args.grid_width, height);
