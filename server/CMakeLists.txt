@@ -15,6 +15,7 @@ function(show_headers_to folder)
   set_source_files_properties(${files} PROPERTIES COMPILE_OPTIONS "${ARGN}")
 endfunction()
 show_headers_to(base ${GLIB_INCLUDE_DIRS})
+show_headers_to(encode/mp4 ${GLIB_INCLUDE_DIRS})
 show_headers_to(sources ${FORMATS_INCLUDE_DIRS} ${OPENEXR_INCLUDE_DIRS} ${NIFTI_INCLUDE})
 
 # The page, the gallery, the text that shaders and kernels are compiled with, and the CUDA code

@@ -45,13 +45,6 @@ void text_print(char *to, size_t size, const char *format, ...)
     va_end(arguments);
 }
 
-void text_repair(char *text)
-{
-    char *copy = text_format("%s", text);
-    text_print(text, strlen(text) + 1, "%s", copy);
-    free(copy);
-}
-
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

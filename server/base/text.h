@@ -20,9 +20,6 @@ void text_print(char *to, size_t size, const char *format, ...) PRINTF_LIKE(3);
 void text_vprint(char *to, size_t size, const char *format, va_list arguments)
     __attribute__((format(printf, 3, 0)));
 
-/* The same in place, cut to the old length. */
-void text_repair(char *text);
-
 bool text_starts_with(const char *text, const char *prefix);
 
 /* Whether `name` matches [A-Za-z0-9_-]{1,64}. */

@@ -160,13 +160,13 @@ bool raw_format_parse(struct raw_format *format, const char *text, int stride, i
 }
 
 bool raw_format_from_rows(struct raw_format *format, const char *name, int64_t rows,
-                          int64_t row_bytes, int64_t pitch, int bits, struct error *error)
+                          int64_t row_bytes, int bits, struct error *error)
 {
     *format = (struct raw_format){0};
     if (!find_pixels(format, name, error))
         return false;
-    if (rows < 1 || row_bytes < 1 || pitch < row_bytes || MAX(rows, pitch) > INT32_MAX)
-        return FAIL(error, ERROR_BAD_REQUEST, "%s needs rows that follow each other", name);
+    if (MAX(rows, row_bytes) > INT32_MAX)
+        return FAIL(error, ERROR_LIMIT, "the frame is past the limit of %d a side", SHAPE_MAX_SIDE);
     const struct pixel_format *pixels = format->pixels;
     struct group group = find_group(pixels);
     int shifts = pixels->chroma_shift_x + pixels->chroma_shift_y;
@@ -174,15 +174,14 @@ bool raw_format_from_rows(struct raw_format *format, const char *name, int64_t r
     format->width = (int)(row_bytes / group.bytes * group.pixels);
     format->height = (int)(2 * rows / halves);
     if (row_bytes % group.bytes || 2 * rows % halves ||
-        format->width % (1 << pixels->chroma_shift_x))
+        format->width % (1 << pixels->chroma_shift_x) ||
+        format->height % (1 << pixels->chroma_shift_y))
         return FAIL(error, ERROR_BAD_REQUEST,
                     "%" PRId64 " rows of %" PRId64 " bytes are no %s frame: for WxH pixels it has "
                     "%g * H rows of %g * W bytes%s",
                     rows, row_bytes, pixels->name, halves / 2.0,
                     (double)group.bytes / (double)group.pixels, shifts ? ", and W is even" : "");
-    if (pixels->order == PIXELS_Y_U_V && shifts && pitch != row_bytes)
-        return FAIL(error, ERROR_BAD_REQUEST, "%s needs a contiguous array", pixels->name);
-    return finish(format, (int)pitch, bits, error);
+    return finish(format, 0, bits, error);
 }
 
 bool raw_format_check_total(const struct raw_format *format, uint64_t found, struct error *error)

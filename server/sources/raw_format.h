@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/param.h"
+#include "data/array.h"
 #include "gpu/image.h"
 
 enum pixel_order {
@@ -39,13 +40,21 @@ bool raw_format_parse(struct raw_format *format, const char *text, int stride, i
                       struct error *error);
 
 /* For a frame that comes as a 2-D array with its planes one under the other, as OpenCV holds them.
- * The array has `rows` rows of `row_bytes`, which are `pitch` apart. */
+ * The array has `rows` rows of `row_bytes`, with no gaps. */
 bool raw_format_from_rows(struct raw_format *format, const char *name, int64_t rows,
-                          int64_t row_bytes, int64_t pitch, int bits, struct error *error);
+                          int64_t row_bytes, int bits, struct error *error);
 
 /* Fails unless `found` bytes are one or more whole frames, and then names formats that would fit.
  */
 bool raw_format_check_total(const struct raw_format *format, uint64_t found, struct error *error);
+
+/* Makes an array of one frame's bytes, and takes a reference to them. */
+bool raw_format_wrap(const struct raw_format *format, struct blob *frame, struct array *array,
+                     struct error *error);
+
+/* Says that an array from a program holds a frame in the YUV or MIPI format `name`, with its planes
+ * one under the other, as OpenCV has them. `bits` is 0 if it was not given. */
+bool raw_format_apply(struct array *array, const char *name, int bits, struct error *error);
 
 bool raw_format_is_yuv(const struct raw_format *format);
 
