@@ -35,8 +35,13 @@ INLINE vec4 spread(unsigned pixel)
 
 INLINE void shrink(const struct shrink_args *args, int x, int y)
 {
-    struct cover across = cover_of(x, args->step_x, args->from.shape.width);
-    struct cover down = cover_of(y, args->step_y, args->from.shape.height);
+    int inner_x = x - args->left, inner_y = y - args->top;
+    if (inner_x < 0 || inner_y < 0 || inner_x >= args->width || inner_y >= args->height) {
+        picture_store(&args->to, x, y, 255u << 24);
+        return;
+    }
+    struct cover across = cover_of(inner_x, args->step_x, args->from.shape.width);
+    struct cover down = cover_of(inner_y, args->step_y, args->from.shape.height);
     vec4 sum = vec4_of(0, 0, 0, 0);
     for (int column = across.first; column <= across.last; column++) {
         vec4 part = vec4_of(0, 0, 0, 0);

@@ -108,28 +108,20 @@ static bool try_jpeg(struct patient *patient, struct error *error)
     return ok && FOUND(patient, "%s", is_cuda ? "on the GPU" : "libjpeg-turbo");
 }
 
-static void take_unit(void *error, const struct video_result *result)
-{
-    if (!result->unit)
-        *(struct error *)error = *result->error;
-    blob_unref(result->unit);
-}
-
 static bool try_video(struct patient *patient, struct error *error)
 {
-    struct video_encoder *encoder = video_encoder_create(patient->gpu, SIDE, SIDE, error);
-    if (!encoder)
+    struct video_job job = {.picture = patient->picture, .bits = 30000};
+    struct video_format format = {SIDE, SIDE, VIDEO_COLOUR_SRGB};
+    if (!video_start(patient->gpu, (struct video_options){0}, error) ||
+        !(job.encoder = video_encoder_create(patient->gpu, format, error)))
         return false;
-    const char *fallback = video_encoder_fallback(encoder);
-    text_print(patient->detail, DETAIL_SIZE, "%s%s%s", video_encoder_name(encoder),
-               fallback ? ", since " : "", fallback ? fallback : "");
-    struct video_job job = {.picture = patient->picture, .bit_rate = 1000000, .frame_rate = 30};
-    if (video_encoder_submit(encoder, &job, error) && gpu_wait(patient->gpu, error)) {
-        error->code = ERROR_NONE;
-        video_encoder_finish(encoder, take_unit, error);
-    }
-    video_encoder_destroy(encoder);
-    return error->code == ERROR_NONE;
+    struct blob *access_unit = video_encode_now(&job, error);
+    const char *fallback = video_encoder_fallback(job.encoder);
+    bool ok = access_unit && FOUND(patient, "%s%s%s", video_encoder_name(job.encoder),
+                                   fallback ? ", since " : "", fallback ? fallback : "");
+    blob_unref(access_unit);
+    video_encoder_destroy(job.encoder);
+    return ok;
 }
 
 static bool try_port(struct patient *patient, struct error *error)

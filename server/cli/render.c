@@ -93,6 +93,7 @@ int command_render(struct options *options)
 {
     struct job job = {.options = options};
     struct error error;
+    options->frames = MAX(options->frames, 1);
     options->engine.is_offline = true;
     options->engine.max_streams = 1;
     double fps = options->engine.fps > 0 ? options->engine.fps : 60;

@@ -1,19 +1,19 @@
 /* H.264 on the GPU's video engine, from a frame in CUDA memory. Calls are synchronous, and the
  * frame is complete before they start, so NVENC needs no stream of ours. */
-#include "encode/h264.h"
-
 #include <dlfcn.h>
 #include <ffnvcodec/nvEncodeAPI.h>
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "encode/video_backend.h"
 #include "gpu/cuda_api.h"
 
+#define RATE_TOLERANCE 0.15 /* a smaller change is not worth a call */
 #define PRESET NV_ENC_PRESET_P3_GUID
 #define TUNING NV_ENC_TUNING_INFO_ULTRA_LOW_LATENCY
 
 struct nvenc {
-    struct h264 codec;
+    struct video_session base;
     CUcontext context;
     NV_ENCODE_API_FUNCTION_LIST api;
     void *session;
@@ -22,6 +22,7 @@ struct nvenc {
     NV_ENC_REGISTERED_PTR input;
     NV_ENC_OUTPUT_PTR output;
     uint64_t pictures;
+    int bits; /* for each picture, as configured */
     /* What is held during a picture, and afterwards only if giving it back failed. */
     NV_ENC_INPUT_PTR mapped_input;
     bool is_output_locked;
@@ -81,7 +82,7 @@ static bool open_session(struct nvenc *self, struct error *error)
     /* Even a refusal may leave a session, which must be destroyed. */
     NVENCSTATUS status = self->api.nvEncOpenEncodeSessionEx(&request, &self->session);
     if (status == NV_ENC_ERR_UNSUPPORTED_DEVICE || status == NV_ENC_ERR_NO_ENCODE_DEVICE)
-        return FAIL(error, ERROR_UNAVAILABLE, "%s has no NVENC", gpu_info(self->codec.gpu)->name);
+        return FAIL(error, ERROR_UNAVAILABLE, "%s has no NVENC", gpu_info(self->base.gpu)->name);
     if (status == NV_ENC_ERR_OUT_OF_MEMORY || status == NV_ENC_ERR_INCOMPATIBLE_CLIENT_KEY)
         return FAIL(
             error, ERROR_LIMIT,
@@ -95,31 +96,56 @@ static bool query(struct nvenc *self, NV_ENC_CAPS capability, int *value, struct
     return NVENC(error, self, nvEncGetEncodeCaps, NV_ENC_CODEC_H264_GUID, &request, value);
 }
 
-static bool reserve_frame(struct nvenc *self, int width, int height, struct error *error)
+static bool require(struct nvenc *self, NV_ENC_CAPS capability, const char *what,
+                    struct error *error)
 {
-    int least_width, least_height, most_width, most_height;
+    int has_it;
+    return query(self, capability, &has_it, error) &&
+           (has_it || FAIL(error, ERROR_LIMIT, "this NVENC cannot %s", what));
+}
+
+static bool check_rate_control(struct nvenc *self, struct error *error)
+{
+    return self->base.format.qp || (require(self, NV_ENC_CAPS_SUPPORT_DYN_BITRATE_CHANGE,
+                                            "change its bit rate while it runs", error) &&
+                                    require(self, NV_ENC_CAPS_SUPPORT_CUSTOM_VBV_BUF_SIZE,
+                                            "limit the size of each picture", error));
+}
+
+static bool reserve_frame(struct nvenc *self, struct error *error)
+{
+    int width = self->base.format.width, height = self->base.format.height;
+    int least_width, least_height, most_width, most_height, most_macroblocks;
     if (!query(self, NV_ENC_CAPS_WIDTH_MIN, &least_width, error) ||
         !query(self, NV_ENC_CAPS_HEIGHT_MIN, &least_height, error) ||
         !query(self, NV_ENC_CAPS_WIDTH_MAX, &most_width, error) ||
-        !query(self, NV_ENC_CAPS_HEIGHT_MAX, &most_height, error))
+        !query(self, NV_ENC_CAPS_HEIGHT_MAX, &most_height, error) ||
+        !query(self, NV_ENC_CAPS_MB_NUM_MAX, &most_macroblocks, error))
         return false;
-    if (width > most_width || height > most_height)
-        return FAIL(error, ERROR_LIMIT, "this NVENC takes pictures up to %dx%d", most_width,
-                    most_height);
-    return h264_reserve_frame(&self->codec, MAX(width, least_width), MAX(height, least_height),
-                              ON_DEVICE, error);
+    if (width > most_width || height > most_height ||
+        howmany(width, 16) * howmany(height, 16) > most_macroblocks)
+        return FAIL(error, ERROR_LIMIT, "this NVENC takes pictures up to %dx%d and %d macroblocks",
+                    most_width, most_height, most_macroblocks);
+    return video_reserve_frame(&self->base, least_width, least_height, ON_DEVICE, error);
 }
 
-/* A buffer of one picture, so that none is much larger than the rest. */
-static void choose_rate(NV_ENC_RC_PARAMS *rate, int bits_per_picture)
+/* A buffer of one picture, so that none is much larger than it was told to be. */
+static void choose_rate(struct nvenc *self, int bits_per_picture)
 {
+    NV_ENC_RC_PARAMS *rate = &self->config.rcParams;
     rate->rateControlMode = NV_ENC_PARAMS_RC_CBR;
-    rate->averageBitRate = rate->maxBitRate = bits_per_picture * H264_FRAME_RATE;
-    rate->vbvBufferSize = rate->vbvInitialDelay = bits_per_picture;
+    rate->averageBitRate = rate->maxBitRate = bits_per_picture * VIDEO_NOMINAL_FRAME_RATE;
+    rate->vbvBufferSize = rate->vbvInitialDelay = self->bits = bits_per_picture;
+}
+
+static void choose_qp(NV_ENC_RC_PARAMS *rate, uint32_t qp)
+{
+    rate->rateControlMode = NV_ENC_PARAMS_RC_CONSTQP;
+    rate->constQP = (NV_ENC_QP){qp, qp, qp};
 }
 
 /* One picture in, one out, here and in the viewer's decoder. */
-static void choose_low_latency(NV_ENC_CONFIG *config)
+static void choose_low_latency(NV_ENC_CONFIG *config, struct h264_colour colour)
 {
     config->profileGUID = NV_ENC_H264_PROFILE_HIGH_GUID;
     config->gopLength = NVENC_INFINITE_GOPLENGTH;
@@ -134,11 +160,12 @@ static void choose_low_latency(NV_ENC_CONFIG *config)
     h264->chromaFormatIDC = 1;
     h264->h264VUIParameters = (NV_ENC_CONFIG_H264_VUI_PARAMETERS){
         .videoSignalTypePresentFlag = 1,
-        .videoFormat = H264_FORMAT_UNSPECIFIED,
+        .videoFormat = VIDEO_FORMAT_UNSPECIFIED,
+        .videoFullRangeFlag = colour.is_full_range,
         .colourDescriptionPresentFlag = 1,
-        .colourPrimaries = H264_PRIMARIES_SRGB,
-        .transferCharacteristics = H264_TRANSFER_SRGB,
-        .colourMatrix = H264_MATRIX_BT601,
+        .colourPrimaries = colour.primaries,
+        .transferCharacteristics = colour.transfer,
+        .colourMatrix = colour.matrix,
         .bitstreamRestrictionFlag = 1,
     };
 }
@@ -150,11 +177,14 @@ static bool initialise(struct nvenc *self, struct error *error)
     if (!NVENC(error, self, nvEncGetEncodePresetConfigEx, NV_ENC_CODEC_H264_GUID, PRESET, TUNING,
                &preset))
         return false;
-    struct yuv_frame frame = self->codec.frame;
+    struct yuv_frame frame = self->base.frame;
     self->config = preset.presetCfg;
     self->config.version = NV_ENC_CONFIG_VER;
-    choose_low_latency(&self->config);
-    choose_rate(&self->config.rcParams, h264_most_bits(frame));
+    choose_low_latency(&self->config, self->base.format.colour);
+    if (self->base.format.qp)
+        choose_qp(&self->config.rcParams, self->base.format.qp);
+    else
+        choose_rate(self, video_most_bits(frame));
     self->settings = (NV_ENC_INITIALIZE_PARAMS){
         .version = NV_ENC_INITIALIZE_PARAMS_VER,
         .encodeGUID = NV_ENC_CODEC_H264_GUID,
@@ -164,7 +194,7 @@ static bool initialise(struct nvenc *self, struct error *error)
         .encodeHeight = frame.height,
         .darWidth = frame.width,
         .darHeight = frame.height,
-        .frameRateNum = H264_FRAME_RATE,
+        .frameRateNum = VIDEO_NOMINAL_FRAME_RATE,
         .frameRateDen = 1,
         .enablePTD = 1,
         .encodeConfig = &self->config,
@@ -174,7 +204,7 @@ static bool initialise(struct nvenc *self, struct error *error)
 
 static bool attach_buffers(struct nvenc *self, struct error *error)
 {
-    struct yuv_frame frame = self->codec.frame;
+    struct yuv_frame frame = self->base.frame;
     NV_ENC_REGISTER_RESOURCE input = {
         .version = NV_ENC_REGISTER_RESOURCE_VER,
         .resourceType = NV_ENC_INPUT_RESOURCE_TYPE_CUDADEVICEPTR,
@@ -197,14 +227,17 @@ static bool attach_buffers(struct nvenc *self, struct error *error)
 
 /* Encoding, on a worker */
 
-static bool set_bits(struct h264 *codec, int bits_per_picture, struct error *error)
+static bool set_bits(struct nvenc *self, struct error *error)
 {
-    struct nvenc *self = (struct nvenc *)codec;
-    choose_rate(&self->config.rcParams, bits_per_picture);
+    const struct video_job *job = &self->base.job;
+    int bits = MIN(job->wants_key_frame ? job->key_frame_bits : job->bits,
+                   video_most_bits(self->base.frame));
+    if (self->base.format.qp || abs(bits - self->bits) <= RATE_TOLERANCE * self->bits)
+        return true;
+    choose_rate(self, bits);
     NV_ENC_RECONFIGURE_PARAMS request = {.version = NV_ENC_RECONFIGURE_PARAMS_VER,
                                          .reInitEncodeParams = self->settings};
-    return CUDA(error, cuCtxSetCurrent, self->context) &&
-           NVENC(error, self, nvEncReconfigureEncoder, &request);
+    return NVENC(error, self, nvEncReconfigureEncoder, &request);
 }
 
 static bool submit_picture(struct nvenc *self, bool wants_key_frame, struct error *error)
@@ -216,9 +249,9 @@ static bool submit_picture(struct nvenc *self, bool wants_key_frame, struct erro
     self->mapped_input = mapping.mappedResource;
     NV_ENC_PIC_PARAMS picture = {
         .version = NV_ENC_PIC_PARAMS_VER,
-        .inputWidth = self->codec.frame.width,
-        .inputHeight = self->codec.frame.height,
-        .inputPitch = self->codec.frame.pitch,
+        .inputWidth = self->base.frame.width,
+        .inputHeight = self->base.frame.height,
+        .inputPitch = self->base.frame.pitch,
         .encodePicFlags =
             wants_key_frame ? NV_ENC_PIC_FLAG_FORCEIDR | NV_ENC_PIC_FLAG_OUTPUT_SPSPPS : 0,
         .inputTimeStamp = self->pictures++,
@@ -230,7 +263,7 @@ static bool submit_picture(struct nvenc *self, bool wants_key_frame, struct erro
     return NVENC(error, self, nvEncEncodePicture, &picture);
 }
 
-static bool fetch_unit(struct nvenc *self, struct video_result *result, struct error *error)
+static bool fetch_picture(struct nvenc *self, struct video_result *result, struct error *error)
 {
     NV_ENC_LOCK_BITSTREAM lock = {.version = NV_ENC_LOCK_BITSTREAM_VER,
                                   .outputBitstream = self->output};
@@ -238,8 +271,8 @@ static bool fetch_unit(struct nvenc *self, struct video_result *result, struct e
         return false;
     self->is_output_locked = true;
     result->is_key_frame = lock.pictureType == NV_ENC_PIC_TYPE_IDR;
-    result->unit = blob_copy(lock.bitstreamBufferPtr, lock.bitstreamSizeInBytes, error);
-    return result->unit;
+    result->access_unit = blob_copy(lock.bitstreamBufferPtr, lock.bitstreamSizeInBytes, error);
+    return result->access_unit;
 }
 
 static bool give_back(struct nvenc *self, struct error *error)
@@ -252,18 +285,17 @@ static bool give_back(struct nvenc *self, struct error *error)
 }
 
 /* After a failure the encoder is only closed, which gives back what it holds. */
-static bool encode(struct h264 *codec, bool wants_key_frame, struct video_result *result,
-                   struct error *error)
+static bool collect(struct video_session *base, struct video_result *result, struct error *error)
 {
-    struct nvenc *self = (struct nvenc *)codec;
-    return CUDA(error, cuCtxSetCurrent, self->context) &&
-           submit_picture(self, wants_key_frame, error) && fetch_unit(self, result, error) &&
-           give_back(self, error);
+    struct nvenc *self = (struct nvenc *)base;
+    return CUDA(error, cuCtxSetCurrent, self->context) && set_bits(self, error) &&
+           submit_picture(self, base->job.wants_key_frame, error) &&
+           fetch_picture(self, result, error) && give_back(self, error);
 }
 
-static void close_encoder(struct h264 *codec)
+static void close_encoder(struct video_session *base)
 {
-    struct nvenc *self = (struct nvenc *)codec;
+    struct nvenc *self = (struct nvenc *)base;
     NV_ENC_PIC_PARAMS end = {.version = NV_ENC_PIC_PARAMS_VER,
                              .encodePicFlags = NV_ENC_PIC_FLAG_EOS};
     if (self->pictures > 0)
@@ -279,22 +311,28 @@ static void close_encoder(struct h264 *codec)
         check(self, self->api.nvEncDestroyEncoder(session), "nvEncDestroyEncoder", NULL);
 }
 
-struct h264 *h264_open_nvenc(struct gpu *gpu, int width, int height, struct error *error)
+static bool open_encoder(struct video_session *base, struct error *error)
 {
-    if (gpu_info(gpu)->backend != BACKEND_CUDA) {
-        error_set(error, ERROR_UNAVAILABLE, "NVENC needs the CUDA back end");
-        return NULL;
-    }
-    struct nvenc *self = NEW(struct nvenc);
-    self->codec = (struct h264){.name = "NVENC",
-                                .gpu = gpu,
-                                .set_bits = set_bits,
-                                .encode = encode,
-                                .close = close_encoder};
-    if (load_library(self, error) && open_session(self, error) &&
-        reserve_frame(self, width, height, error) && initialise(self, error) &&
-        attach_buffers(self, error))
-        return &self->codec;
-    h264_close(&self->codec);
-    return NULL;
+    struct nvenc *self = (struct nvenc *)base;
+    if (gpu_info(base->gpu)->backend != BACKEND_CUDA)
+        return FAIL(error, ERROR_UNAVAILABLE, "NVENC needs the CUDA back end");
+    return load_library(self, error) && open_session(self, error) &&
+           check_rate_control(self, error) && reserve_frame(self, error) &&
+           initialise(self, error) && attach_buffers(self, error);
 }
+
+/* The speed is a cautious half of NVIDIA's figure for one engine, and the capacity what that serves
+ * at 60 pictures a second. A card that allows fewer sessions refuses them by itself. */
+static struct video_limits limits(UNUSED const struct gpu *gpu)
+{
+    return (struct video_limits){.speed = 500.0 * 1920 * 1080, .capacity = 8.0 * 1920 * 1200};
+}
+
+const struct video_backend video_nvenc = {.name = "NVENC",
+                                          .session_size = sizeof(struct nvenc),
+                                          .limits = limits,
+                                          .open = open_encoder,
+                                          .submit = video_fill_frames,
+                                          .collect = collect,
+                                          .collects_on_worker = true,
+                                          .close = close_encoder};

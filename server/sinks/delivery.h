@@ -40,7 +40,7 @@ bool delivery_collect(struct delivery *delivery, struct error *error);
 
 int delivery_viewer_count(struct delivery *delivery);
 
-/* Whether any viewer has asked for frames, and is not hidden. */
+/* Whether any viewer has asked for frames, and is not hidden, or a video is being recorded. */
 bool delivery_is_watched(struct delivery *delivery);
 
 enum delivery_stage {

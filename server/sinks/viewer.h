@@ -8,20 +8,24 @@
 #include "proto/frame.h"
 #include "sinks/delivery.h"
 
-/* A frame message. Its files are shared with other viewers. */
-struct parcel {
+/* One binary message of the protocol. Its files are shared with other viewers. */
+struct frame_message {
     struct frame_header header;
     size_t size;     /* on the wire */
     bool wants_ping; /* just before it, whose answer goes to viewer_note_echo() */
     size_t padding;  /* bytes that must go just before it, to measure the link */
-    struct parcel_part {
+    struct frame_message_part {
         struct region region;
         struct blob *file;
     } parts[];
 };
 
 /* Accepts NULL. */
-void parcel_free(struct parcel *parcel);
+void frame_message_free(struct frame_message *message);
+
+#define parcel frame_message
+#define parcel_part frame_message_part
+#define parcel_free frame_message_free
 
 /* As the protocol names it. */
 const char *codec_name(enum frame_codec codec);
@@ -63,7 +67,7 @@ void viewer_pin(struct viewer *viewer, struct viewer_wish wish);
 void viewer_hide(struct viewer *viewer, bool is_hidden);
 
 /* The next frame, or NULL. The caller must start to send it now, and frees it. */
-struct parcel *viewer_take(struct viewer *viewer);
+struct frame_message *viewer_take(struct viewer *viewer);
 
 /* Fails for a frame that was never taken. */
 bool viewer_acknowledge(struct viewer *viewer, uint32_t frame, struct error *error);

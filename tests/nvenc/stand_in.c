@@ -69,12 +69,18 @@ static NVENCSTATUS get_caps(void *handle, GUID codec, NV_ENC_CAPS_PARAM *request
     REQUIRE(is_same_guid(codec, NV_ENC_CODEC_H264_GUID) &&
             request->version == NV_ENC_CAPS_PARAM_VER);
     FAIL_IF_ASKED();
-    NV_ENC_CAPS asked = request->capsToQuery;
-    *value = asked == NV_ENC_CAPS_WIDTH_MIN    ? STAND_IN_LEAST_WIDTH
-             : asked == NV_ENC_CAPS_HEIGHT_MIN ? STAND_IN_LEAST_HEIGHT
-             : asked == NV_ENC_CAPS_WIDTH_MAX || asked == NV_ENC_CAPS_HEIGHT_MAX
-                 ? stand_in.most_side
-                 : 0;
+    int macroblocks_across = stand_in.most_side / 16;
+    const int answers[NV_ENC_CAPS_EXPOSED_COUNT] = {
+        [NV_ENC_CAPS_WIDTH_MIN] = STAND_IN_LEAST_WIDTH,
+        [NV_ENC_CAPS_HEIGHT_MIN] = STAND_IN_LEAST_HEIGHT,
+        [NV_ENC_CAPS_WIDTH_MAX] = stand_in.most_side,
+        [NV_ENC_CAPS_HEIGHT_MAX] = stand_in.most_side,
+        [NV_ENC_CAPS_MB_NUM_MAX] = macroblocks_across * macroblocks_across,
+        [NV_ENC_CAPS_SUPPORT_DYN_BITRATE_CHANGE] = !stand_in.has_fixed_bit_rate,
+        [NV_ENC_CAPS_SUPPORT_CUSTOM_VBV_BUF_SIZE] = true,
+    };
+    REQUIRE(request->capsToQuery < NV_ENC_CAPS_EXPOSED_COUNT);
+    *value = answers[request->capsToQuery];
     return NV_ENC_SUCCESS;
 }
 
@@ -113,6 +119,7 @@ static NVENCSTATUS reconfigure(void *handle, NV_ENC_RECONFIGURE_PARAMS *request)
     struct session *session = initialised(handle);
     const NV_ENC_INITIALIZE_PARAMS *settings = &request->reInitEncodeParams;
     REQUIRE(request->version == NV_ENC_RECONFIGURE_PARAMS_VER && !session->is_pending);
+    REQUIRE(!stand_in.has_fixed_bit_rate);
     settings_check(settings);
     REQUIRE(settings->encodeWidth == session->settings.encodeWidth);
     REQUIRE(settings->encodeHeight == session->settings.encodeHeight);

@@ -11,6 +11,7 @@ extern struct stand_in {
     /* For a test to set. */
     uint32_t driver_version; /* as NvEncodeAPIGetMaxSupportedVersion() gives it */
     int session_limit, most_side;
+    bool has_fixed_bit_rate;
     int failing_call; /* the call with this number does nothing, and returns `failure` */
     NVENCSTATUS failure;
     /* For a test to read. */

@@ -53,6 +53,7 @@ struct engine *engine_create(const NV_ENC_INITIALIZE_PARAMS *settings)
         .iVideoHeight = wels.iPicHeight = settings->encodeHeight,
         .fFrameRate = wels.fMaxFrameRate = settings->frameRateNum,
         .iSpatialBitrate = wels.iTargetBitrate = config->rcParams.averageBitRate,
+        .iDLayerQp = config->rcParams.constQP.qpIntra,
         .bVideoSignalTypePresent = tags->videoSignalTypePresentFlag,
         .uiVideoFormat = tags->videoFormat,
         .bFullRange = tags->videoFullRangeFlag,
@@ -61,7 +62,8 @@ struct engine *engine_create(const NV_ENC_INITIALIZE_PARAMS *settings)
         .uiTransferCharacteristics = tags->transferCharacteristics,
         .uiColorMatrix = tags->colourMatrix,
     };
-    wels.iRCMode = RC_BITRATE_MODE;
+    bool has_fixed_qp = config->rcParams.rateControlMode == NV_ENC_PARAMS_RC_CONSTQP;
+    wels.iRCMode = has_fixed_qp ? RC_OFF_MODE : RC_BITRATE_MODE;
     wels.eSpsPpsIdStrategy = CONSTANT_ID;
     wels.bEnableFrameSkip = wels.bEnableSceneChangeDetect = false;
     REQUIRE((*encoder)->SetOption(encoder, ENCODER_OPTION_TRACE_LEVEL, &(int){WELS_LOG_QUIET}) ==

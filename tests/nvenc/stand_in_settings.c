@@ -26,10 +26,14 @@ static bool is_numbered_preset(GUID preset)
 
 static void check_rate(const NV_ENC_RC_PARAMS *rate, uint32_t frame_rate)
 {
+    REQUIRE(rate->zeroReorderDelay && !rate->enableLookahead);
+    if (rate->rateControlMode == NV_ENC_PARAMS_RC_CONSTQP) {
+        REQUIRE(rate->constQP.qpIntra <= 51 && rate->constQP.qpInterP == rate->constQP.qpIntra);
+        return;
+    }
     REQUIRE(rate->rateControlMode == NV_ENC_PARAMS_RC_CBR && rate->averageBitRate > 0);
     REQUIRE(rate->vbvBufferSize == rate->averageBitRate / frame_rate);
     REQUIRE(rate->vbvInitialDelay <= rate->vbvBufferSize);
-    REQUIRE(rate->zeroReorderDelay && !rate->enableLookahead);
 }
 
 static void check_h264(const NV_ENC_CONFIG_H264 *h264)

@@ -12,9 +12,9 @@ static struct gpu *gpu;
 
 static void assert_falls_back(struct video_player *player, const char *reason)
 {
-    assert_string_equal(video_encoder_name(player->encoder), "OpenH264");
+    assert_string_not_equal(video_encoder_name(player->encoder), "NVENC");
     assert_non_null(strstr(video_encoder_fallback(player->encoder), reason));
-    assert_true(video_player_show(player, (struct video_job){.bit_rate = 9000000}));
+    assert_true(video_player_show(player, (struct video_job){.bits = 300000}));
     assert_true(player->psnr > 28);
 }
 
@@ -26,7 +26,7 @@ static void encodes_tagged_video_at_any_size(UNUSED void **state)
         assert_string_equal(video_encoder_name(player->encoder), "NVENC");
         assert_null(video_encoder_fallback(player->encoder));
         for (int frame = 0; frame < 4; frame++) {
-            struct video_job job = {.bit_rate = 9000000, .wants_key_frame = frame == 2};
+            struct video_job job = {.bits = 300000, .wants_key_frame = frame == 2};
             assert_true(video_player_show(player, job));
             assert_int_equal(player->was_key_frame, frame % 2 == 0);
             assert_true(player->psnr > 28);
@@ -40,8 +40,7 @@ static void changes_its_bit_rate_without_a_key_frame(UNUSED void **state)
 {
     struct video_player *player = video_player_open(gpu, 320, 240);
     for (int frame = 0; frame < 9; frame++) {
-        assert_true(
-            video_player_show(player, (struct video_job){.bit_rate = 3000000 >> frame / 3}));
+        assert_true(video_player_show(player, (struct video_job){.bits = 100000 >> frame / 3}));
         assert_int_equal(player->was_key_frame, frame == 0);
     }
     assert_int_equal(stand_in.reconfigurations, 3);
@@ -52,22 +51,23 @@ static void changes_its_bit_rate_without_a_key_frame(UNUSED void **state)
 static bool live_through_a_failure(void)
 {
     struct video_player *player = video_player_open(gpu, 160, 64);
+    for (int frame = 1; frame <= 2; frame++) {
+        struct video_job job = {.bits = 7000 * frame};
+        if (video_player_show(player, job))
+            continue;
+        assert_error_says(&player->error, "the stand-in was told to fail");
+        assert_true(player->may_retry && video_player_show(player, job) && player->was_key_frame);
+    }
     bool is_reported = video_encoder_fallback(player->encoder);
     if (is_reported)
         assert_falls_back(player, "failed with status");
-    for (int frame = 1; frame <= 2 && !is_reported; frame++)
-        if (!video_player_show(player, (struct video_job){.bit_rate = 200000 * frame})) {
-            assert_error_says(&player->error, "the stand-in was told to fail");
-            assert_false(video_player_show(player, (struct video_job){.bit_rate = 200000}));
-            is_reported = true;
-        }
     assert_int_equal(is_reported, stand_in.failed_function != NULL);
     video_player_close(player);
     assert_int_equal(stand_in.sessions, 0);
     return is_reported;
 }
 
-static void survives_a_failure_at_each_call(UNUSED void **state)
+static void falls_to_the_next_encoder_after_a_failure_at_any_call(UNUSED void **state)
 {
     int reported = 0;
     stand_in.failure = NV_ENC_ERR_GENERIC;
@@ -93,8 +93,15 @@ static void falls_back_while_the_card_is_full(UNUSED void **state)
     video_player_close(third);
 }
 
+static void choose(enum video_kind kind)
+{
+    struct error error;
+    assert_ok(video_start(gpu, (struct video_options){kind}, &error), error);
+}
+
 static void assert_next_falls_back(const char *reason)
 {
+    choose(VIDEO_AUTO); /* which forgets what was found to be missing */
     struct video_player *player = video_player_open(gpu, 320, 240);
     assert_falls_back(player, reason);
     assert_int_equal(stand_in.sessions, 0);
@@ -108,8 +115,61 @@ static void names_each_cause_of_a_fallback(UNUSED void **state)
     assert_next_falls_back("has no NVENC");
     stand_in.most_side = 256;
     assert_next_falls_back("up to 256x256");
+    stand_in.has_fixed_bit_rate = true;
+    assert_next_falls_back("cannot change its bit rate");
     stand_in.driver_version = 9 << 4;
     assert_next_falls_back("the driver has NVENC 9.0");
+}
+
+static void asks_a_card_with_no_nvenc_only_once(UNUSED void **state)
+{
+    stand_in.failing_call = 3;
+    stand_in.failure = NV_ENC_ERR_UNSUPPORTED_DEVICE;
+    assert_next_falls_back("has no NVENC");
+    int calls = stand_in.calls;
+    video_player_close(video_player_open(gpu, 320, 240));
+    assert_int_equal(stand_in.calls, calls);
+}
+
+static void nothing_stands_in_for_it_if_it_was_asked_for(UNUSED void **state)
+{
+    choose(VIDEO_NVENC);
+    struct video_player *player = video_player_open(gpu, 160, 64);
+    stand_in.failing_call = stand_in.calls + 1;
+    stand_in.failure = NV_ENC_ERR_GENERIC;
+    for (int try = 0; try < 2; try++) {
+        assert_false(video_player_show(player, (struct video_job){0}));
+        assert_error_says(&player->error, "the stand-in was told to fail");
+    }
+    assert_false(player->may_retry);
+    video_player_close(player);
+
+    struct error error;
+    stand_in.driver_version = 9 << 4;
+    assert_false(video_start(gpu, (struct video_options){VIDEO_NVENC}, &error));
+    assert_error_says(&error, "update the driver");
+}
+
+static void takes_i420_at_a_fixed_quantiser(UNUSED void **state)
+{
+    enum { WIDTH = 161, HEIGHT = 65 };
+    static uint8_t i420[WIDTH * HEIGHT + 2 * (WIDTH + 1) / 2 * (HEIGHT + 1) / 2];
+    uint32_t seed = 1;
+    for (int i = 0; i < COUNT_OF(i420); i++)
+        i420[i] = 100 + test_random(&seed) % 32;
+    size_t sizes[2];
+    for (int i = 0; i < 2; i++) {
+        struct error error;
+        struct video_format format = {WIDTH, HEIGHT, VIDEO_COLOUR_SRGB, .qp = i ? 40 : 16};
+        struct video_job job = {video_encoder_create(gpu, format, &error), .i420 = i420};
+        struct blob *access_unit = video_encode_now(&job, &error);
+        assert_ok(access_unit, error);
+        assert_string_equal(video_encoder_name(job.encoder), "NVENC");
+        sizes[i] = access_unit->size;
+        blob_unref(access_unit);
+        video_encoder_destroy(job.encoder);
+    }
+    assert_true(sizes[0] > 4 * sizes[1] && stand_in.reconfigurations == 0);
 }
 
 static struct stand_in defaults;
@@ -117,6 +177,7 @@ static struct stand_in defaults;
 static int reset(UNUSED void **state)
 {
     stand_in = defaults;
+    choose(VIDEO_AUTO);
     return 0;
 }
 
@@ -151,9 +212,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(encodes_tagged_video_at_any_size, reset),
         cmocka_unit_test_setup(changes_its_bit_rate_without_a_key_frame, reset),
-        cmocka_unit_test_setup(survives_a_failure_at_each_call, reset),
+        cmocka_unit_test_setup(falls_to_the_next_encoder_after_a_failure_at_any_call, reset),
         cmocka_unit_test_setup(falls_back_while_the_card_is_full, reset),
         cmocka_unit_test_setup(names_each_cause_of_a_fallback, reset),
+        cmocka_unit_test_setup(asks_a_card_with_no_nvenc_only_once, reset),
+        cmocka_unit_test_setup(nothing_stands_in_for_it_if_it_was_asked_for, reset),
+        cmocka_unit_test_setup(takes_i420_at_a_fixed_quantiser, reset),
     };
     return cmocka_run_group_tests(tests, set_up, test_gpu_close);
 }

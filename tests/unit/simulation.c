@@ -12,9 +12,10 @@ struct simulation *simulate(struct world world)
 {
     static struct simulation simulation;
     world.source_interval = MAX(world.source_interval, SECOND / 60);
-    world.making = MAX(world.making, 12 * MILLISECOND);
+    world.making = MAX(world.making, (world.has_fast_video ? 1 : 12) * MILLISECOND);
     world.changed_share = world.changed_share > 0 ? world.changed_share : 1;
     simulation = (struct simulation){.world = world, .now = START, .seed = 1};
+    simulation.ladder.has_fast_video = world.has_fast_video;
     flow_restart(&simulation.flow, world.round_trip + 2 * MILLISECOND);
     return &simulation;
 }
@@ -27,13 +28,14 @@ static double picture_bytes(struct simulation *sim, struct rung step)
     return WIDTH * HEIGHT * sim->world.changed_share * scale * scale * density * (0.95 + wobble);
 }
 
-/* An encoder keeps to its bit rate, except with a key frame. */
 static double video_bytes(struct simulation *sim, int scale)
 {
     const struct record *last = &sim->frames[sim->flow.sent];
-    double offered = 0.7 * flow_rate(&sim->flow) * SECOND / 30;
+    double pixels = (double)WIDTH * HEIGHT * scale * scale / (FULL_SCALE * FULL_SCALE);
+    struct video_budget budget = video_budget_of_link(&sim->flow, &sim->ladder, pixels);
+    double offered = budget.bits / 8.0;
     if (!last->is_video || last->step.scale != scale)
-        return MIN(3 * offered, 400e3);
+        return budget.key_frame_bits / 8.0;
     double wanted = sim->world.video_bytes * scale * scale / (FULL_SCALE * FULL_SCALE);
     double bytes = MIN(wanted, offered) * (0.85 + test_random(&sim->seed) % 300 / 1000.0);
     ladder_note_video(&sim->ladder, bytes / offered, sim->now);
@@ -44,7 +46,7 @@ static double encode_frame(struct simulation *sim, struct record *frame)
 {
     double pixels = WIDTH * HEIGHT * sim->world.changed_share;
     frame->step = *ladder_step(&sim->ladder);
-    frame->is_video = sim->world.video_bytes > 0 && frame->step.scale < FULL_SCALE;
+    frame->is_video = sim->world.video_bytes > 0 && ladder_prefers_video(&sim->ladder);
     if (frame->is_video)
         frame->step = (struct rung){ladder_video_scale(&sim->ladder), 100};
     double bytes =

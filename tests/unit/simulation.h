@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "sinks/delivery/flow.h"
-#include "sinks/delivery/ladder.h"
+#include "sinks/delivery/video_budget.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080, MAX_FRAMES = 1 << 16 };
 
@@ -18,6 +17,7 @@ struct world {
     double changed_share;    /* of the picture, in each frame */
     bool swallows_pings;     /* as a proxy that answers them itself does */
     double video_bytes;      /* of a predicted frame at its finest, if the viewer takes H.264 */
+    bool has_fast_video;
 };
 
 struct record {

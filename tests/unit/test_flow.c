@@ -272,6 +272,57 @@ static void a_decoder_that_is_slow_at_jpeg_soon_keeps_video(void **state)
     }
 }
 
+static struct simulation *simulate_fast_video(double megabits, int64_t source_interval)
+{
+    struct simulation *sim =
+        simulate((struct world){megabits, 30 * MILLISECOND, 2 * MILLISECOND, .video_bytes = 200e3,
+                                .source_interval = source_interval, .has_fast_video = true});
+    run(sim, 5);
+    return sim;
+}
+
+static void fast_video_brings_the_full_rate_wherever_jpeg_cannot(void **state)
+{
+    (void)state;
+    static const double rates[] = {10, 20, 50, 100, 200};
+    for (int i = 0; i < COUNT_OF(rates); i++) {
+        struct outcome seen = run(simulate_fast_video(rates[i], 0), 30);
+        print_message("%g %g %g\n", seen.frame_rate, seen.age, seen.worst_age);
+        assert_in_range(seen.frame_rate, 57, 60);
+        assert_in_range(seen.age, 0, 40);
+        assert_int_equal(seen.least_width, WIDTH);
+        assert_true(seen.video_frames > 0 && seen.codec_changes == 0);
+    }
+}
+
+static void jpeg_stays_where_it_keeps_up_with_the_stream(void **state)
+{
+    (void)state;
+    assert_int_equal(run(simulate_fast_video(1000, 0), 10).video_frames, 0);
+    assert_int_equal(run(simulate_fast_video(100, SECOND / 10), 10).video_frames, 0);
+}
+
+static void no_rate_makes_fast_video_come_and_go(void **state)
+{
+    (void)state;
+    for (int i = 0; i < 40; i++) {
+        struct simulation *sim =
+            simulate_fast_video(50 * pow(1.12, i % 20), i < 20 ? 0 : SECOND / 24);
+        assert_in_range(run(sim, 60).codec_changes, 0, 2);
+    }
+}
+
+static void a_slower_stream_gets_more_bits_for_each_picture(void **state)
+{
+    (void)state;
+    for (int frame_rate = 15; frame_rate <= 60; frame_rate *= 2) {
+        struct simulation *sim = simulate_fast_video(10, SECOND / frame_rate);
+        struct video_budget budget = video_budget_of_link(&sim->flow, &sim->ladder, WIDTH * HEIGHT);
+        assert_in_range(budget.bits * frame_rate, 6e6, 9e6);
+        assert_in_range(budget.key_frame_bits, budget.bits, 1e6); /* 100 ms of the link */
+    }
+}
+
 static void a_viewer_that_never_answers_gets_few_frames(void **state)
 {
     (void)state;
@@ -306,6 +357,10 @@ int main(void)
         cmocka_unit_test(video_gives_way_to_jpeg_when_the_link_comes_back),
         cmocka_unit_test(video_on_a_link_that_collapses_stays_current),
         cmocka_unit_test(a_decoder_that_is_slow_at_jpeg_soon_keeps_video),
+        cmocka_unit_test(fast_video_brings_the_full_rate_wherever_jpeg_cannot),
+        cmocka_unit_test(jpeg_stays_where_it_keeps_up_with_the_stream),
+        cmocka_unit_test(no_rate_makes_fast_video_come_and_go),
+        cmocka_unit_test(a_slower_stream_gets_more_bits_for_each_picture),
         cmocka_unit_test(a_viewer_that_never_answers_gets_few_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

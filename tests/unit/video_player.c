@@ -23,8 +23,8 @@ struct video_player *video_player_open(struct gpu *gpu, int width, int height)
     struct player *player = NEW(struct player);
     struct video_player *public = &player->public;
     player->gpu = gpu;
-    assert_ok(public->encoder = video_encoder_create(gpu, width, height, &public->error),
-              public->error);
+    struct video_format format = {width, height, VIDEO_COLOUR_SRGB, .may_pad = true};
+    assert_ok(public->encoder = video_encoder_create(gpu, format, &public->error), public->error);
     public->picture = test_picture(CONTENT_SCENE, width, height, 1);
     public->rgb = memory_zeroed((size_t)width * height, 3);
     assert_int_equal(sem_init(&player->has_result, 0, 0), 0);
@@ -49,7 +49,8 @@ void video_player_close(struct video_player *public)
 static void take_result(void *context, const struct video_result *result)
 {
     struct player *player = context;
-    player->unit = result->unit;
+    player->unit = result->access_unit;
+    player->public.may_retry = result->may_retry;
     player->public.was_key_frame = result->is_key_frame;
     if (result->error)
         player->public.error = *result->error;
@@ -105,11 +106,10 @@ bool video_player_show(struct video_player *public, struct video_job job)
     struct player *player = (struct player *)public;
     test_picture_upload(player->gpu, &player->image, &public->picture, player->shown++ % 2);
     job.picture = player->image;
-    job.frame_rate = job.frame_rate ? job.frame_rate : 30;
-    if (!video_encoder_submit(public->encoder, &job, &public->error))
-        return false;
+    job.encoder = public->encoder;
+    video_encoders_submit(&job, 1);
     assert_ok(gpu_wait(player->gpu, &public->error), public->error);
-    video_encoder_finish(public->encoder, take_result, player);
+    video_encoder_collect(public->encoder, take_result, player);
     assert_int_equal(sem_wait(&player->has_result), 0);
     if (!player->unit)
         return false;

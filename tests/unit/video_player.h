@@ -12,12 +12,13 @@ struct video_player {
     uint8_t *rgb; /* as decoded, and cropped to the picture's size */
     double psnr;
     struct error error;
+    bool may_retry;
 };
 
 struct video_player *video_player_open(struct gpu *gpu, int width, int height);
 void video_player_close(struct video_player *player);
 
-/* The job's picture is filled in, and its frame rate is 30 by default. Returns false if the encoder
- * reports a failure. Fails the test if the picture does not decode at once, or if a key frame's SPS
+/* The job's encoder and picture are filled in. Returns false if the encoder reports a failure.
+ * Fails the test if the picture does not decode at once, or if a key frame's SPS
  * is not fit for a browser. */
 bool video_player_show(struct video_player *player, struct video_job job);

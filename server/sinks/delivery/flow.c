@@ -16,7 +16,7 @@ enum {
     SHORTEST_SERVICE = 50,
     LONGEST_LEAD = 30 * MILLISECOND,
     JITTER = 4 * MILLISECOND,
-    NEARBY = 5 * MILLISECOND, /* so short a round trip is hardly ever a slow link's */
+    NEARBY = 5 * MILLISECOND,
     ROUTE_CHANGE = 30 * MILLISECOND,
     PROBE_INTERVAL = SECOND,
     PROBE_GAP = 10 * MILLISECOND,
@@ -35,6 +35,11 @@ static struct flow_frame frame_of(const struct flow *flow, uint32_t number)
 bool flow_is_measured(const struct flow *flow)
 {
     return flow->served_time > 0;
+}
+
+bool flow_is_nearby(const struct flow *flow)
+{
+    return flow->round_trip < NEARBY;
 }
 
 double flow_rate(const struct flow *flow)
@@ -152,7 +157,7 @@ static void measure_rate(struct flow *flow, double bytes, struct flow_frame firs
     if (seems_slower && flow_is_measured(flow))
         took = MAX(expected, took - JITTER);
 
-    bool is_expected_fast = flow_is_measured(flow) || flow->round_trip < NEARBY;
+    bool is_expected_fast = flow_is_measured(flow) || flow_is_nearby(flow);
     bool has_stalled = took > STALL && took > 4 * expected && is_expected_fast;
     if (first.kind == FLOW_PADDED && (has_stalled || took + JITTER < expected * 3 / 4)) {
         /* The link has changed, and only padding of another size can show how much. */

@@ -62,3 +62,6 @@ int64_t flow_acknowledge(struct flow *flow, uint32_t frame, int64_t now);
 /* In bytes per microsecond. A hopeful guess until flow_is_measured(). */
 double flow_rate(const struct flow *flow);
 bool flow_is_measured(const struct flow *flow);
+
+/* Whether the round trip is so short that the link is hardly ever a slow one. */
+bool flow_is_nearby(const struct flow *flow);

@@ -1,6 +1,7 @@
 #include "sinks/delivery/ladder.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -28,6 +29,9 @@ enum {
 };
 
 #define PHOTO_DENSITY 0.25
+/* JPEG that keeps the link busier than this is what sets the frame rate. */
+#define BUSY_SHARE 0.9
+#define FULL_FRAME_RATE 60.0
 
 /* Shares of a step's time. The gap between them is what keeps a viewer from hunting. */
 #define LOAD_TO_FALL_AT_ONCE 2.0
@@ -43,6 +47,30 @@ const struct rung *ladder_step(const struct ladder *ladder)
     return &steps[ladder->rung];
 }
 
+static int last_jpeg_rung(const struct ladder *ladder)
+{
+    return ladder->has_fast_video ? 0 : LAST_FULL_SIZE;
+}
+
+bool ladder_prefers_video(const struct ladder *ladder)
+{
+    return ladder->rung > last_jpeg_rung(ladder);
+}
+
+/* The median: the least of those that more than half do not exceed. */
+int64_t ladder_frame_interval(const struct ladder *ladder)
+{
+    const int64_t *intervals = ladder->last_intervals;
+    int64_t median = NEVER;
+    for (int i = 0; i < LADDER_INTERVALS; i++) {
+        int covered = 0;
+        for (int j = 0; j < LADDER_INTERVALS; j++)
+            covered += intervals[j] <= intervals[i];
+        median = 2 * covered > LADDER_INTERVALS ? MIN(median, intervals[i]) : median;
+    }
+    return median;
+}
+
 int ladder_video_scale(const struct ladder *ladder)
 {
     return MAX(ladder_step(ladder)->video_scale, ladder->earned_scale);
@@ -53,9 +81,9 @@ const struct rung *ladder_top(void)
     return &steps[0];
 }
 
-const struct rung *ladder_last_full_size(void)
+int ladder_full_size_quality(const struct ladder *ladder)
 {
-    return &steps[LAST_FULL_SIZE];
+    return steps[MIN(ladder->rung, LAST_FULL_SIZE)].quality;
 }
 
 /* Bytes, relative to the top step's. Fitted to photographs: the size follows the JPEG tables' own
@@ -92,6 +120,8 @@ static double load_at(const struct ladder *ladder, int rung, double rate)
 {
     double time = MAX((double)SECOND / steps[rung].frame_rate,
                       MIN(0.6 * ladder->interval, (double)LONGEST_TRANSFER));
+    if (rung == 0 && ladder->has_fast_video)
+        time = fmin(time, BUSY_SHARE * fmax(ladder->interval, SECOND / FULL_FRAME_RATE));
     return bytes_at(ladder, rung) < TINY_FRAME ? 0 : bytes_at(ladder, rung) / rate / time;
 }
 
@@ -160,7 +190,7 @@ static void climb(struct ladder *ladder, double rate, int64_t now)
     bool is_sure = load_at(ladder, ladder->rung - 1, rate) < LOAD_BEYOND_DOUBT;
     int doublings = is_sure ? ladder->failed_climbs / 2 : ladder->failed_climbs + 1;
     int rung = rung_to_climb_to(ladder, rate);
-    bool leaves_video = ladder->is_video && rung <= LAST_FULL_SIZE;
+    bool leaves_video = ladder->is_video && rung <= last_jpeg_rung(ladder);
     /* However fast the link, video cannot show that the viewer decodes JPEG fast enough. */
     if (leaves_video)
         doublings = MAX(doublings, 3 * ladder->failed_returns);
@@ -175,8 +205,11 @@ void ladder_note_frame(struct ladder *ladder, double pixels, int64_t now)
 {
     ladder->demand = blend(ladder->demand, density(ladder) * pixels);
     /* A pause is not a slow source, and a slow link must not pass for one for long. */
-    double interval = (double)MIN(now - ladder->noted_at, 2 * LONGEST_TRANSFER);
-    ladder->interval = blend(ladder->interval, interval);
+    int64_t interval = MIN(now - ladder->noted_at, 2 * LONGEST_TRANSFER);
+    ladder->interval = blend(ladder->interval, (double)interval);
+    memmove(ladder->last_intervals + 1, ladder->last_intervals,
+            (LADDER_INTERVALS - 1) * sizeof interval);
+    ladder->last_intervals[0] = interval;
     ladder->noted_at = now;
 }
 

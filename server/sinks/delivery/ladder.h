@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* A scale counts 24ths of the picture's width and height. */
-enum { FULL_SCALE = 24 };
+enum { FULL_SCALE = 24, LADDER_INTERVALS = 5 };
 
 struct rung {
     int scale, quality;
@@ -16,13 +16,18 @@ struct rung {
 
 /* All zeros is the top step. */
 struct ladder {
+    /* Its user sets this: the viewer takes video, from an encoder that is faster than any stream.
+     */
+    bool has_fast_video;
+
     int rung;
     int proven; /* one more than the rung that was held before a collapse, or 0 */
 
-    double density;   /* bytes per pixel at the top step */
-    double demand;    /* bytes per frame at the top step */
-    double interval;  /* between frames */
-    int64_t noted_at; /* of the last frame */
+    double density;                           /* bytes per pixel at the top step */
+    double demand;                            /* bytes per frame at the top step */
+    double interval;                          /* between frames */
+    int64_t last_intervals[LADDER_INTERVALS]; /* the newest first */
+    int64_t noted_at;                         /* of the last frame */
 
     int leaning; /* how many frames in a row spoke for a lower step, or if negative a higher */
     int64_t leaning_since, climbed_at, moved_at;
@@ -37,12 +42,20 @@ struct ladder {
 
 const struct rung *ladder_step(const struct ladder *ladder);
 
+/* Whether video would give the better picture or frame rate. A fast encoder does as soon as the top
+ * step does not keep up with the stream, and any other where JPEG would lose resolution. */
+bool ladder_prefers_video(const struct ladder *ladder);
+
+/* The usual time between frames of late, which a pause or a late frame does not sway. */
+int64_t ladder_frame_interval(const struct ladder *ladder);
+
 /* The step's own, or more for video that compresses well. */
 int ladder_video_scale(const struct ladder *ladder);
 
-/* The best step, and the worst that has every pixel. */
 const struct rung *ladder_top(void);
-const struct rung *ladder_last_full_size(void);
+
+/* The step's JPEG quality, or that of the worst step that has every pixel. */
+int ladder_full_size_quality(const struct ladder *ladder);
 
 /* Learns how well the picture compresses, from JPEG parts that covered `pixels` of it. */
 void ladder_weigh(struct ladder *ladder, int scale, int quality, double bytes, double pixels);

@@ -1,13 +1,16 @@
 /* What each viewer should be sent next, and when. */
+#include <math.h>
+
 #include "base/memory.h"
-#include "encode/video.h"
 #include "sinks/delivery/state.h"
 
 enum {
     /* Nothing is rendered while links are full, so only some time after that is stillness real. */
     REST_MARGIN = 20 * MILLISECOND,
-    LEAST_SIDE = 240,                /* a picture is not shrunk below this */
-    MOST_VIDEO_PIXELS = 1920 * 1200, /* unless there is no choice: more is too slow in software */
+    LEAST_SIDE = 240, /* a picture is not shrunk below this */
+    /* Pictures a second. An encoder gets no larger picture than it does this many of, */
+    LEAST_VIDEO_RATE = 26,
+    FAST_VIDEO_RATE = 90, /* and counts as fast if it does this many at full size. */
 };
 
 static enum frame_codec choose_codec(const struct viewer *viewer, int64_t now)
@@ -17,27 +20,43 @@ static enum frame_codec choose_codec(const struct viewer *viewer, int64_t now)
         codecs &= ~video;
     if (codecs & CODEC_BIT(viewer->wish.codec))
         return viewer->wish.codec;
-    bool is_jpeg_enough = viewer->wish.quality || ladder_step(&viewer->ladder)->scale == FULL_SCALE;
+    bool is_jpeg_enough = viewer->wish.quality || !ladder_prefers_video(&viewer->ladder);
     if (viewer_accepts(viewer, FRAME_JPEG) && (is_jpeg_enough || !(codecs & video)))
         return FRAME_JPEG;
     return codecs & video ? FRAME_H264 : FRAME_PNG;
 }
 
+static double video_speed(const struct viewer *viewer)
+{
+    return video_encoder_speed(viewer->delivery->jpegs.gpu,
+                               viewer->sender ? viewer->sender->encoder : NULL);
+}
+
+static bool has_fast_video(const struct viewer *viewer, int64_t now)
+{
+    struct shape shape = viewer->delivery->submitted.image->shape;
+    return viewer_accepts(viewer, FRAME_H264) && viewer->wish.codec != FRAME_JPEG &&
+           now >= viewer->video_retry_at && video_size_fits(shape.width, shape.height) &&
+           video_speed(viewer) >= (double)FAST_VIDEO_RATE * shape.width * shape.height;
+}
+
 static int fit_video(const struct viewer *viewer, struct shape shape, int scale)
 {
     bool has_choice = viewer_accepts(viewer, FRAME_JPEG) && viewer->wish.codec != FRAME_H264;
+    double speed = video_speed(viewer); /* 0 if no encoder will open, which then says why */
+    double most_pixels = has_choice && speed > 0 ? speed / LEAST_VIDEO_RATE : INFINITY;
     for (;; scale--) {
         int width = scale_side(shape.width, scale), height = scale_side(shape.height, scale);
-        if (video_size_fits(width, height) && !(has_choice && width * height > MOST_VIDEO_PIXELS))
+        if (video_size_fits(width, height) && width * height <= most_pixels)
             return scale;
     }
 }
 
-static struct manner choose_manner(const struct viewer *viewer, int64_t now)
+static struct encoding choose_encoding(const struct viewer *viewer, int64_t now)
 {
     enum frame_codec codec = choose_codec(viewer, now);
     if (codec == FRAME_PNG)
-        return (struct manner){codec, FULL_SCALE, 100};
+        return (struct encoding){codec, FULL_SCALE, 100};
 
     struct shape shape = viewer->delivery->submitted.image->shape;
     bool is_fixed = viewer->wish.quality || viewer->options.wants_whole_files;
@@ -46,8 +65,8 @@ static struct manner choose_manner(const struct viewer *viewer, int64_t now)
     bool is_adaptive_video = codec == FRAME_H264 && !is_fixed;
     int scale = is_adaptive_video ? ladder_video_scale(&viewer->ladder) : step->scale;
     scale = MIN(MAX(scale, least), FULL_SCALE);
-    return (struct manner){codec, codec == FRAME_H264 ? fit_video(viewer, shape, scale) : scale,
-                           viewer->wish.quality ? viewer->wish.quality : step->quality};
+    return (struct encoding){codec, codec == FRAME_H264 ? fit_video(viewer, shape, scale) : scale,
+                             viewer->wish.quality ? viewer->wish.quality : step->quality};
 }
 
 int plan_best_quality(const struct viewer *viewer)
@@ -58,18 +77,18 @@ int plan_best_quality(const struct viewer *viewer)
 static enum refinement next_refinement(const struct viewer *viewer)
 {
     const struct delivery_canvas *canvas = &viewer->canvas;
-    struct grid cells = viewer->delivery->edition.cells;
+    struct grid cells = viewer->delivery->map.cells;
     bool takes_png = viewer_accepts(viewer, FRAME_PNG);
     if (viewer_lacks_pixels(viewer) || viewer->options.wants_whole_files ||
         !(takes_png || viewer_accepts(viewer, FRAME_JPEG)))
         return REFINE_NOTHING;
     if (canvas->width != cells.width || canvas->height != cells.height)
         return REFINE_SIZE;
-    int count = grid_count(takes_png ? sheet_grid(cells.width, cells.height) : cells);
-    return canvas->final_count < count ? REFINE_PIECES : REFINE_NOTHING;
+    int count = grid_count(takes_png ? lossless_tiles_grid(cells.width, cells.height) : cells);
+    return canvas->final_count < count ? REFINE_TILES : REFINE_NOTHING;
 }
 
-static bool refinement_takes_sheet(const struct viewer *viewer, enum refinement refinement)
+static bool refinement_takes_lossless(const struct viewer *viewer, enum refinement refinement)
 {
     return refinement == REFINE_SIZE ? !viewer_accepts(viewer, FRAME_JPEG)
                                      : viewer_accepts(viewer, FRAME_PNG);
@@ -80,7 +99,7 @@ static int64_t refinement_due(const struct viewer *viewer, int64_t ready_at)
     const struct delivery *delivery = viewer->delivery;
     enum refinement refinement = next_refinement(viewer);
     if (ready_at == NEVER || !refinement ||
-        (delivery->draft && refinement_takes_sheet(viewer, refinement)))
+        (delivery->draft && refinement_takes_lossless(viewer, refinement)))
         return NEVER;
     int64_t rests_at = MAX(delivery->changed_at, viewer->canvas.moved_at) + REST_DELAY;
     if (refinement == REFINE_SIZE)
@@ -90,8 +109,8 @@ static int64_t refinement_due(const struct viewer *viewer, int64_t ready_at)
 
 int64_t plan_ready_at(const struct viewer *viewer, int64_t now)
 {
-    if (!viewer->codecs || viewer->is_hidden || viewer->outbox || viewer->awaits_sheet ||
-        (viewer->lane && viewer->lane->is_busy) ||
+    if (!viewer->codecs || viewer->is_hidden || viewer->outbox || viewer->awaits_lossless ||
+        (viewer->sender && viewer->sender->is_busy) ||
         (viewer->delivery->draft && choose_codec(viewer, now) == FRAME_PNG))
         return NEVER;
     int64_t ready_at = flow_ready_at(&viewer->flow, now);
@@ -107,11 +126,11 @@ int64_t plan_due(const struct viewer *viewer, int64_t ready_at)
 }
 
 /* A small change to a picture at rest should not cost it its resolution, or its exactness. */
-static bool deserves_trial(const struct viewer *viewer, struct manner manner)
+static bool deserves_trial(const struct viewer *viewer, struct encoding encoding)
 {
     return viewer->canvas.has_rested && viewer_accepts(viewer, FRAME_JPEG) &&
            viewer->wish.codec != FRAME_H264 &&
-           (manner.codec == FRAME_H264 || manner.scale != FULL_SCALE);
+           (encoding.codec == FRAME_H264 || encoding.scale != FULL_SCALE);
 }
 
 static enum cut choose_cut(const struct viewer *viewer, int64_t now)
@@ -126,39 +145,41 @@ static enum cut choose_cut(const struct viewer *viewer, int64_t now)
 static void plan_movement(struct viewer *viewer, int64_t now)
 {
     struct plan *plan = &viewer->plan;
-    struct manner manner = choose_manner(viewer, now);
-    plan->is_trial = deserves_trial(viewer, manner);
+    viewer->ladder.has_fast_video = has_fast_video(viewer, now);
+    struct encoding encoding = choose_encoding(viewer, now);
+    plan->is_trial = deserves_trial(viewer, encoding);
     if (plan->is_trial)
-        manner = (struct manner){FRAME_JPEG, FULL_SCALE, ladder_last_full_size()->quality};
-    else if (manner.codec != FRAME_H264)
-        lane_release(viewer);
+        encoding =
+            (struct encoding){FRAME_JPEG, FULL_SCALE, ladder_full_size_quality(&viewer->ladder)};
+    else if (encoding.codec != FRAME_H264)
+        video_sender_release(viewer);
 
-    if (manner.codec == FRAME_JPEG) {
-        struct layer_key key = {manner.scale, manner.quality, choose_cut(viewer, now)};
-        plan->layer = layers_need(&viewer->delivery->layers, key, now);
-        plan->has_room = plan->layer;
-    } else if (manner.codec == FRAME_H264) {
-        plan->has_room = lane_need(viewer, manner);
+    if (encoding.codec == FRAME_JPEG) {
+        struct jpeg_key key = {encoding.scale, encoding.quality, choose_cut(viewer, now)};
+        plan->jpeg = jpeg_cache_need(&viewer->delivery->jpegs, key, now);
+        plan->has_room = plan->jpeg;
+    } else if (encoding.codec == FRAME_H264) {
+        video_sender_need(viewer, encoding);
     }
-    plan->manner = manner;
+    plan->encoding = encoding;
 }
 
-/* Returns whether it takes a sheet. */
+/* Returns whether it takes lossless tiles. */
 static bool plan_refinement(struct viewer *viewer, int64_t now)
 {
     struct plan *plan = &viewer->plan;
     plan->refinement = next_refinement(viewer);
-    if (refinement_takes_sheet(viewer, plan->refinement))
+    if (refinement_takes_lossless(viewer, plan->refinement))
         return true;
-    struct layer_key key = {FULL_SCALE, plan_best_quality(viewer), CUT_CELLS};
+    struct jpeg_key key = {FULL_SCALE, plan_best_quality(viewer), CUT_CELLS};
     if (plan->refinement == REFINE_SIZE) {
-        struct grid cells = viewer->delivery->edition.cells;
+        struct grid cells = viewer->delivery->map.cells;
         key.cut = CUT_BANDS;
         key.quality = ladder_affordable_quality(&viewer->ladder, cells.width * cells.height,
                                                 flow_rate(&viewer->flow));
     }
-    plan->refined_layer = layers_need(&viewer->delivery->layers, key, now);
-    if (!plan->refined_layer)
+    plan->refined_jpeg = jpeg_cache_need(&viewer->delivery->jpegs, key, now);
+    if (!plan->refined_jpeg)
         plan->refinement = REFINE_NOTHING;
     return false;
 }
@@ -170,10 +191,10 @@ bool plan_round(struct viewer *viewer, int64_t now)
     viewer->plan = (struct plan){.has_room = ready_at <= now};
     if (!viewer->plan.has_room)
         return false;
-    bool takes_sheet = refinement_due(viewer, ready_at) <= now && plan_refinement(viewer, now);
+    bool takes_lossless = refinement_due(viewer, ready_at) <= now && plan_refinement(viewer, now);
     if (delivery->is_new || viewer_lacks_pixels(viewer))
         plan_movement(viewer, now);
-    if (viewer->plan.manner.codec == FRAME_PNG)
-        return delivery->is_new || !sheet_is_current(delivery, delivery->sheet);
-    return takes_sheet && !sheet_is_current(delivery, delivery->sheet);
+    if (viewer->plan.encoding.codec == FRAME_PNG)
+        return delivery->is_new || !lossless_is_current(delivery, delivery->lossless);
+    return takes_lossless && !lossless_is_current(delivery, delivery->lossless);
 }

@@ -1,8 +1,8 @@
 /* What the files of this folder share.
  *
  * A round is one submit, wait and collect. In it plan.c decides what each viewer with room on its
- * link could be sent; layers, sheets and video lanes make the bytes; and pack.c, which by then
- * knows what has changed, puts a frame in the viewer's outbox.
+ * link could be sent. The JPEG cache, the lossless tiles and the video senders make the bytes. Then
+ * pack.c, which by now knows what has changed, puts a frame in the viewer's outbox.
  *
  * One lock guards the viewers, and is never held while encoding or using the GPU. */
 #pragma once
@@ -11,18 +11,19 @@
 #include <sys/queue.h>
 
 #include "base/clock.h"
-#include "sinks/delivery/flow.h"
-#include "sinks/delivery/layers.h"
-#include "sinks/delivery/sheet.h"
+#include "encode/video.h"
+#include "sinks/delivery/jpeg_cache.h"
+#include "sinks/delivery/lossless_tiles.h"
+#include "sinks/delivery/video_budget.h"
 #include "sinks/viewer.h"
 
 enum {
-    REST_DELAY = 200 * MILLISECOND, /* making the sheet takes about the rest of a quarter second */
+    REST_DELAY = 200 * MILLISECOND, /* PNG then takes about the rest of a quarter second */
     BUSY_STREAK = 3, /* after this many large changes, the next is expected to be one */
 };
 
 /* How a moving picture is sent. */
-struct manner {
+struct encoding {
     enum frame_codec codec;
     int scale, quality;
 };
@@ -34,25 +35,25 @@ struct delivery_canvas {
     enum frame_codec codec; /* of the last frame */
     int64_t moved_at;
     bool has_rested; /* and no change since has been too large for the link at full size */
-    /* Which pieces are as good as this viewer can get them: PNG, or failing that the best JPEG. */
+    /* Which tiles are as good as this viewer can get them: PNG, or failing that the best JPEG. */
     int final_count;
-    bool is_final[MAX_PIECES];
+    bool is_final[MAX_TILES];
 };
 
 /* What a viewer gets in this round if the picture is still at rest. */
 enum refinement {
     REFINE_NOTHING,
-    REFINE_SIZE, /* pieces need a canvas of the full size, which only a whole picture brings */
-    REFINE_PIECES,
+    REFINE_SIZE, /* tiles need a canvas of the full size, which only a whole picture brings */
+    REFINE_TILES,
 };
 
 struct plan {
     bool has_room;
-    struct manner manner; /* with no codec, if the picture cannot have changed */
-    struct layer *layer;
-    bool is_trial; /* the manner is above the viewer's step, so it suits only a small change */
+    struct encoding encoding; /* with no codec, if the picture cannot have changed */
+    struct jpeg_tiles *jpeg;
+    bool is_trial; /* the encoding is above the viewer's step, so it suits only a small change */
     enum refinement refinement;
-    struct layer *refined_layer;
+    struct jpeg_tiles *refined_jpeg;
 };
 
 struct viewer {
@@ -69,15 +70,15 @@ struct viewer {
     struct ladder ladder;
     struct plan plan;
     struct delivery_canvas canvas;
-    struct parcel *outbox;
+    struct frame_message *outbox;
 
-    struct lane *lane;
-    bool awaits_sheet;
-    struct stamp awaited;   /* what that sheet's frame will say */
+    struct video_sender *sender;
+    bool awaits_lossless;
+    struct stamp awaited;   /* what their frame will say */
     int64_t video_retry_at; /* after a refusal */
     int64_t retry_at;       /* after a failure that left it no codec */
 
-    struct manner manner; /* of the last moving frame */
+    struct encoding encoding; /* of the last moving frame */
     const char *encoder;
     char fallback[256];
     bool has_news;
@@ -85,42 +86,47 @@ struct viewer {
 };
 
 /* One viewer's H.264 encoder. It outlives its viewer, since only the render thread may close it. */
-struct lane {
-    LIST_ENTRY(lane) link;
+struct video_sender {
+    LIST_ENTRY(sender) link;
     struct delivery *delivery;
     struct viewer *viewer; /* NULL once that has no more use for it */
-    struct video_quota *quota;
-    bool is_busy;  /* a worker has it */
-    bool is_stale; /* its viewer has started afresh since the job began */
+    bool is_busy;          /* its encoder has a picture */
+    bool is_stale;         /* its viewer has started afresh since the job began */
     /* The render thread sets these, while it is not busy. */
     struct video_encoder *encoder;
-    int width, height, bit_rate;
-    struct manner manner;
-    bool is_needed, wants_key_frame;
-    struct edition edition;
+    int width, height;
+    struct video_budget budget;
+    struct encoding encoding;
+    bool is_needed, is_committed, wants_key_frame;
+    struct change_map map;
 };
 
 struct delivery {
     struct waker waker;
 
     /* The render thread's own. */
-    struct layers layers;
+    struct jpeg_cache jpegs;
     struct changes *changes;
-    uint64_t compared; /* the version of the image that `edition` describes */
+    uint64_t compared; /* the version of the image that `map` describes */
     struct picture submitted;
     int64_t submitted_at;
-    bool is_new;          /* the submitted image has not been compared before */
-    int busy_streak;      /* how many pictures in a row have changed in most cells */
-    struct bitmap pixels; /* for the next sheet */
+    bool is_new;                  /* the submitted image has not been compared before */
+    int busy_streak;              /* how many pictures in a row have changed in most cells */
+    struct video_job *video_jobs; /* of this round */
+    int video_job_count;
+    struct bitmap pixels; /* for the next lossless tiles */
 
     pthread_mutex_t lock;
     LIST_HEAD(, viewer) viewers;
-    LIST_HEAD(, lane) lanes; /* only the render thread adds and removes */
-    int viewer_count;
-    struct edition edition;
+    LIST_HEAD(, video_sender) senders;           /* only the render thread adds and removes */
+    LIST_HEAD(, video_recording) recordings;     /* likewise */
+    LIST_HEAD(, video_recording) new_recordings; /* which it has yet to add */
+    int viewer_count, recording_count;
+    struct change_map map;
     int64_t changed_at;
-    bool has_skipped; /* the last picture came when no viewer had room, so the edition is older */
-    struct sheet *sheet, *draft; /* the last complete one, and the one being made */
+    bool
+        has_skipped; /* the last picture came when no viewer had room, so the change map is older */
+    struct lossless_tiles *lossless, *draft; /* the last complete one, and the one being made */
     struct delivery_counters counters;
     /* What the render thread was last told. It is woken only when that no longer holds. */
     bool said_wanted;
@@ -128,6 +134,9 @@ struct delivery {
 };
 
 void timing_add(struct timing *timing, int64_t time);
+
+/* For the render thread. All jobs of a round are submitted together. */
+void delivery_add_video_job(struct delivery *delivery, struct video_job job);
 
 /* Releases the lock, and wakes the render thread if a change to `viewer` gives it work. */
 void delivery_unlock_for(struct viewer *viewer);
@@ -142,18 +151,19 @@ static inline bool viewer_accepts(const struct viewer *viewer, enum frame_codec 
 static inline bool viewer_lacks_pixels(const struct viewer *viewer)
 {
     uint32_t version = viewer->canvas.stamp.version;
-    return version == 0 || version != viewer->delivery->edition.stamp.version;
+    return version == 0 || version != viewer->delivery->map.stamp.version;
 }
 
 static inline bool viewer_lacks_revision(const struct viewer *viewer)
 {
     return !viewer->options.wants_whole_files &&
-           viewer->canvas.stamp.revision != viewer->delivery->edition.stamp.revision;
+           viewer->canvas.stamp.revision != viewer->delivery->map.stamp.revision;
 }
 
-static inline bool sheet_is_current(const struct delivery *delivery, const struct sheet *sheet)
+static inline bool lossless_is_current(const struct delivery *delivery,
+                                       const struct lossless_tiles *lossless)
 {
-    return sheet && sheet->edition.stamp.version == delivery->edition.stamp.version;
+    return lossless && lossless->map.stamp.version == delivery->map.stamp.version;
 }
 
 /* Tells it why it gets no frames, and leaves it out for a while. */
@@ -167,35 +177,47 @@ int64_t plan_ready_at(const struct viewer *viewer, int64_t now);
 /* When it needs a round even if the picture stays the same, given that time. */
 int64_t plan_due(const struct viewer *viewer, int64_t ready_at);
 
-/* Fills in its plan for the submitted picture. Returns whether that takes a new sheet. */
+/* Fills in its plan for the submitted picture. Returns whether that takes new lossless tiles. */
 bool plan_round(struct viewer *viewer, int64_t now);
 
-/* The quality of the final pieces, for a viewer that takes no PNG. */
+/* The quality of the final tiles, for a viewer that takes no PNG. */
 int plan_best_quality(const struct viewer *viewer);
 
 /* pack.c */
 
-/* Carries out its plan, now that the edition is up to date. */
+/* Carries out its plan, now that the change map is up to date. */
 void pack_round(struct viewer *viewer, int64_t now);
 
 /* For a viewer that awaits it. */
-void pack_sheet(struct viewer *viewer, const struct sheet *sheet);
+void pack_lossless(struct viewer *viewer, const struct lossless_tiles *lossless);
 
-/* For a viewer whose lane has encoded it. */
-void pack_video(struct viewer *viewer, struct blob *unit, bool is_key_frame);
+/* For a viewer whose sender has encoded it. */
+void pack_video(struct viewer *viewer, struct blob *access_unit, bool is_key_frame);
 
-/* lanes.c */
+/* video_senders.c */
 
-/* Has its lane take the picture in this round. False, with the reason noted, if it can have none.
- */
-bool lane_need(struct viewer *viewer, struct manner manner);
+/* Has its sender take the picture in this round. */
+void video_sender_need(struct viewer *viewer, struct encoding encoding);
 
-/* Starts encoding what the lane has taken. */
-void lane_finish(struct lane *lane);
+/* Has what the sender took collected and sent, now that it is known to have changed. */
+void video_sender_commit(struct video_sender *sender);
 
-/* Gives up its lane, if it has one. */
-void lane_release(struct viewer *viewer);
+/* Gives up its sender, if it has one. */
+void video_sender_release(struct viewer *viewer);
 
-/* These two are for the render thread, without the lock. */
-void lanes_submit(struct delivery *delivery);
-void lanes_close_released(struct delivery *delivery);
+/* For the render thread, without the lock. */
+void video_senders_add_jobs(struct delivery *delivery);
+void video_senders_collect(struct delivery *delivery);
+void video_senders_close_released(struct delivery *delivery);
+
+/* video_recording.c */
+
+bool video_recordings_have_room(const struct delivery *delivery);
+
+/* When one needs a round even if the picture stays the same. */
+int64_t video_recordings_due(const struct delivery *delivery);
+
+/* For the render thread, without the lock. The last takes in new ones, and frees closed ones. */
+void video_recordings_add_jobs(struct delivery *delivery);
+void video_recordings_collect(struct delivery *delivery);
+void video_recordings_update_list(struct delivery *delivery);

@@ -28,7 +28,7 @@ struct viewer *viewer_open(struct delivery *delivery, const struct viewer_option
     viewer->delivery = delivery;
     viewer->options = *options;
     viewer->opened_at = clock_now();
-    viewer->manner = (struct manner){FRAME_JPEG, FULL_SCALE, ladder_top()->quality};
+    viewer->encoding = (struct encoding){FRAME_JPEG, FULL_SCALE, ladder_top()->quality};
     lock(viewer);
     LIST_INSERT_HEAD(&delivery->viewers, viewer, link);
     delivery->viewer_count++;
@@ -44,9 +44,9 @@ void viewer_close(struct viewer *viewer)
     lock(viewer);
     LIST_REMOVE(viewer, link);
     delivery->viewer_count--;
-    lane_release(viewer);
+    video_sender_release(viewer);
     unlock(viewer);
-    parcel_free(viewer->outbox);
+    frame_message_free(viewer->outbox);
     free(viewer);
     delivery->waker.wake(delivery->waker.context);
 }
@@ -54,15 +54,15 @@ void viewer_close(struct viewer *viewer)
 /* Drops all that is being made for it, since that builds on a picture which it may not have. */
 static void start_afresh(struct viewer *viewer)
 {
-    parcel_free(viewer->outbox);
+    frame_message_free(viewer->outbox);
     viewer->outbox = NULL;
     viewer->plan = (struct plan){0};
     viewer->canvas.stamp.version = 0;
     viewer->canvas.has_rested = false;
-    viewer->awaits_sheet = false;
+    viewer->awaits_lossless = false;
     viewer->retry_at = 0;
-    if (viewer->lane)
-        viewer->lane->is_stale = true;
+    if (viewer->sender)
+        viewer->sender->is_stale = true;
 }
 
 void viewer_start(struct viewer *viewer, unsigned codecs)
@@ -91,38 +91,38 @@ void viewer_hide(struct viewer *viewer, bool is_hidden)
     viewer->is_hidden = is_hidden;
     if (is_hidden) {
         viewer->plan = (struct plan){0};
-        lane_release(viewer);
+        video_sender_release(viewer);
     }
     unlock(viewer);
     viewer->delivery->waker.wake(viewer->delivery->waker.context);
 }
 
 /* At the top step there is nothing that a faster link would bring. */
-static void note_sending(struct viewer *viewer, struct parcel *parcel)
+static void note_sending(struct viewer *viewer, struct frame_message *message)
 {
     struct flow *flow = &viewer->flow;
-    struct frame_header *header = &parcel->header;
+    struct frame_header *header = &message->header;
     int64_t age = MAX(clock_wall() - (int64_t)header->rendered_at, 0), now = clock_now();
     bool may_pad = header->codec == FRAME_H264 && ladder_step(&viewer->ladder) != ladder_top();
-    header->number = may_pad ? flow_send_padded(flow, parcel->size, age, now, &parcel->padding)
-                             : flow_send(flow, parcel->size, age, now);
-    parcel->wants_ping = header->number == flow->probe;
+    header->number = may_pad ? flow_send_padded(flow, message->size, age, now, &message->padding)
+                             : flow_send(flow, message->size, age, now);
+    message->wants_ping = header->number == flow->probe;
 }
 
-struct parcel *viewer_take(struct viewer *viewer)
+struct frame_message *viewer_take(struct viewer *viewer)
 {
     lock(viewer);
-    struct parcel *parcel = viewer->outbox;
-    if (!parcel) {
+    struct frame_message *message = viewer->outbox;
+    if (!message) {
         unlock(viewer);
         return NULL;
     }
     viewer->outbox = NULL;
-    note_sending(viewer, parcel);
+    note_sending(viewer, message);
     viewer->delivery->counters.frames++;
-    viewer->delivery->counters.bytes += parcel->size;
+    viewer->delivery->counters.bytes += message->size;
     delivery_unlock_for(viewer);
-    return parcel;
+    return message;
 }
 
 bool viewer_acknowledge(struct viewer *viewer, uint32_t frame, struct error *error)
@@ -188,15 +188,16 @@ json_t *viewer_describe(struct viewer *viewer)
 {
     lock(viewer);
     const struct flow *flow = &viewer->flow;
-    struct manner manner = viewer->manner;
+    struct encoding encoding = viewer->encoding;
     json_t *bandwidth =
         flow_is_measured(flow) ? json_integer(llround(flow_rate(flow) * SECOND * 8)) : json_null();
-    json_t *description = json_pack(
-        "{ss si sf si so sf ss? ss?}", "codec", codec_name(manner.codec), "quality", manner.quality,
-        "scale", (double)manner.scale / FULL_SCALE, "viewers", viewer->delivery->viewer_count,
-        "bandwidth", bandwidth, "round_trip", (double)flow->round_trip / MILLISECOND, "encoder",
-        manner.codec == FRAME_H264 ? viewer->encoder : NULL, "fallback",
-        viewer->fallback[0] ? viewer->fallback : NULL);
+    json_t *description =
+        json_pack("{ss si sf si so sf ss? ss?}", "codec", codec_name(encoding.codec), "quality",
+                  encoding.quality, "scale", (double)encoding.scale / FULL_SCALE, "viewers",
+                  viewer->delivery->viewer_count, "bandwidth", bandwidth, "round_trip",
+                  (double)flow->round_trip / MILLISECOND, "encoder",
+                  encoding.codec == FRAME_H264 ? viewer->encoder : NULL, "fallback",
+                  viewer->fallback[0] ? viewer->fallback : NULL);
     viewer->has_news = false;
     unlock(viewer);
     return description;

@@ -4,7 +4,7 @@
 
 #include "encode/regions.h"
 
-enum { EDITION_SIDE = 8, EDITION_MAX_CELLS = EDITION_SIDE * EDITION_SIDE };
+enum { CHANGE_MAP_SIDE = 8, CHANGE_MAP_MAX_CELLS = CHANGE_MAP_SIDE * CHANGE_MAP_SIDE };
 
 struct stamp {
     uint32_t version; /* counts the pictures that differed from the one before; 0 for none */
@@ -13,10 +13,10 @@ struct stamp {
     float shown[4];
 };
 
-struct edition {
+struct change_map {
     struct stamp stamp;
     struct grid cells;
-    uint32_t versions[EDITION_MAX_CELLS];
+    uint32_t versions[CHANGE_MAP_MAX_CELLS];
 };
 
 /* How a picture is cut into files. Each costs a header, and browsers decode them side by side. */
@@ -29,10 +29,10 @@ enum cut {
 struct grid cut_picture(int width, int height, enum cut cut);
 
 /* When a region last changed. `grid` may be of any scale and cut. */
-uint32_t edition_version_of(const struct edition *edition, struct grid grid, int index);
+uint32_t change_map_version_of(const struct change_map *map, struct grid grid, int index);
 
 /* How many pixels lie in cells that changed after `version`. */
-double edition_pixels_since(const struct edition *edition, uint32_t version);
+double change_map_pixels_since(const struct change_map *map, uint32_t version);
 
 /* The columns and rows of the regions of `grid` that an area touches. */
 struct region grid_span(struct grid grid, struct region area);

@@ -1,4 +1,4 @@
-#include "sinks/delivery/edition.h"
+#include "sinks/delivery/change_map.h"
 
 #include "base/memory.h"
 
@@ -7,8 +7,8 @@ enum { LEAST_CELL_WIDTH = 128, LEAST_CELL_HEIGHT = 64, LEAST_BAND_PIXELS = 128 <
 struct grid cut_picture(int width, int height, enum cut cut)
 {
     struct grid grid = grid_whole(width, height);
-    int cell_width = MAX(roundup(howmany(width, EDITION_SIDE), 16), LEAST_CELL_WIDTH);
-    int cell_height = MAX(roundup(howmany(height, EDITION_SIDE), 16), LEAST_CELL_HEIGHT);
+    int cell_width = MAX(roundup(howmany(width, CHANGE_MAP_SIDE), 16), LEAST_CELL_WIDTH);
+    int cell_height = MAX(roundup(howmany(height, CHANGE_MAP_SIDE), 16), LEAST_CELL_HEIGHT);
     if (cut == CUT_CELLS)
         return (struct grid){width, height, cell_width, cell_height};
     if (cut == CUT_BANDS)
@@ -32,24 +32,24 @@ static struct region enlarge(struct region region, struct grid from, struct grid
                            howmany((region.y + region.height) * to.height, from.height) - y};
 }
 
-uint32_t edition_version_of(const struct edition *edition, struct grid grid, int index)
+uint32_t change_map_version_of(const struct change_map *map, struct grid grid, int index)
 {
-    struct grid cells = edition->cells;
+    struct grid cells = map->cells;
     struct region span = grid_span(cells, enlarge(grid_region(grid, index), grid, cells));
     int columns = grid_columns(cells);
     uint32_t newest = 0;
     for (int row = span.y; row < span.y + span.height; row++)
         for (int column = span.x; column < span.x + span.width; column++)
-            newest = MAX(newest, edition->versions[row * columns + column]);
+            newest = MAX(newest, map->versions[row * columns + column]);
     return newest;
 }
 
-double edition_pixels_since(const struct edition *edition, uint32_t version)
+double change_map_pixels_since(const struct change_map *map, uint32_t version)
 {
     double pixels = 0;
-    for (int i = 0; i < grid_count(edition->cells); i++) {
-        struct region cell = grid_region(edition->cells, i);
-        if (edition->versions[i] > version)
+    for (int i = 0; i < grid_count(map->cells); i++) {
+        struct region cell = grid_region(map->cells, i);
+        if (map->versions[i] > version)
             pixels += cell.width * cell.height;
     }
     return pixels;
