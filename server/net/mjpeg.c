@@ -2,8 +2,8 @@
  * stands for one. */
 #include "base/clock.h"
 #include "base/memory.h"
-#include "net/room.h"
 #include "net/routes.h"
+#include "net/socket_group.h"
 
 #define BOUNDARY "farglass"
 
@@ -13,7 +13,7 @@ enum { REPEAT_INTERVAL = 250 * MILLISECOND, FIRST_PICTURE_TIME = 5 * SECOND };
 struct mjpeg {
     struct connection *connection;
     struct viewer *viewer;
-    struct parcel *last;
+    struct frame_message *last;
     lws_sorted_usec_list_t timer;
     bool should_repeat;
 };
@@ -32,10 +32,10 @@ static void refill(struct exchange *exchange)
     struct error error;
     if (mjpeg->last)
         viewer_acknowledge(mjpeg->viewer, mjpeg->last->header.number, &error);
-    struct parcel *parcel = viewer_take(mjpeg->viewer);
-    if (parcel) {
-        parcel_free(mjpeg->last);
-        mjpeg->last = parcel;
+    struct frame_message *message = viewer_take(mjpeg->viewer);
+    if (message) {
+        frame_message_free(mjpeg->last);
+        mjpeg->last = message;
     } else if (!mjpeg->should_repeat) {
         exchange_pause(exchange);
         return;
@@ -43,15 +43,16 @@ static void refill(struct exchange *exchange)
     mjpeg->should_repeat = false;
     lws_sul_schedule(lws_get_context(connection->wsi), 0, &mjpeg->timer, repeat, REPEAT_INTERVAL);
     if (!mjpeg->last) {
-        spool_print(&connection->spool, "\r\n"); /* only writing shows that a client has left */
+        send_queue_print(&connection->send_queue,
+                         "\r\n"); /* only writing shows that a client has left */
         return;
     }
     struct blob *file = mjpeg->last->parts[0].file;
-    spool_print(&connection->spool,
-                "--" BOUNDARY "\r\nContent-Type: image/jpeg\r\nContent-Length: %zu\r\n\r\n",
-                file->size);
-    spool_add(&connection->spool, file);
-    spool_print(&connection->spool, "\r\n");
+    send_queue_print(&connection->send_queue,
+                     "--" BOUNDARY "\r\nContent-Type: image/jpeg\r\nContent-Length: %zu\r\n\r\n",
+                     file->size);
+    send_queue_add(&connection->send_queue, file);
+    send_queue_print(&connection->send_queue, "\r\n");
 }
 
 static void close_mjpeg(struct exchange *exchange)
@@ -59,9 +60,9 @@ static void close_mjpeg(struct exchange *exchange)
     struct mjpeg *mjpeg = exchange->state;
     lws_sul_cancel(&mjpeg->timer);
     viewer_close(mjpeg->viewer);
-    parcel_free(mjpeg->last);
+    frame_message_free(mjpeg->last);
     free(mjpeg);
-    room_recount(exchange->server, exchange->stream);
+    socket_group_recount(exchange->server, exchange->stream);
 }
 
 void serve_mjpeg(struct exchange *exchange)
@@ -80,5 +81,5 @@ void serve_mjpeg(struct exchange *exchange)
     viewer_start(mjpeg->viewer, CODEC_BIT(FRAME_JPEG));
     lws_sul_schedule(lws_get_context(connection->wsi), 0, &mjpeg->timer, repeat,
                      FIRST_PICTURE_TIME);
-    room_recount(exchange->server, exchange->stream);
+    socket_group_recount(exchange->server, exchange->stream);
 }

@@ -87,7 +87,7 @@ struct viewer {
 
 /* One viewer's H.264 encoder. It outlives its viewer, since only the render thread may close it. */
 struct video_sender {
-    LIST_ENTRY(sender) link;
+    LIST_ENTRY(video_sender) link;
     struct delivery *delivery;
     struct viewer *viewer; /* NULL once that has no more use for it */
     bool is_busy;          /* its encoder has a picture */
