@@ -59,7 +59,6 @@ static void fail(struct exchange *exchange, const struct error *error)
 {
     struct video_mp4 *video = exchange->state;
     exchange->refill = NULL;
-    lws_rx_flow_control(video->connection->wsi, 1);
     if (!video->muxer) {
         respond_error(exchange, error);
         return;
@@ -151,7 +150,6 @@ void serve_video_mp4(struct exchange *exchange)
         struct video_mp4 *video = exchange->state = NEW(struct video_mp4);
         *video = (struct video_mp4){connection, options};
         exchange->on_close = close_video;
-        exchange_pause(exchange);
         stream_await_frame(exchange->stream, reply);
     }
 }

@@ -71,8 +71,12 @@ static bool read_header(struct y4m_reader *reader, struct error *error)
 
 bool y4m_open(struct y4m_reader *reader, const char *path, struct error *error)
 {
-    *reader = (struct y4m_reader){.file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe")};
-    return reader->file ? read_header(reader, error) : FAIL(error, ERROR_NOT_FOUND, "%m");
+    *reader = (struct y4m_reader){.path = path,
+                                  .file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe")};
+    bool ok = reader->file ? read_header(reader, error) : FAIL(error, ERROR_NOT_FOUND, "%m");
+    if (!ok)
+        error_prefix(error, "%s", path);
+    return ok;
 }
 
 void y4m_close(struct y4m_reader *reader)
@@ -134,8 +138,9 @@ bool y4m_read_i420(struct y4m_reader *reader, uint8_t *i420, struct error *error
         read_chroma(reader, i420 + luma_size + i420_chroma_size(reader)))
         return true;
     if (ferror(reader->file))
-        return FAIL(error, ERROR_SYSTEM, "cannot read frame %d: %m", index);
+        return FAIL(error, ERROR_SYSTEM, "%s: cannot read frame %d: %m", reader->path, index);
     if (feof(reader->file))
-        return FAIL(error, ERROR_UNAVAILABLE, "it ends after %d whole frames", index);
-    return FAIL(error, ERROR_BAD_FILE, "frame %d does not begin with FRAME", index);
+        return FAIL(error, ERROR_UNAVAILABLE, "%s ends after %d whole frames", reader->path, index);
+    return FAIL(error, ERROR_BAD_FILE, "%s: frame %d does not begin with FRAME", reader->path,
+                index);
 }

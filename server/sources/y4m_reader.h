@@ -1,4 +1,5 @@
-/* Reads YUV4MPEG2 with 8-bit samples, from start to end, so a pipe will do. */
+/* Reads YUV4MPEG2 with 8-bit samples, from start to end, so a pipe will do. Errors name the
+ * path. */
 #pragma once
 
 #include <stdio.h>
@@ -10,6 +11,7 @@ struct y4m_reader {
     int frames, seconds; /* that many frames in that many seconds; zeros if it does not say */
     bool is_full_range;
     /* Private. */
+    const char *path;
     FILE *file;
     int chroma_width, chroma_height; /* zeros for grey */
     int count;                       /* of frames read */
