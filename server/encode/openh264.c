@@ -91,24 +91,35 @@ static void choose_settings(SEncParamExt *settings, struct yuv_frame frame,
     };
 }
 
-static bool open_encoder(struct video_session *session, struct error *error)
-{
-    struct openh264 *self = (struct openh264 *)session;
-    int trace_level = WELS_LOG_QUIET;
-    if (!video_reserve_frame(session, LEAST_SIDE, LEAST_SIDE, ON_HOST, error) ||
-        !check(WelsCreateSVCEncoder(&self->encoder), "WelsCreateSVCEncoder", error) ||
-        !WELS(error, self, SetOption, ENCODER_OPTION_TRACE_LEVEL, &trace_level) ||
-        !WELS(error, self, GetDefaultParams, &self->settings))
-        return false;
-    choose_settings(&self->settings, session->frame, session->format.colour);
-    return WELS(error, self, InitializeExt, &self->settings);
-}
-
 static void close_encoder(struct video_session *session)
 {
     struct openh264 *self = (struct openh264 *)session;
     if (self->encoder)
         WelsDestroySVCEncoder(self->encoder);
+    self->encoder = NULL;
+}
+
+static bool restart(struct openh264 *self, struct error *error)
+{
+    int trace_level = WELS_LOG_QUIET;
+    close_encoder(&self->session);
+    if (!check(WelsCreateSVCEncoder(&self->encoder), "WelsCreateSVCEncoder", error) ||
+        !WELS(error, self, SetOption, ENCODER_OPTION_TRACE_LEVEL, &trace_level) ||
+        !WELS(error, self, GetDefaultParams, &self->settings))
+        return false;
+    choose_settings(&self->settings, self->session.frame, self->session.format.colour);
+    return WELS(error, self, InitializeExt, &self->settings);
+}
+
+static bool open_encoder(struct video_session *session, struct error *error)
+{
+    return video_reserve_frame(session, LEAST_SIDE, LEAST_SIDE, ON_HOST, error) &&
+           restart((struct openh264 *)session, error);
+}
+
+static double limit_qp(double qp)
+{
+    return fmin(fmax(qp, LEAST_QP), MOST_QP);
 }
 
 static bool set_qp(struct openh264 *self, int qp, struct error *error)
@@ -133,16 +144,18 @@ static bool encode(struct openh264 *self, double qp, bool is_key_frame, SFrameBS
         .iPicHeight = frame.height,
         .uiTimeStamp = self->pictures++ * 1000 / VIDEO_NOMINAL_FRAME_RATE,
     };
-    return set_qp(self, (int)lround(qp), error) &&
-           (!is_key_frame || WELS(error, self, ForceIntraFrame, true)) &&
-           WELS(error, self, EncodeFrame, &picture, coded) &&
+    if (!set_qp(self, (int)lround(qp), error) ||
+        (is_key_frame && !WELS(error, self, ForceIntraFrame, true)))
+        return false;
+    int result = (*self->encoder)->EncodeFrame(self->encoder, &picture, coded);
+    /* Noise at a fine quantiser overflows the library's buffer, and it then shuts down. */
+    if (result == cmMallocMemeError && qp < MOST_QP) {
+        self->qp = limit_qp(qp + QP_PER_DOUBLING);
+        return restart(self, error) && encode(self, self->qp, true, coded, error);
+    }
+    return check(result, "EncodeFrame", error) &&
            (coded->iFrameSizeInBytes > 0 ||
             FAIL(error, ERROR_SYSTEM, "OpenH264 dropped a picture"));
-}
-
-static double limit_qp(double qp)
-{
-    return fmin(fmax(qp, LEAST_QP), MOST_QP);
 }
 
 /* A key frame depends on nothing, so one of the wrong size can simply be made again. */

@@ -287,7 +287,6 @@ static void fast_video_brings_the_full_rate_wherever_jpeg_cannot(void **state)
     static const double rates[] = {10, 20, 50, 100, 200};
     for (int i = 0; i < COUNT_OF(rates); i++) {
         struct outcome seen = run(simulate_fast_video(rates[i], 0), 30);
-        print_message("%g %g %g\n", seen.frame_rate, seen.age, seen.worst_age);
         assert_in_range(seen.frame_rate, 57, 60);
         assert_in_range(seen.age, 0, 40);
         assert_int_equal(seen.least_width, WIDTH);
@@ -320,6 +319,20 @@ static void a_slower_stream_gets_more_bits_for_each_picture(void **state)
         struct video_budget budget = video_budget_of_link(&sim->flow, &sim->ladder, WIDTH * HEIGHT);
         assert_in_range(budget.bits * frame_rate, 6e6, 9e6);
         assert_in_range(budget.key_frame_bits, budget.bits, 1e6); /* 100 ms of the link */
+    }
+}
+
+static void a_slow_video_decoder_costs_frames_but_neither_bits_nor_delay(void **state)
+{
+    (void)state;
+    for (int64_t each = 18 * MILLISECOND; each <= 50 * MILLISECOND; each += 4 * MILLISECOND) {
+        struct simulation *sim = simulate_fast_video(20, 0);
+        sim->world.decoding = 5 * each; /* of JPEG */
+        run(sim, 60);
+        struct outcome seen = run(sim, 30);
+        assert_in_range(seen.frame_rate, 0.85 * SECOND / each, 60);
+        assert_in_range(seen.age, 0, 40 + 3 * each / MILLISECOND);
+        assert_in_range(flow_rate(&sim->flow) * 8, 14, 28);
     }
 }
 
@@ -361,6 +374,7 @@ int main(void)
         cmocka_unit_test(jpeg_stays_where_it_keeps_up_with_the_stream),
         cmocka_unit_test(no_rate_makes_fast_video_come_and_go),
         cmocka_unit_test(a_slower_stream_gets_more_bits_for_each_picture),
+        cmocka_unit_test(a_slow_video_decoder_costs_frames_but_neither_bits_nor_delay),
         cmocka_unit_test(a_viewer_that_never_answers_gets_few_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,8 +63,13 @@ static void makes_key_frames_on_request_and_takes_any_budget(void **state)
         struct video_job job = {.bits = frame % 5 ? 1 << frame : 0,
                                 .key_frame_bits = 1 << 24,
                                 .wants_key_frame = frame % 10 == 9};
-        assert_true(video_player_show(player, job));
-        assert_int_equal(player->was_key_frame, frame == 0 || job.wants_key_frame);
+        assert_ok(video_player_show(player, job), player->error);
+        bool is_noise =
+            frame % CONTENT_COUNT == CONTENT_NOISE || frame % CONTENT_COUNT == CONTENT_STATIC;
+        if (frame == 0 || job.wants_key_frame)
+            assert_true(player->was_key_frame);
+        else if (!is_noise) /* which may overflow OpenH264's buffer */
+            assert_false(player->was_key_frame);
     }
     video_player_close(player);
 }

@@ -23,6 +23,7 @@ enum {
     BRIEF_TIME = 16 * MILLISECOND, /* on the link: video that takes less measures nothing, */
     HELD_UP = 40 * MILLISECOND,    /* unless it turns out to take this long */
     PADDED_TIME = 20 * MILLISECOND,
+    LONGEST_SPACING = 60 * MILLISECOND,
     MOST_PADDING = 512 << 10,
     STALL = 100 * MILLISECOND,
 };
@@ -52,6 +53,11 @@ static int64_t service_time(const struct flow *flow, double bytes)
     return (int64_t)(bytes / flow_rate(flow));
 }
 
+static int64_t frame_time(const struct flow *flow, struct flow_frame frame)
+{
+    return MAX(service_time(flow, frame.bytes), frame.kind == FLOW_PLAIN ? 0 : flow->video_spacing);
+}
+
 void flow_restart(struct flow *flow, int64_t round_trip)
 {
     flow->acknowledged = flow->sent;
@@ -73,7 +79,7 @@ static bool window_is_full(const struct flow *flow)
 /* How long before the bottleneck runs dry the next frame is started. */
 static int64_t lead_time(const struct flow *flow, int64_t now)
 {
-    int64_t last = service_time(flow, frame_of(flow, flow->sent).bytes);
+    int64_t last = frame_time(flow, frame_of(flow, flow->sent));
     if (flow->sent == flow->probe)
         return flow->making + last;
     return flow->making - (now >= flow->probe_due ? PROBE_GAP : 0);
@@ -93,7 +99,7 @@ int64_t flow_ready_at(const struct flow *flow, int64_t now)
     for (uint32_t number = flow->acknowledged + 1; number != flow->sent + 1; number++) {
         struct flow_frame frame = frame_of(flow, number);
         bytes += frame.bytes;
-        dry_at = MAX(dry_at, frame.sent_at) + service_time(flow, frame.bytes);
+        dry_at = MAX(dry_at, frame.sent_at) + frame_time(flow, frame);
         lateness = MAX(lateness, horizon - dry_at);
         dry_at = MAX(dry_at, horizon);
     }
@@ -120,13 +126,16 @@ uint32_t flow_send(struct flow *flow, size_t bytes, int64_t making, int64_t now)
 uint32_t flow_send_padded(struct flow *flow, size_t bytes, int64_t making, int64_t now,
                           size_t *padding)
 {
-    bool is_brief = flow_is_measured(flow) && service_time(flow, (double)bytes) < BRIEF_TIME;
+    bool is_brief = flow_is_measured(flow) &&
+                    service_time(flow, (double)bytes) < MAX(BRIEF_TIME, flow->video_spacing);
     bool ends_probe = flow->sent == flow->probe;
-    double lacking = flow_rate(flow) * PADDED_TIME - (double)bytes;
+    double lacking =
+        flow_rate(flow) * (double)MAX(PADDED_TIME, flow->video_spacing * 3 / 2) - (double)bytes;
     *padding = is_brief && ends_probe ? (size_t)MIN(lacking, MOST_PADDING) : 0;
     uint32_t number = flow_send(flow, bytes + *padding, making, now);
-    if (is_brief)
-        flow->frames[number % FLOW_MAX_FRAMES].kind = ends_probe ? FLOW_PADDED : FLOW_BRIEF;
+    flow->frames[number % FLOW_MAX_FRAMES].kind = !is_brief    ? FLOW_VIDEO
+                                                  : ends_probe ? FLOW_PADDED
+                                                               : FLOW_BRIEF;
     return number;
 }
 
@@ -143,6 +152,15 @@ static void add_service(struct flow *flow, double bytes, int64_t took, double ke
     flow->served_time = kept * flow->served_time + (double)took;
 }
 
+/* While frames do not queue, it fades, so that a decoder which has become faster is found out. */
+static void measure_spacing(struct flow *flow, bool was_queued, int64_t took)
+{
+    if (!was_queued)
+        flow->video_spacing -= flow->video_spacing / 32;
+    else if (took < STALL)
+        flow->video_spacing += (MIN(took, LONGEST_SPACING) - flow->video_spacing) / 4;
+}
+
 static void measure_rate(struct flow *flow, double bytes, struct flow_frame first, int64_t now)
 {
     int64_t unhindered = first.sent_at + flow->round_trip;
@@ -151,7 +169,10 @@ static void measure_rate(struct flow *flow, double bytes, struct flow_frame firs
     int64_t expected = service_time(flow, bytes);
     bool seems_slower = !was_queued && took > expected, was_in_doubt = flow->is_in_doubt;
     flow->is_in_doubt = false;
-    if ((bytes < SMALL_FRAME && seems_slower) || (first.kind == FLOW_BRIEF && took < HELD_UP))
+    bool is_held_up = took >= MAX(HELD_UP, flow->video_spacing * 3 / 2);
+    if (first.kind == FLOW_VIDEO || first.kind == FLOW_BRIEF)
+        measure_spacing(flow, was_queued, took);
+    if ((bytes < SMALL_FRAME && seems_slower) || (first.kind == FLOW_BRIEF && !is_held_up))
         return;
     /* If the link really is slower, a queue will form and show it. Jitter never would. */
     if (seems_slower && flow_is_measured(flow))

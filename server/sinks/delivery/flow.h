@@ -14,7 +14,7 @@ enum { FLOW_MAX_FRAMES = 64, FLOW_PROBES = 3 };
 struct flow_frame {
     double bytes;
     int64_t sent_at;
-    enum { FLOW_PLAIN, FLOW_BRIEF, FLOW_PADDED } kind;
+    enum { FLOW_PLAIN, FLOW_VIDEO, FLOW_BRIEF, FLOW_PADDED } kind; /* all but the first are video */
 };
 
 /* All zeros is a flow that has sent nothing. */
@@ -25,7 +25,10 @@ struct flow {
 
     int64_t round_trip, making;
     double served_bytes, served_time; /* fading sums, whose ratio is the rate */
-    bool is_in_doubt;                 /* the last frame took far longer than the rate allows */
+    /* How far apart video frames come out of a queue. That may be the decoder's time, which fewer
+     * bytes would not shorten, so only frames that should take longer tell of the rate. */
+    int64_t video_spacing;
+    bool is_in_doubt; /* the last frame took far longer than the rate allows */
 
     /* A probe is a frame that is held back until the bottleneck is empty, and one that follows it
      * at once. The second shows the rate whatever the round trip, and the first then shows that. */
@@ -47,8 +50,8 @@ int64_t flow_ready_at(const struct flow *flow, int64_t now);
 /* `making` is how long the frame took to prepare. Returns its number. */
 uint32_t flow_send(struct flow *flow, size_t bytes, int64_t making, int64_t now);
 
-/* The same for video, whose frames may pass so quickly that jitter hides the rate. Now and then
- * `padding` is the number of bytes that must be sent along to show it, and otherwise 0. */
+/* The same for video, whose frames may be so small that jitter or decoding hides the rate. Now and
+ * then `padding` is the number of bytes that must be sent along to show it, and otherwise 0. */
 uint32_t flow_send_padded(struct flow *flow, size_t bytes, int64_t making, int64_t now,
                           size_t *padding);
 
