@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/flag.h"
+#include "encode/bit_rate.h"
 
 #define MEMBER(type) (*(type *)((char *)options + flag->offset))
 #define EXPECTED(format, ...)                                                                      \
@@ -72,6 +73,12 @@ bool flag_read_bytes(const struct flag *flag, const char *text, struct options *
         return EXPECTED("a size such as 64M, from %.0f to %.0f bytes", flag->min, flag->max);
     MEMBER(size_t) = (size_t)number;
     return true;
+}
+
+bool flag_read_bit_rate(const struct flag *flag, const char *text, struct options *options,
+                        struct error *error)
+{
+    return video_parse_bit_rate(text, &MEMBER(double), error);
 }
 
 bool flag_read_choice(const struct flag *flag, const char *text, struct options *options,

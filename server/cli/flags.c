@@ -37,12 +37,16 @@ const struct flag flags[] = {
      flag_read_choice, AT(engine.gpu.shader_path)},
 
     {.help = "For render"},
-    {"output", "OUT", ".png, .jpg, .npy, f%04d.png, or - for Y4M",
+    {"output", "OUT", ".png, .jpg, .npy, f%04d.png, .mp4, .h264, or - for Y4M",
      flag_read_text, AT(output), .scope = FLAG_RENDER, .letter = 'o'},
     {"time", "T", "the first frame's time in seconds (0)",
      flag_read_number, AT(engine.start_time), .min = -1e9, .max = 1e9, .scope = FLAG_RENDER},
     {"frames", "N", "how many frames to run, 1/fps apart (1)",
      flag_read_int, AT(frames), .min = 1, .max = 1e9, .scope = FLAG_RENDER},
+    {"qp", "N", "H.264's quantiser, 10 (best) to 51 (23)",
+     flag_read_int, AT(qp), .min = 10, .max = 51, .scope = FLAG_RENDER},
+    {"bitrate", "RATE", "or its bits a second, such as 8M",
+     flag_read_bit_rate, AT(bit_rate), .scope = FLAG_RENDER},
 
     {.help = "Serving"},
     {"host", "ADDRESS", "where to listen (127.0.0.1)", flag_read_text, AT(server.host)},

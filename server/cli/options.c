@@ -180,7 +180,6 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         .server = {.host = "127.0.0.1", .port = PORT_NOT_GIVEN},
         .idle_exit = IDLE_EXIT_NOT_GIVEN,
         .hang_timeout = 20,
-        .frames = 1,
         .log_level = LOG_LEVEL_INFO,
     };
     begin_source(options);

@@ -23,7 +23,9 @@ struct options {
     double idle_exit, hang_timeout; /* seconds */
     int max_pixels;
     const char *output;
-    int frames;
+    /* 0 if not given. */
+    int frames, qp;
+    double bit_rate;
     enum log_level log_level;
     bool logs_json, wants_help, wants_version;
 };

@@ -39,7 +39,6 @@ struct server {
     size_t upload_bytes;
     uint64_t refusals, timeouts;
     LIST_HEAD(, socket_group) socket_groups;
-    struct video_quota quota;
     lws_retry_bo_t ping_policy;
     struct tickets tickets;
 

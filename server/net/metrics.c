@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "encode/video.h"
 #include "net/routes.h"
 
 /* One stream, read once so that its figures agree. */
@@ -31,7 +32,7 @@ static void print_server(FILE *out, struct server *server)
     print_single(out, "connections", "gauge", "Being served with a token.", server->admitted_count);
     print_single(out, "waiting_connections", "gauge", "Idle, or without a token.",
                  server->lobby_count);
-    print_single(out, "video_encoders", "gauge", "Open H.264 encoders.", server->quota.used);
+    print_single(out, "video_encoders", "gauge", "Open H.264 encoders.", video_encoders_open());
     print_single(out, "refusals_total", "counter", "Requests and messages answered with an error.",
                  server->refusals);
     print_single(out, "timeouts_total", "counter", "Connections dropped for making no progress.",

@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "net/video_mp4.h"
 
 #define STREAM_PREFIX "/api/streams/"
 
@@ -36,6 +37,7 @@ static const struct route {
     {"frame.npy", .get = serve_npy},
     {"frame", .post = receive_frame},
     {"mjpeg", .get = serve_mjpeg},
+    {"video.mp4", .get = serve_video_mp4},
     {"ws", .get = refuse_socket},
 };
 // clang-format on

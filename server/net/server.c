@@ -174,7 +174,6 @@ struct server *server_start(const struct server_options *options, struct engine 
     TAILQ_INIT(&server->lobby);
     struct server_limits *limits = &server->options.limits;
     *limits = complete_limits(*limits);
-    server->quota.limit = limits->video_encoders;
 
     struct lws_vhost *host;
     if (check_options(options, error) && fit_descriptors(limits, error) &&

@@ -25,8 +25,7 @@ void socket_start(struct socket *socket)
 {
     struct connection *connection = socket->connection;
     connection_expect_nothing(connection);
-    struct viewer_options options = {connection_waker(connection),
-                                     .quota = &connection->server->quota};
+    struct viewer_options options = {connection_waker(connection)};
     socket->viewer = viewer_open(stream_delivery(socket->stream), &options);
     socket_group_join(socket);
 }
@@ -57,7 +56,7 @@ void socket_close(struct connection *connection)
     lws_sul_cancel(&socket->stats_timer);
     for (struct blob *text; (text = next_text(socket));)
         blob_unref(text);
-    parcel_free(socket->parcel);
+    frame_message_free(socket->frame);
     free(socket->incoming);
     free(socket);
 }
@@ -161,17 +160,17 @@ static void queue_padding(struct send_queue *queue, size_t size)
 
 static void queue_frame(struct socket *socket)
 {
-    struct parcel *parcel = socket->parcel;
-    socket->parcel = NULL;
+    struct frame_message *frame = socket->frame;
+    socket->frame = NULL;
     socket->kind = SEND_BINARY;
-    socket->ping = parcel->wants_ping ? parcel->header.number : 0;
+    socket->ping = frame->wants_ping ? frame->header.number : 0;
     struct send_queue *queue = &socket->connection->send_queue;
-    size_t at = FRAME_HEADER_SIZE, size = at + FRAME_PART_HEADER_SIZE * parcel->header.part_count;
+    size_t at = FRAME_HEADER_SIZE, size = at + FRAME_PART_HEADER_SIZE * frame->header.part_count;
     uint8_t *bytes = memory_zeroed(1, size);
     struct blob *headers = blob_wrap(bytes, size, free, bytes);
-    frame_write_header(bytes, &parcel->header);
+    frame_write_header(bytes, &frame->header);
     send_queue_add_range(queue, headers, 0, at);
-    for (struct parcel_part *part = parcel->parts; at < size;
+    for (struct frame_message_part *part = frame->parts; at < size;
          part++, at += FRAME_PART_HEADER_SIZE) {
         struct region region = part->region;
         frame_write_part(bytes + at, &(struct frame_part){region.x, region.y, region.width,
@@ -180,15 +179,15 @@ static void queue_frame(struct socket *socket)
         send_queue_add(queue, part->file);
     }
     blob_unref(headers);
-    parcel_free(parcel);
+    frame_message_free(frame);
 }
 
-static bool queue_parcel(struct socket *socket)
+static bool queue_next_frame(struct socket *socket)
 {
-    if (!socket->parcel && !(socket->parcel = viewer_take(socket->viewer)))
+    if (!socket->frame && !(socket->frame = viewer_take(socket->viewer)))
         return false;
-    size_t padding = socket->parcel->padding;
-    socket->parcel->padding = 0;
+    size_t padding = socket->frame->padding;
+    socket->frame->padding = 0;
     if (padding)
         queue_padding(&socket->connection->send_queue, padding);
     else
@@ -206,7 +205,7 @@ static bool queue_next(struct socket *socket)
         socket_offer_stats(socket);
     socket->kind = SEND_TEXT;
     return queue_text(socket) || queue_stats(socket) ||
-           (!socket->is_closing && queue_parcel(socket));
+           (!socket->is_closing && queue_next_frame(socket));
 }
 
 static bool write_ping(struct socket *socket)
@@ -237,7 +236,7 @@ bool socket_write(struct socket *socket)
             lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, NULL, 0);
         return !socket->is_closing;
     }
-    if (socket->kind == SEND_BINARY || socket->parcel)
+    if (socket->kind == SEND_BINARY || socket->frame)
         connection_expect_progress(connection);
     lws_callback_on_writable(connection->wsi);
     return socket->ping ? write_ping(socket)

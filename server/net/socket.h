@@ -20,9 +20,9 @@ struct socket {
 
     STAILQ_HEAD(, text) texts;
     size_t text_bytes;
-    enum send_kind kind;   /* of the message in the send queue */
-    uint32_t ping;         /* that frame's number, while a ping is to go before it */
-    struct parcel *parcel; /* taken, and to follow the padding that is in the send queue */
+    enum send_kind kind;         /* of the message in the send queue */
+    uint32_t ping;               /* that frame's number, while a ping is to go before it */
+    struct frame_message *frame; /* taken, and to follow the padding that is in the send queue */
     bool has_new_stats;
     int64_t stats_due;
     lws_sorted_usec_list_t stats_timer;
