@@ -23,27 +23,16 @@ struct frame_message {
 /* Accepts NULL. */
 void frame_message_free(struct frame_message *message);
 
-#define parcel frame_message
-#define parcel_part frame_message_part
-#define parcel_free frame_message_free
-
 /* As the protocol names it. */
 const char *codec_name(enum frame_codec codec);
 
 /* For sets of codecs. */
 #define CODEC_BIT(codec) (1u << (codec))
 
-/* How many H.264 encoders may be open, and are, among all the viewers that share it. */
-struct video_quota {
-    int limit;
-    atomic_int used;
-};
-
 struct viewer_options {
     /* Called on any thread when there is something to take. It must not call the viewer. */
     struct waker waker;
-    struct video_quota *quota; /* must outlive the delivery. NULL allows no H.264 */
-    bool wants_whole_files;    /* every frame is one JPEG file, at full size */
+    bool wants_whole_files; /* every frame is one JPEG file, at full size */
 };
 
 /* What its user has pinned. Zeros leave the choice to the server. */

@@ -24,9 +24,31 @@ class Arrival(NamedTuple):
     message: bytes  # only its header, unless the viewer keeps frames
 
 
+class Link:
+    """A slow, distant link with a deep queue, which is computed rather than carried out.
+
+    The bytes come over loopback at once. The viewer works out when they would have come, and
+    holds its answers back until they would have reached the server. That costs one timer for each
+    message, where a proxy in Python cannot keep up with sixteen links.
+    """
+
+    def __init__(self, megabits, round_trip):
+        self.megabits, self.round_trip = megabits, round_trip
+        self._free_at = 0
+
+    def carry(self, size):
+        """When that many bytes, which the server has just sent, arrive. As time.time()."""
+        self._free_at = max(self._free_at, time.time()) + size * 8e-6 / self.megabits
+        return self._free_at + self.round_trip / 2
+
+    def answer_delay(self):
+        """From now until an answer to all that has been sent is back at the server."""
+        return self.carry(0) + self.round_trip / 2 - time.time()
+
+
 class LeanViewer(asyncio.BufferedProtocol):
-    def __init__(self, codecs, quality):
-        self.codecs, self.quality = codecs, quality
+    def __init__(self, codecs, quality, link):
+        self.codecs, self.quality, self.link = codecs, quality, link
         self.keeps_frames = False
         self.arrivals = []
         self.arrived = asyncio.Event()
@@ -43,7 +65,15 @@ class LeanViewer(asyncio.BufferedProtocol):
         self._send(TEXT, json.dumps({"type": type, **fields}).encode())
 
     def _send(self, opcode, payload):
-        self.transport.write(struct.pack("!BBI", 0x80 | opcode, 0x80 | len(payload), 0) + payload)
+        message = struct.pack("!BBI", 0x80 | opcode, 0x80 | len(payload), 0) + payload
+        if self.link:
+            asyncio.get_running_loop().call_later(self.link.answer_delay(), self._write, message)
+        else:
+            self._write(message)
+
+    def _write(self, message):
+        if not self.transport.is_closing():
+            self.transport.write(message)
 
     def get_buffer(self, size_hint):
         return BUFFER
@@ -96,7 +126,7 @@ class LeanViewer(asyncio.BufferedProtocol):
         return data[len(piece) :]
 
     def _take(self, message):
-        now = time.time()
+        now = self.link.carry(self._size) if self.link else time.time()
         if self._is_text:
             if message.startswith(b'{"type":"error"') and b"no frame yet" not in message:
                 raise RuntimeError(message)
@@ -119,9 +149,11 @@ class LeanViewer(asyncio.BufferedProtocol):
         return [arrival for arrival in self.arrivals if start <= arrival.at < end]
 
 
-async def watch(server, codecs=("jpeg", "png"), keeps_frames=False, stream="picture", quality=0):
+async def watch(
+    server, codecs=("jpeg", "png"), keeps_frames=False, stream="picture", quality=0, link=None
+):
     """Returns with the first frame. A `quality` is pinned."""
-    viewer = LeanViewer(codecs, quality)
+    viewer = LeanViewer(codecs, quality, link)
     viewer.keeps_frames = keeps_frames
     await asyncio.get_running_loop().create_connection(lambda: viewer, "127.0.0.1", server.port)
     viewer.transport.write(
