@@ -8,7 +8,7 @@
     "X-Content-Type-Options: nosniff\r\n"                                                          \
     "Referrer-Policy: same-origin\r\n"                                                             \
     "Content-Security-Policy: default-src 'self'; img-src 'self' blob: data:; "                    \
-    "object-src 'none'; base-uri 'none'; form-action 'none'\r\n"
+    "media-src 'self' blob:; object-src 'none'; base-uri 'none'; form-action 'none'\r\n"
 
 enum { UNPROCESSABLE = 422, TOO_MANY_REQUESTS = 429 };
 enum { LEAST_PROGRESS = 64 << 10 }; /* of an upload, within the timeout */
