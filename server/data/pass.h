@@ -50,10 +50,7 @@ struct pass_spec {
     const char *raw;     /* WxH:FORMAT, for raw frames */
     int stride, bits;    /* of raw frames; 0 if not given */
     bool is_offline;     /* no frame may be dropped: run() waits for the next one */
-    /* For images that a pass names itself. It is source_decode(), which is in a sibling layer. */
-    bool (*decode_image)(struct blob *file, struct bitmap *bitmap, struct meaning *meaning,
-                         struct error *error);
-    struct waker waker; /* for a pass whose data arrives by itself */
+    struct waker waker;  /* for a pass whose data arrives by itself */
     struct watcher watcher;
 };
 
@@ -65,14 +62,14 @@ enum pass_uses {
     USES_VIEW = 8, /* the view's size, other than through `shape` */
 };
 
-/* The clock and the viewer's hands, the same for all passes of a frame. */
+/* The clock and the viewers' input, the same for all passes of a frame. */
 struct moment {
     double time, delta; /* seconds */
     int index;          /* counts frames; 0 means that passes with a memory start afresh */
     bool is_advancing;  /* false when a paused frame is drawn again */
     /* In pixels of the data, from its top left. The drag is the current one, or else the last. */
     float pointer[2], drag_start[2], drag_end[2];
-    bool has_pressed, is_pressed, was_just_pressed;
+    bool has_pointer, has_pressed, is_pressed, was_just_pressed;
     /* By JavaScript key code. */
     bool key_down[KEY_COUNT], key_just_pressed[KEY_COUNT], key_toggled[KEY_COUNT];
 };

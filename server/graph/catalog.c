@@ -5,7 +5,10 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "data/array.h"
+#include "data/frame.h"
 #include "passes/passes.h"
+#include "passes/slicer.h"
 #include "sources/source.h"
 
 #define GALLERY "examples/gallery/"
@@ -101,4 +104,31 @@ struct pass *catalog_open(const struct pass_spec *spec, struct error *error)
 const char *catalog_adapter(const struct meaning *meaning)
 {
     return meaning->vertex_count > 0 ? POINTS : meaning->bayer != BAYER_NONE ? "debayer" : NULL;
+}
+
+static bool has_array(const struct frame *frame)
+{
+    return frame_find(frame, DATA_ARRAY);
+}
+
+static bool has_mosaic(const struct frame *frame)
+{
+    const struct item *item = frame_find(frame, DATA_ARRAY);
+    return !frame || (item && item->array->appearance.bayer != BAYER_NONE);
+}
+
+static bool has_geometry(const struct frame *frame)
+{
+    return frame_find(frame, DATA_GEOMETRY);
+}
+
+const struct adapter *catalog_adapter_at(int index)
+{
+    static const struct adapter adapters[] = {
+        {GIVES_ARRAY, NULL, slicer_open, has_array},
+        {GIVES_BAYER, "debayer", render_open_filter, has_mosaic},
+        {GIVES_GEOMETRY, POINTS, points_open, has_geometry},
+        {8, POINTS, render_open_points, has_mosaic},
+    };
+    return index < COUNT_OF(adapters) ? &adapters[index] : NULL;
 }

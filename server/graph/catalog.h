@@ -17,5 +17,17 @@ bool catalog_is_code(const struct pass_spec *spec);
 /* Opens a pass of any kind. */
 pass_opener catalog_open;
 
-/* The built-in that makes a picture of such data, or NULL if it is one already. */
+/* A built-in that a chain puts after a source, to make a picture of one kind of data. */
+struct adapter {
+    enum pass_gives follows; /* the sources that may bring this */
+    const char *name;        /* NULL to go by the source's */
+    pass_opener *open;
+    /* Whether a source's frame needs it. `frame` is NULL for a source of images. */
+    bool (*suits)(const struct frame *frame);
+};
+
+/* In the order in which they run. NULL past the last. */
+const struct adapter *catalog_adapter_at(int index);
+
+/* The built-in that makes a picture of such an image, or NULL if it is one already. */
 const char *catalog_adapter(const struct meaning *meaning);

@@ -4,76 +4,139 @@
 #include "base/memory.h"
 #include "graph/chain.h"
 
+/* What a scene calls the input of a pass that takes an array or geometry. */
+#define FRAME_INPUT "inputImage"
+
 struct build {
     struct chain *chain;
     struct scene scene;
     const struct chain *old;
     const struct pass_spec *base;
-    /* A step's own node, and the one whose output stands for it: its adapter, if it has one. */
-    int own_nodes[SCENE_MAX_STEPS], last_nodes[SCENE_MAX_STEPS];
+    int first_nodes[SCENE_MAX_STEPS]; /* of each step */
 };
 
-static struct unit *find_or_open(const struct build *build, const char *name, const json_t *spec,
-                                 struct error *error)
+static struct instance *find_or_open(const struct build *build, const struct step *step,
+                                     struct error *error)
 {
     for (int i = 0; build->old && i < build->old->count; i++) {
         const struct node *node = &build->old->nodes[i];
-        if (strcmp(node->name, name) == 0 && unit_is_current(node->unit, spec, build->scene.stamps))
-            return unit_ref(node->unit);
+        if (strcmp(node->name, step->name) == 0 &&
+            instance_is_current(node->instance, step->spec, build->scene.stamps))
+            return instance_ref(node->instance);
     }
-    return unit_open(spec, build->base, build->scene.stamps, error);
+    return instance_open(step->spec, build->base, build->scene.stamps, error);
 }
 
-/* Its first input follows the node before it, until a scene says otherwise. */
-static struct node *append_node(struct chain *chain, const char *name, struct unit *unit)
+static struct instance *find_or_open_adapter(const struct build *build, const char *name,
+                                             const struct adapter *adapter, struct error *error)
 {
-    chain->nodes = memory_resize(chain->nodes, chain->count + 1, sizeof *chain->nodes);
-    struct node *node = &chain->nodes[chain->count];
+    for (int i = 0; build->old && i < build->old->count; i++) {
+        const struct node *node = &build->old->nodes[i];
+        if (node->adapter == adapter && strcmp(node->name, name) == 0)
+            return instance_ref(node->instance);
+    }
+    struct pass_spec spec = *build->base;
+    spec.path = adapter->name ? adapter->name : name;
+    struct pass *pass = adapter->open(&spec, error);
+    return pass ? instance_adopt(pass) : NULL;
+}
+
+/* It follows the step before it, until a scene says otherwise. */
+static struct node *append_node(struct chain *chain, const char *name, struct instance *instance)
+{
+    const struct pass *pass = instance->pass;
+    int index = chain->count++;
+    chain->nodes = memory_resize(chain->nodes, chain->count, sizeof *chain->nodes);
+    struct node *node = &chain->nodes[index];
     *node = (struct node){
-        .is_prefixed = true, .unit = unit, .adapter = unit->adapter, .format = unit->pass->format};
+        .instance = instance, .first = index, .frame_from = -1, .format = pass->format};
     strcpy(node->name, name);
     for (int i = 0; i < PASS_MAX_INPUTS; i++)
         node->inputs[i].node = -1;
-    if (unit->pass->input_count > 0)
-        node->inputs[0].node = chain->count - 1;
-    chain->count++;
+    if (pass->ops->read)
+        node->frame_from = index;
+    else if (pass->takes != DATA_IMAGE && index > 0)
+        node->frame_from = chain->nodes[index - 1].first;
+    else if (pass->input_count > 0)
+        node->inputs[0].node = index - 1;
     return node;
 }
 
-static bool is_used_by_hand(const struct scene *scene, int after, const char *adapter)
+static bool is_used_by_hand(const struct scene *scene, int after, const char *name)
 {
-    for (int i = after + 1; i < scene->count; i++)
-        if (strcmp(json_string_value(json_object_get(scene->steps[i].spec, "path")), adapter) == 0)
+    for (int i = after + 1; name && i < scene->count; i++)
+        if (strcmp(json_string_value(json_object_get(scene->steps[i].spec, "path")), name) == 0)
             return true;
     return false;
 }
 
-static bool append_adapter(struct build *build, const char *adapter, struct error *error)
+static void name_adapter(const struct build *build, const char *stem, char name[NAME_SIZE])
 {
-    char name[NAME_SIZE];
-    struct wire unused;
-    strcpy(name, adapter);
+    struct wire taken;
+    struct error is_free;
+    strcpy(name, stem);
     scene_make_unique(&build->scene, name);
-    for (int number = 2; chain_find_output(build->chain, name, &unused, error); number++) {
-        name_with_number(name, adapter, number);
+    for (int number = 2; chain_find_output(build->chain, name, &taken, &is_free); number++) {
+        name_with_number(name, stem, number);
         scene_make_unique(&build->scene, name);
     }
-    json_t *spec = json_pack("{ss s{}}", "path", adapter, "entry");
-    struct unit *unit = find_or_open(build, name, spec, error);
-    json_decref(spec);
-    return unit && append_node(build->chain, name, unit);
 }
 
-static bool open_step(struct build *build, int index, struct unit *given, struct error *error)
+static bool append_adapter(struct build *build, int step, const struct adapter *adapter,
+                           struct error *error)
+{
+    const struct step *source = &build->scene.steps[step];
+    char name[NAME_SIZE];
+    if (adapter->name)
+        name_adapter(build, adapter->name, name);
+    else
+        strcpy(name, source->name);
+    struct instance *instance = find_or_open_adapter(build, name, adapter, error);
+    if (!instance)
+        return false;
+    struct node *node = append_node(build->chain, name, instance);
+    node->adapter = adapter;
+    node->is_prefixed = adapter->name || source->is_prefixed;
+    node->first = node->frame_from = build->first_nodes[step];
+    if (adapter->follows == 8)
+        node->inputs[0].node = node->first;
+    return true;
+}
+
+static unsigned gives(const struct pass *pass, bool is_given)
+{
+    if (pass->ops->read || pass->gives)
+        return pass->gives;
+    return (is_given || pass->expected.bayer ? GIVES_BAYER : 0) |
+           (is_given || pass->expected.vertex_count ? 8 : 0);
+}
+
+static bool append_adapters(struct build *build, int step, bool is_given, struct error *error)
+{
+    struct chain *chain = build->chain;
+    int first = build->first_nodes[step];
+    const struct pass *source = chain->nodes[first].instance->pass;
+    const struct adapter *adapter;
+    for (int i = 0; (adapter = catalog_adapter_at(i)); i++)
+        if ((gives(source, is_given) & adapter->follows) &&
+            !is_used_by_hand(&build->scene, step, adapter->name) &&
+            !append_adapter(build, step, adapter, error))
+            return false;
+    for (int i = first; i < chain->count; i++)
+        chain->nodes[i].last = chain->count - 1;
+    return true;
+}
+
+static bool open_step(struct build *build, int index, struct instance *given, struct error *error)
 {
     const struct step *step = &build->scene.steps[index];
-    struct unit *unit =
-        given ? unit_ref(given) : find_or_open(build, step->name, step->spec, error);
-    if (!unit)
+    struct instance *instance = given ? instance_ref(given) : find_or_open(build, step, error);
+    if (!instance)
         return false;
-    build->own_nodes[index] = build->chain->count;
-    struct node *node = append_node(build->chain, step->name, unit);
+    build->first_nodes[index] = build->chain->count;
+    struct node *node = append_node(build->chain, step->name, instance);
     node->is_prefixed = step->is_prefixed;
+    node->is_active = true;
 
     const json_t *entry = json_object_get(step->spec, "entry");
     const char *format = json_string_value(json_object_get(entry, "format"));
@@ -82,11 +145,7 @@ static bool open_step(struct build *build, int index, struct unit *given, struct
         error_prefix(error, "pass %s", step->name);
         return false;
     }
-    bool is_adapted = node->adapter && !is_used_by_hand(&build->scene, index, node->adapter);
-    if (is_adapted && !append_adapter(build, node->adapter, error))
-        return false;
-    build->last_nodes[index] = build->chain->count - 1;
-    return true;
+    return append_adapters(build, index, given, error);
 }
 
 static int find_input(const struct pass *pass, const char *name)
@@ -97,71 +156,55 @@ static int find_input(const struct pass *pass, const char *name)
     return -1;
 }
 
+/* `from` is [step index, output name]. */
+static bool wire_input(struct build *build, struct node *node, const char *name, const json_t *from,
+                       struct error *error)
+{
+    const struct node *nodes = build->chain->nodes;
+    const struct pass *pass = node->instance->pass;
+    int first = build->first_nodes[json_integer_value(json_array_get(from, 0))];
+    if (pass->takes != DATA_IMAGE && strcmp(name, FRAME_INPUT) == 0) {
+        node->frame_from = first;
+        return true;
+    }
+    int input = find_input(pass, name);
+    if (input < 0)
+        return FAIL(error, ERROR_BAD_FILE, "pass %s has no input named \"%s\"", node->name, name);
+    const char *output = json_string_value(json_array_get(from, 1));
+    struct wire *wire = &node->inputs[input];
+    wire->node = nodes[first].last;
+    wire->output = instance_find_output(nodes[wire->node].instance, output);
+    return wire->output >= 0 || FAIL(error, ERROR_BAD_FILE, "pass %s has no output named \"%s\"",
+                                     nodes[first].name, output);
+}
+
 static bool wire_step(struct build *build, int index, struct error *error)
 {
     json_t *inputs = build->scene.steps[index].inputs, *from;
-    struct node *nodes = build->chain->nodes, *node = &nodes[build->own_nodes[index]];
+    struct node *node = &build->chain->nodes[build->first_nodes[index]];
     if (inputs)
         node->inputs[0].node = -1;
     const char *name;
-    json_object_foreach (inputs, name, from) {
-        int input = find_input(node->unit->pass, name);
-        if (input < 0)
-            return FAIL(error, ERROR_BAD_FILE, "pass %s has no input named \"%s\"", node->name,
-                        name);
-        struct wire *wire = &node->inputs[input];
-        const char *output = json_string_value(json_array_get(from, 1));
-        wire->node = build->last_nodes[json_integer_value(json_array_get(from, 0))];
-        wire->output = unit_find_output(nodes[wire->node].unit, output);
-        if (wire->output < 0)
-            return FAIL(error, ERROR_BAD_FILE, "pass %s has no output named \"%s\"",
-                        nodes[wire->node].name, output);
-    }
+    json_object_foreach (inputs, name, from)
+        if (!wire_input(build, node, name, from, error))
+            return false;
     return true;
 }
 
+/* Any node of a step may turn out to be the one that makes its first output. */
 static void trace_wires(struct chain *chain, int reader)
 {
     for (int i = 0; i < PASS_MAX_INPUTS; i++) {
         struct wire wire = chain->nodes[reader].inputs[i];
-        if (wire.node >= 0)
-            chain->nodes[wire.node].read_outputs |= 1u << wire.output;
-        if (wire.node >= reader) {
-            chain->nodes[wire.node].fed_back_outputs |= 1u << wire.output;
-            chain->uses |= USES_TIME;
-        }
+        if (wire.node < 0)
+            continue;
+        chain->nodes[wire.node].read_outputs |= 1u << wire.output;
+        if (wire.node < reader)
+            continue;
+        chain->uses |= USES_TIME;
+        for (int n = wire.output ? wire.node : chain->nodes[wire.node].first; n <= wire.node; n++)
+            chain->nodes[n].fed_back_outputs |= 1u << wire.output;
     }
-}
-
-static bool gather_params(struct chain *chain, struct node *node, struct error *error)
-{
-    const struct param_list *own = &node->unit->pass->params;
-    node->param_indices = memory_zeroed(own->count, sizeof *node->param_indices);
-    node->values = memory_zeroed(own->count, sizeof *node->values);
-    for (int i = 0; i < own->count; i++) {
-        struct param param = own->items[i];
-        if (!param.label[0])
-            strcpy(param.label, own->items[i].name);
-        if (node->is_prefixed && !strchr(param.name, '.'))
-            text_print(param.name, sizeof param.name, "%s.%s", node->name, own->items[i].name);
-        if (param_list_find(&chain->params, param.name) < 0 &&
-            !param_list_add(&chain->params, &param, 1, error))
-            return false;
-        node->param_indices[i] = param_list_find(&chain->params, param.name);
-    }
-    return true;
-}
-
-static void gather_the_rest(struct chain *chain, const struct node *node)
-{
-    const struct pass *pass = node->unit->pass;
-    chain->uses |= pass->uses;
-    for (size_t i = 0; i < json_array_size(pass->notices); i++)
-        json_array_append_new(chain->notices, json_copy(json_array_get(pass->notices, i)));
-    for (int i = 0; pass->extra_outputs && pass->extra_outputs[i]; i++)
-        json_array_append_new(chain->outputs,
-                              json_sprintf("%s.%s", node->name, pass->extra_outputs[i]));
-    json_array_append_new(chain->outputs, json_string(node->name));
 }
 
 static bool build_chain(struct build *build, const struct recipe *recipe, struct error *error)
@@ -182,12 +225,14 @@ static bool build_chain(struct build *build, const struct recipe *recipe, struct
         if (!wire_step(build, i, error))
             return false;
     for (int i = 0; i < chain->count; i++) {
+        const struct pass *pass = chain->nodes[i].instance->pass;
         trace_wires(chain, i);
-        gather_the_rest(chain, &chain->nodes[i]);
-        if (!gather_params(chain, &chain->nodes[i], error))
-            return false;
+        chain->uses |= pass->uses;
+        chain->is_live |= pass->is_live || (pass->ops->has_news && !pass->ops->read &&
+                                            pass->gives == 0 && !recipe->given);
+        chain->depends_on_data |= chain->nodes[i].adapter || pass->ops->fit_params;
     }
-    return true;
+    return chain_gather_params(chain, error);
 }
 
 struct chain *chain_open(const struct recipe *recipe, const struct chain *old,
@@ -196,8 +241,7 @@ struct chain *chain_open(const struct recipe *recipe, const struct chain *old,
     struct build build = {.chain = NEW(struct chain), .old = old, .base = base};
     scene_init(&build.scene, stamps);
     build.chain->defaults = json_incref(build.scene.defaults);
-    build.chain->notices = json_incref(build.scene.notices);
-    build.chain->outputs = json_array();
+    build.chain->scene_notices = json_incref(build.scene.notices);
     bool ok = build_chain(&build, recipe, error);
     scene_release(&build.scene);
     if (ok)
@@ -211,29 +255,14 @@ void chain_close(struct chain *chain)
     if (!chain)
         return;
     for (int i = 0; i < chain->count; i++) {
-        unit_unref(chain->nodes[i].unit);
+        instance_unref(chain->nodes[i].instance);
         free(chain->nodes[i].param_indices);
         free(chain->nodes[i].values);
+        param_list_clear(&chain->nodes[i].fitted);
     }
     free(chain->nodes);
     param_list_clear(&chain->params);
     json_decref(chain->defaults);
-    json_decref(chain->notices);
-    json_decref(chain->outputs);
+    json_decref(chain->scene_notices);
     free(chain);
-}
-
-bool chain_find_output(const struct chain *chain, const char *name, struct wire *wire,
-                       struct error *error)
-{
-    size_t length = strcspn(name, ".");
-    for (wire->node = 0; wire->node < chain->count; wire->node++) {
-        const struct node *node = &chain->nodes[wire->node];
-        if (strlen(node->name) != length || strncmp(node->name, name, length) != 0)
-            continue;
-        wire->output = unit_find_output(node->unit, name + length + (name[length] == '.'));
-        if (wire->output >= 0)
-            return true;
-    }
-    return FAIL(error, ERROR_NOT_FOUND, "there is no pass named \"%s\"", name);
 }

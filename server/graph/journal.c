@@ -2,14 +2,13 @@
 
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "graph/journal_pages.h"
 
-enum { MAX_SUSPECTS = 1024, MAX_BANS = 256, STATE_SIZE = 128 << 10 };
+enum { MAX_SUSPECTS = 1024, MAX_BANS = 256 };
 enum { RENDERER, FIRST_LOADER, NOBODY = FIRST_LOADER + JOURNAL_MAX_LOADERS };
 
 struct suspects {
@@ -23,15 +22,6 @@ struct ban {
     char reason[2 * JOURNAL_TEXT_SIZE];
 };
 
-/* A crash may come in the middle of a write, so the two texts are written in turn. */
-struct page {
-    atomic_bool is_named;
-    char stream[NAME_SIZE];
-    atomic_int current;
-    bool has_overflowed;
-    char texts[2][STATE_SIZE];
-};
-
 static struct journal {
     _Atomic int64_t turn_start;
     char fault[JOURNAL_TEXT_SIZE];
@@ -41,67 +31,14 @@ static struct journal {
     struct suspects on_probation;
     struct ban bans[MAX_BANS];
     int ban_count;
-
-    int max_streams;
-    atomic_int stream_count;
-    struct page pages[]; /* what is never touched takes no memory */
 } * journal;
 
 static _Thread_local int this_thread = RENDERER;
 
 bool journal_open(int max_streams, struct error *error)
 {
-    void *memory = mmap(NULL, sizeof *journal + max_streams * sizeof *journal->pages,
-                        PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
-        return FAIL(error, ERROR_OUT_OF_MEMORY, "cannot map the supervisor's memory: %m");
-    journal = memory;
-    journal->max_streams = max_streams;
-    return true;
-}
-
-static struct page *find_page(const char *stream)
-{
-    for (int i = 0; i < MIN(journal->stream_count, journal->max_streams); i++)
-        if (journal->pages[i].is_named && strcmp(journal->pages[i].stream, stream) == 0)
-            return &journal->pages[i];
-    return NULL;
-}
-
-static struct page *find_or_add_page(const char *stream)
-{
-    struct page *page = find_page(stream);
-    if (page || journal->stream_count >= journal->max_streams)
-        return page;
-    int index = journal->stream_count++;
-    if (index >= journal->max_streams)
-        return NULL;
-    page = &journal->pages[index];
-    strcpy(page->stream, stream);
-    page->is_named = true;
-    return page;
-}
-
-void journal_remember(const char *stream, const json_t *state)
-{
-    struct page *page = journal ? find_or_add_page(stream) : NULL;
-    if (!page)
-        return;
-    char *text = page->texts[!page->current];
-    size_t length = json_dumpb(state, text, STATE_SIZE, JSON_COMPACT);
-    if (length < STATE_SIZE) {
-        text[length] = '\0';
-        page->current = !page->current;
-    } else if (!page->has_overflowed) {
-        page->has_overflowed = true;
-        log_warn("%s: values beyond %d KiB will not outlast a restart", stream, STATE_SIZE >> 10);
-    }
-}
-
-json_t *journal_recall(const char *stream)
-{
-    struct page *page = journal ? find_page(stream) : NULL;
-    return page ? json_loads(page->texts[page->current], 0, NULL) : NULL;
+    journal = journal_share(sizeof *journal, error);
+    return journal && journal_open_pages(max_streams, error);
 }
 
 void journal_note_turn(int64_t start)

@@ -1,5 +1,6 @@
-/* What outlasts a crash: each stream's chosen values, and which of the user's passes were at work.
- * It lies in memory that the supervisor shares with its children, so a note costs no system call.
+/* What outlasts a crash: each stream's state, the last frames that nobody would send again, and
+ * which of the user's passes were at work. It lies in memory that the supervisor shares with its
+ * children, so a note costs no system call.
  *
  * A pass is known by a key, which changes with its files. In a process with no journal, the child's
  * functions do nothing. */
@@ -8,9 +9,9 @@
 #include <jansson.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/blob.h"
 
-enum { JOURNAL_TEXT_SIZE = 512, JOURNAL_MAX_LOADERS = 4 };
+enum { JOURNAL_KEY_SIZE = 320, JOURNAL_TEXT_SIZE = 512, JOURNAL_MAX_LOADERS = 4 };
 
 /* For the supervisor. */
 
@@ -28,11 +29,34 @@ const char *journal_blame(const char *cause);
 
 /* For the child. */
 
-/* Only one thread at a time may write about one stream. */
-void journal_remember(const char *stream, const json_t *state);
+/* One stream's state. Only one thread at a time may use a page, and all accept NULL. */
+struct journal_page;
+
+/* The page that an earlier child used under `key`, or else a blank one. NULL if there is no room.
+ * Only one thread at a time may call this or journal_list_unclaimed(). */
+struct journal_page *journal_claim(const char *key);
+
+/* The states on the pages of earlier children that this one has not claimed, as an array. */
+json_t *journal_list_unclaimed(void);
+
+void journal_remember(struct journal_page *page, const json_t *state);
 
 /* What was last remembered, or NULL. The caller owns it. */
-json_t *journal_recall(const char *stream);
+json_t *journal_recall(const struct journal_page *page);
+
+/* Frees the page for another stream. */
+void journal_forget(struct journal_page *page);
+
+/* Bytes that a later child can get back by their offset and size, until the blob is released. */
+struct kept {
+    struct blob *bytes; /* read-only; NULL for none */
+    int64_t offset;
+};
+
+/* Copies `head` and then `body`. With no journal it succeeds, and keeps nothing. */
+bool journal_keep(const struct blob *head, const struct blob *body, struct kept *kept,
+                  struct error *error);
+bool journal_fetch(int64_t offset, size_t size, struct kept *kept, struct error *error);
 
 void journal_note_turn(int64_t start);
 

@@ -1,61 +1,130 @@
-/* All of a stream's parameters, and their values. The stream's lock guards it. */
+/* All of a stream's parameters, and their values. The stream's lock guards it.
+ *
+ * The list has every parameter that the stream can have, so any can be set before the data comes.
+ * Values are kept as they were set. Viewers are offered the parameters that suit the present data,
+ * with values that are clamped to it. */
 #pragma once
 
 #include "graph/chain.h"
-#include "view/display.h"
+#include "stream/settings.h"
+
+/* Who set a value, which decides how long it lasts. */
+enum setter {
+    SET_BY_USER,    /* for good */
+    SET_BY_PROGRAM, /* until the next run */
+    SETTER_COUNT,
+};
+
+/* A view.size that lasts as long as its viewer. */
+struct held_size {
+    const void *viewer;
+    double size[2];
+};
+
+struct control_value {
+    struct value set;   /* or else the default. An event's is how many frames it is owed */
+    struct value found; /* by the last frame; it stands in for the other while its `is_set` */
+    struct value told;  /* to viewers */
+};
 
 struct controls {
-    /* The chain's come first, then the display's, the stream's own, and a publisher's. */
+    /* The chain's come first, then the display's, the stream's own, and a program's. */
     struct param_list params;
-    struct value *values;
-    uint32_t revision;
-    json_t *chosen; /* what was ever set, by name. It outlasts the list, which a reload replaces */
-    struct moment hands; /* its pointer and keys */
+    struct param_list fitted; /* the chain's and the display's, as they suit the data */
+    struct control_value *values;
+    json_t *set_by[SETTER_COUNT]; /* by name. They outlast the list, which a reload replaces */
+    uint32_t revision, taken_revision;
+
+    struct input input;
+    bool seeks;                   /* time.now was set since the last frame */
+    struct held_size *held_sizes; /* the newest last */
+    int held_size_count;
 
     /* What the list is built from, beside the chain. */
-    struct param_list declared;
-    bool wants_pointer;
+    struct param_list declared; /* by a program */
+    bool has_program, has_ended;
     int fixed_width, fixed_height; /* 0 unless --size is given */
 };
 
-/* One frame's view of the controls. */
-struct settings {
-    uint32_t revision;
-    struct value *values;        /* a copy, which starts with the chain's */
-    const struct value *display; /* within it */
-    int view_width, view_height;
-    bool view_is_chosen; /* if not, the picture takes the data's size */
-    int pass;            /* an index into the chain's outputs */
-    bool is_paused, restarts, steps;
-    double speed;
-    int history_depth, history_back;
-    bool pins;
-    enum comparison comparison;
-    float wipe;
-    struct moment hands;
-};
+/* The list: controls_list.c */
 
+void controls_init(struct controls *controls);
 void controls_release(struct controls *controls);
 
-/* Lists the parameters afresh, or changes nothing. `chain` may be NULL. */
+/* Lists the parameters afresh, or changes nothing. `chain` may be NULL. If it is a new one, call
+ * controls_fit() before anything else. */
 bool controls_build(struct controls *controls, const struct chain *chain, struct error *error);
 
-/* Applies an update, all or nothing. Returns what was set, as clamped, with its side effects. */
-json_t *controls_set(struct controls *controls, const json_t *update, struct error *error);
+/* Takes the chain's and the display's parameters as they now are. Returns whether viewers must be
+ * given the list again. */
+bool controls_fit(struct controls *controls, const struct param *params, int count);
 
-/* Turns an array of [name, value] into an update. Strings are read as on the command line. */
-json_t *controls_parse(const struct controls *controls, const json_t *assignments,
-                       struct error *error);
+/* The parameter as it suits the data. It borrows its options. */
+struct param controls_offer(const struct controls *controls, int index);
 
-bool controls_has_event(const struct controls *controls);
+json_t *controls_describe(const struct controls *controls);
+
+/* Updates: controls_set.c */
+
+struct update {
+    const json_t *values; /* by name */
+    enum setter setter;
+    const void *viewer; /* whose leaving undoes a view.size; or NULL */
+    /* The list suits the data that the update is meant for, so what it lacks can be refused. */
+    bool is_strict;
+};
+
+/* Applies it, all or nothing. Returns what was set, as clamped, with its side effects. */
+json_t *controls_set(struct controls *controls, struct update update, struct error *error);
+
+/* Applies first values, an array of [name, value] or [name, value, file]. Strings are read as on
+ * the command line. What a file has and the stream lacks is skipped, and told in `notices`. */
+bool controls_assign(struct controls *controls, const json_t *assignments, json_t *notices,
+                     struct error *error);
+
+/* Returns a parameter to its default. It need not be in the list. */
+void controls_unset(struct controls *controls, const char *name);
+
+/* Forgets the viewer's size. Returns whether view.size has changed. */
+bool controls_release_size(struct controls *controls, const void *viewer);
+
+/* Values: controls.c */
+
+/* What was set, or the default. A parameter that the stream lacks reads as zeros. */
+const struct value *controls_value(const struct controls *controls, const char *name);
+
+/* What viewers are shown. */
+struct value controls_shown(const struct controls *controls, int index);
+
+/* Those of all that are offered, by name. */
+json_t *controls_values(const struct controls *controls);
+
+/* Those that have changed by themselves since the last call, or NULL. */
+json_t *controls_take_news(struct controls *controls);
+
+/* Notes that viewers have been told every value. */
+void controls_note_told(struct controls *controls);
+
+/* How many frames it will take for every event to have had its own. */
+int controls_frames_owed(const struct controls *controls);
+
 bool controls_is_paused(const struct controls *controls);
 
-/* Fills `settings`, whose `values` it reallocates, and uses up the events. Returns whether there
- * were any: the frame after this one will then differ from it. */
+/* Fills `settings`, whose `values` it reallocates. */
+void controls_read(const struct controls *controls, struct settings *settings);
+
+/* The same for a frame, which uses up one of each event. Returns whether there were any: the frame
+ * after this one will then differ from it. */
 bool controls_take(struct controls *controls, struct settings *settings);
 
-/* Records what a frame found for the values that are left to the server. */
-void controls_follow(struct controls *controls, const double range[2], struct shape picture);
+/* What a frame found for the values that are left to the server. */
+struct findings {
+    double time;
+    struct shape data;
+    bool has_picture; /* and so the next two */
+    struct shape picture;
+    double range[2];
+};
 
-json_t *controls_values(const struct controls *controls);
-json_t *controls_describe(const struct controls *controls);
+/* Returns whether that changed what a restart should bring back. */
+bool controls_follow(struct controls *controls, const struct findings *findings);

@@ -1,44 +1,16 @@
-/* The list of streams, and the threads that work through it. */
-#include "stream/engine.h"
-
+/* The threads that work through the streams. */
 #include <string.h>
 
-#include "base/bell.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/workers.h"
-#include "graph/journal.h"
-#include "sources/posted.h"
-#include "sources/source.h"
-#include "stream/state.h"
+#include "stream/engine_private.h"
 
-enum { LOADER_COUNT = 2 };
 _Static_assert((int)LOADER_COUNT <= JOURNAL_MAX_LOADERS, "each loader has its own suspects");
 
 /* With one viewer at 1080p, the CPU back end's default keeps the server under 200 MB. */
 enum { CUDA_HISTORY_MEMORY = 1024 << 20, CPU_HISTORY_MEMORY = 32 << 20 };
-
-struct loader {
-    struct engine *engine;
-    pthread_t thread;
-    bool is_running;
-    struct bell bell;
-};
-
-struct engine {
-    struct host host;
-    pthread_t render_thread;
-    struct bell render_bell, started;
-    struct error start_error;
-    struct loader loaders[LOADER_COUNT];
-    atomic_bool is_stopping;
-    _Atomic int64_t turn_started_at; /* 0 between turns */
-
-    pthread_mutex_t adding;
-    struct stream **streams; /* only ever appended to, so readers need no lock */
-    atomic_int stream_count;
-};
 
 static void wake_loaders(void *context)
 {
@@ -51,13 +23,14 @@ static void wake_loaders(void *context)
 static int64_t load_streams(struct engine *engine)
 {
     int64_t next = NEVER;
-    for (int i = 0; i < engine->stream_count && !engine->is_stopping; i++) {
-        struct stream *stream = engine->streams[i];
-        int64_t poll_at = stream_poll_files(stream);
+    struct stream **streams = engine_list(engine);
+    for (struct stream **stream = streams; *stream && !engine->is_stopping; stream++) {
+        int64_t poll_at = stream_poll_files(*stream);
         next = MIN(next, poll_at);
-        if (stream_load(stream))
+        if (stream_load(*stream))
             next = 0;
     }
+    stream_list_free(streams);
     return next;
 }
 
@@ -83,6 +56,50 @@ static void note_turn(struct engine *engine, int64_t start)
     journal_note_turn(start);
 }
 
+/* It lies on the stack of the thread that waits for it. */
+struct call {
+    void (*run)(void *context);
+    void *context;
+    struct bell done;
+    struct call *next;
+};
+
+bool engine_call(struct engine *engine, void (*run)(void *context), void *context)
+{
+    if (pthread_equal(pthread_self(), engine->render_thread)) {
+        run(context);
+        return true;
+    }
+    struct call call = {run, context, BELL_INITIALIZER};
+    pthread_mutex_lock(&engine->lock);
+    bool is_taken = !engine->refuses_calls;
+    if (is_taken) {
+        call.next = engine->calls;
+        engine->calls = &call;
+        bell_ring(&engine->render_bell);
+    }
+    pthread_mutex_unlock(&engine->lock);
+    if (is_taken)
+        bell_wait(&call.done, NEVER);
+    return is_taken;
+}
+
+static void serve_calls(struct engine *engine, bool is_last_time)
+{
+    pthread_mutex_lock(&engine->lock);
+    struct call *call = engine->calls;
+    engine->calls = NULL;
+    engine->refuses_calls = is_last_time;
+    pthread_mutex_unlock(&engine->lock);
+    for (struct call *next; call; call = next) {
+        next = call->next;
+        note_turn(engine, clock_now());
+        call->run(call->context);
+        note_turn(engine, 0);
+        bell_ring(&call->done);
+    }
+}
+
 /* The streams whose turn it is. */
 struct batch {
     struct stream **streams;
@@ -90,21 +107,29 @@ struct batch {
     int count;
 };
 
-/* Returns when the next stream is due. */
+/* Returns when the next stream is due. One that waits for a pass's worker is woken by that. */
 static int64_t begin_turns(struct engine *engine, struct batch *batch)
 {
+    pthread_mutex_lock(&engine->lock);
+    int count = engine->stream_count;
+    memcpy(batch->streams, engine->streams, count * sizeof *batch->streams);
+    pthread_mutex_unlock(&engine->lock);
+
     int64_t next = NEVER;
     batch->count = 0;
-    for (int i = 0; i < engine->stream_count; i++) {
-        struct stream *stream = engine->streams[i];
+    for (int i = 0; i < count; i++) {
+        struct stream *stream = batch->streams[i];
         stream_adopt(stream);
         int64_t due = stream_due(stream), now = clock_now();
+        if (due > now) {
+            stream_rest(stream);
+        } else {
+            note_turn(engine, now);
+            if (!stream_begin_turn(stream, now, &batch->outputs[batch->count]))
+                continue;
+            batch->streams[batch->count++] = stream;
+        }
         next = MIN(next, due);
-        if (due > now)
-            continue;
-        note_turn(engine, now);
-        batch->outputs[batch->count] = stream_begin_turn(stream, now);
-        batch->streams[batch->count++] = stream;
     }
     return next;
 }
@@ -139,7 +164,8 @@ static bool start_thread(pthread_t *thread, void *(*run)(void *), void *context,
 static bool start_up(struct engine *engine, struct error *error)
 {
     struct host *host = &engine->host;
-    if (!(host->gpu = gpu_open(&host->options.gpu, error)))
+    if (!(host->gpu = gpu_open(&host->options.gpu, error)) ||
+        !video_start(host->gpu, host->options.video, error))
         return false;
     if (host->options.history_memory == 0)
         host->options.history_memory =
@@ -150,6 +176,43 @@ static bool start_up(struct engine *engine, struct error *error)
     return true;
 }
 
+static void *await_workers(void *context)
+{
+    struct engine *engine = context;
+    workers_drain();
+    engine->are_workers_idle = true;
+    bell_ring(&engine->render_bell);
+    return NULL;
+}
+
+/* A worker may be in engine_call(), so this thread goes on serving while another waits for them. */
+static void drain_workers(struct engine *engine)
+{
+    pthread_t waiter;
+    struct error error;
+    bool has_waiter = start_thread(&waiter, await_workers, engine, &error);
+    while (has_waiter && !engine->are_workers_idle) {
+        serve_calls(engine, false);
+        bell_wait(&engine->render_bell, NEVER);
+    }
+    serve_calls(engine, true);
+    if (has_waiter)
+        pthread_join(waiter, NULL);
+    workers_drain();
+}
+
+static void close_streams(struct stream **streams, int count)
+{
+    const struct error stopping = {ERROR_UNAVAILABLE, "the server is stopping"};
+    for (int i = 0; i < count; i++)
+        stream_refuse_requests(streams[i], &stopping);
+    workers_drain();
+    for (int i = 0; i < count; i++) {
+        stream_close(streams[i]);
+        stream_unref(streams[i]);
+    }
+}
+
 static void shut_down(struct engine *engine)
 {
     struct host *host = &engine->host;
@@ -157,13 +220,11 @@ static void shut_down(struct engine *engine)
     for (int i = 0; i < LOADER_COUNT; i++)
         if (engine->loaders[i].is_running)
             pthread_join(engine->loaders[i].thread, NULL);
-    workers_drain();
-    for (int i = 0; i < engine->stream_count; i++)
-        stream_destroy(engine->streams[i]);
-    if (host->tools.jpeg)
-        jpeg_encoder_destroy(host->tools.jpeg);
-    if (host->gpu)
-        gpu_buffer_free(host->gpu, &host->tools.probed);
+    drain_workers(engine);
+    close_streams(engine->streams, engine->stream_count);
+    close_streams(engine->removed, engine->removed_count);
+    if (host->gpu && host->options.on_stop.wake)
+        waker_wake(host->options.on_stop);
     gpu_close(host->gpu);
 }
 
@@ -178,7 +239,9 @@ static void *run_renderer(void *context)
     bell_ring(&engine->started);
     /* Nobody is waiting for a frame that only the clock has asked for. */
     for (enum haste haste = HASTE_FULL; !engine->is_stopping;) {
+        serve_calls(engine, false);
         int64_t next = render_streams(engine, &batch, haste);
+        engine_close_removed(engine);
         haste = bell_wait(&engine->render_bell, next) ? HASTE_NONE : HASTE_FULL;
     }
     free(batch.streams);
@@ -194,21 +257,21 @@ struct engine *engine_create(const struct engine_options *options, struct error 
         .options = *options,
         .renderer = {bell_ring, &engine->render_bell},
         .loaders = {wake_loaders, engine},
-        .tools = {.fixed_width = options->width, .fixed_height = options->height},
     };
     if (options->max_streams == 0)
         engine->host.options.max_streams = ENGINE_DEFAULT_MAX_STREAMS;
     if (options->max_passes == 0)
         engine->host.options.max_passes = ENGINE_DEFAULT_MAX_PASSES;
     engine->render_bell = engine->started = BELL_INITIALIZER;
-    engine->adding = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    engine->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     for (int i = 0; i < LOADER_COUNT; i++)
         engine->loaders[i] = (struct loader){.engine = engine, .bell = BELL_INITIALIZER};
+    engine->streams = memory_zeroed(engine->host.options.max_streams, sizeof *engine->streams);
     if (!start_thread(&engine->render_thread, run_renderer, engine, error)) {
+        free(engine->streams);
         free(engine);
         return NULL;
     }
-    engine->streams = memory_zeroed(engine->host.options.max_streams, sizeof *engine->streams);
     bell_wait(&engine->started, NEVER);
     if (!engine->is_stopping)
         return engine;
@@ -223,6 +286,7 @@ void engine_destroy(struct engine *engine)
     bell_ring(&engine->render_bell);
     pthread_join(engine->render_thread, NULL);
     free(engine->streams);
+    free(engine->removed);
     free(engine);
 }
 
@@ -241,110 +305,4 @@ bool engine_is_healthy(struct engine *engine)
     int64_t started_at = engine->turn_started_at;
     int64_t longest = engine->host.options.longest_healthy_turn;
     return started_at == 0 || longest == 0 || clock_now() - started_at < longest;
-}
-
-struct stream *engine_stream(struct engine *engine, int index)
-{
-    return index < engine->stream_count ? engine->streams[index] : NULL;
-}
-
-struct stream *engine_find(struct engine *engine, const char *name)
-{
-    for (int i = 0; i < engine->stream_count; i++)
-        if (strcmp(engine->streams[i]->name, name) == 0)
-            return engine->streams[i];
-    return NULL;
-}
-
-/* With `adding` held. Takes `given`, which may be NULL, over. */
-static struct stream *append(struct engine *engine, const struct stream_plan *plan,
-                             struct pass *given, struct error *error)
-{
-    int limit = engine->host.options.max_streams;
-    if (!name_is_valid(plan->name)) {
-        error_set(error, ERROR_BAD_REQUEST, "a stream's name is 1 to 64 of A-Z a-z 0-9 _ -");
-    } else if (engine_find(engine, plan->name)) {
-        error_set(error, ERROR_CONFLICT, "the name %s belongs to another source", plan->name);
-    } else if (engine->stream_count == limit) {
-        error_set(error, ERROR_LIMIT, "there are %d streams already; raise --max-streams", limit);
-    } else {
-        struct stream *stream = stream_create(&engine->host, plan, given);
-        engine->streams[engine->stream_count] = stream;
-        engine->stream_count++;
-        wake_loaders(engine);
-        return stream;
-    }
-    pass_close(given);
-    return NULL;
-}
-
-struct stream *engine_add(struct engine *engine, const struct stream_plan *plan,
-                          struct error *error)
-{
-    char name[NAME_SIZE];
-    struct stream_plan named = *plan;
-    pthread_mutex_lock(&engine->adding);
-    for (int number = 2; engine_find(engine, named.name); number++) {
-        name_with_number(name, plan->name, number);
-        named.name = name;
-    }
-    struct stream *stream = append(engine, &named, NULL, error);
-    pthread_mutex_unlock(&engine->adding);
-    return stream;
-}
-
-struct stream *engine_publish(struct engine *engine, const char *name, struct pass *source,
-                              const json_t *passes, const json_t *memento, struct error *error)
-{
-    json_t *entries = scene_entries(passes);
-    struct stream_plan plan = {.name = name, .entries = entries, .memento = memento};
-    pthread_mutex_lock(&engine->adding);
-    struct stream *stream = append(engine, &plan, source, error);
-    pthread_mutex_unlock(&engine->adding);
-    json_decref(entries);
-    return stream;
-}
-
-struct post {
-    struct engine *engine;
-    char name[NAME_SIZE + 1]; /* so that a name which is too long stays too long */
-    struct blob *file;
-    struct request *request;
-};
-
-static struct stream *find_or_add_posted(struct engine *engine, const char *name,
-                                         struct error *error)
-{
-    pthread_mutex_lock(&engine->adding);
-    struct stream *stream = engine_find(engine, name);
-    if (!stream || !stream->given || !posted_is(stream->given->pass))
-        stream = append(engine, &(struct stream_plan){.name = name, .is_lazy = true},
-                        posted_create(), error);
-    pthread_mutex_unlock(&engine->adding);
-    return stream;
-}
-
-static void decode_post(void *context)
-{
-    struct post *post = context;
-    struct request *request = post->request;
-    struct error error;
-    struct stream *stream = NULL;
-    if (source_decode(post->file, &request->bitmap, &request->meaning, &error))
-        stream = find_or_add_posted(post->engine, post->name, &error);
-    blob_unref(post->file);
-    free(post);
-    if (stream)
-        stream_queue(stream, request);
-    else
-        request_answer(request, (struct answer){.error = &error});
-}
-
-void engine_post(struct engine *engine, const char *name, struct blob *file, struct reply reply)
-{
-    struct post *post = NEW(struct post);
-    *post = (struct post){
-        .engine = engine, .file = blob_ref(file), .request = request_create(REQUEST_POST, reply)};
-    text_print(post->name, sizeof post->name, "%s", name);
-    workers_post(decode_post, post);
 }

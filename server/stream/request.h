@@ -3,42 +3,35 @@
 
 #include <sys/queue.h>
 
-#include "encode/jpeg.h"
-#include "stream/frame.h"
+#include "graph/journal.h"
+#include "stream/inspection.h"
 #include "stream/stream.h"
 
 enum request_kind {
     REQUEST_LOADED, /* answered once the chain is open */
     REQUEST_FRAME,  /* a frame, of which nothing is sent back */
+    REQUEST_PARAMS, /* the values, once the list suits the data */
     REQUEST_POST,
-    REQUEST_SNAPSHOT,
-    REQUEST_PROBE,
+    REQUEST_INSPECTION,
 };
 
 struct request {
     TAILQ_ENTRY(request) link;
     enum request_kind kind;
-    struct reply reply;
-    struct snapshot_options snapshot;
-    int x, y;
-    struct bitmap bitmap; /* what is posted, or a snapshot's pixels on their way to a file */
+    struct reply reply; /* for all but an inspection */
+    struct inspection inspection;
+    struct bitmap bitmap; /* what is posted */
     struct meaning meaning;
+    struct kept kept; /* the file that it came as */
 };
 
 TAILQ_HEAD(requests, request);
 
-/* What all streams' answers are made with, on the render thread. */
-struct request_tools {
-    int fixed_width, fixed_height;
-    struct jpeg_encoder *jpeg;
-    struct gpu_buffer probed;
-};
-
 struct request *request_create(enum request_kind kind, struct reply reply);
 
-/* Each sends the reply, now or from a worker, and frees the request. The last two wait for the GPU.
- */
-void request_answer(struct request *request, struct answer answer);
-void request_serve_snapshot(struct request *request, struct frame *frame,
-                            struct request_tools *tools);
-void request_serve_probe(struct request *request, struct frame *frame, struct request_tools *tools);
+/* Each answers the request, and frees it. request_answer() takes `message` over. */
+void request_answer(struct request *request, json_t *message);
+void request_show(struct request *request, const struct inspected *inspected);
+void request_refuse(struct request *request, const struct error *error);
+
+void requests_refuse(struct requests *requests, const struct error *error);

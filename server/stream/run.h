@@ -4,11 +4,22 @@
 
 #include "stream/engine.h"
 
+/* What the pointer's coordinates refer to. All zeros before the first frame. */
+struct pointer_space {
+    struct shape shown; /* the image under the pointer */
+    /* The image that was sliced from the program's array, before any pass. Zeros if there is none.
+     */
+    struct shape sliced;
+    struct slice slice;
+    struct tiling tiles;
+};
+
 /* Called on any thread with the stream locked, so they only take note, and call no stream. */
 struct run_listener {
     void (*values_changed)(void *context);
-    /* For each update of the pointer, which is in pixels of a picture of `size`. */
-    void (*pointer_moved)(void *context, const double at[2], bool is_pressed, struct shape size);
+    /* For each update of the pointer, which is in pixels of the shown image. */
+    void (*pointer_moved)(void *context, const double at[2], bool is_pressed,
+                          const struct pointer_space *space);
     /* A notice or an error that the stream has logged. */
     void (*notice)(void *context, const char *text);
     void *context;
@@ -70,5 +81,5 @@ struct blob *run_keep_frame(struct stream *stream, const void *header, size_t he
 /* Makes a source that holds a kept frame, or returns NULL. It takes its own reference to `body`. */
 typedef struct pass *run_restorer(const void *header, size_t header_size, struct blob *body);
 
-/* After a crash, brings back the streams of runs that had ended. */
-void run_restore_all(struct engine *engine, run_restorer *restore);
+/* After a crash, brings back the streams that were POSTed, and those of runs that had ended. */
+void engine_restore(struct engine *engine, run_restorer *restore);

@@ -1,14 +1,22 @@
 /* A stream is a name, a list of passes and their parameters. This is how the outside sees it: any
- * thread may call these, and none waits for the GPU, a file or a compiler. A stream lives as long
- * as its engine. JSON that is returned belongs to the caller. */
+ * thread that holds a reference may call these, and none waits for the GPU, a file or a compiler.
+ * JSON that is returned belongs to the caller. */
 #pragma once
 
 #include "base/blob.h"
 #include "base/param.h"
+#include "base/stream_name.h"
+#include "sinks/snapshot_options.h"
 
 struct stream;
 
+/* Both accept NULL. A stream that was removed is freed when its last reference goes. Once the
+ * engine has been destroyed, stream_unref() is the only call that is left. */
+struct stream *stream_ref(struct stream *stream);
+void stream_unref(struct stream *stream);
+
 const char *stream_name(const struct stream *stream);
+const char *stream_label(const struct stream *stream);
 struct delivery *stream_delivery(const struct stream *stream);
 
 /* An entry of GET /api/streams. */
@@ -20,10 +28,19 @@ json_t *stream_describe(struct stream *stream);
 /* {name: value} */
 json_t *stream_values(struct stream *stream);
 
+/* The paths of the files that the last load tried, as an array. */
+json_t *stream_files(struct stream *stream);
+
 /* Applies {name: value}, all or nothing. Listeners get the `values` message before this returns,
  * along with `origin`, by which the one who asked can tell. */
 bool stream_set(struct stream *stream, const json_t *params, const void *origin,
                 struct error *error);
+
+/* The same, from a viewer, which is any pointer that stays the same. Its view.size, and the keys
+ * and the button that it holds, last only until stream_leave(). */
+bool stream_set_for(struct stream *stream, const void *viewer, const json_t *params,
+                    const void *origin, struct error *error);
+void stream_leave(struct stream *stream, const void *viewer);
 
 /* For a stream made by engine_publish(). Adds or replaces a parameter, described as in the `stream`
  * message. A value that was set under its name is kept. */
@@ -37,8 +54,8 @@ void stream_ask_for_pointer(struct stream *stream);
 void stream_set_passes(struct stream *stream, const json_t *passes);
 
 /* Hears `stream`, `values`, `stats` and `error` messages in order, starting with a `stream` and a
- * `stats`. It is called on any thread with the stream locked, so it only takes note: it must not
- * call the stream, and copies what it keeps of the message. */
+ * `stats`, and perhaps at last `removed`. It is called on any thread with the stream locked, so it
+ * only takes note: it must not call the stream, and copies what it keeps of the message. */
 struct stream_listener {
     void (*hear)(void *context, const json_t *message, const void *origin);
     void *context;
@@ -66,13 +83,8 @@ struct reply {
 void stream_await_load(struct stream *stream, struct reply reply);
 void stream_await_frame(struct stream *stream, struct reply reply);
 
-enum snapshot_format { SNAPSHOT_PNG, SNAPSHOT_JPEG, SNAPSHOT_NPY, SNAPSHOT_Y4M };
-
-struct snapshot_options {
-    enum snapshot_format format;
-    char pass[2 * NAME_SIZE]; /* empty for the displayed one */
-    int fit;                  /* if not 0, a picture is shrunk until its longer side is this */
-};
+/* Answers with stream_values(), once the list suits the data and every update so far. */
+void stream_await_params(struct stream *stream, struct reply reply);
 
 /* Answers with a file that includes every update accepted so far. */
 void stream_snapshot(struct stream *stream, const struct snapshot_options *options,

@@ -1,7 +1,7 @@
 /* A stream's clock. It runs only while frames are rendered. */
 #pragma once
 
-#include "stream/controls.h"
+#include "stream/settings.h"
 
 struct timeline {
     double start;    /* the first frame's time, in seconds */
@@ -9,6 +9,7 @@ struct timeline {
     bool is_fixed;   /* no frame follows the wall clock */
 
     struct moment moment;
+    struct input input;
     bool has_started;
     int64_t last_tick; /* by clock_now(); 0 after a pause */
 };

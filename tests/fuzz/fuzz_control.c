@@ -15,13 +15,16 @@ static const struct param declared[] = {
 
 static void apply(const json_t *update)
 {
-    struct controls controls = {.chosen = json_object(), .wants_pointer = true};
+    struct controls controls;
+    controls_init(&controls);
     struct error error = {0};
     REQUIRE(param_list_add(&controls.declared, declared, COUNT_OF(declared), &error) &&
-            controls_build(&controls, &(struct chain){.uses = USES_KEYS}, &error));
-    json_t *before = controls_values(&controls), *set = controls_set(&controls, update, &error);
+            controls_build(&controls, &(struct chain){.uses = USES_TIME | USES_POINTER | USES_KEYS},
+                           &error));
+    json_t *before = controls_values(&controls),
+           *set = controls_set(&controls, (struct update){update}, &error);
     json_t *after = controls_values(&controls);
-    REQUIRE(json_object_size(after) == (size_t)controls.params.count);
+    REQUIRE(json_object_size(after) == json_object_size(before));
     if (!set) {
         fuzz_check_error(&error);
         REQUIRE(json_equal(before, after));

@@ -1,0 +1,170 @@
+/* Finds out what each pass will get, before any of them runs. */
+#include "base/memory.h"
+#include "graph/chain.h"
+
+struct pass_run node_arguments(const struct chain *chain, const struct node *node,
+                               const struct chain_job *job)
+{
+    return (struct pass_run){
+        .gpu = job->gpu,
+        .moment = job->moment,
+        .values = node->values,
+        .frame = node->frame_from < 0 ? NULL : chain->nodes[node->frame_from].instance->frame,
+        .view_width = job->view_width,
+        .view_height = job->view_height,
+    };
+}
+
+bool node_is_stirred(const struct node *node, const struct chain_job *job)
+{
+    const struct pass *pass = node->instance->pass;
+    bool expects_news = job->is_offline && job->moment->is_advancing && pass->ops->has_news;
+    return (pass->uses & job->changed) || expects_news ||
+           (job->takes_news && instance_has_news(node->instance));
+}
+
+void node_set_active(struct chain *chain, struct node *node, bool is_active)
+{
+    if (node->is_active == is_active)
+        return;
+    node->is_active = is_active;
+    node->is_current = false;
+    chain->has_new_fit = true;
+    if (!is_active)
+        instance_free_images(node->instance);
+}
+
+bool node_blame(const struct chain *chain, const struct node *node, struct error *error)
+{
+    bool is_alone = chain->nodes[0].last == chain->count - 1;
+    if (!is_alone && error->code != ERROR_COMPILE && error->code != ERROR_UNAVAILABLE)
+        error_prefix(error, "pass %s", node->name);
+    return false;
+}
+
+static void fit_params(struct chain *chain, struct node *node, const struct chain_job *job)
+{
+    struct pass *pass = node->instance->pass;
+    int count = pass->params.count;
+    struct param *params = memory_resize(NULL, count, sizeof *params);
+    struct value *values = memory_resize(NULL, count, sizeof *values);
+    for (int i = 0; i < count; i++) {
+        params[i] = pass->params.items[i];
+        values[i] = job->values[node->param_indices[i]];
+    }
+    struct pass_run run = node_arguments(chain, node, job);
+    run.values = values;
+    pass->ops->fit_params(pass, &run, params);
+    chain->has_new_fit |= param_list_update(&node->fitted, params, count);
+    free(values);
+    free(params);
+}
+
+/* An event that is true in two frames running has happened twice. */
+static void take_values(struct node *node, const struct chain_job *job)
+{
+    const struct param_list *own = &node->instance->pass->params;
+    for (int i = 0; i < own->count; i++) {
+        struct value value = job->values[node->param_indices[i]];
+        if (node->fitted.count > 0)
+            value = param_fit_value(&own->items[i], &node->fitted.items[i], &value);
+        if (!value_equal(&node->values[i], &value) ||
+            (own->items[i].type == PARAM_EVENT && value.number[0])) {
+            node->has_new_values = true;
+            node->is_current = false;
+        }
+        node->values[i] = value;
+    }
+}
+
+static bool wants_read(const struct node *node, const struct chain_job *job)
+{
+    const struct instance *instance = node->instance;
+    return instance->pass->ops->read &&
+           (!instance->frame || node->has_new_values || node_is_stirred(node, job));
+}
+
+static bool read_frame(struct chain *chain, struct node *node, const struct chain_job *job,
+                       struct error *error)
+{
+    struct pass_run run = node_arguments(chain, node, job);
+    chain->took_news |= instance_has_news(node->instance);
+    node->has_just_run = true;
+    if (!instance_read(node->instance, &run, error))
+        return false;
+    node->has_new_values = false;
+    return true;
+}
+
+static bool check_port(struct chain *chain, struct node *node, const struct frame *frame,
+                       struct error *error)
+{
+    enum data_kind kind = node->instance->pass->takes;
+    if (node->adapter) {
+        const struct pass *source = chain->nodes[node->first].instance->pass;
+        if (source->ops->read || source->gives)
+            node_set_active(chain, node,
+                            (frame || !source->ops->read) && node->adapter->suits(frame));
+        else if (source->expected.bayer || source->expected.vertex_count)
+            node_set_active(chain, node, true);
+        return true;
+    }
+    return kind == DATA_IMAGE || frame_find(frame, kind) ||
+           FAIL(error, ERROR_BAD_FILE, "it must follow a source of %s",
+                kind == DATA_ARRAY ? "arrays" : "points, such as an Nx3 array of floats");
+}
+
+static bool is_ready(const struct chain *chain, const struct node *node,
+                     const struct chain_job *job)
+{
+    struct pass *pass = node->instance->pass;
+    struct pass_run run = node_arguments(chain, node, job);
+    return !pass->ops->is_ready || pass->ops->is_ready(pass, &run);
+}
+
+/* A source's own values choose its frame, and its frame may change what they can be. */
+static enum readiness prepare_node(struct chain *chain, struct node *node,
+                                   const struct chain_job *job, bool is_survey, struct error *error)
+{
+    const struct pass_ops *ops = node->instance->pass->ops;
+    if (!check_port(chain, node, node_arguments(chain, node, job).frame, error))
+        return CHAIN_FAILED;
+    if (node->is_active && ops->fit_params)
+        fit_params(chain, node, job);
+    take_values(node, job);
+    bool holds_back =
+        is_survey && (!ops->read || ops->is_ready || instance_has_news(node->instance));
+    if (!node->is_active || node->is_prepared || holds_back)
+        return CHAIN_READY;
+    if (!is_ready(chain, node, job))
+        return CHAIN_WAITING;
+    node->is_prepared = !is_survey;
+    if (!wants_read(node, job))
+        return CHAIN_READY;
+    if (!read_frame(chain, node, job, error))
+        return CHAIN_FAILED;
+    if (ops->fit_params) {
+        fit_params(chain, node, job);
+        take_values(node, job);
+    }
+    return CHAIN_READY;
+}
+
+enum readiness chain_prepare(struct chain *chain, const struct chain_job *job, struct error *error)
+{
+    for (struct node *node = chain->nodes; node < chain->nodes + chain->count; node++) {
+        enum readiness readiness = prepare_node(chain, node, job, false, error);
+        if (readiness == CHAIN_FAILED)
+            node_blame(chain, node, error);
+        if (readiness != CHAIN_READY)
+            return readiness;
+    }
+    return CHAIN_READY;
+}
+
+void chain_survey(struct chain *chain, const struct chain_job *job)
+{
+    struct error error; /* the first frame meets it again, and reports it */
+    for (struct node *node = chain->nodes; node < chain->nodes + chain->count; node++)
+        prepare_node(chain, node, job, true, &error);
+}

@@ -1,0 +1,258 @@
+/* How a stream's parameters are set. */
+#include <math.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "stream/controls.h"
+
+/* Presses of one button that are still to get their frames. Any more are dropped. */
+enum { MOST_FRAMES_OWED = 1024 };
+
+/* One name of an update, checked. */
+struct change {
+    int index;
+    struct value stored;
+    json_t *answer;
+};
+
+static bool refuse_name(const char *name, struct error *error)
+{
+    return FAIL(error, ERROR_BAD_PARAM, "there is no parameter named \"%s\"", name);
+}
+
+/* Whether the update's other values may be what makes this one suit the data. */
+static bool may_come_to_suit(const struct param *offered, struct update update)
+{
+    bool has_others = json_object_size(update.values) > 1;
+    return !update.is_strict || json_object_get(update.values, "data.array") ||
+           (has_others && (offered->is_hidden || offered->type == PARAM_ENUM));
+}
+
+/* The stored value is not clamped to the data, which may grow. */
+static bool check_change(const struct controls *controls, struct update update, const char *name,
+                         const json_t *json, struct change *change, struct error *error)
+{
+    int index = change->index = param_list_find(&controls->params, name);
+    if (index < 0)
+        return refuse_name(name, error);
+    const struct param *declared = &controls->params.items[index];
+    struct param offered = controls_offer(controls, index);
+    if (offered.read_only)
+        return FAIL(error, ERROR_BAD_PARAM, "%s is read-only%s", name,
+                    controls->has_ended ? ", since its program has ended" : "");
+    if (offered.is_hidden && index < controls->fitted.count && !may_come_to_suit(&offered, update))
+        return FAIL(error, ERROR_BAD_PARAM, "%s does not apply to this data", name);
+    if (!param_read(declared, json, &change->stored, error))
+        return false;
+    for (int axis = 0; axis < 2 && strcmp(name, "view.size") == 0; axis++)
+        change->stored.number[axis] = round(change->stored.number[axis]);
+
+    struct value shown = change->stored;
+    bool is_fitted = index < controls->fitted.count && !offered.is_hidden;
+    bool suits = is_fitted && param_read(&offered, json, &shown, error);
+    if (is_fitted && !suits && !may_come_to_suit(&offered, update))
+        return false;
+    if (suits && offered.follows_max && shown.number[0] == offered.max[0])
+        change->stored.number[0] = INT32_MAX;
+    change->answer = param_write(suits ? &offered : declared, &shown);
+    return true;
+}
+
+static void add_side_effects(const struct controls *controls, json_t *values)
+{
+    const json_t *automatic = json_object_get(values, "display.auto");
+    bool sets_range = json_object_get(values, "display.range");
+    if (sets_range && !automatic)
+        json_object_set_new(values, "display.auto", json_false());
+    if (!sets_range && json_is_false(automatic)) { /* the range that was found stays */
+        struct value range =
+            controls_shown(controls, param_list_find(&controls->params, "display.range"));
+        json_object_set_new(values, "display.range",
+                            json_pack("[ff]", range.number[0], range.number[1]));
+    }
+    if (json_is_true(json_object_get(values, "history.unpin")))
+        json_object_set_new(values, "history.compare", json_string("off"));
+}
+
+void controls_unset(struct controls *controls, const char *name)
+{
+    for (int setter = 0; setter < SETTER_COUNT; setter++)
+        json_object_del(controls->set_by[setter], name);
+    int index = param_list_find(&controls->params, name);
+    if (index < 0)
+        return;
+    controls->values[index].set = controls->params.items[index].initial;
+    controls->values[index].found.is_set = false;
+}
+
+static void unset_group(struct controls *controls, const char *prefix)
+{
+    for (int i = 0; prefix[0] && i < controls->params.count; i++)
+        if (text_starts_with(controls->params.items[i].name, prefix))
+            controls_unset(controls, controls->params.items[i].name);
+}
+
+bool controls_release_size(struct controls *controls, const void *viewer)
+{
+    for (int i = 0; i < controls->held_size_count; i++) {
+        if (controls->held_sizes[i].viewer != viewer)
+            continue;
+        int later = --controls->held_size_count - i;
+        memmove(controls->held_sizes + i, controls->held_sizes + i + 1,
+                later * sizeof *controls->held_sizes);
+        return later == 0;
+    }
+    return false;
+}
+
+static void hold_size(struct controls *controls, const void *viewer, const double size[2])
+{
+    controls_release_size(controls, viewer);
+    int count = ++controls->held_size_count;
+    controls->held_sizes = memory_resize(controls->held_sizes, count, sizeof *controls->held_sizes);
+    controls->held_sizes[count - 1] = (struct held_size){viewer, {size[0], size[1]}};
+}
+
+/* The pointer and the keys are never remembered, or a restart would find them held. */
+static bool is_remembered(const struct param *param, const struct value *value)
+{
+    return value->is_set && !(param->is_transient && text_starts_with(param->name, "input."));
+}
+
+static void store(struct controls *controls, struct update update, const struct change *change)
+{
+    const struct param *param = &controls->params.items[change->index];
+    struct value *value = &controls->values[change->index].set;
+    bool is_size = strcmp(param->name, "view.size") == 0;
+    if (param->type == PARAM_EVENT) {
+        value->number[0] = MIN(value->number[0] + change->stored.number[0], MOST_FRAMES_OWED);
+    } else if (is_size && update.viewer) {
+        hold_size(controls, update.viewer, change->stored.number);
+    } else {
+        controls_unset(controls, param->name);
+        *value = change->stored;
+        if (is_remembered(param, value))
+            json_object_set_new(controls->set_by[update.setter], param->name,
+                                param_write(param, value));
+        if (is_size)
+            controls->held_size_count = 0;
+    }
+}
+
+static void note_input(struct controls *controls, const json_t *values)
+{
+    struct input *input = &controls->input;
+    if (json_object_get(values, "input.drag"))
+        input_load_drag(input, controls_value(controls, "input.drag")->number);
+    if (json_object_get(values, "input.pointer") || json_object_get(values, "input.pressed"))
+        input_move_pointer(input, controls_value(controls, "input.pointer")->number,
+                           controls_value(controls, "input.pressed")->number[0]);
+    if (json_object_get(values, "input.keys"))
+        input_set_keys(input, controls_value(controls, "input.keys")->text);
+    controls->seeks |= json_object_get(values, "time.now") != NULL;
+}
+
+static void apply(struct controls *controls, struct update update, const struct change *changes,
+                  int count)
+{
+    for (int i = 0; i < count; i++)
+        unset_group(controls, controls->params.items[changes[i].index].unsets);
+    for (int i = 0; i < count; i++)
+        store(controls, update, &changes[i]);
+    for (int i = 0; i < count; i++) {
+        int index = changes[i].index;
+        bool is_derived =
+            index < controls->fitted.count && controls->fitted.items[index].is_derived;
+        controls->values[index].told =
+            is_derived ? changes[i].stored : controls_shown(controls, index);
+    }
+    note_input(controls, update.values);
+    controls->revision++;
+}
+
+json_t *controls_set(struct controls *controls, struct update update, struct error *error)
+{
+    if (!json_is_object(update.values)) {
+        error_set(error, ERROR_BAD_REQUEST, "an update must be an object of names and values");
+        return NULL;
+    }
+    json_t *values = json_copy((json_t *)update.values), *answer = json_object(), *json;
+    add_side_effects(controls, values);
+    struct change *changes = memory_zeroed(json_object_size(values), sizeof *changes);
+    int count = 0;
+    const char *name;
+    json_object_foreach (values, name, json) {
+        if (!check_change(controls, update, name, json, &changes[count], error)) {
+            json_decref(answer);
+            answer = NULL;
+            break;
+        }
+        json_object_set_new(answer, name, changes[count++].answer);
+    }
+    if (answer)
+        apply(controls, update, changes, count);
+    free(changes);
+    json_decref(values);
+    return answer;
+}
+
+static json_t *parse_value(const struct controls *controls, const char *name, const json_t *value)
+{
+    int index = param_list_find(&controls->params, name);
+    return index >= 0 && json_is_string(value)
+               ? param_parse(&controls->params.items[index], json_string_value(value))
+               : json_deep_copy(value);
+}
+
+static bool is_settable(const struct controls *controls, const char *name, const json_t *value,
+                        struct error *error)
+{
+    struct change change = {0};
+    bool ok = check_change(controls, (struct update){0}, name, value, &change, error);
+    json_decref(change.answer);
+    return ok;
+}
+
+/* A file of which nothing fits was meant for another stream. */
+static bool check_files(json_t *fitting_by_file, struct error *error)
+{
+    const char *file;
+    json_t *fits;
+    json_object_foreach (fitting_by_file, file, fits)
+        if (!json_is_true(fits))
+            return FAIL(error, ERROR_BAD_PARAM, "%s names no parameter of this stream", file);
+    return true;
+}
+
+bool controls_assign(struct controls *controls, const json_t *assignments, json_t *notices,
+                     struct error *error)
+{
+    json_t *values = json_object(), *fitting_by_file = json_object(), *assignment;
+    size_t i;
+    json_array_foreach (assignments, i, assignment) {
+        const char *name = json_string_value(json_array_get(assignment, 0));
+        const char *file = json_string_value(json_array_get(assignment, 2));
+        json_t *value = parse_value(controls, name, json_array_get(assignment, 1));
+        struct error unfit;
+        bool is_skipped = file && !is_settable(controls, name, value, &unfit);
+        if (is_skipped) {
+            error_prefix(&unfit, "part of %s was skipped", file);
+            json_array_append_new(notices, json_string(unfit.message));
+        } else {
+            json_object_set(values, name, value);
+        }
+        if (file && !json_is_true(json_object_get(fitting_by_file, file)))
+            json_object_set_new_nocheck(fitting_by_file, file, json_boolean(!is_skipped));
+        json_decref(value);
+    }
+    uint32_t revision = controls->revision;
+    json_t *answer = check_files(fitting_by_file, error)
+                         ? controls_set(controls, (struct update){values}, error)
+                         : NULL;
+    bool ok = answer;
+    controls->revision = revision; /* first values are no update */
+    json_decref(answer);
+    json_decref(fitting_by_file);
+    json_decref(values);
+    return ok;
+}

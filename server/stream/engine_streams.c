@@ -1,0 +1,275 @@
+/* The engine's list of streams: how they are named, added and removed. */
+#include <string.h>
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "stream/engine_private.h"
+
+struct stream *engine_find_name(const struct engine *engine, const char *name)
+{
+    for (int i = 0; i < engine->stream_count; i++)
+        if (strcmp(engine->streams[i]->name, name) == 0)
+            return engine->streams[i];
+    return NULL;
+}
+
+static struct stream *find_label(const struct engine *engine, const char *label)
+{
+    for (int i = 0; i < engine->stream_count; i++)
+        if (strcmp(engine->streams[i]->label, label) == 0)
+            return engine->streams[i];
+    return NULL;
+}
+
+static struct stream *find(const struct engine *engine, const char *name)
+{
+    struct stream *stream = engine_find_name(engine, name);
+    return stream ? stream : find_label(engine, name);
+}
+
+struct stream *engine_open(struct engine *engine, const char *name)
+{
+    pthread_mutex_lock(&engine->lock);
+    struct stream *stream = stream_ref(find(engine, name));
+    pthread_mutex_unlock(&engine->lock);
+    return stream;
+}
+
+struct stream **engine_list(struct engine *engine)
+{
+    pthread_mutex_lock(&engine->lock);
+    struct stream **streams = memory_zeroed(engine->stream_count + 1, sizeof *streams);
+    for (int i = 0; i < engine->stream_count; i++)
+        streams[i] = stream_ref(engine->streams[i]);
+    pthread_mutex_unlock(&engine->lock);
+    return streams;
+}
+
+void stream_list_free(struct stream **streams)
+{
+    for (struct stream **stream = streams; *stream; stream++)
+        stream_unref(*stream);
+    free(streams);
+}
+
+/* 0 unless it had a program, and that has left. */
+static int64_t ended_at(struct stream *stream)
+{
+    pthread_mutex_lock(&stream->lock);
+    int64_t at = stream->shared.run.ended_at;
+    pthread_mutex_unlock(&stream->lock);
+    return at;
+}
+
+/* With the lock held. */
+static void remove_stream(struct engine *engine, struct stream *stream)
+{
+    int index = 0;
+    while (engine->streams[index] != stream)
+        index++;
+    memmove(engine->streams + index, engine->streams + index + 1,
+            (--engine->stream_count - index) * sizeof *engine->streams);
+    engine->removed =
+        memory_resize(engine->removed, engine->removed_count + 1, sizeof *engine->removed);
+    engine->removed[engine->removed_count++] = stream;
+
+    pthread_mutex_lock(&stream->lock);
+    stream->shared.is_removed = true;
+    journal_forget(stream->shared.page);
+    stream->shared.page = NULL;
+    stream_announce_removal(stream);
+    pthread_mutex_unlock(&stream->lock);
+    waker_wake(engine->host.renderer);
+}
+
+bool engine_remove(struct engine *engine, const char *name, struct error *error)
+{
+    pthread_mutex_lock(&engine->lock);
+    struct stream *stream = find(engine, name);
+    bool is_running = stream && stream->feed == FEED_PROGRAM && !ended_at(stream);
+    if (stream && !is_running)
+        remove_stream(engine, stream);
+    pthread_mutex_unlock(&engine->lock);
+    if (!stream)
+        return FAIL(error, ERROR_NOT_FOUND, "there is no stream named \"%s\"", name);
+    return !is_running ||
+           FAIL(error, ERROR_CONFLICT, "the program of %s is still connected; end it first", name);
+}
+
+static struct stream *removed_at(struct engine *engine, int index)
+{
+    pthread_mutex_lock(&engine->lock);
+    struct stream *stream = index < engine->removed_count ? engine->removed[index] : NULL;
+    pthread_mutex_unlock(&engine->lock);
+    return stream;
+}
+
+void engine_close_removed(struct engine *engine)
+{
+    struct stream *stream;
+    for (int i = 0; (stream = removed_at(engine, i)); i++) {
+        struct error error;
+        error_set(&error, ERROR_NOT_FOUND, "the stream %s was removed", stream->name);
+        stream_refuse_requests(stream, &error);
+        if (stream->references > 1)
+            continue;
+        pthread_mutex_lock(&engine->lock);
+        engine->removed[i--] = engine->removed[--engine->removed_count];
+        pthread_mutex_unlock(&engine->lock);
+        stream_close(stream);
+        stream_unref(stream);
+    }
+}
+
+/* With the lock held. */
+static bool make_room(struct engine *engine, struct error *error)
+{
+    int limit = engine->host.options.max_streams;
+    struct stream *oldest = NULL;
+    int64_t oldest_at = INT64_MAX;
+    if (engine->stream_count < limit)
+        return true;
+    for (int i = 0; i < engine->stream_count; i++) {
+        int64_t at = ended_at(engine->streams[i]);
+        if (at && at < oldest_at) {
+            oldest = engine->streams[i];
+            oldest_at = at;
+        }
+    }
+    if (!oldest)
+        return FAIL(error, ERROR_LIMIT,
+                    "there are %d streams already; remove one, or raise --max-streams", limit);
+    log_info("removed %s, which ended longest ago, to stay within %d streams (--max-streams)",
+             oldest->name, limit);
+    remove_stream(engine, oldest);
+    return true;
+}
+
+struct stream *engine_append(struct engine *engine, const char *name,
+                             const struct stream_plan *plan, enum feed feed, struct pass *given,
+                             struct error *error)
+{
+    if (!make_room(engine, error)) {
+        pass_close(given);
+        return NULL;
+    }
+    struct stream *stream = stream_create(&engine->host, name, plan, feed, given);
+    engine->streams[engine->stream_count++] = stream;
+    waker_wake(engine->host.loaders);
+    return stream;
+}
+
+/* With the lock held. Two labels may differ only in what a name cannot hold. */
+static void choose_name(const struct engine *engine, const char *label, char name[STREAM_NAME_SIZE])
+{
+    char stem[STREAM_NAME_SIZE];
+    stream_name_from_text(stem, label);
+    for (int number = 1; number == 1 || engine_find_name(engine, name); number++)
+        stream_name_with_number(name, stem, number);
+}
+
+struct stream *engine_add(struct engine *engine, const struct stream_plan *plan,
+                          struct error *error)
+{
+    char name[STREAM_NAME_SIZE];
+    struct stream_plan named = *plan;
+    named.name = name;
+    pthread_mutex_lock(&engine->lock);
+    choose_name(engine, plan->name, name);
+    struct stream *stream = engine_append(engine, name, &named, FEED_FILES, NULL, error);
+    pthread_mutex_unlock(&engine->lock);
+    return stream;
+}
+
+/* With the lock held. A label that is in use gets a number. */
+static struct stream *find_or_add_for_run(struct engine *engine, const struct run_plan *plan,
+                                          struct error *error)
+{
+    char label[STREAM_NAME_SIZE], name[STREAM_NAME_SIZE];
+    for (int number = 1;; number++) {
+        stream_name_with_number(label, plan->name, number);
+        struct stream *stream = find_label(engine, label);
+        if (!stream)
+            break;
+        if (ended_at(stream))
+            return stream;
+    }
+    choose_name(engine, label, name);
+    json_t *entries = scene_entries(plan->passes);
+    struct stream *stream =
+        engine_append(engine, name, &(struct stream_plan){.name = label, .entries = entries},
+                      FEED_PROGRAM, plan->create_source(), error);
+    json_decref(entries);
+    return stream;
+}
+
+struct stream *run_begin(struct engine *engine, const struct run_plan *plan, struct error *error)
+{
+    if (!stream_label_check(plan->name, error))
+        return NULL;
+    pthread_mutex_lock(&engine->lock);
+    struct stream *stream = stream_ref(find_or_add_for_run(engine, plan, error));
+    if (stream) {
+        pthread_mutex_lock(&stream->lock);
+        run_start(stream, plan);
+        pthread_mutex_unlock(&stream->lock);
+    }
+    pthread_mutex_unlock(&engine->lock);
+    return stream;
+}
+
+static struct pass *restore_source(enum feed feed, struct blob *kept, run_restorer *restore,
+                                   struct error *error)
+{
+    if (feed == FEED_POSTS)
+        return engine_restore_posted(kept, error);
+    const struct kept_header *header = (const void *)kept->data;
+    struct blob *body = blob_slice(kept, sizeof *header, kept->size - sizeof *header);
+    struct pass *source = restore(header->bytes, header->size, body);
+    blob_unref(body);
+    if (!source)
+        error_set(error, ERROR_BAD_FILE, "its last frame cannot be read");
+    return source;
+}
+
+/* With the lock held. */
+static bool restore_stream(struct engine *engine, json_t *remains, run_restorer *restore,
+                           struct error *error)
+{
+    struct stream_plan plan = {.is_lazy = true};
+    const char *name;
+    int feed;
+    json_int_t ended_at, offset, size;
+    if (json_unpack(remains, "{ss ss si so sI s[II]}", "name", &name, "label", &plan.name, "feed",
+                    &feed, "entries", &plan.entries, "ended_at", &ended_at, "kept", &offset,
+                    &size) != 0 ||
+        (feed == FEED_PROGRAM && !ended_at) || engine_find_name(engine, name))
+        return true;
+    struct kept kept = {0};
+    if (!journal_fetch(offset, size, &kept, error))
+        return false;
+    struct pass *source = restore_source(feed, kept.bytes, restore, error);
+    struct stream *stream = source ? engine_append(engine, name, &plan, feed, source, error) : NULL;
+    if (!stream) {
+        blob_unref(kept.bytes);
+        error_prefix(error, "%s was lost in the restart", name);
+        return false;
+    }
+    pthread_mutex_lock(&stream->lock);
+    stream_keep(stream, &kept);
+    pthread_mutex_unlock(&stream->lock);
+    return true;
+}
+
+void engine_restore(struct engine *engine, run_restorer *restore)
+{
+    struct error error;
+    pthread_mutex_lock(&engine->lock);
+    json_t *states = journal_list_unclaimed();
+    for (size_t i = 0; i < json_array_size(states); i++)
+        if (!restore_stream(engine, json_object_get(json_array_get(states, i), "remains"), restore,
+                            &error))
+            log_warn("%s", error.message);
+    json_decref(states);
+    pthread_mutex_unlock(&engine->lock);
+}

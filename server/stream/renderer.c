@@ -1,0 +1,284 @@
+#include "stream/renderer.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+/* A viewer that asks for no size gets the data's own, up to this. */
+enum { LONGEST_DEFAULT_SIDE = 4096 };
+
+void renderer_forget(struct renderer *renderer)
+{
+    renderer->live = renderer->data = renderer->picture.image = NULL;
+    renderer->picture_version = 0;
+}
+
+static struct chain_job make_chain_job(const struct renderer *renderer)
+{
+    const struct settings *settings = &renderer->settings;
+    return (struct chain_job){
+        .gpu = renderer->gpu,
+        .moment = &renderer->timeline.moment,
+        .drag = settings->input.has_loaded_drag ? settings->input.loaded_drag : NULL,
+        .values = settings->values,
+        .view_width = settings->view_width,
+        .view_height = settings->view_height,
+    };
+}
+
+struct chain *renderer_replace_chain(struct renderer *renderer, struct chain *chain)
+{
+    struct chain *old = renderer->chain;
+    struct chain_job job = make_chain_job(renderer);
+    renderer_forget(renderer);
+    renderer->chain = chain;
+    chain_survey(chain, &job);
+    return old;
+}
+
+void renderer_start(struct renderer *renderer, struct render_options options)
+{
+    renderer_forget(renderer);
+    renderer->job = make_chain_job(renderer);
+    renderer->job.changed = timeline_tick(&renderer->timeline, &renderer->settings, clock_now());
+    renderer->job.takes_news = options.takes_news;
+    renderer->job.is_offline = renderer->timeline.is_fixed;
+    renderer->job.is_timed = options.reports;
+    renderer->picture.revision = renderer->settings.revision;
+}
+
+static bool ask_for(struct chain *chain, struct wire output)
+{
+    if (output.node < 0)
+        return false;
+    const struct node *node = &chain->nodes[output.node];
+    unsigned bit = 1u << output.output;
+    node->instance->asked_outputs |= bit;
+    return !(node->wanted_outputs & bit);
+}
+
+bool renderer_ask_for(struct renderer *renderer, const char *output)
+{
+    struct wire wire;
+    struct error unknown;
+    return chain_find_output(renderer->chain, output, &wire, &unknown) &&
+           ask_for(renderer->chain, chain_route(renderer->chain, wire));
+}
+
+static struct image *image_at(const struct chain *chain, struct wire wire, struct error *error)
+{
+    struct image *image =
+        wire.node < 0 ? NULL : chain->nodes[wire.node].instance->outputs[wire.output];
+    if (!image)
+        error_set(error, ERROR_NOT_FOUND, "that pass makes no image of this data");
+    return image;
+}
+
+enum readiness renderer_run(struct renderer *renderer, struct error *error)
+{
+    struct chain *chain = renderer->chain;
+    enum readiness readiness = chain_prepare(chain, &renderer->job, error);
+    if (readiness != CHAIN_READY)
+        return readiness;
+    renderer->picture.rendered_at = clock_wall();
+    renderer->viewed = chain_viewed(chain, renderer->settings.values);
+    ask_for(chain, renderer->viewed);
+    if (chain_run(chain, &renderer->job, error)) {
+        renderer->viewed = chain_viewed(chain, renderer->settings.values);
+        renderer->live = image_at(chain, renderer->viewed, error);
+    }
+    return renderer->live ? CHAIN_READY : CHAIN_FAILED;
+}
+
+static void fit_display(struct renderer *renderer)
+{
+    struct param params[DISPLAY_PARAM_COUNT];
+    memcpy(params, display_params, sizeof params);
+    renderer->has_new_display_params |=
+        param_list_update(&renderer->display_params, params, DISPLAY_PARAM_COUNT);
+    for (int i = 0; i < DISPLAY_PARAM_COUNT; i++)
+        renderer->display_values[i] =
+            param_fit_value(&display_params[i], &params[i], &renderer->settings.display[i]);
+}
+
+static void skip_repeated_frame(struct renderer *renderer, struct render_options options)
+{
+    const struct frame *frame = chain_source_frame(renderer->chain, 0);
+    if (!frame)
+        return;
+    if (options.has_ended && renderer->chain->took_news && frame->step == renderer->stored_step)
+        renderer->history.newest_version = renderer->live->version;
+    renderer->stored_step = frame->step;
+}
+
+bool renderer_store(struct renderer *renderer, struct render_options options, struct error *error)
+{
+    const struct settings *settings = &renderer->settings;
+    struct history *history = &renderer->history;
+    struct image *live = renderer->live;
+    bool needs_history = !renderer->timeline.is_fixed || settings->history_back > 0;
+    skip_repeated_frame(renderer, options);
+    if (needs_history &&
+        !history_store(history, live, settings->history_depth, renderer->history_memory, error))
+        return false;
+    struct image *data = history_recall(history, live, settings->history_back);
+    if (settings->unpins)
+        history_unpin(history);
+    if (settings->pins && !image_copy(&history->pinned, data, error))
+        return false;
+    renderer->data = data;
+    if (!renderer->display)
+        renderer->display = display_create(renderer->gpu);
+    fit_display(renderer);
+    return true;
+}
+
+static struct display_job make_display_job(const struct renderer *renderer, struct image *data)
+{
+    const struct settings *settings = &renderer->settings;
+    bool compares =
+        renderer->history.pinned && settings->comparison != COMPARE_OFF && data == renderer->data;
+    struct shape size = shape_fit(data->shape, LONGEST_DEFAULT_SIDE);
+    return (struct display_job){
+        .data = data,
+        .values = renderer->display_values,
+        .width = settings->view_is_chosen ? settings->view_width : size.width,
+        .height = settings->view_is_chosen ? settings->view_height : size.height,
+        .pinned = compares ? renderer->history.pinned : NULL,
+        .comparison = compares ? settings->comparison : COMPARE_OFF,
+        .wipe = settings->wipe,
+    };
+}
+
+bool renderer_display(struct renderer *renderer, struct render_options options, struct error *error)
+{
+    struct display_job job = make_display_job(renderer, renderer->data);
+    job.wants_histogram = options.reports;
+
+    struct display_result result;
+    if (options.reports)
+        stopwatch_start(renderer->gpu, &renderer->display_stopwatch, false);
+    bool ok = display_submit(renderer->display, &job, &result, error);
+    if (options.reports)
+        stopwatch_stop(renderer->gpu, &renderer->display_stopwatch);
+    if (!ok)
+        return false;
+
+    /* The same frame displayed again has the same pixels, and must not pass for a new picture. */
+    if (renderer->picture_version && result.picture != renderer->data)
+        result.picture->version = renderer->picture_version;
+    renderer->picture_version = result.picture->version;
+    renderer->picture.image = result.picture;
+    for (int i = 0; i < COUNT_OF(result.shown); i++)
+        renderer->picture.shown[i] = result.shown[i];
+    return true;
+}
+
+bool renderer_inspect(struct renderer *renderer, const char *output, struct inspected *inspected,
+                      struct error *error)
+{
+    const struct chain *chain = renderer->chain;
+    struct wire wire = renderer->viewed;
+    if (output[0] && !chain_find_output(chain, output, &wire, error))
+        return false;
+    wire = chain_route(chain, wire);
+    bool is_displayed =
+        wire.node == renderer->viewed.node && wire.output == renderer->viewed.output;
+    struct image *image = is_displayed ? renderer->data : image_at(chain, wire, error);
+    if (!image)
+        return false;
+    *inspected = (struct inspected){
+        .gpu = renderer->gpu,
+        .revision = renderer->picture.revision,
+        .image = image,
+        .is_displayed = is_displayed,
+        .is_stored = renderer->data != renderer->live,
+        .job = make_display_job(renderer, image),
+        .display = renderer->display,
+        .picture = renderer->picture.image,
+        .frame = chain_source_frame(chain, wire.node),
+    };
+    return true;
+}
+
+bool renderer_has_new_params(const struct renderer *renderer)
+{
+    return renderer->chain->has_new_fit || renderer->has_new_display_params;
+}
+
+void renderer_list_params(struct renderer *renderer, struct param_list *list)
+{
+    int count = renderer->chain->params.count;
+    struct param *params = memory_zeroed(count + DISPLAY_PARAM_COUNT, sizeof *params);
+    const char **pass_names = chain_fit_params(renderer->chain, params);
+    memcpy(params + count,
+           renderer->display_params.items ? renderer->display_params.items : display_params,
+           DISPLAY_PARAM_COUNT * sizeof *params);
+    param_list_update(list, params, count + DISPLAY_PARAM_COUNT);
+    renderer->has_new_display_params = false;
+    free(pass_names);
+    free(params);
+}
+
+bool renderer_park(struct renderer *renderer, struct error *error)
+{
+    renderer->picture.image = NULL;
+    if (renderer->display)
+        display_park(renderer->display);
+    return history_park(&renderer->history, error) && chain_park(renderer->chain, error);
+}
+
+void renderer_trim(struct renderer *renderer)
+{
+    renderer_forget(renderer);
+    history_forget(&renderer->history);
+    chain_drop_images(renderer->chain);
+}
+
+static void add_stage(json_t *stages, const char *name, struct stopwatch *watch)
+{
+    double milliseconds = round(stopwatch_milliseconds(watch) * 1000.0) / 1000;
+    json_array_append_new(stages, json_pack("{ss sf}", "name", name, "ms", milliseconds));
+}
+
+static void report_pass(const struct node *node, json_t *stats)
+{
+    struct pass *pass = node->instance->pass;
+    if (node->is_active && pass->ops->report)
+        pass->ops->report(pass, stats);
+}
+
+/* Where two passes report the same thing, the viewed one wins, or else the first. */
+void renderer_report(struct renderer *renderer, json_t *stats)
+{
+    const struct chain *chain = renderer->chain;
+    json_t *stages = json_array();
+    for (int i = 0; i < chain->count; i++) {
+        if (node_makes_images(&chain->nodes[i]))
+            add_stage(stages, chain->nodes[i].name, &chain->nodes[i].instance->stopwatch);
+        report_pass(&chain->nodes[chain->count - 1 - i], stats);
+    }
+    report_pass(&chain->nodes[renderer->viewed.node], stats);
+    add_stage(stages, "display", &renderer->display_stopwatch);
+    const struct image *data = renderer->data;
+    json_object_update_new(stats, json_pack("{so s{si si si ss} s{si sb}}", "stages", stages,
+                                            "data", "width", data->shape.width, "height",
+                                            data->shape.height, "channels", data->shape.channels,
+                                            "type", sample_name(data->shape.type), "history",
+                                            "stored", renderer->history.count, "pinned",
+                                            renderer->history.pinned != NULL));
+    display_report(renderer->display, stats);
+}
+
+void renderer_release(struct renderer *renderer)
+{
+    chain_close(renderer->chain);
+    history_release(&renderer->history);
+    if (renderer->display)
+        display_destroy(renderer->display);
+    param_list_clear(&renderer->display_params);
+    stopwatch_release(&renderer->display_stopwatch);
+    free(renderer->settings.values);
+}

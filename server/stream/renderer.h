@@ -1,0 +1,80 @@
+/* The way of one frame: clock, passes, history, display. For the render thread. */
+#pragma once
+
+#include "graph/chain.h"
+#include "sinks/delivery.h"
+#include "sinks/history.h"
+#include "stream/inspection.h"
+#include "stream/timeline.h"
+
+struct renderer {
+    struct gpu *gpu;
+    size_t history_memory;
+    struct chain *chain; /* NULL until a load has succeeded */
+    struct settings settings;
+    struct timeline timeline;
+    struct chain_job job; /* of the frame in the making */
+    struct history history;
+    int64_t stored_step; /* of the source's frame that was stored last */
+    struct display *display;
+    struct param_list display_params; /* as they suit `data` */
+    struct value display_values[DISPLAY_PARAM_COUNT];
+    bool has_new_display_params;
+    struct stopwatch display_stopwatch;
+
+    struct wire viewed;
+    struct image *live;     /* the viewed pass's output */
+    struct image *data;     /* what is displayed; NULL unless the last frame succeeded */
+    struct picture picture; /* its image is NULL while the display holds no live picture */
+    uint64_t picture_version;
+};
+
+struct render_options {
+    bool takes_news; /* from sources whose data arrives by itself */
+    bool has_ended;  /* its program has, so a frame of the same step is a copy of the last one */
+    bool reports;    /* stages are timed, and there is a histogram */
+};
+
+/* Gives it another chain, and learns what it can of that one's parameters. Set `settings` for it
+ * first. Returns the old one. */
+struct chain *renderer_replace_chain(struct renderer *renderer, struct chain *chain);
+
+/* Moves the clock on, for a frame with `settings`. */
+void renderer_start(struct renderer *renderer, struct render_options options);
+
+/* Queues the passes, and sets `live`. After CHAIN_WAITING, call it again. */
+enum readiness renderer_run(struct renderer *renderer, struct error *error);
+
+/* Adds that to the history, and sets `data`. */
+bool renderer_store(struct renderer *renderer, struct render_options options, struct error *error);
+
+/* Queues the live picture of `data`, and sets `picture`. */
+bool renderer_display(struct renderer *renderer, struct render_options options,
+                      struct error *error);
+
+/* Has the chain produce this output from now on. Returns false if it did so already, or has none of
+ * that name. */
+bool renderer_ask_for(struct renderer *renderer, const char *output);
+
+/* Finds that output, or with "" what is displayed, in the last frame, which must have succeeded. */
+bool renderer_inspect(struct renderer *renderer, const char *output, struct inspected *inspected,
+                      struct error *error);
+
+bool renderer_has_new_params(const struct renderer *renderer);
+
+/* Replaces `params` with the chain's and the display's, as they suit the data. */
+void renderer_list_params(struct renderer *renderer, struct param_list *params);
+
+/* Drops `live`, `data` and `picture`, whose images may be about to go. */
+void renderer_forget(struct renderer *renderer);
+
+/* Moves all images off the GPU. They come back when they are read. */
+bool renderer_park(struct renderer *renderer, struct error *error);
+
+/* Frees the stored frames, and all that another frame can make again. */
+void renderer_trim(struct renderer *renderer);
+
+/* After gpu_wait(): sets the frame's members of a `stats` message. */
+void renderer_report(struct renderer *renderer, json_t *stats);
+
+void renderer_release(struct renderer *renderer);

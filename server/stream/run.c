@@ -1,0 +1,222 @@
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "stream/stream_private.h"
+
+static void relist(struct stream *stream)
+{
+    struct error error;
+    if (!stream_relist(stream, &error))
+        log_warn("%s: %s", stream->name, error.message);
+}
+
+static void forget_last_run(struct controls *controls)
+{
+    json_object_clear(controls->set_by[SET_BY_PROGRAM]);
+    controls_unset(controls, "time.paused");
+    controls_unset(controls, "history.back");
+}
+
+void run_start(struct stream *stream, const struct run_plan *plan)
+{
+    struct shared *shared = &stream->shared;
+    struct run *run = &shared->run;
+    json_object_clear(run->presses);
+    *run = (struct run){.listener = plan->listener,
+                        .is_resumed = plan->memento,
+                        .space = run->space,
+                        .presses = run->presses,
+                        .defaults = run->defaults};
+    if (!plan->memento)
+        forget_last_run(&shared->controls);
+    else if (shared->controls.revision == 0) /* otherwise the journal has brought newer values */
+        stream_read_choices(stream, plan->memento);
+    param_list_clear(&shared->controls.declared);
+    shared->controls.has_ended = false;
+    shared->is_dirty = true;
+    json_array_clear(shared->status.notices); /* so that this program is told them too */
+
+    json_decref(stream->loading.entries);
+    stream->loading.entries = scene_entries(plan->passes);
+    stream->loading.is_wanted = true;
+    waker_wake(stream->host->loaders);
+    relist(stream);
+    stream_remember(stream);
+    stream_announce_stats(stream);
+}
+
+void run_end(struct stream *stream)
+{
+    struct shared *shared = &stream->shared;
+    json_t *released = json_pack("{sb}", "input.pressed", false);
+    struct error error;
+    pthread_mutex_lock(&stream->lock);
+    shared->run.listener = (struct run_listener){0};
+    if (shared->controls.input.moment.is_pressed)
+        stream_update(stream, (struct update){released}, NULL, &error);
+    shared->run.ended_at = clock_wall();
+    shared->run.end_number = ++stream->host->runs_ended;
+    shared->controls.has_ended = true;
+    controls_unset(&shared->controls, "time.paused");
+    shared->is_dirty = true;
+    shared->wants_frame = true; /* so that the program's memory can go */
+    relist(stream);
+    stream_remember(stream);
+    stream_announce_stats(stream);
+    waker_wake(stream->host->renderer);
+    pthread_mutex_unlock(&stream->lock);
+    json_decref(released);
+    stream_unref(stream);
+}
+
+struct pass *run_source(struct stream *stream)
+{
+    return stream->given->pass;
+}
+
+static void count_presses(struct stream *stream, json_t *values)
+{
+    const struct param_list *params = &stream->shared.controls.params;
+    json_t *presses = stream->shared.run.presses, *value;
+    const char *name;
+    json_object_foreach (values, name, value)
+        if (json_is_true(value) && params->items[param_list_find(params, name)].type == PARAM_EVENT)
+            json_object_set_new(
+                presses, name,
+                json_integer(json_integer_value(json_object_get(presses, name)) + 1));
+}
+
+void run_note_update(struct stream *stream, json_t *values)
+{
+    const struct shared *shared = &stream->shared;
+    const struct run_listener *program = &shared->run.listener;
+    if (!program->values_changed)
+        return;
+    count_presses(stream, values);
+    if (json_object_get(values, "input.pointer") || json_object_get(values, "input.pressed"))
+        program->pointer_moved(program->context,
+                               controls_value(&shared->controls, "input.pointer")->number,
+                               shared->controls.input.moment.is_pressed, &shared->run.space);
+    program->values_changed(program->context);
+}
+
+/* Lists `param` in place of one of its name, or else last. On failure nothing changes. */
+static bool declare(struct stream *stream, const struct param *param, struct error *error)
+{
+    struct controls *controls = &stream->shared.controls;
+    struct param_list old = controls->declared, merged = {0};
+    int replaced = param_list_find(&old, param->name);
+    bool ok = true;
+    for (int i = 0; ok && i < old.count + (replaced < 0); i++)
+        ok = param_list_add(&merged, i == replaced || i == old.count ? param : &old.items[i], 1,
+                            error);
+    controls->declared = merged;
+    ok = ok && controls_build(controls, stream->loading.chain, error);
+    if (!ok)
+        controls->declared = old;
+    param_list_clear(ok ? &old : &merged);
+    return ok;
+}
+
+/* A default that differs from the last was changed on purpose, and wins over what a viewer set. */
+static bool settle_value(struct stream *stream, const struct param *param, bool is_new)
+{
+    struct controls *controls = &stream->shared.controls;
+    struct run *run = &stream->shared.run;
+    json_t *initial = param_write(param, &param->initial);
+    if (!json_equal(initial, json_object_get(run->defaults, param->name)))
+        controls_unset(controls, param->name);
+    json_object_set_new(run->defaults, param->name, initial);
+    return is_new && !run->is_resumed && param->type != PARAM_EVENT &&
+           !value_equal(controls_value(controls, param->name), &param->initial);
+}
+
+bool run_declare(struct stream *stream, const json_t *description, bool *is_inherited,
+                 struct error *error)
+{
+    struct param_list read = {0};
+    *is_inherited = false;
+    if (!param_list_declare(&read, description, error))
+        return false;
+    pthread_mutex_lock(&stream->lock);
+    bool is_new = param_list_find(&stream->shared.controls.declared, read.items->name) < 0;
+    bool ok = declare(stream, read.items, error);
+    if (ok) {
+        *is_inherited = settle_value(stream, read.items, is_new);
+        stream_remember(stream);
+        stream_announce_list(stream);
+    }
+    pthread_mutex_unlock(&stream->lock);
+    param_list_clear(&read);
+    return ok;
+}
+
+bool run_set(struct stream *stream, const json_t *params, struct error *error)
+{
+    pthread_mutex_lock(&stream->lock);
+    bool ok = stream_update(stream, (struct update){params, SET_BY_PROGRAM}, NULL, error);
+    pthread_mutex_unlock(&stream->lock);
+    return ok;
+}
+
+void run_obey_pause(struct stream *stream)
+{
+    pthread_mutex_lock(&stream->lock);
+    stream->shared.run.obeys_pause = true;
+    pthread_mutex_unlock(&stream->lock);
+}
+
+static json_int_t presses_of(const struct stream *stream, const char *name)
+{
+    return json_integer_value(json_object_get(stream->shared.run.presses, name));
+}
+
+struct run_state run_state(struct stream *stream)
+{
+    const struct controls *controls = &stream->shared.controls;
+    pthread_mutex_lock(&stream->lock);
+    struct run_state state = {controls_is_paused(controls),
+                              (uint32_t)presses_of(stream, "time.step"), controls->revision};
+    pthread_mutex_unlock(&stream->lock);
+    return state;
+}
+
+double run_number(struct stream *stream, const char *name)
+{
+    const struct controls *controls = &stream->shared.controls;
+    pthread_mutex_lock(&stream->lock);
+    int index = param_list_find(&controls->params, name);
+    bool is_button = index >= 0 && controls->params.items[index].type == PARAM_EVENT;
+    double number =
+        is_button ? (double)presses_of(stream, name) : controls_value(controls, name)->number[0];
+    pthread_mutex_unlock(&stream->lock);
+    return number;
+}
+
+json_t *run_memento(struct stream *stream)
+{
+    pthread_mutex_lock(&stream->lock);
+    json_t *choices = stream_write_choices(stream), *memento = json_deep_copy(choices);
+    json_decref(choices);
+    pthread_mutex_unlock(&stream->lock);
+    return memento;
+}
+
+struct blob *run_keep_frame(struct stream *stream, const void *header, size_t header_size,
+                            const struct blob *body)
+{
+    struct kept_header head = {.size = header_size};
+    memcpy(head.bytes, header, header_size);
+    struct kept kept;
+    struct error error;
+    if (!journal_keep(&(struct blob){.data = (uint8_t *)&head, .size = sizeof head}, body, &kept,
+                      &error))
+        log_warn("%s: its last frame will not outlast a crash: %s", stream->name, error.message);
+    struct blob *copy = kept.bytes ? blob_slice(kept.bytes, sizeof head, body->size) : NULL;
+    pthread_mutex_lock(&stream->lock);
+    stream_keep(stream, &kept);
+    pthread_mutex_unlock(&stream->lock);
+    return copy;
+}

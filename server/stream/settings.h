@@ -1,0 +1,23 @@
+/* One frame's copy of a stream's controls, which the render thread reads with no lock. */
+#pragma once
+
+#include "stream/input.h"
+#include "view/display.h"
+
+struct settings {
+    uint32_t revision;
+    struct value *values;        /* as they were set, starting with the chain's */
+    const struct value *display; /* within them */
+    int view_width, view_height;
+    bool view_is_chosen; /* if not, the picture takes the data's size */
+
+    bool is_paused, restarts, steps, seeks;
+    double speed, time; /* `time` is where it seeks to */
+
+    int history_depth, history_back;
+    bool pins, unpins;
+    enum comparison comparison;
+    float wipe;
+
+    struct input input;
+};

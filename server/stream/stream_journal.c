@@ -1,0 +1,97 @@
+/* What a stream keeps in the journal, and how it comes back after a crash. */
+#include "base/log.h"
+#include "stream/stream_private.h"
+
+static const char *const setter_keys[SETTER_COUNT] = {"by_user", "by_program"};
+
+json_t *stream_write_choices(const struct stream *stream)
+{
+    const struct shared *shared = &stream->shared;
+    json_t *state = json_pack("{so}", "defaults", json_deep_copy(shared->run.defaults));
+    for (int setter = 0; setter < SETTER_COUNT; setter++)
+        json_object_set_new(state, setter_keys[setter], json_copy(shared->controls.set_by[setter]));
+    return state;
+}
+
+static void read_object(json_t *to, const json_t *from)
+{
+    json_object_clear(to);
+    json_object_update_new(to, json_deep_copy(from));
+}
+
+void stream_read_choices(struct stream *stream, const json_t *state)
+{
+    struct shared *shared = &stream->shared;
+    read_object(shared->run.defaults, json_object_get(state, "defaults"));
+    for (int setter = 0; setter < SETTER_COUNT; setter++)
+        read_object(shared->controls.set_by[setter], json_object_get(state, setter_keys[setter]));
+}
+
+/* All that engine_restore() needs to make the stream again. */
+static json_t *write_remains(const struct stream *stream)
+{
+    const struct shared *shared = &stream->shared;
+    json_t *declared = json_array();
+    for (int i = 0; i < shared->controls.declared.count; i++)
+        json_array_append_new(declared, param_describe(&shared->controls.declared.items[i]));
+    return json_pack("{ss ss si sO? so sI s[ii] s[II]}", "name", stream->name, "label",
+                     stream->label, "feed", stream->feed, "entries", stream->loading.entries,
+                     "declared", declared, "ended_at", (json_int_t)shared->run.ended_at, "size",
+                     shared->status.data_shape.width, shared->status.data_shape.height, "kept",
+                     (json_int_t)shared->kept.offset, (json_int_t)shared->kept.bytes->size);
+}
+
+void stream_remember(struct stream *stream)
+{
+    const struct shared *shared = &stream->shared;
+    if (!shared->page)
+        return;
+    json_t *state = stream_write_choices(stream);
+    json_object_update_new(state, json_pack("{sO? sI}", "assignments", shared->assignments,
+                                            "revision", (json_int_t)shared->controls.revision));
+    if (shared->kept.bytes)
+        json_object_set_new(state, "remains", write_remains(stream));
+    journal_remember(shared->page, state);
+    json_decref(state);
+}
+
+static void recall_remains(struct stream *stream, const json_t *remains)
+{
+    struct shared *shared = &stream->shared;
+    struct shape *size = &shared->status.data_shape;
+    json_t *declared;
+    json_int_t ended_at;
+    struct error error;
+    if (json_unpack((json_t *)remains, "{so sI s[ii]}", "declared", &declared, "ended_at",
+                    &ended_at, "size", &size->width, &size->height) != 0)
+        return;
+    shared->run.ended_at = ended_at;
+    for (size_t i = 0; i < json_array_size(declared); i++)
+        if (!param_list_declare(&shared->controls.declared, json_array_get(declared, i), &error))
+            log_warn("%s: %s", stream->name, error.message);
+}
+
+void stream_recall(struct stream *stream)
+{
+    struct shared *shared = &stream->shared;
+    json_t *state = journal_recall(shared->page);
+    if (!state)
+        return;
+    stream_read_choices(stream, state);
+    json_decref(shared->assignments);
+    shared->assignments = json_incref(json_object_get(state, "assignments"));
+    shared->controls.revision = shared->controls.taken_revision =
+        (uint32_t)json_integer_value(json_object_get(state, "revision"));
+    recall_remains(stream, json_object_get(state, "remains"));
+    json_decref(state);
+}
+
+/* The journal must point to the new bytes before the old ones go. */
+void stream_keep(struct stream *stream, struct kept *kept)
+{
+    struct blob *old = stream->shared.kept.bytes;
+    stream->shared.kept = *kept;
+    *kept = (struct kept){0};
+    stream_remember(stream);
+    blob_unref(old);
+}
