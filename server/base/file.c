@@ -178,6 +178,16 @@ bool path_has_extension(const char *path, const char *extension)
     return length >= suffix && strcasecmp(path + length - suffix, extension) == 0;
 }
 
+const char *path_find_number(const char *path, size_t *length)
+{
+    for (const char *at = path; (at = strchr(at, '%')); at++) {
+        *length = strspn(at + 1, "0123456789") + 2;
+        if (at[*length - 1] == 'd')
+            return at;
+    }
+    return NULL;
+}
+
 char *path_beside(const char *neighbour, const char *path)
 {
     int folder_length = path[0] == '/' ? 0 : (int)(basename(neighbour) - neighbour);

@@ -34,5 +34,8 @@ bool path_is_embedded(const char *path);
 /* Ignores case. `extension` includes its dot, and may have two, as ".nii.gz" does. */
 bool path_has_extension(const char *path, const char *extension);
 
+/* Finds a place for a number, such as "%d" or "%04d", and gives its length. NULL if there is none. */
+const char *path_find_number(const char *path, size_t *length);
+
 /* `path` as seen from the folder that holds `neighbour`. The caller frees it. */
 char *path_beside(const char *neighbour, const char *path);

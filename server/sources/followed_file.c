@@ -99,7 +99,9 @@ static void close_file(struct input *input)
 
 static struct input *read_whole(struct followed_file *file, struct error *error)
 {
-    struct blob *bytes = file_read_whole(file->fd, SIZE_MAX, &file->state, error);
+    struct blob *bytes = file_read_whole(file->fd, LARGEST_READ_WHOLE, &file->state, error);
+    if (!bytes && error->code == ERROR_LIMIT)
+        error_set(error, ERROR_UNAVAILABLE, "it is being written, and has just grown");
     close(file->fd);
     file->fd = -1;
     if (!bytes)

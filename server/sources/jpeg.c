@@ -8,7 +8,8 @@
 #include <jerror.h>
 #include <libexif/exif-data.h>
 
-#include "sources/format.h"
+#include "base/memory.h"
+#include "sources/decoder.h"
 
 enum {
     MOST_SCANS = 500,     /* each walks the whole image; encoders write about ten */
@@ -21,7 +22,6 @@ struct reader {
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
     struct error *error;
-    struct bitmap stored;
 };
 
 static void fail(j_common_ptr jpeg)
@@ -90,30 +90,29 @@ static bool read_image(struct reader *reader, struct blob *file, struct decoded 
     jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xffff);
     jpeg_read_header(jpeg, TRUE);
     jpeg_calc_output_dimensions(jpeg);
-    struct shape shape = {(int)jpeg->output_width, (int)jpeg->output_height,
-                          jpeg->output_components, SAMPLE_U8};
+    int width = (int)jpeg->output_width, height = (int)jpeg->output_height;
     size_t left = jpeg->src->bytes_in_buffer;
     if (!memmem(jpeg->src->next_input_byte, left, "\xff\xd9", 2))
         return FAIL(error, ERROR_BAD_FILE, "the JPEG is truncated: its %zu bytes have no end",
                     file->size);
-    if (!check_claim((double)shape.width * shape.height, left, JPEG_EXPANSION, error) ||
-        !bitmap_create(&reader->stored, shape, error))
+    struct array *array = &out->array;
+    if (!check_claim((double)width * height, left, JPEG_EXPANSION, error) ||
+        !picture_describe(array, ELEMENT_U8, width, height, jpeg->output_components, error) ||
+        !picture_allocate(array, error))
         return false;
 
     bool has_inks = jpeg->out_color_space == JCS_CMYK;
     jpeg_start_decompress(jpeg);
-    for (int y = 0; y < shape.height; y++) {
-        uint8_t *row = bitmap_row(&reader->stored, y);
+    for (int y = 0; y < height; y++) {
+        uint8_t *row = array->memory->data + y * array->axes[0].stride;
         jpeg_read_scanlines(jpeg, &row, 1);
         if (has_inks)
-            inks_to_rgb(row, shape.width, jpeg->saw_Adobe_marker);
+            inks_to_rgb(row, width, jpeg->saw_Adobe_marker);
     }
-    struct blob *bytes = reader->stored.bytes;
-    struct array array =
-        array_packed(bytes->data, ELEMENT_U8, shape.width, shape.height, shape.channels);
-    array.channels -= has_inks;
-    array_orient(&array, find_orientation(jpeg));
-    return decoded_from_array(out, &array, bytes, error);
+    array->axes[2].size -= has_inks;
+    picture_set_appearance(array, 0);
+    picture_orient(array, find_orientation(jpeg));
+    return true;
 }
 
 static bool try_reading(struct reader *reader, struct blob *file, struct decoded *out)
@@ -123,15 +122,19 @@ static bool try_reading(struct reader *reader, struct blob *file, struct decoded
     return read_image(reader, file, out);
 }
 
-bool decode_jpeg(struct blob *file, int page, struct decoded *out, struct error *error)
+static bool read_jpeg(struct blob *file, struct decoded *out, struct error *error)
 {
-    (void)page;
     struct reader reader = {.progress.progress_monitor = count_scans, .error = error};
     reader.jpeg.err = jpeg_std_error(&reader.errors);
     reader.errors.error_exit = fail;
     reader.errors.emit_message = warn;
     bool ok = try_reading(&reader, file, out);
     jpeg_destroy_decompress(&reader.jpeg);
-    bitmap_release(&reader.stored);
     return ok;
+}
+
+bool decode_jpeg(struct input *input, UNUSED const char *name, struct decoded *out,
+                struct error *error)
+{
+    return decode_whole(input, read_jpeg, out, error);
 }

@@ -1,12 +1,13 @@
 /* Portable float maps. The scale's sign is the byte order; its size is a unit, and not applied. */
-#include "sources/format.h"
+#include "base/bitmap.h"
+#include "base/memory.h"
+#include "sources/decoder.h"
 #include "sources/scanner.h"
 
 enum { BOTTOM_ROW_FIRST = 4 };
 
-bool decode_pfm(struct blob *file, int page, struct decoded *out, struct error *error)
+static bool read_pfm(struct blob *file, struct decoded *out, struct error *error)
 {
-    (void)page;
     struct scanner scanner = scanner_start(file);
     int channels = scanner.at[1] == 'F' ? 3 : 1;
     scanner.at += 2;
@@ -23,8 +24,18 @@ bool decode_pfm(struct blob *file, int page, struct decoded *out, struct error *
     scanner_end_header(&scanner, size);
     if (!check_claim(size, scanner_left(&scanner), 1, error))
         return false;
-    struct array array = array_packed(scanner.at, ELEMENT_F32, (int)width, (int)height, channels);
-    array.is_swapped = scale > 0;
-    array_orient(&array, BOTTOM_ROW_FIRST);
-    return decoded_from_array(out, &array, file, error);
+    struct array *array = &out->array;
+    if (!picture_describe(array, ELEMENT_F32, width, height, channels, error) ||
+        !array_attach(array, file, scanner.at - file->data, ARRAY_ON_HOST, error))
+        return false;
+    array->is_swapped = scale > 0;
+    picture_set_appearance(array, 0);
+    picture_orient(array, BOTTOM_ROW_FIRST);
+    return true;
+}
+
+bool decode_pfm(struct input *input, UNUSED const char *name, struct decoded *out,
+                struct error *error)
+{
+    return decode_whole(input, read_pfm, out, error);
 }

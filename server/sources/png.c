@@ -2,7 +2,8 @@
 #include <png.h>
 #include <string.h>
 
-#include "sources/format.h"
+#include "base/memory.h"
+#include "sources/decoder.h"
 #include "sources/scanner.h"
 
 static void fail(png_structp png, const char *message)
@@ -26,65 +27,99 @@ static void read_bytes(png_structp png, png_bytep to, size_t size)
     input->at += size;
 }
 
-static bool check_whole(const struct blob *file, struct error *error)
+static bool has_chunk(const struct blob *file, const char *type)
 {
-    enum { SIGNATURE = 8, CHUNK_FRAME = 12 };
-    for (size_t at = SIGNATURE; at + CHUNK_FRAME <= file->size;
+    enum { FIRST_CHUNK_AT = 8, CHUNK_FRAME = 12 };
+    for (size_t at = FIRST_CHUNK_AT; at + CHUNK_FRAME <= file->size;
          at += CHUNK_FRAME + (size_t)png_get_uint_32(file->data + at))
-        if (memcmp(file->data + at + 4, "IEND", 4) == 0)
+        if (memcmp(file->data + at + 4, type, 4) == 0)
             return true;
-    return FAIL(error, ERROR_BAD_FILE, "the PNG is truncated or damaged: its %zu bytes have no end",
-                file->size);
+    return false;
 }
 
-static bool read_image(png_structp png, png_infop info, size_t file_size, struct bitmap *bitmap,
+/* An index past the palette's end is opaque black, as libpng has it. */
+static struct blob *read_palette(png_structp png, png_infop info, struct error *error)
+{
+    png_colorp colours = NULL;
+    png_bytep alphas = NULL;
+    int count = 0, alpha_count = 0;
+    png_get_PLTE(png, info, &colours, &count);
+    png_get_tRNS(png, info, &alphas, &alpha_count, NULL);
+    uint8_t entries[PNG_MAX_PALETTE_LENGTH][4] = {0};
+    for (int i = 0; i < PNG_MAX_PALETTE_LENGTH; i++) {
+        if (i < count)
+            memcpy(entries[i], &colours[i], 3);
+        entries[i][3] = i < alpha_count ? alphas[i] : 255;
+    }
+    return blob_copy(entries, sizeof entries, error);
+}
+
+/* Each sample gets whole bytes, and keeps its value. A transparent colour becomes alpha. */
+static bool describe(png_structp png, png_infop info, struct array *array, struct error *error)
+{
+    bool has_palette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
+    bool has_key = !has_palette && png_get_valid(png, info, PNG_INFO_tRNS);
+    int bits = png_get_bit_depth(png, info);
+    if (has_key)
+        png_set_tRNS_to_alpha(png);
+    png_set_packing(png);
+    png_set_swap(png);
+    png_read_update_info(png, info);
+    if (!picture_describe(array, bits == 16 ? ELEMENT_U16 : ELEMENT_U8,
+                          png_get_image_width(png, info), png_get_image_height(png, info),
+                          png_get_channels(png, info), error))
+        return false;
+    picture_set_appearance(array, has_palette || has_key ? 0 : (1u << bits) - 1);
+    return !has_palette || (array->appearance.palette = read_palette(png, info, error));
+}
+
+static bool read_image(png_structp png, png_infop info, size_t file_size, struct array *array,
                        struct error *error)
 {
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours are checked below */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, info);
-    struct shape shape = {(int)png_get_image_width(png, info), (int)png_get_image_height(png, info),
-                          1, png_get_bit_depth(png, info) == 16 ? SAMPLE_U16 : SAMPLE_U8};
-    double claimed = (double)png_get_rowbytes(png, info) * shape.height;
-    if (!shape_check(shape, error) || !check_claim(claimed, file_size, DEFLATE_EXPANSION, error))
+    int64_t height = png_get_image_height(png, info);
+    double claimed = (double)png_get_rowbytes(png, info) * (double)height;
+    /* The size is checked first, since libpng allocates rows as soon as it is asked about them. */
+    if (!picture_describe(array, ELEMENT_U8, png_get_image_width(png, info), height, 1, error) ||
+        !check_claim(claimed, file_size, DEFLATE_EXPANSION, error))
         return false;
-
-    png_set_expand(png);
-    png_set_swap(png);
-    if (png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA ||
-        png_get_valid(png, info, PNG_INFO_tRNS))
-        png_set_gray_to_rgb(png);
     int passes = png_set_interlace_handling(png);
-    png_read_update_info(png, info);
-    shape.channels = png_get_channels(png, info);
-    if (!bitmap_create(bitmap, shape, error))
-        return false;
-    for (int pass = 0; pass < passes; pass++)
-        for (int y = 0; y < shape.height; y++)
-            png_read_row(png, bitmap_row(bitmap, y), NULL);
-    return true;
+    uint8_t *to = describe(png, info, array, error) ? picture_allocate(array, error) : NULL;
+    for (int pass = 0; to && pass < passes; pass++)
+        for (int64_t y = 0; y < height; y++)
+            png_read_row(png, to + y * array->axes[0].stride, NULL);
+    return to != NULL;
 }
 
-static bool try_reading(png_structp png, png_infop info, size_t file_size, struct bitmap *bitmap,
+static bool try_reading(png_structp png, png_infop info, size_t file_size, struct array *array,
                         struct error *error)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    return read_image(png, info, file_size, bitmap, error);
+    return read_image(png, info, file_size, array, error);
 }
 
-bool decode_png(struct blob *file, int page, struct decoded *out, struct error *error)
+static bool read_png(struct blob *file, struct decoded *out, struct error *error)
 {
-    (void)page;
-    if (!check_whole(file, error))
-        return false;
+    if (!has_chunk(file, "IEND"))
+        return FAIL(error, ERROR_BAD_FILE,
+                    "the PNG is truncated or damaged: its %zu bytes have no end", file->size);
+    if (has_chunk(file, "acTL"))
+        strcpy(out->notice, "it is an animated PNG, of which only the first picture is shown");
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, fail, ignore);
     png_infop info = png_create_info_struct(png);
     struct scanner input = scanner_start(file);
     png_set_read_fn(png, &input, read_bytes);
-    bool ok = info ? try_reading(png, info, file->size, &out->bitmap, error)
+    bool ok = info ? try_reading(png, info, file->size, &out->array, error)
                    : FAIL(error, ERROR_OUT_OF_MEMORY, "no memory for a PNG decoder");
     png_destroy_read_struct(&png, &info, NULL);
-    out->meaning = meaning_of_samples(out->bitmap.shape.type);
     return ok;
+}
+
+bool decode_png(struct input *input, UNUSED const char *name, struct decoded *out,
+                struct error *error)
+{
+    return decode_whole(input, read_png, out, error);
 }

@@ -1,10 +1,12 @@
 /* Netpbm's PBM, PGM and PPM, plain or binary. Samples keep their values. */
-#include "sources/format.h"
+#include "base/bitmap.h"
+#include "base/memory.h"
+#include "sources/decoder.h"
 #include "sources/scanner.h"
 
 struct pnm {
     struct scanner scanner;
-    struct shape shape;
+    struct array *array;
     int64_t white; /* maxval */
     bool is_plain, is_bilevel;
 };
@@ -17,82 +19,77 @@ static bool read_header(struct pnm *pnm, struct error *error)
     scanner->has_comments = true;
     pnm->is_plain = kind < 3;
     pnm->is_bilevel = kind % 3 == 0;
-    pnm->white = 255;
+    pnm->white = 1;
     int64_t width, height;
     if (!scanner_integer(scanner, "the width", 1, SHAPE_MAX_SIDE, &width, error) ||
         !scanner_integer(scanner, "the height", 1, SHAPE_MAX_SIDE, &height, error) ||
         !(pnm->is_bilevel || scanner_integer(scanner, "maxval", 1, 65535, &pnm->white, error)))
         return false;
-    pnm->shape = (struct shape){(int)width, (int)height, kind % 3 == 2 ? 3 : 1,
-                                pnm->white > 255 ? SAMPLE_U16 : SAMPLE_U8};
-    return true;
+    return picture_describe(pnm->array, pnm->white > 255 ? ELEMENT_U16 : ELEMENT_U8, width, height,
+                            kind % 3 == 2 ? 3 : 1, error);
 }
 
-/* These need no space between them, and 1 is black. */
+/* These need no space between them. */
 static bool read_plain_bit(struct scanner *scanner, int64_t *sample, struct error *error)
 {
     scanner_skip(scanner);
-    *sample = scanner_take(scanner, "0") ? 255 : 0;
-    if (*sample || scanner_take(scanner, "1"))
+    *sample = scanner_take(scanner, "1");
+    if (*sample || scanner_take(scanner, "0"))
         return true;
     return FAIL(error, ERROR_BAD_FILE, "line %zu%s: expected 0 or 1", scanner_line_number(scanner),
                 scanner_left(scanner) ? "" : " is truncated");
 }
 
-static bool read_plain(struct pnm *pnm, struct bitmap *bitmap, struct error *error)
+static bool read_plain(struct pnm *pnm, struct error *error)
 {
     struct scanner *scanner = &pnm->scanner;
-    size_t count = shape_bytes(pnm->shape) / sample_bytes(pnm->shape.type);
-    if (!check_claim((double)count, scanner_left(scanner), 1, error) ||
-        !bitmap_create(bitmap, pnm->shape, error))
+    int64_t count = array_count(pnm->array);
+    if (!check_claim((double)count, scanner_left(scanner), 1, error))
         return false;
-    for (size_t i = 0; i < count; i++) {
-        int64_t sample;
+    uint8_t *to = picture_allocate(pnm->array, error);
+    for (int64_t i = 0, sample; to && i < count; i++) {
         if (pnm->is_bilevel ? !read_plain_bit(scanner, &sample, error)
                             : !scanner_integer(scanner, "a sample", 0, pnm->white, &sample, error))
             return false;
-        if (pnm->shape.type == SAMPLE_U8)
-            bitmap->bytes->data[i] = (uint8_t)sample;
+        if (pnm->array->element == ELEMENT_U8)
+            to[i] = (uint8_t)sample;
         else
-            ((uint16_t *)bitmap->bytes->data)[i] = (uint16_t)sample;
+            ((uint16_t *)to)[i] = (uint16_t)sample;
     }
-    return true;
+    return to != NULL;
 }
 
-static bool read_binary(struct pnm *pnm, struct blob *file, struct bitmap *bitmap,
-                        struct error *error)
+static bool read_binary(struct pnm *pnm, struct blob *file, struct error *error)
 {
     struct scanner *scanner = &pnm->scanner;
-    struct shape shape = pnm->shape;
-    size_t pitch = pnm->is_bilevel ? (size_t)(shape.width + 7) / 8 : shape_row_bytes(shape);
-    double size = (double)pitch * shape.height;
-    scanner_end_header(scanner, size);
-    if (!check_claim(size, scanner_left(scanner), 1, error))
+    struct array *array = pnm->array;
+    int64_t height = array->axes[0].size, width = array->axes[1].size;
+    int64_t pitch = pnm->is_bilevel ? (width + 7) / 8 : array->axes[0].stride;
+    scanner_end_header(scanner, (double)(pitch * height));
+    if (!check_claim((double)(pitch * height), scanner_left(scanner), 1, error))
         return false;
-    if (!pnm->is_bilevel) {
-        enum element element = shape.type == SAMPLE_U8 ? ELEMENT_U8 : ELEMENT_U16;
-        struct array array =
-            array_packed(scanner->at, element, shape.width, shape.height, shape.channels);
-        array.is_swapped = true;
-        return array_to_bitmap(&array, file, bitmap, error);
-    }
-    if (!bitmap_create(bitmap, shape, error))
-        return false;
-    for (int y = 0; y < shape.height; y++)
-        for (int x = 0; x < shape.width; x++)
-            bitmap_row(bitmap, y)[x] = scanner->at[y * pitch + x / 8] & 0x80 >> x % 8 ? 0 : 255;
-    return true;
+    array->is_swapped = array->element == ELEMENT_U16;
+    if (!pnm->is_bilevel)
+        return array_attach(array, file, scanner->at - file->data, ARRAY_ON_HOST, error);
+    uint8_t *to = picture_allocate(array, error);
+    for (int64_t y = 0; to && y < height; y++)
+        for (int64_t x = 0; x < width; x++)
+            to[y * width + x] = scanner->at[y * pitch + x / 8] >> (7 - x % 8) & 1;
+    return to != NULL;
 }
 
-bool decode_pnm(struct blob *file, int page, struct decoded *out, struct error *error)
+static bool read_pnm(struct blob *file, struct decoded *out, struct error *error)
 {
-    (void)page;
-    struct pnm pnm = {.scanner = scanner_start(file)};
+    struct pnm pnm = {scanner_start(file), .array = &out->array};
     if (!read_header(&pnm, error))
         return false;
-    /* Cameras write 65535 whatever their depth, so that says nothing about the range. */
-    if (pnm.white < 65535)
-        out->meaning = meaning_of_levels(pnm.shape.type, (unsigned)pnm.white);
-    return pnm.is_plain ? read_plain(&pnm, &out->bitmap, error)
-                        : read_binary(&pnm, file, &out->bitmap, error);
+    picture_set_appearance(pnm.array, (unsigned)pnm.white);
+    pnm.array->appearance.is_min_white = pnm.is_bilevel;
+    return pnm.is_plain ? read_plain(&pnm, error) : read_binary(&pnm, file, error);
+}
+
+bool decode_pnm(struct input *input, UNUSED const char *name, struct decoded *out,
+                struct error *error)
+{
+    return decode_whole(input, read_pnm, out, error);
 }

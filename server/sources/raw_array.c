@@ -28,10 +28,8 @@ static void describe_pixels(const struct raw_format *format, struct array *array
     array->appearance.is_rgb = pixels->channels >= 3 && pixels->order != PIXELS_BGR;
     array->appearance.alpha = pixels->channels == 4 ? ALPHA_STRAIGHT : ALPHA_NONE;
     array->appearance.bayer = pixels->bayer;
-    if (format->meaning.has_range) {
-        array->appearance.has_range = true;
-        array->appearance.range[1] = format->meaning.range[1];
-    }
+    array->appearance.has_range = format->white > 0;
+    array->appearance.range[1] = format->white;
     if (pixels->order == PIXELS_MIPI) {
         array->packing = (struct packing){PACKING_MIPI, format->width, format->height, pixels->bits,
                                           .planes[0].pitch = (int64_t)format->pitch};

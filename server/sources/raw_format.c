@@ -2,6 +2,7 @@
 #include "sources/raw_format.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -117,7 +118,7 @@ static bool check_stride(const struct raw_format *format, int stride, struct err
     return true;
 }
 
-static bool find_meaning(struct raw_format *format, int bits, struct error *error)
+static bool find_white(struct raw_format *format, int bits, struct error *error)
 {
     const struct pixel_format *pixels = format->pixels;
     int most_bits = pixels->bits ? pixels->bits : 8 * (int)sample_bytes(pixels->type);
@@ -128,13 +129,8 @@ static bool find_meaning(struct raw_format *format, int bits, struct error *erro
         return FAIL(error, ERROR_BAD_REQUEST, "--bits %d does not fit %s, which has %d a sample",
                     bits, pixels->name, most_bits);
     bits = bits ? bits : pixels->bits;
-    format->meaning = (struct meaning){.bayer = pixels->bayer};
-    if (raw_format_is_yuv(format) || (pixels->type == SAMPLE_U8 && bits % 8 == 0)) {
-        format->meaning.is_colour = true;
-    } else if (bits) {
-        format->meaning.has_range = true;
-        format->meaning.range[1] = (1 << bits) - 1;
-    }
+    bool says_nothing = raw_format_is_yuv(format) || (pixels->type == SAMPLE_U8 && bits == 8);
+    format->white = says_nothing ? 0 : (1 << bits) - 1;
     return true;
 }
 
@@ -144,7 +140,7 @@ static bool finish(struct raw_format *format, int stride, int bits, struct error
         !check_stride(format, stride, error))
         return false;
     lay_out(format, stride);
-    return find_meaning(format, bits, error);
+    return find_white(format, bits, error);
 }
 
 bool raw_format_parse(struct raw_format *format, const char *text, int stride, int bits,

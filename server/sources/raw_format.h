@@ -1,10 +1,8 @@
-/* Raw frames, in FFmpeg's pixel formats and MIPI's packed ones: what their bytes are, and how they
- * become an image. */
+/* Raw frames, in FFmpeg's pixel formats and MIPI's packed ones. */
 #pragma once
 
-#include "base/param.h"
+#include "base/bitmap.h"
 #include "data/array.h"
-#include "gpu/image.h"
 
 enum pixel_order {
     PIXELS_PLAIN, /* as an image has it */
@@ -32,7 +30,7 @@ struct raw_format {
     int width, height;
     size_t pitch, chroma_pitch; /* bytes from one row to the next */
     size_t bytes;               /* of one frame */
-    struct meaning meaning;
+    int white; /* the largest value, if the bits in use are known; or 0 */
 };
 
 /* `text` is WxH:FORMAT. `stride` and `bits` are 0 if they were not given. */
@@ -58,16 +56,3 @@ bool raw_format_apply(struct array *array, const char *name, int bits, struct er
 
 bool raw_format_is_yuv(const struct raw_format *format);
 
-/* Appends yuv.matrix and yuv.range, if it is YUV. */
-bool raw_format_add_params(const struct raw_format *format, struct param_list *list,
-                           struct error *error);
-
-/* Reserves `*slot`, and queues filling it from a frame that kernels can read, which is not of
- * PIXELS_PLAIN. `yuv` has the values of those two parameters, or is NULL for their defaults. */
-bool raw_format_convert(const struct raw_format *format, struct gpu *gpu, const uint8_t *frame,
-                        const struct value *yuv, struct image **slot, struct error *error);
-
-/* The same for a frame in host memory, in any order. `scratch` holds it for the kernel. */
-bool raw_format_upload(const struct raw_format *format, struct gpu *gpu, struct blob *frame,
-                       const struct value *yuv, struct gpu_buffer *scratch, struct image **slot,
-                       struct error *error);

@@ -4,19 +4,32 @@
 #include "data/mesh.h"
 #include "data/pass.h"
 
-/* Whether the path's extension is that of an image or array format. */
+/* Whether source_open_file() is the one to open it, or to refuse it with advice. */
 bool source_is_image_path(const char *path);
 
-/* An image or array file. */
+/* An image or array file; or a folder or numbered name, which is a series of them. */
 pass_opener source_open_file;
+
+/* Fails, for a file of no format that is read here, with the two lines of Python that show it. */
+bool source_refuse(const char *path, struct error *error);
 
 /* Raw frames from a file, a FIFO or "-". */
 pass_opener source_open_raw;
 
-/* Decodes a file's bytes, whose format is found from their start. Of several pages it takes the
- * first. Any thread may call it. */
-bool source_decode(struct blob *file, struct bitmap *bitmap, struct meaning *meaning,
-                   struct error *error);
+/* These decode a file's bytes, whose format is found from their start. Any thread may call them. */
+
+/* Its main array, or the points that are in it. */
+struct frame *source_decode_frame(struct blob *file, struct error *error);
+
+/* Its first picture, as a shader samples it: palettes are applied, and 0 is black. */
+bool source_decode_bitmap(struct blob *file, struct bitmap *bitmap, struct error *error);
+
+static inline bool source_decode(struct blob *file, struct bitmap *bitmap, struct meaning *meaning,
+                                 struct error *error)
+{
+    *meaning = (struct meaning){0};
+    return source_decode_bitmap(file, bitmap, error);
+}
 
 /* Reads a PLY file. Any thread may call it. */
 bool source_read_mesh(const char *path, struct mesh *mesh, struct error *error);

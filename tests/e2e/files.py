@@ -1,6 +1,7 @@
 """Writers of the file formats, made from their specifications, and what the data tests share."""
 
 import io
+import itertools
 import struct
 import zlib
 
@@ -57,8 +58,19 @@ def png(samples, bits, colour_type, interlaced=False, claim=None, **chunks):
     return file
 
 
-def tiff(samples, order="<", tile=0, planar=False, deflate=False, bits=0, tags=None):
-    """One page, in strips of four rows or in square tiles."""
+def tiff_field(values, order):
+    """Its type, count and bytes. Text is ASCII, bytes are bytes, and a float is a fraction."""
+    if isinstance(values, str):
+        return 2, len(values.encode()) + 1, values.encode() + b"\0"
+    if isinstance(values, bytes):
+        return 1, len(values), values
+    if isinstance(values, float):
+        return 5, 1, struct.pack(order + "2I", round(values * 1000), 1000)
+    return 4, np.size(values), np.array(values, order + "u4").tobytes()
+
+
+def tiff_page(samples, start, order, tile=0, planar=False, deflate=False, bits=0, tags=None, empty=()):
+    """The data of a page that lies at `start`, and its directory. `empty` blocks are left out."""
     samples = np.atleast_3d(samples).astype(samples.dtype.newbyteorder(order))
     height, width, channels = samples.shape
     rows, columns = (tile, tile) if tile else (4, width)
@@ -72,24 +84,38 @@ def tiff(samples, order="<", tile=0, planar=False, deflate=False, bits=0, tags=N
     ]
     blocks = [(packed(block, bits) if bits else block).tobytes() for block in blocks]
     blocks = [zlib.compress(block) if deflate else block for block in blocks]
-    lengths = [len(block) for block in blocks]
-    offsets = 8 + np.cumsum([0, *lengths[:-1]])
+    blocks = [b"" if i in empty else block for i, block in enumerate(blocks)]
+    lengths = np.array([len(block) for block in blocks])
+    offsets = (start + np.cumsum([0, *lengths[:-1]])) * (lengths > 0)
     layout = {322: tile, 323: tile, 324: offsets, 325: lengths}
     tags = {
         **{256: width, 257: height, 258: bits or 8 * samples.itemsize, 259: 8 if deflate else 1},
         **{262: 2 if channels in (3, 4) else 1, 277: channels, 284: 1 + planar},
         **(layout if tile else {273: offsets, 278: rows, 279: lengths}),
-        339: 1 + "uif".index(samples.dtype.kind),
+        339: {"u": 1, "i": 2, "f": 3, "c": 6}[samples.dtype.kind],
         **(tags or {}),
     }
     body, directory = b"".join(blocks), struct.pack(order + "H", len(tags))
     for tag, values in sorted(tags.items()):
-        data = np.array(values, order + "u4").tobytes()
-        place = data if len(data) == 4 else struct.pack(order + "I", 8 + len(body))
+        kind, count, data = tiff_field(values, order)
+        place = data.ljust(4, b"\0") if len(data) <= 4 else struct.pack(order + "I", start + len(body))
         body += data
-        directory += struct.pack(order + "HHI", tag, 4, len(data) // 4) + place
-    head = (b"II" if order == "<" else b"MM") + struct.pack(order + "HI", 42, 8 + len(body))
-    return head + body + directory + bytes(4)
+        directory += struct.pack(order + "HHI", tag, kind, count) + place
+    return body, directory
+
+
+def tiff_stack(pages, order="<", tags=(), **options):
+    """`tags` has a dictionary for each of the first pages."""
+    file = (b"II" if order == "<" else b"MM") + struct.pack(order + "H", 42)
+    for samples, own in itertools.zip_longest(pages, tags):
+        body, directory = tiff_page(samples, len(file) + 4, order, tags=own, **options)
+        file += struct.pack(order + "I", len(file) + 4 + len(body)) + body + directory
+    return file + bytes(4)
+
+
+def tiff(samples, order="<", tags=None, **options):
+    """One page, in strips of four rows or in square tiles."""
+    return tiff_stack([samples], order, [tags], **options)
 
 
 def pnm(samples, white, plain=False):

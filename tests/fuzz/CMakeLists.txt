@@ -3,7 +3,7 @@ if(NOT FARGLASS_SANITIZE MATCHES "fuzzer-no-link")
   return()
 endif()
 
-add_library(fuzz_support OBJECT support.c)
+add_library(fuzz_support OBJECT support.c images.c)
 target_link_libraries(fuzz_support PUBLIC server)
 target_link_options(fuzz_support INTERFACE -fsanitize=fuzzer
                     LINKER:--wrap=file_read,--wrap=file_read_text,--wrap=file_exists,--wrap=watch_add)

@@ -1,6 +1,6 @@
-#include "support.h"
+#include "images.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    return size > 1 && (data[1] == 'F' || data[1] == 'f') ? fuzz_image(data, size, "P") : -1;
+    return fuzz_image_file(data, size, "P");
 }

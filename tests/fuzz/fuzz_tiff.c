@@ -1,6 +1,6 @@
-#include "support.h"
+#include "images.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    return fuzz_image(data, size, "IM");
+    return fuzz_image_file(data, size, "IM");
 }

@@ -1,0 +1,130 @@
+#include "sources/file_list.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "sources/decoder.h"
+
+enum { MOST_FORMATS = 32 };
+
+bool file_pattern_parse(struct file_pattern *pattern, const char *path)
+{
+    *pattern = (struct file_pattern){0};
+    struct stat status;
+    if (stat(path, &status) == 0) {
+        pattern->folder = S_ISDIR(status.st_mode) ? text_format("%s", path) : NULL;
+        return pattern->folder != NULL;
+    }
+    const char *name = basename(path);
+    size_t length;
+    const char *number = path_find_number(name, &length);
+    if (!number)
+        return false;
+    pattern->folder = name == path ? text_format(".") : path_beside(path, "");
+    pattern->prefix = text_format("%.*s", (int)(number - name), name);
+    pattern->suffix = text_format("%s", number + length);
+    pattern->digits = (int)MIN(strtol(number + 1, NULL, 10), NAME_MAX);
+    return true;
+}
+
+void file_pattern_release(struct file_pattern *pattern)
+{
+    free(pattern->folder);
+    free(pattern->prefix);
+    free(pattern->suffix);
+    *pattern = (struct file_pattern){0};
+}
+
+bool file_pattern_fits(const struct file_pattern *pattern, const char *name)
+{
+    if (!pattern->prefix)
+        return name[0] != '.' && decoder_extension(name);
+    if (!text_starts_with(name, pattern->prefix))
+        return false;
+    const char *number = name + strlen(pattern->prefix);
+    ptrdiff_t length = (ptrdiff_t)strlen(number) - (ptrdiff_t)strlen(pattern->suffix);
+    return length >= MAX(pattern->digits, 1) && (ptrdiff_t)strspn(number, "0123456789") >= length &&
+           strcmp(number + length, pattern->suffix) == 0;
+}
+
+static bool read_names(struct file_list *list, DIR *folder, const struct file_pattern *pattern,
+                       struct error *error)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry)
+            return !errno || FAIL(error, ERROR_SYSTEM, "%s: %m", pattern->folder);
+        if (entry->d_type == DT_DIR || !file_pattern_fits(pattern, entry->d_name))
+            continue;
+        if (list->count == FILE_LIST_MAX)
+            return FAIL(error, ERROR_LIMIT, "%s has more than %d frames", pattern->folder,
+                        FILE_LIST_MAX);
+        if (powerof2(list->count))
+            list->names = memory_resize(list->names, 2 * list->count, sizeof *list->names);
+        list->names[list->count++] = text_format("%s", entry->d_name);
+    }
+}
+
+/* A job's folder often has a plot or a checkpoint beside its frames. */
+static void keep_commonest_format(struct file_list *list)
+{
+    const char *extensions[MOST_FORMATS] = {0};
+    int64_t counts[MOST_FORMATS] = {0};
+    int best = 0;
+    for (int64_t i = 0; i < list->count; i++) {
+        const char *extension = decoder_extension(list->names[i]);
+        int place = 0;
+        while (place < MOST_FORMATS - 1 && extensions[place] && extensions[place] != extension)
+            place++;
+        extensions[place] = extension;
+        best = ++counts[place] > counts[best] ? place : best;
+    }
+    list->left_out = list->count - counts[best];
+    if (!list->left_out)
+        return;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < list->count; i++) {
+        if (decoder_extension(list->names[i]) == extensions[best])
+            list->names[kept++] = list->names[i];
+        else
+            free(list->names[i]);
+    }
+    list->count = kept;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool file_list_read(struct file_list *list, const struct file_pattern *pattern, struct error *error)
+{
+    *list = (struct file_list){0};
+    DIR *folder = opendir(pattern->folder);
+    if (!folder)
+        return FAIL(error, errno == ENOENT ? ERROR_NOT_FOUND : ERROR_SYSTEM, "%s: %m",
+                    pattern->folder);
+    bool ok = read_names(list, folder, pattern, error);
+    closedir(folder);
+    if (!ok) {
+        file_list_release(list);
+        return false;
+    }
+    if (list->count > 1)
+        qsort(list->names, list->count, sizeof *list->names, compare_names);
+    if (!pattern->prefix)
+        keep_commonest_format(list);
+    return true;
+}
+
+void file_list_release(struct file_list *list)
+{
+    for (int64_t i = 0; i < list->count; i++)
+        free(list->names[i]);
+    free(list->names);
+    *list = (struct file_list){0};
+}

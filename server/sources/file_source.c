@@ -1,0 +1,262 @@
+/* The pass that brings an image or array file, or a series of them. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "sources/file_load.h"
+#include "sources/followed_file.h"
+#include "sources/source.h"
+
+/* What a load is for. */
+struct choice {
+    int array; /* among the names */
+    /* In a series of point clouds. The slicer steps through a series of arrays by itself. */
+    int64_t index;
+    uint64_t revision;
+};
+
+struct file_source {
+    struct pass pass;
+    char *path;
+    struct waker waker;
+    bool is_offline;
+    json_t *names;               /* of its arrays, or NULL */
+    int array_param, time_param; /* their indices, or -1 */
+
+    /* For a file. The input is kept only if there are more arrays in it. */
+    struct followed_file *file;
+    struct input *input;
+
+    /* For a series. */
+    struct series *series;
+    struct series_state first_state;
+    atomic_bool has_news;
+    uint64_t stack_version, stack_revision; /* of the array that was last made; 0 for none */
+
+    /* For the render thread. In a series of arrays, this has the first frame. */
+    struct file_load *load;
+    struct choice loaded;
+};
+
+static const char *name_of(const struct file_source *self, int array)
+{
+    return json_string_value(json_array_get(self->names, array));
+}
+
+static void start_load(struct file_source *self, struct choice choice, const struct waker *waker)
+{
+    struct file_load_request request = {self->input, self->series, choice.index, self->path,
+                                        name_of(self, choice.array)};
+    file_load_drop(self->load);
+    self->load = file_load_start(&request, waker);
+    self->loaded = choice;
+    self->stack_version = 0;
+}
+
+static struct choice read_choice(const struct file_source *self, const struct pass_run *run)
+{
+    struct choice choice = {0};
+    if (self->array_param >= 0)
+        choice.array = (int)run->values[self->array_param].number[0];
+    if (self->time_param >= 0) {
+        choice.index = (int64_t)run->values[self->time_param].number[0];
+        choice.revision = series_state(self->series).revision;
+    }
+    return choice;
+}
+
+/* One load runs at a time, so that dragging a slider queues no work. */
+static bool is_ready(struct pass *pass, const struct pass_run *run)
+{
+    struct file_source *self = (struct file_source *)pass;
+    if (!self->load)
+        return true;
+    struct choice wanted = read_choice(self, run), loaded = self->loaded;
+    if (file_load_is_done(self->load) &&
+        (wanted.array != loaded.array || wanted.index != loaded.index ||
+         wanted.revision != loaded.revision))
+        start_load(self, wanted, self->is_offline ? NULL : &self->waker);
+    return file_load_is_done(self->load);
+}
+
+static void fit_params(struct pass *pass, UNUSED const struct pass_run *run, struct param *params)
+{
+    struct file_source *self = (struct file_source *)pass;
+    if (self->time_param >= 0) /* two zeros would be no limit */
+        params[self->time_param].max[0] = fmax((double)series_state(self->series).count - 1, 1e-9);
+}
+
+static void give_notices(struct file_source *self, const struct decoded *decoded)
+{
+    json_array_clear(self->pass.notices);
+    if (decoded->notice[0])
+        pass_add_notice(&self->pass, "%s: %s.", self->path, decoded->notice);
+    if (self->first_state.left_out)
+        pass_add_notice(&self->pass,
+                        "%s: its %s files are the frames, and %" PRId64
+                        " of other formats are left "
+                        "out. A name such as frame_%%04d.png chooses others.",
+                        self->path, self->first_state.extension, self->first_state.left_out);
+}
+
+/* While the series only grows, its array keeps its version, and nothing is read again. */
+static struct frame *stack_frames(struct file_source *self, const struct array *first,
+                                  struct error *error)
+{
+    struct series_state state = series_state(self->series);
+    struct array stack;
+    if (!series_stack(self->series, name_of(self, self->loaded.array), first, MAX(state.count, 1),
+                      &stack, error))
+        return NULL;
+    if (self->stack_version && self->stack_revision == state.revision)
+        stack.version = self->stack_version;
+    self->stack_version = stack.version;
+    self->stack_revision = state.revision;
+    struct frame *frame = frame_create(0);
+    frame_add_array(frame, "image", &stack);
+    return frame;
+}
+
+static struct frame *read_frame(struct pass *pass, UNUSED const struct pass_run *run,
+                                struct error *error)
+{
+    struct file_source *self = (struct file_source *)pass;
+    self->has_news = false;
+    if (!self->load) {
+        error_set(error, ERROR_UNAVAILABLE, "waiting for the first image or array in %s",
+                  self->path);
+        return NULL;
+    }
+    const struct file_load_result *result = file_load_result(self->load, error);
+    if (!result) {
+        if (self->file)
+            followed_file_blame(self->file, error);
+        return NULL;
+    }
+    give_notices(self, &result->decoded);
+    return self->series && self->time_param < 0 ? stack_frames(self, &result->decoded.array, error)
+                                                : frame_ref(result->frame);
+}
+
+static bool has_news(struct pass *pass)
+{
+    return ((struct file_source *)pass)->has_news;
+}
+
+static bool poll_files(struct pass *pass)
+{
+    struct file_source *self = (struct file_source *)pass;
+    if (!self->series)
+        return followed_file_has_changed(self->file);
+    if (!series_poll(self->series))
+        return false;
+    struct series_state state = series_state(self->series);
+    if (state.extension != self->first_state.extension || !state.count != !self->first_state.count)
+        return true;
+    self->has_news = true;
+    waker_wake(self->waker);
+    return false;
+}
+
+static void close_source(struct pass *pass)
+{
+    struct file_source *self = (struct file_source *)pass;
+    file_load_drop(self->load);
+    followed_file_close(self->file);
+    input_unref(self->input);
+    series_unref(self->series);
+    json_decref(self->names);
+    free(self->path);
+}
+
+static bool declare_array_param(struct file_source *self, struct error *error)
+{
+    size_t count = json_array_size(self->names);
+    const char **options = memory_zeroed(count + 1, sizeof *options);
+    for (size_t i = 0; i < count; i++)
+        options[i] = name_of(self, (int)i);
+    struct param param = {"data.array", "Array", PARAM_ENUM, .initial.number = {self->loaded.array},
+                          .options = options};
+    self->array_param = self->pass.params.count;
+    bool ok = param_list_add(&self->pass.params, &param, 1, error);
+    free(options);
+    return ok;
+}
+
+static bool declare_time_param(struct file_source *self, struct error *error)
+{
+    struct param param = {"axis.t", "Time", PARAM_INT, .max = {INFINITY}, .follows_max = true};
+    self->time_param = self->pass.params.count;
+    return param_list_add(&self->pass.params, &param, 1, error);
+}
+
+/* The main array, or the first frame's, settles what the pass offers. */
+static bool load_first(struct file_source *self, struct error *error)
+{
+    start_load(self, (struct choice){0}, NULL);
+    const struct file_load_result *result = file_load_result(self->load, error);
+    if (!result)
+        return false;
+    self->names = json_incref(result->decoded.names);
+    self->loaded.array = result->decoded.chosen;
+    give_notices(self, &result->decoded);
+    bool has_points = frame_find(result->frame, DATA_GEOMETRY);
+    self->pass.gives = has_points ? GIVES_GEOMETRY : GIVES_ARRAY;
+    if (json_array_size(self->names) > 1 && !self->series)
+        self->pass.gives = GIVES_ARRAY | GIVES_GEOMETRY;
+    return (!self->names || declare_array_param(self, error)) &&
+           (!self->series || !has_points || declare_time_param(self, error));
+}
+
+static bool open_file(struct file_source *self, struct error *error)
+{
+    self->file = followed_file_open(self->path, &self->input, error);
+    if (!self->file)
+        return false;
+    if (!load_first(self, error)) {
+        followed_file_blame(self->file, error);
+        return false;
+    }
+    if (json_array_size(self->names) <= 1) {
+        input_unref(self->input);
+        self->input = NULL;
+    }
+    return true;
+}
+
+static bool open_series(struct file_source *self, struct error *error)
+{
+    self->series = series_open(self->path, error);
+    if (!self->series)
+        return false;
+    self->first_state = series_state(self->series);
+    self->pass.is_live = true;
+    if (self->first_state.count > 0)
+        return load_first(self, error);
+    self->pass.gives = GIVES_ARRAY;
+    return !self->is_offline ||
+           FAIL(error, ERROR_NOT_FOUND, "%s: there is no such image or array", self->path);
+}
+
+struct pass *source_open_file(const struct pass_spec *spec, struct error *error)
+{
+    static const struct pass_ops ops = {.read = read_frame,
+                                        .fit_params = fit_params,
+                                        .is_ready = is_ready,
+                                        .has_news = has_news,
+                                        .poll = poll_files,
+                                        .close = close_source};
+    bool is_series = series_is_path(spec->path);
+    if (is_series && format_is_foreign(spec->path)) {
+        source_refuse(spec->path, error);
+        return NULL;
+    }
+    struct file_source *self = pass_create(&ops, sizeof *self);
+    self->path = text_format("%s", spec->path);
+    self->waker = spec->waker;
+    self->is_offline = spec->is_offline;
+    self->array_param = self->time_param = -1;
+    if (is_series ? open_series(self, error) : open_file(self, error))
+        return &self->pass;
+    pass_close(&self->pass);
+    return NULL;
+}

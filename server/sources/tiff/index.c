@@ -1,0 +1,165 @@
+#include "sources/tiff/index.h"
+
+#include <tiff.h>
+
+#include "base/memory.h"
+#include "kernels/element.h"
+#include "sources/format.h"
+
+enum {
+    MOST_ENTRIES = 1024,
+    USUAL_DIRECTORY_BYTES = 512, /* read at first, in the hope that one read is enough */
+    MOST_TAG_BYTES = 256 << 20,
+};
+
+/* A count of entries, the entries, and the offset of the next directory. An entry is a tag, a type,
+ * a count, and the value or its offset. The last two, like offsets, are a word each. */
+struct directory {
+    uint8_t bytes[8 + 20 * MOST_ENTRIES + 8];
+    const uint8_t *entries;
+    size_t count;
+    uint64_t next;
+};
+
+static int word_size(const struct tiff_index *index)
+{
+    return index->is_big ? 8 : 4;
+}
+
+static size_t entry_size(const struct tiff_index *index)
+{
+    return 4 + 2 * (size_t)word_size(index);
+}
+
+static uint64_t load(const struct tiff_index *index, const uint8_t *at, int size)
+{
+    return element_bits(at, size, index->is_swapped);
+}
+
+static bool read_directory(const struct tiff_index *index, uint64_t offset,
+                           struct directory *directory, struct error *error)
+{
+    int count_size = index->is_big ? 8 : 2;
+    int64_t got =
+        input_read_some(index->input, offset, USUAL_DIRECTORY_BYTES, directory->bytes, error);
+    if (got < 0 || !check_claim((double)offset + count_size, index->input->size, 1, error))
+        return false;
+    directory->count = load(index, directory->bytes, count_size);
+    if (directory->count == 0 || directory->count > MOST_ENTRIES)
+        return FAIL(error, ERROR_BAD_FILE, "a truncated or damaged TIFF: a directory has %zu tags",
+                    directory->count);
+    directory->entries = directory->bytes + count_size;
+    size_t next_at = count_size + directory->count * entry_size(index);
+    size_t size = next_at + word_size(index);
+    if (size > (size_t)got && !input_read(index->input, offset, size, directory->bytes, error))
+        return false;
+    directory->next = load(index, directory->bytes + next_at, word_size(index));
+    return true;
+}
+
+static const uint8_t *find_entry(const struct tiff_index *index, const struct directory *directory,
+                                 int tag)
+{
+    for (size_t i = 0; i < directory->count; i++) {
+        const uint8_t *entry = directory->entries + i * entry_size(index);
+        if (load(index, entry, 2) == (uint64_t)tag)
+            return entry;
+    }
+    return NULL;
+}
+
+/* Of the types that are read here. The others count as bytes. */
+static int value_size(const struct tiff_index *index, const uint8_t *entry)
+{
+    uint64_t type = load(index, entry + 2, 2);
+    return type == TIFF_SHORT ? 2 : type == TIFF_LONG ? 4 : 1;
+}
+
+static uint64_t find_number(const struct tiff_index *index, const struct directory *directory,
+                            int tag)
+{
+    const uint8_t *entry = find_entry(index, directory, tag);
+    return entry ? load(index, entry + 4 + word_size(index), value_size(index, entry)) : 0;
+}
+
+static bool is_page(const struct tiff_index *index, const struct directory *directory)
+{
+    uint64_t type = find_number(index, directory, TIFFTAG_SUBFILETYPE);
+    return !(type & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) &&
+           find_number(index, directory, TIFFTAG_OSUBFILETYPE) != OFILETYPE_REDUCEDIMAGE;
+}
+
+static void append(struct tiff_index *index, uint64_t offset)
+{
+    if (powerof2(index->count))
+        index->pages = memory_resize(index->pages, 2 * index->count, sizeof *index->pages);
+    index->pages[index->count++] = offset;
+}
+
+/* A chain that loops comes back to the landmark, which is moved up at each power of two. */
+static bool walk(struct tiff_index *index, uint64_t offset, struct error *error)
+{
+    struct directory directory;
+    for (uint64_t step = 0, landmark = 0; step == 0 || offset; step++, offset = directory.next) {
+        if (step && offset == landmark)
+            return FAIL(error, ERROR_BAD_FILE, "a damaged TIFF: its pages form a loop");
+        if (step == TIFF_MAX_PAGES)
+            return FAIL(error, ERROR_LIMIT, "the TIFF has more than %d pages", TIFF_MAX_PAGES);
+        landmark = powerof2(step) ? offset : landmark;
+        if (!read_directory(index, offset, &directory, error))
+            return index->is_cut = step > 0 && error->code == ERROR_BAD_FILE;
+        if (is_page(index, &directory))
+            append(index, offset);
+    }
+    return true;
+}
+
+bool tiff_index_open(struct tiff_index *index, struct input *input, struct error *error)
+{
+    *index = (struct tiff_index){.input = input_ref(input)};
+    uint8_t header[16];
+    if (!input_read(input, 0, sizeof header, header, error))
+        return false;
+    index->is_swapped = header[0] == 'M';
+    index->is_big = load(index, header + 2, 2) == TIFF_VERSION_BIG;
+    uint64_t first = load(index, header + word_size(index), word_size(index));
+    if (!walk(index, first, error))
+        return false;
+    if (index->count == 0) /* an overview that was saved by itself */
+        append(index, first);
+    return true;
+}
+
+void tiff_index_close(struct tiff_index *index)
+{
+    input_unref(index->input);
+    free(index->pages);
+    *index = (struct tiff_index){0};
+}
+
+bool tiff_index_read_tag(const struct tiff_index *index, uint64_t offset, int tag,
+                         struct blob **bytes, struct error *error)
+{
+    *bytes = NULL;
+    struct directory directory;
+    if (!read_directory(index, offset, &directory, error))
+        return false;
+    const uint8_t *entry = find_entry(index, &directory, tag);
+    if (!entry)
+        return true;
+    int word = word_size(index);
+    const uint8_t *value = entry + 4 + word;
+    double size = (double)load(index, entry + 4, word) * value_size(index, entry);
+    if (size <= word)
+        return (*bytes = blob_copy(value, (size_t)size, error));
+    if (size > MOST_TAG_BYTES)
+        return FAIL(error, ERROR_LIMIT, "tag %d is past the limit of %d bytes", tag, MOST_TAG_BYTES);
+    uint64_t at = load(index, value, word);
+    if (check_claim((double)at + size, index->input->size, 1, error) &&
+        (*bytes = blob_create((size_t)size, error)) &&
+        input_read(index->input, at, (*bytes)->size, (*bytes)->data, error))
+        return true;
+    blob_unref(*bytes);
+    *bytes = NULL;
+    return false;
+}
