@@ -31,7 +31,7 @@ void address_update(farglass_stream *stream)
 {
     const char *base = stream->connection.welcome.url;
     char name[3 * WIRE_NAME_BYTES + 1];
-    percent_encode(name, stream->name);
+    percent_encode(name, stream->connection.welcome.name);
     int length = (int)strcspn(base, "#");
     size_t size = strlen(base) + sizeof "?stream=" + strlen(name);
     struct address *address = malloc(sizeof *address + size);

@@ -18,7 +18,7 @@ struct order {
 static struct order sort_axes(const struct wire_array *array)
 {
     struct order order = {0};
-    for (int axis = 0; axis < WIRE_AXES; axis++) {
+    for (int axis = 0; axis < (int)array->rank; axis++) {
         if (array->sizes[axis] == 1)
             continue;
         int at = order.count++;
@@ -77,18 +77,22 @@ static double cost_of(const struct copy_plan *plan, bool is_on_gpu)
 }
 
 static int choose_inner(const struct wire_array *array, const struct order *order,
-                        int element_bytes, bool is_on_gpu)
+                        int element_bytes, enum copy_kind kind)
 {
     int best = 0;
     double least = INFINITY;
+    size_t dense_bytes = 0;
     for (int inner = 0; inner <= order->count; inner++) {
         /* Elements must end up aligned, and those inside a piece keep their distances. */
         if (inner > 0 && array->strides[order->axes[inner - 1]] % element_bytes != 0)
             break;
         int64_t strides[WIRE_AXES];
         struct copy_plan plan = plan_pieces(array, order, inner, element_bytes, strides);
-        if (cost_of(&plan, is_on_gpu) <= least) {
-            least = cost_of(&plan, is_on_gpu);
+        if (inner == 0)
+            dense_bytes = plan.bytes;
+        double cost = cost_of(&plan, kind == COPY_ON_GPU);
+        if (cost <= least && (kind != COPY_WITHOUT_GAPS || plan.bytes == dense_bytes)) {
+            least = cost;
             best = inner;
         }
     }
@@ -96,10 +100,10 @@ static int choose_inner(const struct wire_array *array, const struct order *orde
 }
 
 struct copy_plan copy_plan(const void *data, struct wire_array *array, int element_bytes, size_t to,
-                           bool is_on_gpu)
+                           enum copy_kind kind)
 {
     struct order order = sort_axes(array);
-    int inner = choose_inner(array, &order, element_bytes, is_on_gpu);
+    int inner = choose_inner(array, &order, element_bytes, kind);
     int64_t strides[WIRE_AXES] = {0};
     struct copy_plan plan = plan_pieces(array, &order, inner, element_bytes, strides);
     plan.from = data;
@@ -120,7 +124,7 @@ static bool find_line(const struct copy_plan *plan, int64_t index, const uint8_t
 {
     *from = plan->from;
     *to = plan->to;
-    for (int i = 1; i < WIRE_AXES; i++) {
+    for (int i = 1; i < WIRE_AXES && index > 0; i++) {
         const struct copy_axis *axis = &plan->axes[i];
         *from += index % axis->size * axis->from_stride;
         *to += index % axis->size * axis->to_stride;

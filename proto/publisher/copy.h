@@ -21,10 +21,16 @@ struct copy_plan {
     struct copy_axis axes[WIRE_AXES];
 };
 
+enum copy_kind {
+    COPY_ON_HOST,
+    COPY_ON_GPU, /* where each call costs much */
+    COPY_WITHOUT_GAPS,
+};
+
 /* Plans to put the array at `data` into a slot at offset `to`, and changes the array's strides and
  * offset to what they will be there. */
 struct copy_plan copy_plan(const void *data, struct wire_array *array, int element_bytes, size_t to,
-                           bool is_on_gpu);
+                           enum copy_kind kind);
 
 void copy_on_host(const struct copy_plan *plan, uint8_t *slot);
 

@@ -39,7 +39,7 @@ void input_forget_server(farglass_stream *stream)
  * to a smaller one. */
 static float keep_inside(float place, const struct slot *newest, int axis)
 {
-    if (!newest || axis < 0 || axis >= WIRE_AXES)
+    if (!newest || axis < 0 || (uint64_t)axis >= newest->frame.samples.rank)
         return place;
     float size = (float)newest->frame.samples.sizes[axis];
     return place < size ? place : size - 1;

@@ -56,9 +56,9 @@ static void hear_welcome(farglass_stream *stream, const struct wire_welcome *hea
 {
     struct wire_welcome *welcome = &stream->connection.welcome;
     *welcome = *heard;
-    welcome->name[WIRE_NAME_BYTES] = 0;
+    welcome->name[WIRE_NAME_BYTES] = welcome->label[WIRE_NAME_BYTES] = 0;
     welcome->host[sizeof welcome->host - 1] = welcome->url[sizeof welcome->url - 1] = 0;
-    memcpy(stream->name, welcome->name, sizeof stream->name);
+    memcpy(stream->name, welcome->label, sizeof stream->name);
     stream->connection.is_welcome = true;
     free(stream->refusal);
     stream->refusal = NULL;
@@ -87,6 +87,8 @@ static void hear(farglass_stream *stream, const struct wire_message *message)
                          MIN(message->size / sizeof *message->events, WIRE_MOST_EVENTS));
     } else if (type == WIRE_SAVED_RUN) {
         replace_text(&stream->saved_run, message->text);
+    } else if (type == WIRE_NOTICE && message->header.argument == WIRE_SAY_ALWAYS) {
+        say("%s: %s", stream->name, message->text);
     } else if (type == WIRE_NOTICE) {
         stream_say_once(stream, message->text);
     } else if (type == WIRE_REFUSAL) {

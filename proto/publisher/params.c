@@ -8,6 +8,8 @@
 
 enum { ANSWER_LIMIT_MS = 1000, MOST_OPTIONS = 256 };
 
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+
 static const char *const type_names[] = {"float", "int", "bool", "enum", "event"};
 
 static bool send_request(farglass_stream *stream, enum wire_type type, int index, const char *json)
@@ -88,8 +90,8 @@ static const char *find_fault(const char *name, double initial,
     int choices = 0;
     while (options->options && options->options[choices])
         choices++;
-    if (!*name || strchr(name, '.') || strlen(name) > WIRE_NAME_BYTES)
-        return "a name is short, not empty, and has no dot";
+    if (!*name || name[strspn(name, NAME_CHARACTERS)] || strlen(name) > PARAM_NAME_LENGTH)
+        return "a name has 1 to 64 of A-Z a-z 0-9 _ -; its label may be any text";
     if ((unsigned)options->control > FARGLASS_BUTTON)
         return "there is no such kind of control";
     if (!isfinite(initial) || !(options->min <= options->max))
@@ -159,24 +161,18 @@ static farglass_parameter *declare(farglass_stream *stream, const char *name, ch
         return NULL;
     }
     bool is_new = param == end, is_same = !is_new && strcmp(param->description, description) == 0;
-    if (is_new && !(param->name = strdup(name))) {
-        fail(FARGLASS_ERROR_MEMORY, "out of memory");
-        free(description);
-        return NULL;
-    }
     free(param->description);
     param->description = description;
     if (is_same)
         return param;
     stream->param_count += is_new;
+    strcpy(param->name, name);
     param->is_button = is_button;
     param->request = 0;
-    param->presses_seen = 0;
     param->value = initial;
     if (!stream_is_live(stream) || ask(stream) == FARGLASS_OK)
         return param;
     if (is_new && param == stream->params + stream->param_count - 1) {
-        free(param->name);
         free(param->description);
         param->description = NULL;
         stream->param_count--;
@@ -218,19 +214,6 @@ double farglass_value(farglass_parameter *param)
     return presses > 0;
 }
 
-/* It may bring parameters, as points bring a camera, so an update must not overtake it. */
-static void await_first_frame(farglass_stream *stream)
-{
-    pthread_mutex_lock(&stream->lock);
-    const struct connection *connection = &stream->connection;
-    bool is_due = connection->is_welcome && connection->state.received == 0 &&
-                  (!stream->silent_since ||
-                   microseconds_now() < stream->silent_since + SILENCE_LIMIT_MS * MILLISECOND);
-    pthread_mutex_unlock(&stream->lock);
-    if (is_due)
-        farglass_flush(stream);
-}
-
 int farglass_set(farglass_stream *stream, const char *json)
 {
     if (!stream || !json || strlen(json) > WIRE_MOST_BYTES)
@@ -238,7 +221,6 @@ int farglass_set(farglass_stream *stream, const char *json)
                     WIRE_MOST_BYTES);
     if (!stream_is_live(stream))
         return FARGLASS_OK;
-    await_first_frame(stream);
     char *copy = strdup(json);
     if (!copy)
         return fail(FARGLASS_ERROR_MEMORY, "out of memory");

@@ -34,7 +34,9 @@ static void start_delivery(farglass_stream *stream, bool is_last)
  * streams takes no longer than closing one. */
 static bool await_delivery(farglass_stream *stream, int64_t deadline)
 {
-    while (!is_delivered(stream) && (stream->connection.socket >= 0 || !stream->address) &&
+    const struct connection *connection = &stream->connection;
+    while ((!is_delivered(stream) || connection->state.flags & WIRE_DRAWING_FIRST_FRAME) &&
+           (connection->socket >= 0 || !stream->address) &&
            (stream->is_ending ? stream_await_server : stream_await)(stream, deadline))
         continue;
     return is_delivered(stream);

@@ -65,14 +65,17 @@ static bool suits(const struct memory *memory, size_t bytes, const void *context
 }
 
 /* `context` is NULL for a frame in host memory. */
-static bool reserve(farglass_stream *stream, struct slot *slot, void *context, int device)
+static bool reserve(farglass_stream *stream, struct slot *slot, const struct planned_frame *planned,
+                    void *context)
 {
     struct memory **place = context ? &slot->by_gpu : &slot->by_cpu;
-    if (suits(*place, slot->bytes, context))
+    size_t bytes = planned->frame.bytes;
+    if (suits(*place, bytes, context))
         return true;
-    bool grows = *place && (*place)->size < slot->bytes; /* and so may go on growing */
-    size_t size = slot->bytes + (grows ? slot->bytes / 4 : 0);
-    struct memory *memory = context ? memory_for_gpu(context, device, size) : memory_on_host(size);
+    bool grows = *place && (*place)->size < bytes; /* and so may go on growing */
+    size_t size = bytes + (grows ? bytes / 4 : 0);
+    struct memory *memory =
+        context ? memory_for_gpu(context, planned->device, size) : memory_on_host(size);
     if (!memory)
         return false;
     pthread_mutex_lock(&stream->lock);
@@ -87,7 +90,7 @@ static bool reserve(farglass_stream *stream, struct slot *slot, void *context, i
 static int fill_on_host(farglass_stream *stream, struct slot *slot,
                         const struct planned_frame *planned)
 {
-    if (!reserve(stream, slot, NULL, -1))
+    if (!reserve(stream, slot, planned, NULL))
         return FARGLASS_ERROR_MEMORY;
     for (int i = 0; i < planned->plan_count; i++)
         copy_on_host(&planned->plans[i], slot->by_cpu->data);
@@ -99,7 +102,7 @@ static int fill_on_gpu(farglass_stream *stream, struct slot *slot,
                        const struct planned_frame *planned, void *context, bool is_pending)
 {
     void *cuda_stream = planned->cuda_stream;
-    bool ok = reserve(stream, slot, context, planned->device) &&
+    bool ok = reserve(stream, slot, planned, context) &&
               (!is_pending || CUDA(cuStreamWaitEvent, cuda_stream, slot->by_gpu->written, 0));
     for (int i = 0; ok && i < planned->plan_count; i++)
         ok = copy_on_gpu(&planned->plans[i], slot->by_gpu, cuda_stream);
@@ -131,8 +134,6 @@ static int fill_slot(farglass_stream *stream, const struct planned_frame *planne
     if (!slot) /* the program is exiting, and has sent its last slot */
         return FARGLASS_OK;
 
-    const struct copy_plan *last = &planned->plans[planned->plan_count - 1];
-    slot->bytes = last->to + last->bytes;
     int status = context ? fill_on_gpu(stream, slot, planned, context, is_pending)
                          : fill_on_host(stream, slot, planned);
 

@@ -201,10 +201,8 @@ void farglass_close(farglass_stream *stream)
     process_remove_stream(stream);
     for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++)
         slot_replace(stream, slot, &slot->by_cpu, NULL);
-    for (int i = 0; i < stream->param_count; i++) {
-        free(stream->params[i].name);
+    for (int i = 0; i < stream->param_count; i++)
         free(stream->params[i].description);
-    }
     for (int i = 0; i < stream->notice_count; i++)
         free(stream->notices[i]);
     for (int i = 0; i < stream->set_count; i++)

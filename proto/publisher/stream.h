@@ -14,6 +14,7 @@ enum {
     MOST_EVENTS = 4096,
     MOST_QUEUED_SETS = 256,
     MOST_NOTICES = 32,
+    PARAM_NAME_LENGTH = 64,
     /* A server that says nothing for this long is not waited for. It leaves a caller that is
      * promised 3 s some time to spare. */
     SILENCE_LIMIT_MS = 2500,
@@ -33,7 +34,6 @@ enum slot_state {
 struct slot {
     enum slot_state state;
     struct wire_frame frame;
-    size_t bytes;
     int64_t claimed_at;             /* when it last stopped being free, by microseconds_now() */
     struct memory *by_gpu, *by_cpu; /* named after what copies into them */
     struct memory *filled;          /* which of the two holds the frame */
@@ -41,7 +41,7 @@ struct slot {
 };
 
 struct farglass_parameter {
-    char *name;
+    char name[PARAM_NAME_LENGTH + 1];
     char *description; /* JSON */
     bool is_button;
     uint32_t request;    /* its DECLARE's number on this connection; 0 until that is sent */

@@ -31,9 +31,9 @@ static void stage(farglass_stream *stream, struct slot *slot)
 {
     slot->state = SLOT_STAGING;
     pthread_mutex_unlock(&stream->lock);
-    bool fits = slot->by_cpu && slot->by_cpu->size >= slot->bytes;
+    bool fits = slot->by_cpu && slot->by_cpu->size >= slot->frame.bytes;
     struct memory *host = fits ? slot->by_cpu : memory_on_host(slot->by_gpu->size);
-    bool ok = host && memory_download(host, slot->by_gpu, slot->bytes);
+    bool ok = host && memory_download(host, slot->by_gpu, slot->frame.bytes);
     pthread_mutex_lock(&stream->lock);
     if (!fits)
         slot_replace(stream, slot, &slot->by_cpu, host);

@@ -15,17 +15,16 @@
 #include "base/memory.h"
 #include "proto/publish_socket.h"
 #include "publish/session.h"
-#include "sinks/delivery.h"
 
 #define HELLO_LIMIT (10 * SECOND)
 
 /* Viewers come and go with no word to this thread, so it looks for them each tick. */
-enum { MOST_SESSIONS = 512, TICK_MS = 100, IDLE_TICK_MS = 500 };
+enum { MOST_SESSIONS = 512, TICK_MS = 100 };
 
 struct publish {
-    struct lobby lobby;
+    struct publish_options options;
     char path[PATH_MAX];
-    int lock_fd, listener;
+    int lock_fd, listener, wake_fd;
     pthread_t thread;
     bool has_thread;
     atomic_bool is_stopping;
@@ -55,7 +54,8 @@ static void accept_session(struct publish *publish)
     bool is_known =
         getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0;
     struct session *session = NEW(struct session);
-    *session = (struct session){.lobby = &publish->lobby,
+    *session = (struct session){.options = &publish->options,
+                                .wake_fd = publish->wake_fd,
                                 .socket = socket,
                                 .is_owner = is_known && (peer.uid == geteuid() || peer.uid == 0),
                                 .opened_at = clock_now(),
@@ -75,7 +75,7 @@ static bool serve_session(struct session *session, short events)
     if (events & ~POLLOUT && !session_read(session))
         return false;
     return session_report(session) &&
-           (session->outlet || clock_now() - session->opened_at < HELLO_LIMIT);
+           (session->stream || clock_now() - session->opened_at < HELLO_LIMIT);
 }
 
 /* Oldest first, so that a program's end is seen before the hello of its next run. */
@@ -83,51 +83,38 @@ static void serve_sessions(struct publish *publish, const struct pollfd *waits)
 {
     int kept = 0;
     for (int i = 0; i < publish->session_count; i++) {
-        if (serve_session(publish->sessions[i], waits[i].revents))
-            publish->sessions[kept++] = publish->sessions[i];
-        else
-            end_session(publish->sessions[i]);
+        struct session *session = publish->sessions[i];
+        if (serve_session(session, waits[i].revents)) {
+            publish->sessions[kept++] = session;
+            continue;
+        }
+        session_keep_last_frame(session);
+        end_session(session);
     }
     publish->session_count = kept;
-}
-
-static void stop_if_idle(struct publish *publish)
-{
-    const struct publish_options *options = &publish->lobby.options;
-    bool is_used = publish->session_count > 0;
-    struct stream *stream;
-    for (int i = 0; !is_used && (stream = engine_stream(options->engine, i)); i++)
-        is_used = delivery_viewer_count(stream_delivery(stream)) > 0;
-    if (is_used)
-        publish->last_used_at = clock_now();
-    else if (clock_now() - publish->last_used_at > options->idle_limit)
-        options->stop(options->context);
 }
 
 static void *serve(void *context)
 {
     struct publish *publish = context;
-    bool may_idle = publish->lobby.options.idle_limit > 0;
     while (!publish->is_stopping) {
-        struct pollfd waits[2 + MOST_SESSIONS] = {{publish->lobby.wake_fd, POLLIN},
+        struct pollfd waits[2 + MOST_SESSIONS] = {{publish->wake_fd, POLLIN},
                                                   {publish->listener, POLLIN}};
         for (int i = 0; i < publish->session_count; i++) {
             const struct session *session = publish->sessions[i];
-            waits[2 + i] = (struct pollfd){session_listens(session) ? session->socket : -1,
-                                           POLLIN | (session->is_full ? POLLOUT : 0)};
+            waits[2 + i] =
+                (struct pollfd){session->socket, POLLIN | (session->is_full ? POLLOUT : 0)};
         }
-        int timeout = publish->session_count ? TICK_MS : may_idle ? IDLE_TICK_MS : -1;
+        int timeout = publish->session_count ? TICK_MS : -1;
         if (poll(waits, 2 + publish->session_count, timeout) < 0 && errno != EINTR)
             log_warn("cannot wait for publishers: %m");
         if (waits[0].revents)
-            eventfd_read(publish->lobby.wake_fd, &(eventfd_t){0});
+            eventfd_read(publish->wake_fd, &(eventfd_t){0});
         serve_sessions(publish, waits + 2);
         if (waits[1].revents)
             accept_session(publish);
         if (publish->session_count > 0)
             publish->last_used_at = clock_now();
-        if (may_idle)
-            stop_if_idle(publish);
     }
     return NULL;
 }
@@ -170,16 +157,16 @@ static bool open_listener(struct publish *publish, struct error *error)
     static const mode_t modes[] = {
         [SOCKET_FOR_USER] = 0600, [SOCKET_FOR_GROUP] = 0660, [SOCKET_FOR_ALL] = 0666};
     return ((publish->listener = wire_bind(publish->path)) >= 0 &&
-            chmod(publish->path, modes[publish->lobby.options.mode]) == 0 &&
+            chmod(publish->path, modes[publish->options.mode]) == 0 &&
             listen(publish->listener, MOST_SESSIONS) == 0) ||
            FAIL(error, ERROR_SYSTEM, "cannot listen on %s: %m", publish->path);
 }
 
 static bool start_thread(struct publish *publish, struct error *error)
 {
-    publish->lobby.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    publish->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     int failure =
-        publish->lobby.wake_fd < 0 ? errno : pthread_create(&publish->thread, NULL, serve, publish);
+        publish->wake_fd < 0 ? errno : pthread_create(&publish->thread, NULL, serve, publish);
     publish->has_thread = !failure;
     return !failure || FAIL(error, ERROR_SYSTEM, "cannot start a thread: %s", strerror(failure));
 }
@@ -187,8 +174,8 @@ static bool start_thread(struct publish *publish, struct error *error)
 struct publish *publish_start(const struct publish_options *options, struct error *error)
 {
     struct publish *publish = NEW(struct publish);
-    publish->lobby.options = *options;
-    publish->lobby.wake_fd = publish->lock_fd = publish->listener = -1;
+    publish->options = *options;
+    publish->wake_fd = publish->lock_fd = publish->listener = -1;
     publish->last_used_at = clock_now();
     if (publish_find_path(options->socket, publish->path, error) && claim_path(publish, error) &&
         open_listener(publish, error) && start_thread(publish, error))
@@ -202,13 +189,13 @@ void publish_stop(struct publish *publish)
     if (!publish)
         return;
     publish->is_stopping = true;
-    if (publish->has_thread && eventfd_write(publish->lobby.wake_fd, 1) == 0)
+    if (publish->has_thread && eventfd_write(publish->wake_fd, 1) == 0)
         pthread_join(publish->thread, NULL);
     if (publish->listener >= 0 && unlink(publish->path) != 0)
         log_warn("cannot remove %s: %m", publish->path);
     for (int i = 0; i < publish->session_count; i++)
         end_session(publish->sessions[i]);
-    const int descriptors[] = {publish->listener, publish->lock_fd, publish->lobby.wake_fd};
+    const int descriptors[] = {publish->listener, publish->lock_fd, publish->wake_fd};
     for (int i = 0; i < COUNT_OF(descriptors); i++)
         if (descriptors[i] >= 0)
             close(descriptors[i]);

@@ -15,7 +15,6 @@ struct publish_options {
     const char *url;  /* the line that the server prints */
     const char *host; /* where the page is served, for the `ssh -L` hint */
     int port;
-    int64_t idle_limit; /* how long to go on with no publisher and no viewer; 0 for ever */
     /* Asks the program to end. Called on the socket's thread. */
     void (*stop)(void *context);
     void *context;
@@ -31,6 +30,9 @@ void publish_stop(struct publish *publish);
 
 /* When a program was last connected, by clock_now(), or else when this started. For any thread. */
 int64_t publish_last_used(struct publish *publish);
+
+/* A run_restorer: the source of a stream whose program had ended before a crash. */
+struct pass *publish_restore_source(const void *header, size_t header_size, struct blob *body);
 
 /* `socket`, or this user's own path if that is NULL. */
 bool publish_find_path(const char *socket, char path[PATH_MAX], struct error *error);

@@ -1,39 +1,42 @@
-/* One connection to the publishing socket. All of this is for the socket's thread. */
+/* One connection to the publishing socket. All of this is for the socket's thread.
+ *
+ *     session_greet.c    the first message, which begins a run or asks one question
+ *     session_read.c     the messages after it: parameters and updates
+ *     session_frames.c   those that bring memory and frames
+ *     session_report.c   what the program is told */
 #pragma once
 
-#include "publish/outlet.h"
+#include "publish/feedback.h"
 #include "publish/publish.h"
 
-/* What the sessions share. */
-struct lobby {
-    struct publish_options options;
-    int wake_fd;
-    struct outlet *outlets;
-};
-
-struct lent_slot {
+struct mapped_slot {
     struct blob *memory; /* NULL if none was sent, or if it could not be mapped */
     bool is_on_gpu;
 };
 
 struct session {
-    struct lobby *lobby;
-    int socket;
+    const struct publish_options *options;
+    int socket, wake_fd;
     bool is_owner; /* of the server. Others may only publish, and with built-in passes only */
     bool is_full;  /* a message is waiting for room in the socket */
-    bool has_asked_to_stop;
+    bool has_asked_to_stop, is_welcome;
     int64_t opened_at;
 
-    struct outlet *outlet; /* NULL until a publisher has said hello */
-    bool is_welcome;
-    struct lent_slot slots[WIRE_SLOTS];
-    int newest_slot;
-    json_t *declared; /* descriptions, by the publisher's index */
+    /* Once a publisher has said hello. */
+    struct stream *stream;
+    struct feedback *feedback;
+    json_t *declared; /* the parameters' names, by the publisher's index */
+    bool has_new_values;
+    char *sent_run; /* the last WIRE_SAVED_RUN */
     struct wire_state state, sent_state;
-};
+    int64_t next_busy_at;
 
-/* False while passes are loading, since the next message may set one of their parameters. */
-bool session_listens(const struct session *session);
+    struct mapped_slot slots[WIRE_SLOTS];
+    int newest_slot; /* -1 if the stream has no frame from any of them */
+    struct wire_frame newest;
+    int64_t newest_step;
+    bool has_shown, obeys_pause, has_suggested_points;
+};
 
 /* Both return false when the session is over. */
 bool session_read(struct session *session);
@@ -42,7 +45,11 @@ bool session_report(struct session *session);
 /* Tells the peer why the session ends, and returns false. */
 bool session_refuse(struct session *session, const struct error *error);
 
-/* Releases all but the socket. */
+/* Sends a line for the program's terminal, if the socket has room. */
+void session_notify(struct session *session, enum wire_notice_kind kind, const char *format, ...)
+    PRINTF_LIKE(3);
+
+/* Ends the run, and releases all but the socket. */
 void session_release(struct session *session);
 
 /* Answers a first message. */
@@ -53,3 +60,13 @@ bool session_welcome(struct session *session);
 
 /* A message's body as JSON, which the caller owns. */
 json_t *session_parse(const struct wire_message *message, struct error *error);
+
+/* For WIRE_MEMORY and WIRE_FRAME, whose slot has been checked. */
+bool session_take_memory(struct session *session, const struct wire_message *message,
+                         struct error *error);
+bool session_take_frame(struct session *session, const struct wire_message *message,
+                        struct error *error);
+
+/* Moves the last frame out of its slot, to host memory that outlasts a crash. An ended stream then
+ * keeps none of the program's memory. Call it before session_release(). */
+void session_keep_last_frame(struct session *session);

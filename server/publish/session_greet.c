@@ -1,10 +1,9 @@
 /* The first message of a session says what the peer wants. */
 #include <string.h>
 
-#include "base/log.h"
-#include "base/memory.h"
 #include "graph/catalog.h"
 #include "proto/publish_socket.h"
+#include "publish/program_source.h"
 #include "publish/session.h"
 
 static bool check_passes(const struct session *session, const json_t *passes, struct error *error)
@@ -22,56 +21,37 @@ static bool check_passes(const struct session *session, const json_t *passes, st
     return true;
 }
 
-/* NULL if the name is free, or is not for a new publisher to take. */
-static struct outlet *find_vacant(const struct lobby *lobby, const char *name)
+/* The program knows best whether the pause that was saved with its run has lasted. */
+static bool resume_pause(struct session *session, const json_t *hello, struct error *error)
 {
-    for (struct outlet *outlet = lobby->outlets; outlet; outlet = outlet->next)
-        if (strcmp(stream_name(outlet->stream), name) == 0 && outlet->wake_fd < 0)
-            return outlet;
-    return NULL;
-}
-
-static struct outlet *find_or_create(struct lobby *lobby, const char *wanted, const json_t *passes,
-                                     const json_t *memento, struct error *error)
-{
-    char name[NAME_SIZE];
-    name_from_text(name, wanted, strlen(wanted));
-    for (int number = 2; engine_find(lobby->options.engine, name); number++) {
-        struct outlet *vacant = find_vacant(lobby, name);
-        if (vacant) {
-            stream_set_passes(vacant->stream, passes);
-            return vacant;
-        }
-        char stem[NAME_SIZE];
-        name_from_text(stem, wanted, strlen(wanted));
-        name_with_number(name, stem, number);
-    }
-    struct outlet *outlet = outlet_create(lobby->options.engine, name, passes, memento, error);
-    if (outlet) {
-        outlet->next = lobby->outlets;
-        lobby->outlets = outlet;
-    }
-    return outlet;
+    bool is_paused = json_is_true(json_object_get(hello, "paused"));
+    if (is_paused == run_state(session->stream).is_paused)
+        return true;
+    json_t *update = json_pack("{sb}", "time.paused", is_paused);
+    bool ok = run_set(session->stream, update, error);
+    json_decref(update);
+    return ok;
 }
 
 static bool greet_publisher(struct session *session, const json_t *hello, struct error *error)
 {
-    const char *name = json_string_value(json_object_get(hello, "name"));
-    const json_t *passes = json_object_get(hello, "then");
-    const json_t *memento = json_object_get(hello, "resume");
-    if (!name)
+    const json_t *saved_run = json_object_get(hello, "resume");
+    struct run_plan plan = {.name = json_string_value(json_object_get(hello, "name")),
+                            .passes = json_object_get(hello, "then"),
+                            .memento = json_is_object(saved_run) ? saved_run : NULL,
+                            .create_source = program_source_create};
+    if (!plan.name)
         return FAIL(error, ERROR_BAD_REQUEST, "a stream needs a name");
-    if (!check_passes(session, passes, error))
-        return false;
-    session->outlet = find_or_create(session->lobby, name, passes,
-                                     json_is_object(memento) ? memento : NULL, error);
-    if (!session->outlet)
+    if (!check_passes(session, plan.passes, error))
         return false;
     session->declared = json_array();
-    session->sent_state.flags = ~0u; /* the first is always sent */
-    stream_ask_for_pointer(session->outlet->stream);
-    outlet_attach(session->outlet, session->lobby->wake_fd);
-    return true;
+    session->sent_state.flags = ~0u; /* so that the first state is sent, whatever it is */
+    session->feedback = feedback_create(session->wake_fd);
+    plan.listener = feedback_listener(session->feedback);
+    if (!(session->stream = run_begin(session->options->engine, &plan, error)))
+        return false;
+    stream_await_load(session->stream, feedback_await(session->feedback));
+    return resume_pause(session, hello, error);
 }
 
 static bool check_version(uint32_t version, struct error *error)
@@ -87,7 +67,7 @@ static bool check_version(uint32_t version, struct error *error)
 static bool answer(struct session *session, uint32_t version, const json_t *hello,
                    struct error *error)
 {
-    const struct publish_options *options = &session->lobby->options;
+    const struct publish_options *options = session->options;
     const char *want = json_string_value(json_object_get(hello, "want"));
     if (want && strcmp(want, "publish") == 0)
         return check_version(version, error) && greet_publisher(session, hello, error);
@@ -115,11 +95,13 @@ bool session_greet(struct session *session, const struct wire_message *hello, st
 
 bool session_welcome(struct session *session)
 {
-    const struct publish_options *options = &session->lobby->options;
+    const struct publish_options *options = session->options;
     struct wire_welcome welcome = {.port = options->port};
     memcpy(welcome.gpu_uuid, gpu_info(engine_gpu(options->engine))->uuid, sizeof welcome.gpu_uuid);
-    if (session->outlet)
-        strcpy(welcome.name, stream_name(session->outlet->stream));
+    if (session->stream) {
+        text_print(welcome.name, sizeof welcome.name, "%s", stream_name(session->stream));
+        text_print(welcome.label, sizeof welcome.label, "%s", stream_label(session->stream));
+    }
     text_print(welcome.host, sizeof welcome.host, "%s", options->host);
     /* The part after the # is the token. */
     size_t length = session->is_owner ? strlen(options->url) : strcspn(options->url, "#");

@@ -1,9 +1,7 @@
-/* What a publisher sends: memory, frames, parameters and updates. */
-#include <fcntl.h>
+/* Reads a session's messages, and deals with those that declare and set parameters. */
+#include <float.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -12,8 +10,6 @@
 #include "publish/session.h"
 
 enum { MESSAGES_PER_TURN = 64 };
-
-#define MOST_SLOT_BYTES (UINT64_C(1) << 36)
 
 json_t *session_parse(const struct wire_message *message, struct error *error)
 {
@@ -24,94 +20,38 @@ json_t *session_parse(const struct wire_message *message, struct error *error)
     return json;
 }
 
-struct mapping {
-    void *data;
-    size_t size;
-};
-
-static void unmap(void *owner)
+static char *write_value(const json_t *value)
 {
-    struct mapping *mapping = owner;
-    if (munmap(mapping->data, mapping->size) != 0)
-        log_warn("cannot unmap a publisher's memory: %m");
-    free(mapping);
+    return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
 }
 
-/* Without the seal, the publisher could cut the file short under a reader. */
-static struct blob *map_host_memory(int fd, size_t size, struct error *error)
+static void tell_inherited(struct session *session, const char *name, const json_t *initial)
 {
-    struct stat status;
-    int seals = fcntl(fd, F_GET_SEALS);
-    if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstat(fd, &status) != 0 ||
-        (size_t)status.st_size < size) {
-        error_set(error, ERROR_BAD_REQUEST,
-                  "host memory must be a memfd of the stated size, sealed against shrinking");
-        return NULL;
-    }
-    void *data = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
-    if (data == MAP_FAILED) {
-        error_set(error, ERROR_OUT_OF_MEMORY, "cannot map %zu bytes: %m", size);
-        return NULL;
-    }
-    struct mapping *mapping = NEW(struct mapping);
-    *mapping = (struct mapping){data, size};
-    return blob_wrap(data, size, unmap, mapping);
+    json_t *values = stream_values(session->stream);
+    char *inherited = write_value(json_object_get(values, name)), *declared = write_value(initial);
+    if (inherited && declared && strcmp(inherited, declared) != 0)
+        session_notify(session, WIRE_SAY_ALWAYS,
+                       "%s is %s, as a viewer set it for an earlier run; its default is %s", name,
+                       inherited, declared);
+    free(inherited);
+    free(declared);
+    json_decref(values);
 }
 
-static bool take_memory(struct session *session, const struct wire_message *message,
-                        struct error *error)
-{
-    const struct wire_memory *offer = &message->memory;
-    if (message->size < sizeof *offer || message->fd < 0)
-        return FAIL(error, ERROR_BAD_REQUEST, "a slot's memory needs a size and a descriptor");
-    if (offer->size == 0 || offer->size > MOST_SLOT_BYTES)
-        return FAIL(error, ERROR_LIMIT, "a slot has 1 to %" PRIu64 " bytes, not %" PRIu64,
-                    MOST_SLOT_BYTES, offer->size);
-    struct lent_slot *slot = &session->slots[message->header.argument];
-    struct gpu *gpu = engine_gpu(session->lobby->options.engine);
-    blob_unref(slot->memory);
-    slot->is_on_gpu = offer->is_on_gpu;
-    slot->memory = slot->is_on_gpu ? gpu_import(gpu, message->fd, offer->size, error)
-                                   : map_host_memory(message->fd, offer->size, error);
-    if (slot->memory || !slot->is_on_gpu)
-        return slot->memory;
-    log_warn("%s: frames go through host memory: %s", stream_name(session->outlet->stream),
-             error->message);
-    session->state.flags |= WIRE_HOST_MEMORY_ONLY;
-    return true;
-}
-
-static bool take_frame(struct session *session, const struct wire_message *message,
-                       struct error *error)
-{
-    const struct wire_frame *frame = &message->frame;
-    const struct lent_slot *slot = &session->slots[message->header.argument];
-    if (message->size < sizeof *frame || (!slot->memory && !slot->is_on_gpu))
-        return FAIL(error, ERROR_BAD_REQUEST, "a frame is cut short, or its slot has no memory");
-    session->state.received = frame->sequence;
-    if (!slot->memory) { /* it will come again, through the host */
-        session->newest_slot = -1;
-        return true;
-    }
-    struct loan loan;
-    if (!loan_open(&loan, frame, slot->memory, slot->is_on_gpu, error))
-        return false;
-    session->newest_slot = (int)message->header.argument;
-    outlet_offer(session->outlet, &loan, frame->flags & WIRE_OBEYS_PAUSE);
-    waker_wake(engine_waker(session->lobby->options.engine));
-    return true;
-}
-
-static bool declare(struct session *session, uint32_t index, json_t *description,
+static bool declare(struct session *session, uint32_t index, const json_t *description,
                     struct error *error)
 {
+    bool is_inherited;
     if (index >= WIRE_MOST_PARAMS)
         return FAIL(error, ERROR_LIMIT, "a stream has at most %d parameters", WIRE_MOST_PARAMS);
-    if (!stream_declare(session->outlet->stream, description, error))
+    if (!run_declare(session->stream, description, &is_inherited, error))
         return false;
+    json_t *name = json_object_get(description, "name");
     while (json_array_size(session->declared) <= index)
         json_array_append_new(session->declared, json_null());
-    json_array_set(session->declared, index, description);
+    json_array_set_new(session->declared, index, json_copy(name));
+    if (is_inherited)
+        tell_inherited(session, json_string_value(name), json_object_get(description, "default"));
     return true;
 }
 
@@ -119,10 +59,10 @@ static bool declare(struct session *session, uint32_t index, json_t *description
 static void take_request(struct session *session, const struct wire_message *message)
 {
     struct error error;
-    struct stream *stream = session->outlet->stream;
+    struct stream *stream = session->stream;
     json_t *json = session_parse(message, &error);
     bool ok = json && (message->header.type == WIRE_SET
-                           ? stream_set(stream, json, session, &error)
+                           ? run_set(stream, json, &error)
                            : declare(session, message->header.argument, json, &error));
     json_decref(json);
     if (!ok)
@@ -130,14 +70,15 @@ static void take_request(struct session *session, const struct wire_message *mes
     text_print(session->state.problem, sizeof session->state.problem, "%s",
                ok ? "" : error.message);
     session->state.answered++;
+    session->has_new_values = true;
 }
 
 static bool take(struct session *session, const struct wire_message *message, struct error *error)
 {
     uint32_t type = message->header.type;
-    if (!session->outlet && !session->is_welcome)
+    if (!session->stream && !session->is_welcome)
         return session_greet(session, message, error);
-    if (!session->outlet || !session->is_welcome)
+    if (!session->stream || !session->is_welcome)
         return FAIL(error, ERROR_BAD_REQUEST, "only a publisher that is welcome may say more");
     if (type == WIRE_DECLARE || type == WIRE_SET) {
         take_request(session, message);
@@ -147,19 +88,15 @@ static bool take(struct session *session, const struct wire_message *message, st
         return FAIL(error, ERROR_BAD_REQUEST, "there is no message of type %" PRIu32, type);
     if (message->header.argument >= WIRE_SLOTS)
         return FAIL(error, ERROR_BAD_REQUEST, "there are only %d slots", WIRE_SLOTS);
-    return (type == WIRE_MEMORY ? take_memory : take_frame)(session, message, error);
-}
-
-bool session_listens(const struct session *session)
-{
-    return !session->is_welcome || !session->outlet || outlet_has_loaded(session->outlet);
+    return (type == WIRE_MEMORY ? session_take_memory : session_take_frame)(session, message,
+                                                                            error);
 }
 
 bool session_read(struct session *session)
 {
     struct wire_message message;
     struct error error = {ERROR_BAD_REQUEST, "a message is too short or too long"};
-    for (int i = 0; i < MESSAGES_PER_TURN && session_listens(session); i++) {
+    for (int i = 0; i < MESSAGES_PER_TURN; i++) {
         enum wire_outcome outcome = wire_receive(session->socket, &message);
         if (outcome == WIRE_NOT_YET || outcome == WIRE_CLOSED)
             return outcome == WIRE_NOT_YET;
@@ -181,8 +118,10 @@ bool session_refuse(struct session *session, const struct error *error)
 
 void session_release(struct session *session)
 {
-    if (session->outlet)
-        outlet_detach(session->outlet);
+    if (session->stream)
+        run_end(session->stream);
+    feedback_close(session->feedback);
+    free(session->sent_run);
     for (int i = 0; i < WIRE_SLOTS; i++)
         blob_unref(session->slots[i].memory);
     json_decref(session->declared);

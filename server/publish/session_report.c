@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "proto/publish_socket.h"
 #include "publish/session.h"
 #include "sinks/delivery.h"
 
-enum { MOST_MEMENTO_BYTES = WIRE_MOST_BYTES / 2 }; /* it must fit in a hello */
+enum { MOST_SAVED_BYTES = WIRE_MOST_BYTES * 2 / 3 }; /* it must fit in a hello, beside the passes */
+
+#define BUSY_INTERVAL (500 * MILLISECOND)
 
 /* Any other failure shows as the end of the session, when it is next read. */
 static bool send_message(struct session *session, enum wire_type type, const void *body,
@@ -19,97 +22,127 @@ static bool send_message(struct session *session, enum wire_type type, const voi
     return is_sent;
 }
 
-static double number_for(const json_t *description, const struct feedback *feedback)
+void session_notify(struct session *session, enum wire_notice_kind kind, const char *format, ...)
 {
-    const char *name = json_string_value(json_object_get(description, "name"));
-    if (!name)
-        return 0;
-    const json_t *presses = json_object_get(feedback->presses, name);
-    const json_t *value = presses ? presses : json_object_get(feedback->values, name);
-    const json_t *options = json_object_get(description, "options");
-    for (size_t i = 0; i < json_array_size(options); i++)
-        if (json_equal(json_array_get(options, i), value))
-            return (double)i;
-    return json_is_true(value) ? 1 : json_number_value(value);
+    char text[sizeof((struct error *)NULL)->message];
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprint(text, sizeof text, format, arguments);
+    va_end(arguments);
+    wire_send(session->socket, WIRE_NOTICE, kind, text, strlen(text), -1);
 }
 
-/* With the outlet locked. */
-static void update_state(struct session *session)
+static void set_flag(struct wire_state *state, enum wire_state_flag flag, bool is_set)
 {
-    struct outlet *outlet = session->outlet;
-    struct feedback *feedback = &outlet->feedback;
+    state->flags = is_set ? state->flags | flag : state->flags & ~flag;
+}
+
+static void send_feedback(struct session *session)
+{
+    struct feedback *feedback = session->feedback;
+    pthread_mutex_lock(&feedback->lock);
+    const char *notice;
+    while ((notice = json_string_value(json_array_get(feedback->notices, 0))) &&
+           send_message(session, WIRE_NOTICE, notice, MIN(strlen(notice), WIRE_MOST_BYTES)))
+        json_array_remove(feedback->notices, 0);
+    int count;
+    while ((count = MIN(feedback->event_count, WIRE_MOST_EVENTS)) > 0 &&
+           send_message(session, WIRE_EVENTS, feedback->events, count * sizeof *feedback->events))
+        feedback_drop_events(feedback, count);
+    if (!feedback->is_awaiting)
+        set_flag(&session->state, WIRE_DRAWING_FIRST_FRAME, false);
+    session->has_new_values |= feedback->has_new_values;
+    feedback->has_new_values = false;
+    pthread_mutex_unlock(&feedback->lock);
+}
+
+/* The publisher hands this to the next server, should this one go. False if it must be tried again.
+ */
+static bool send_saved_run(struct session *session)
+{
+    json_t *saved = run_memento(session->stream);
+    char *text = json_dumps(saved, JSON_COMPACT);
+    json_decref(saved);
+    bool is_due = text && strlen(text) <= MOST_SAVED_BYTES &&
+                  (!session->sent_run || strcmp(text, session->sent_run) != 0);
+    if (!is_due || !send_message(session, WIRE_SAVED_RUN, text, strlen(text))) {
+        free(text);
+        return !is_due;
+    }
+    free(session->sent_run);
+    session->sent_run = text;
+    return true;
+}
+
+static void update_values(struct session *session)
+{
     struct wire_state *state = &session->state;
-    /* The newest frame stays with the publisher too, which sends it again after a restart. */
-    state->held = 0;
+    struct run_state run = run_state(session->stream);
+    set_flag(state, WIRE_PAUSED, run.is_paused);
+    state->steps = run.steps;
+    for (size_t i = 0; i < json_array_size(session->declared); i++) {
+        const char *name = json_string_value(json_array_get(session->declared, i));
+        state->values[i] = name ? run_number(session->stream, name) : 0;
+    }
+    session->has_new_values = !send_saved_run(session);
+}
+
+/* The newest frame stays with the publisher too, which sends it again after a restart. */
+static uint32_t find_held_slots(const struct session *session)
+{
+    uint32_t held = 0;
     for (int i = 0; i < WIRE_SLOTS; i++) {
         const struct blob *memory = session->slots[i].memory;
-        state->held |= (unsigned)(i == session->newest_slot || (memory && blob_is_shared(memory)))
-                       << i;
+        held |= (uint32_t)(i == session->newest_slot || (memory && blob_is_shared(memory))) << i;
     }
-    state->flags = (state->flags & ~WIRE_PAUSED) | (outlet->is_paused ? WIRE_PAUSED : 0);
-    state->steps = (uint32_t)json_integer_value(json_object_get(feedback->presses, "time.step"));
-    for (size_t i = 0; feedback->has_new_values && i < json_array_size(session->declared); i++)
-        state->values[i] = number_for(json_array_get(session->declared, i), feedback);
-    feedback->has_new_values = false;
+    return held;
 }
 
-/* With the outlet locked. */
-static void send_events(struct session *session, struct feedback *feedback)
+/* Tells a publisher that waits for its welcome that the server has not stopped. */
+static void say_busy(struct session *session)
 {
-    while (feedback->event_count > 0) {
-        int count = MIN(feedback->event_count, WIRE_MOST_EVENTS);
-        if (!send_message(session, WIRE_EVENTS, feedback->events, count * sizeof *feedback->events))
-            return;
-        feedback->event_count -= count;
-        memmove(feedback->events, feedback->events + count,
-                feedback->event_count * sizeof *feedback->events);
-    }
-}
-
-/* With the outlet locked. The publisher hands this to the next server, should this one go. */
-static void send_memento(struct session *session, struct feedback *feedback)
-{
-    char text[MOST_MEMENTO_BYTES];
-    size_t size = json_dumpb(feedback->chosen, text, sizeof text, JSON_COMPACT);
-    feedback->has_new_choices =
-        size <= sizeof text && !send_message(session, WIRE_SAVED_RUN, text, size);
+    if (clock_now() < session->next_busy_at)
+        return;
+    session->next_busy_at = clock_now() + BUSY_INTERVAL;
+    send_message(session, WIRE_BUSY, NULL, 0);
 }
 
 /* A pass that does not compile can be mended while the program runs. A missing one cannot. */
-static bool admit(struct session *session)
+static bool welcome_once_loaded(struct session *session)
 {
-    struct outlet *outlet = session->outlet;
-    pthread_mutex_lock(&outlet->lock);
-    bool has_loaded = outlet->feedback.has_loaded;
-    struct error error = outlet->feedback.load_error;
-    pthread_mutex_unlock(&outlet->lock);
-    if (has_loaded && error.code && error.code != ERROR_COMPILE)
+    struct feedback *feedback = session->feedback;
+    pthread_mutex_lock(&feedback->lock);
+    bool is_loading = feedback->is_awaiting;
+    struct error error = feedback->error;
+    pthread_mutex_unlock(&feedback->lock);
+    if (is_loading) {
+        say_busy(session);
+        return true;
+    }
+    if (error.code && error.code != ERROR_COMPILE)
         return session_refuse(session, &error);
-    session->is_welcome = has_loaded;
-    return !has_loaded || session_welcome(session);
+    session->is_welcome = true;
+    bool ok = session_welcome(session);
+    const struct gpu_info *info = gpu_info(engine_gpu(session->options->engine));
+    if (info->spares_gpu)
+        session_notify(session, WIRE_SAY_ONCE, "the server uses the CPU: %s",
+                       info->why_no_cuda.message);
+    return ok;
 }
 
 bool session_report(struct session *session)
 {
-    struct outlet *outlet = session->outlet;
-    if (outlet && !outlet_has_loaded(outlet))
-        send_message(session, WIRE_BUSY, NULL, 0);
-    if (outlet && !session->is_welcome && !admit(session))
+    session->is_full = false;
+    if (session->stream && !session->is_welcome && !welcome_once_loaded(session))
         return false;
-    if (!outlet || !session->is_welcome)
+    if (!session->stream || !session->is_welcome)
         return true;
     struct wire_state *state = &session->state;
-    bool is_watched = delivery_is_watched(stream_delivery(outlet->stream));
-    state->flags = (state->flags & ~WIRE_WANTED) | (is_watched ? WIRE_WANTED : 0);
-    session->is_full = false;
-
-    pthread_mutex_lock(&outlet->lock);
-    update_state(session);
-    send_events(session, &outlet->feedback);
-    if (outlet->feedback.has_new_choices)
-        send_memento(session, &outlet->feedback);
-    pthread_mutex_unlock(&outlet->lock);
-
+    send_feedback(session);
+    if (session->has_new_values)
+        update_values(session);
+    set_flag(state, WIRE_WANTED, delivery_is_watched(stream_delivery(session->stream)));
+    state->held = find_held_slots(session);
     if (memcmp((char *)state, (char *)&session->sent_state, sizeof *state) != 0 &&
         send_message(session, WIRE_STATE, state, sizeof *state))
         session->sent_state = *state;

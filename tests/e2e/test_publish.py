@@ -2,11 +2,15 @@
 
 import array
 import sys
+import types
+import urllib.parse
 
 import numpy as np
 import pytest
+from client import connect
 from conftest import ROOT
 from numpy.testing import assert_array_equal
+from PIL import Image
 
 RANDOM = np.random.default_rng(4)
 RGB = RANDOM.integers(0, 256, (23, 37, 3), np.uint8)
@@ -29,28 +33,126 @@ def shown(host, view):
     return show
 
 
-def test_every_type_arrives_by_value(shown):
-    for code in [
-        "u1",
-        "u2",
-        "f2",
-        "f4",
-        ">u2",
-        ">f4",
-        "u4",
-        "u8",
-        "i1",
-        ">i2",
-        "i4",
-        "i8",
-        "f8",
-        "?",
+def test_every_type_stays_what_it_is(shown):
+    codes = "u1 u2 u4 u8 i1 i2 i4 i8 f2 f4 f8 c8 c16 ? >u2 >i8 >f4 >c16"
+    for dtype in map(np.dtype, codes.split()):
+        sent = RANDOM.integers(0, 256, (5, 7 * dtype.itemsize), np.uint8)
+        sent = sent > 127 if dtype.kind == "b" else sent.view(dtype)
+        for file in "frame.npy", "data.npy":
+            got = shown(sent, file)
+            assert got.dtype.newbyteorder("=") == dtype.newbyteorder("=")
+            assert_array_equal(got, sent)
+
+
+def posing(bits, name):
+    """As ml_dtypes' arrays appear, which NumPy takes for plain bytes."""
+    interface = bits.__array_interface__ | {"typestr": f"<V{bits.itemsize}"}
+    return types.SimpleNamespace(__array_interface__=interface, dtype=name, bits=bits)
+
+
+def test_types_that_numpy_lacks_are_read_by_value(shown):
+    for name, bits, values in [
+        ("bfloat16", np.array([[0x3F80, 0xC2F7]], "u2"), [1, -123.5]),
+        ("float8_e4m3fn", np.array([[0x38, 0xFE]], "u1"), [1, -448]),
+        ("float8_e5m2", np.array([[0x3C, 0xFB]], "u1"), [1, -57344]),
+        ("float8_e4m3fnuz", np.array([[0x40, 0xFF]], "u1"), [1, -240]),
+        ("float8_e5m2fnuz", np.array([[0x40, 0xFF]], "u1"), [1, -57344]),
+        ("float8_e8m0fnu", np.array([[127, 130]], "u1"), [1, 8]),
     ]:
-        sent = (FIELD * 30).clip(0 if "u" in code else None, 127).astype(code)
-        kept = code.lstrip(">") if code.lstrip(">") in ["u1", "u2", "f2"] else "f4"
-        got = shown(sent)
-        assert got.dtype == kept
-        assert_array_equal(got, sent.astype(kept))
+        assert shown(posing(bits, name)).tolist() == [values], name
+
+
+def test_up_to_eight_axes_arrive_in_any_order(shown):
+    for rank in range(2, 9):
+        whole = RANDOM.integers(-999, 999, RANDOM.integers(3, 6, rank), "i2")
+        steps = tuple(slice(None, None, step) for step in RANDOM.choice([1, -1, 2, -2], rank))
+        sent = whole[steps].transpose(RANDOM.permutation(rank))
+        assert_array_equal(shown(sent, "data.npy"), sent)
+
+
+async def test_layout_spacing_unit_and_origin(host, shown, view):
+    volume = RANDOM.random((5, 6, 7))
+    assert_array_equal(shown(volume, spacing=(2, 0.5, 0.25), unit="µm"), volume[2])
+    assert host.json("api/streams/x/params")["data.layout"] == "ZHW"
+    async with connect(host, "x") as viewer:
+        await viewer.until(lambda: (viewer.stats or {}).get("array"))
+    assert viewer.stats["array"]["unit"] == "µm"
+    assert_array_equal(shown(volume, layout="wtH"), volume[:, 0].T)
+    view.set({"axis.t": 4})
+    assert_array_equal(host.frame("x"), volume[:, 4].T)
+    assert_array_equal(shown(RGB, "frame.png", origin="lower"), RGB[::-1])
+
+
+def test_masked_elements_are_no_data(host, shown, view):
+    view.set({"display.colormap": "gray"})
+    field = np.array([[200, 500, -9999, 200]])
+    for dtype in "f4", "f8", "i2", "i8":
+        for sent in np.ma.masked_values(field.astype(dtype), -9999), np.ma.masked_less(field, 0):
+            assert shown(sent, "frame.png")[0, :2, 0].tolist() == [0, 255]
+            assert host.frame("x").dtype == sent.dtype
+    assert shown(field, "frame.png", missing=-9999)[0, :2, 0].tolist() == [0, 255]
+
+
+async def test_a_mask_hides_no_value_that_is_also_outside_it(host, shown):
+    everything = np.arange(257).astype("u1")[None]
+    for values in everything, everything % 255 | 1, everything > 9, everything * 0 + 1e20:
+        shown(np.ma.array(values, mask=np.arange(257) == 256))
+        async with connect(host, "x") as viewer:
+            answers = [await viewer.probe(x, 0) for x in (0, 254, 255, 256)]
+        assert [answer.get("missing", False) for answer in answers] == [False] * 3 + [True]
+        assert [answer["value"][0] for answer in answers[:3]] == values[0, [0, 254, 255]].tolist()
+
+
+def test_pil_images_lists_and_lazy_arrays(shown):
+    assert_array_equal(shown(Image.fromarray(RGB)), RGB)
+    assert_array_equal(shown(Image.fromarray(FIELD)), FIELD)
+    paletted = Image.fromarray(RGB).quantize(7)
+    assert_array_equal(shown(paletted), paletted.convert("RGB"))
+    assert_array_equal(shown(Image.fromarray(FIELD > 0)), FIELD > 0)
+    assert_array_equal(shown(type("Lazy", (), {"__array__": lambda self: FIELD})()), FIELD)
+    assert_array_equal(shown([FIELD, -FIELD], "data.npy"), [FIELD, -FIELD])
+
+
+def test_lists_need_no_numpy(host, spawn):
+    script = """
+import farglass, sys
+farglass.Stream("i").show([[1, 2], (3, 2**62 + 1)])
+farglass.Stream("f").show([[[1, 0.1]]])
+farglass.Stream("b").show([[True, False]])
+assert "numpy" not in sys.modules
+farglass.Stream("b").show([[1, 2], [3]])
+"""
+    assert "rows differ in length" in spawn([sys.executable, "-c", script]).communicate()[1]
+    assert host.frame("i").tolist() == [[1, 2], [3, 2**62 + 1]]
+    assert host.frame("f", "data.npy").tolist() == [[[1, 0.1]]]
+    assert host.frame("b").dtype == bool
+
+
+def test_camera_formats_show_as_raw_files_do(shown, render, tmp_path):
+    """Frames are 8 by 4 pixels, and cut from a wider array."""
+    shapes = {"nv12": (6, 8), "nv21": (6, 8), "yuv420p": (6, 8), "p010le": (6, 16)}
+    shapes |= {"yuv422p": (8, 8), "yuv444p": (3, 4, 8), "yuyv422": (4, 8, 2), "uyvy422": (4, 16)}
+    shapes |= {"bayer_rggb10p": (4, 10), "bayer_gbrg12p": (4, 12), "bgra": (4, 8, 4)}
+    for name, (rows, columns, *rest) in shapes.items():
+        sent = RANDOM.integers(0, 256, (rows, columns + 2, *rest), np.uint8)[:, :columns]
+        (tmp_path / "frame.raw").write_bytes(sent.tobytes())
+        expected = render("frame.raw", "--raw", f"8x4:{name}", out="out.png")
+        sent = sent.view("u2") if name == "p010le" else sent
+        assert_array_equal(shown(sent, "frame.png", format=name), expected, name)
+
+
+def test_guesses_and_failures_reach_the_terminal_once(host, spawn, tmp_path):
+    (tmp_path / "broken.frag").write_text("void main() { nonsense; }")
+    script = """
+farglass.Stream("strip").show(np.zeros((500, 3)))
+farglass.Stream("broken", then="broken.frag").show(np.zeros((5, 5)))
+view = farglass.Stream("guess")
+for _ in range(3):
+    view.show(np.zeros((9, 20, 30)))
+    view.flush()
+"""
+    log = spawn(script).communicate()[1]
+    assert [log.count(text) for text in ("use points(", "broken.frag:1", "NHW")] == [1, 1, 1], log
 
 
 def test_any_strides_are_followed(shown):
@@ -109,8 +211,7 @@ def test_points_bring_a_camera_that_can_be_set_at_once(host, view):
     xyz = RANDOM.random((5000, 3))
     view.points(xyz + [500_000, 5_400_000, 0], np.tile([0.0, 1, 0], (5000, 1)))
     view.set({"camera.yaw": 10, "points.shading": 0})
-    vertices = host.frame("x", "frame.npy?pass=x").reshape(-1, 4)[:5000, :3]
-    np.testing.assert_allclose(vertices - vertices[0], xyz - xyz[0], atol=2e-4)
+    assert_array_equal(host.frame("x", "data.npy"), xyz + [500_000, 5_400_000, 0])
     colours = np.unique(host.frame("x", "frame.png").reshape(-1, 3), axis=0)
     assert colours.tolist() == [[0, 0, 0], [0, 255, 0]]
 
@@ -132,14 +233,29 @@ def test_passes_follow_the_frames(host, package, tmp_path):
 def test_an_unusable_array_is_described(view):
     for unusable, facts in [
         (np.zeros(7, "f4"), r"\(7,\).*float32.*HW, HWC"),
-        (np.zeros((2, 2), "c8"), r"\(2, 2\).*complex64.*accepted"),
-        (np.zeros((2,) * 5), r"\(2, 2, 2, 2, 2\).*float64.*accepted"),
+        (np.zeros((2, 2), "M8[s]"), r"\(2, 2\).*datetime64.*accepted"),
+        (np.zeros((1,) * 9), r"\(1, 1, 1, 1, 1, 1, 1, 1, 1\).*float64.*8 axes"),
         (np.zeros((0, 4), "u1"), r"\(0, 4\).*empty"),
-        (np.zeros((5, 6, 7, 8)), r"\(5, 6, 7, 8\).*4 channels"),
-        ([[1, 2]], "list.*accepted"),
+        (np.zeros((70000, 3)), r"\(70000, 3\).*points\(\)"),
+        ([["a"]], "list.*accepted"),
+        (None, "NoneType.*accepted"),
     ]:
         with pytest.raises(ValueError, match=facts):
             view.show(unusable)
+    for options, cause in [
+        ({"layout": "HW"}, "one letter for each axis"),
+        ({"layout": "HWW"}, "a different letter"),
+        ({"layout": "NCH"}, "an H and a W"),
+        ({"format": "nv13"}, "formats are .*nv12"),
+        ({"format": "nv12"}, r"H \* 3 / 2 rows"),
+        ({"format": "rgba"}, "number of channels"),
+        ({"spacing": (1, -1)}, "above zero"),
+        ({"spacing": (1, 1, 1), "layout": "HWC"}, "with a Z"),
+        ({"origin": "bottom"}, "lower"),
+        ({"missing": "none"}, "none"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            view.show(RGB, **options)
     with pytest.raises(ValueError, match=r"\(5, 2\).*N x 3"):
         view.points(np.zeros((5, 2)))
     with pytest.raises(ValueError, match='no parameter named "nothing"'):
@@ -148,8 +264,22 @@ def test_an_unusable_array_is_described(view):
 
 def test_a_name_that_is_taken_gets_a_number(host, package, view):
     assert "?stream=x-2#token=" in package.Stream("x").url
-    assert "?stream=a_b_#" in package.Stream("a bé").url
     assert host.post("api/streams/x/frame", b"P5 1 1 255 a").status == 409
+
+
+def test_different_names_stay_different_streams(host, package):
+    names = ["温度", "圧力", "a b", "a/b", "a_b", 'say "x", & y']
+    addresses = []
+    for number, name in enumerate(names):
+        with package.Stream(name) as view:
+            view.show(np.full((2, 2), number))
+            addresses.append(view.url)
+    assert [stream["label"] for stream in host.json("api/streams")] == names
+    for number, address in enumerate(addresses):
+        quoted = urllib.parse.urlsplit(address).query.removeprefix("stream=")
+        assert (host.frame(quoted) == number).all()
+    with pytest.raises(package.Error, match="name"):
+        package.Stream("x" * 300)
 
 
 def test_a_notebook_gets_the_last_frame_and_the_reason(view):

@@ -27,6 +27,7 @@ async def test_the_kind_of_control_follows_what_was_given(host, view):
     expected = {
         view.param("flag", np.True_): True,
         view.param("count", np.int64(3), np.int32(0), 9): 3,
+        view.param("seed", 3_000_000_000): 3_000_000_000,
         view.param("rate", np.array(0.5)): 0.5,
         view.param("limited", min=0, max=1): 0.0,
         view.param("size", 32, options=np.array([16, 32, 64])): np.int64(32),
@@ -47,7 +48,7 @@ def test_what_cannot_be_a_control_is_refused(view):
         (("size", 8), {"options": [16, 32]}, "not among"),
         (("size", 1), {"options": [1, "1"]}, "print differently"),
         (("size",), {"options": []}, "give options"),
-        (("display.gamma", 1.0), {}, "no dot"),
+        (("display.gamma", 1.0), {}, "A-Z"),
     ]:
         with pytest.raises(ValueError, match=cause):
             view.param(*arguments, **options)
@@ -85,8 +86,8 @@ def test_parameters_are_steered_and_found_again(host, package, view, eventually)
 
 
 async def test_no_pointer_event_is_lost(host, view, eventually):
-    view.show(FIELD)
-    assert not view.wanted
+    view.show(np.zeros((3, 1000)))
+    assert view.flush() and not view.wanted
     async with connect(host, "x") as viewer:
         for i in range(1000):
             await viewer.send("set", params={"input.pointer": [i, 2], "input.pressed": i < 999})
@@ -142,3 +143,83 @@ def test_a_pause_holds_while_the_server_restarts(host, serve, view, eventually):
     assert view.flush() and view.paused and server.json(PARAMS)["time.paused"]
     server.json(PARAMS, {"time.paused": False})
     view.step()
+
+
+def drag(host, view, eventually, *places):
+    """The events of a drag through `places`, which is followed by a click at (0.5, 0.5)."""
+    for place in places:
+        host.json(PARAMS, {"input.pointer": place, "input.pressed": True})
+    host.json(PARAMS, {"input.pressed": False})
+    for is_pressed in True, False:
+        host.json(PARAMS, {"input.pointer": [0.5, 0.5], "input.pressed": is_pressed})
+    events = []
+    is_over = lambda: events and events[-1].type == "up" and events[-1].x < 1  # noqa: E731
+    eventually(lambda: events.extend(view.events()) or is_over())
+    return [(event.type, int(event.x), int(event.y)) for event in events[:-2]]
+
+
+def test_pointer_events_lie_inside_the_array(host, view, eventually):
+    view.show(FIELD)
+    assert view.flush()
+    assert drag(host, view, eventually, [5, -14.4], [5, 5]) == []
+    assert drag(host, view, eventually, [5, 6], [-9, 23], [1e30, -1]) == [
+        ("down", 5, 6),
+        ("move", 0, 22),
+        ("move", 36, 0),
+        ("up", 36, 0),
+    ]
+
+
+def test_pointer_events_are_indices_whatever_is_drawn(host, package, eventually, tmp_path):
+    (tmp_path / "larger.cu").write_text(
+        '/*{"SIZE": [74, 46], "INPUTS": [{"NAME": "inputImage", "TYPE": "image"}]}*/\n'
+        "__device__ float4 pixel(int x, int y) { return IMG_PIXEL(inputImage, x / 2, y / 2); }"
+    )
+    with package.Stream("x", then=tmp_path / "larger.cu") as view:
+        view.show(FIELD, origin="lower")
+        assert view.flush() and host.frame("x").shape[:2] == (46, 74)
+        assert drag(host, view, eventually, [73, 1]) == [("down", 36, 22), ("up", 36, 22)]
+
+
+def test_pointer_events_fit_an_array_that_has_shrunk(host, view, eventually):
+    view.show(FIELD)
+    assert view.flush()
+    host.json(PARAMS, {"input.pointer": [30, 20], "input.pressed": True})
+    view.show(FIELD[:4, :8])
+    assert eventually(view.events) == [("down", 7, 3, True)]
+
+
+def test_a_pause_ends_with_its_run(host, package, view, eventually):
+    host.json(PARAMS, {"time.paused": True})
+    eventually(lambda: view.paused)
+    view.close()
+    with package.Stream("x") as again:
+        again.set({})
+        assert not again.paused and not host.json(PARAMS)["time.paused"]
+
+
+def test_an_earlier_value_wins_only_if_a_viewer_set_it_under_the_same_default(
+    host, package, view, capfd
+):
+    for name in "kept", "redeclared", "own", "untouched", "dropped":
+        view.param(name, 1.0)
+    host.json(PARAMS, {"kept": 0.7, "redeclared": 5, "dropped": 5})
+    view.set({"own": 5})
+    view.close()
+    capfd.readouterr()
+    with package.Stream("x", quiet=True) as again:
+        defaults = {"kept": 1.0, "redeclared": 2.0, "own": 1.0, "untouched": 2.0}
+        assert [again.param(*each).value for each in defaults.items()] == [0.7, 2, 1, 2]
+        assert "dropped" not in host.json(PARAMS)
+    [line] = capfd.readouterr().err.splitlines()
+    assert "kept is 0.7" in line and "earlier run" in line
+
+
+def test_an_earlier_set_never_beats_this_range(host, package, view):
+    view.show(FIELD)
+    view.set({"display.range": [-50, 50]})
+    view.close()
+    with package.Stream("x") as again:
+        again.show(np.array([[0.0, 1]]), range=(0, 1))
+        again.set({"display.colormap": "gray"})
+    assert host.frame("x", "frame.png")[0, :, 0].tolist() == [0, 255]

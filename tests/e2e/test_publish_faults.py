@@ -91,7 +91,7 @@ def test_killed_publishers_leave_a_whole_frame_and_nothing_else(host, spawn, eve
                 *(renderer / "maps").read_text().split(),
             ]
             return sum("socket:" in name for name in names), sum(
-                "memfd:farglass" in name for name in names
+                "memfd:farglass-slot" in name for name in names
             )
 
     before = leftovers()
@@ -197,6 +197,27 @@ print(os.waitstatus_to_exitcode(os.wait()[1]))
     assert (host.frame("x") == 1).all() and host.json("api/streams/x/params")["rate"] == 0.5
 
 
+def test_an_ended_stream_keeps_none_of_its_slots_and_outlasts_a_crash(host, package, eventually):
+    with package.Stream("x") as view:
+        for number in range(9):
+            view.show(np.full((3, 4, 5), number, "i8"), layout="ZHW")
+            view.flush()
+    renderer = family(host.process.pid)[1]
+    eventually(lambda: "memfd:farglass-slot" not in Path(f"/proc/{renderer}/maps").read_text())
+    os.kill(renderer, signal.SIGKILL)
+    eventually(lambda: not is_running(renderer))
+    assert host.frame("x", "data.npy").tolist() == np.full((3, 4, 5), 8).tolist()
+    assert host.json("api/streams/x/params")["data.layout"] == "ZHW"
+
+
+def test_a_sweep_outlasts_the_limit_of_streams(serve, package):
+    server = serve("--idle-exit", "600", "--max-streams", "4")
+    for number in range(10):
+        with package.Stream(f"run-{number}", quiet=True) as view:
+            view.show(np.full((2, 2), number))
+    assert [s["name"] for s in server.json("api/streams")] == [f"run-{n}" for n in range(6, 10)]
+
+
 def test_the_socket_is_private_unless_its_mode_is_given(serve, farglass, tmp_path):
     serve("--idle-exit", "600", "--socket", "own")
     serve("--idle-exit", "600", "--socket", "shared", "--socket-mode", "group")
@@ -232,27 +253,33 @@ def offer(peer, content, claimed=None, seals=fcntl.F_SEAL_SHRINK):
         peer.send(MEMORY, 0, struct.pack("<QQ", claimed or len(content), 0), [memory.fileno()])
 
 
-def frame(element=0, sizes=(1, 2, 3, 1), strides=(0, 3, 1, 0), offset=0):
-    return struct.pack("<QII2d II4I4qQ 64x", 1, 0, 0, 0, 0, element, 0, *sizes, *strides, offset)
+def frame(element=0, sizes=(2, 3), strides=(3, 1), offset=0, used=6, flags=0, layout=b"", rank=2):
+    look = struct.pack("<QQII 40x 16s 64x", 1, used, flags, 0, layout)
+    return look + struct.pack("<IIQ 2q48x 2q48x Q 152x", element, 0, rank, *sizes, *strides, offset)
 
 
 def test_the_specification_is_enough_to_publish(host, eventually):
     with by_hand() as peer:
         offer(peer, bytes(range(6)))
-        peer.send(FRAME, 0, frame(strides=(0, -3, 1, 0), offset=3))
+        peer.send(FRAME, 0, frame(strides=(-3, 1), offset=3))
     eventually(lambda: host.get("api/streams/x/frame.npy").status == 200)
     assert host.frame("x").tolist() == [[3, 4, 5], [0, 1, 2]]
 
 
 def test_every_claim_of_a_publisher_is_checked(host):
     for body, slot, cause in [
-        (frame(offset=1), 0, "bytes 1 to 7 of a slot of 6"),
-        (frame(offset=2**64 - 1), 0, "of a slot of 6"),
-        (frame(strides=(0, -3, 1, 0)), 0, "bytes -3 to 3"),
-        (frame(strides=(0, -(2**63), 1, 0)), 0, "stride"),
-        (frame(sizes=(1, 2**31 - 1, 2**31 - 1, 1), strides=(0,) * 4), 0, "limit"),
-        (frame(sizes=(1, 1, 1, 5)), 0, "size 5"),
-        (frame(element=1), 0, "not aligned"),
+        (frame(offset=1), 0, "bytes 1 to 7"),
+        (frame(offset=2**64 - 1), 0, "6 are there"),
+        (frame(used=7), 0, "its slot 6"),
+        (frame(used=5), 0, "5 are there"),
+        (frame(strides=(-3, 1)), 0, "bytes -3 to 3"),
+        (frame(strides=(-(2**63), 1)), 0, "stride"),
+        (frame(sizes=(2**31 - 1, 2**31 - 1), strides=(0, 0)), 0, "limit"),
+        (frame(sizes=(2, -3)), 0, "empty"),
+        (frame(rank=9), 0, "at most 8 axes"),
+        (frame(layout=b"H" * 16), 0, "does not end"),
+        (frame(layout=b"HC"), 0, "an H and a W"),
+        (frame(flags=16), 0, "does not suit"),
         (frame(element=99), 0, "type 99"),
         (frame()[:40], 0, "cut short"),
         (frame(), 1, "no memory"),

@@ -29,10 +29,10 @@ def view(host, package):
 
 @pytest.fixture
 def shown(host, view):
-    def show(x):
+    def show(x, file="frame.npy"):
         view.show(x)
         assert view.flush()
-        return host.frame("x")
+        return host.frame("x", file)
 
     return show
 
@@ -42,12 +42,15 @@ def test_pytorch(torch, shown, view, capfd):
     hwc = chw.permute(1, 2, 0)
     assert_array_equal(shown(chw), hwc.cpu())
     for x in [hwc, hwc.bfloat16(), hwc.half(), hwc.double(), hwc[::2, 3:40], hwc > 0.5, chw[0].T]:
-        assert_array_equal(shown(x), x.float().cpu())
+        assert_array_equal(shown(x), x.double().cpu())
     assert_array_equal(shown(chw.clone().requires_grad_() * 1), hwc.cpu())
     assert_array_equal(shown(hwc.cpu().bfloat16()), hwc.bfloat16().float().cpu())
     assert_array_equal(shown(torch.stack([chw, 1 - chw])), torch.hstack([hwc, 1 - hwc]).cpu())
-    with pytest.raises(ValueError, match=r"\(45, 67\) and type torch.complex64"):
-        view.show(chw[0] * 1j)
+    assert_array_equal(shown((chw[0] * 1j).conj()), (chw[0] * -1j).cpu())
+    for small in torch.float8_e4m3fn, torch.float8_e5m2:
+        assert_array_equal(shown(chw[0].to(small)), chw[0].to(small).float().cpu())
+    volume = torch.randint(2**40, (2, 3, 9, 10, 11), device="cuda")[:, :, ::2, 1:]
+    assert_array_equal(shown(volume, "data.npy"), volume.cpu())
     assert "host memory" not in capfd.readouterr().err
 
 
@@ -55,8 +58,7 @@ def test_points_on_the_gpu(torch, host, view):
     xyz, values = torch.rand(3, 9000, device="cuda").T, torch.rand(9000, device="cuda")
     view.points(xyz, values)
     view.set({"camera.yaw": 0})
-    vertices = host.frame("x", "frame.npy?pass=x").reshape(-1, 4)[:9000]
-    assert_array_equal(vertices, torch.hstack([xyz, values[:, None]]).cpu())
+    assert_array_equal(host.frame("x", "data.npy"), xyz.cpu())
     assert host.frame("x", "frame.png").std() > 5
 
 
@@ -91,6 +93,17 @@ def test_the_last_frame_of_a_burst_wins_whatever_stream_it_is_on(torch, host, vi
         assert view.flush()
         assert np.array_equal(host.frame("x"), x.permute(1, 2, 0).cpu())
         x.uniform_()
+
+
+def test_nv12_on_the_gpu(torch, host, view):
+    frame = torch.randint(256, (72, 80), dtype=torch.uint8, device="cuda")[:, :64]
+    pictures = []
+    for sent in frame, frame.cpu():
+        view.show(sent, format="nv12")
+        assert view.flush()
+        pictures.append(host.frame("x", "frame.png"))
+    assert pictures[0].shape == (48, 64, 3)
+    assert_array_equal(*pictures)
 
 
 def test_cupy_and_the_cuda_array_interface(shown):

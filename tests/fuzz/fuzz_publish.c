@@ -1,31 +1,44 @@
-/* A publisher's description of a frame, through to the pixels that it makes, or else its JSON. */
+/* A publisher's description of a frame, through to the far corners of its arrays, or else its JSON.
+ */
 #include <string.h>
 
 #include "base/memory.h"
-#include "publish/loan.h"
+#include "data/geometry.h"
+#include "publish/published_frame.h"
 #include "support.h"
 
-enum { SLOT_BYTES = 4096, MOST_PIXELS = 1 << 16 };
+enum { SLOT_BYTES = 4096 };
+
+static void read_corners(const struct array *array)
+{
+    for (unsigned corner = 0; array && corner < 1u << array->rank; corner++) {
+        const uint8_t *at = array->data;
+        for (int i = 0; i < array->rank; i++)
+            at += (corner >> i & 1) * (array->axes[i].size - 1) * array->axes[i].stride;
+        const volatile uint8_t *bytes = at;
+        REQUIRE(bytes[0] == 0 && bytes[element_bytes(array->element) - 1] == 0);
+    }
+}
 
 static void take_frame(const uint8_t *data)
 {
-    static struct gpu *gpu;
     struct error error = {0};
-    if (!gpu)
-        REQUIRE(gpu = gpu_open(&(struct gpu_options){.backend = BACKEND_CPU}, &error));
-    struct wire_frame frame;
-    memcpy(&frame, data, sizeof frame);
+    struct wire_frame wire;
+    memcpy(&wire, data, sizeof wire);
     uint8_t *bytes = memory_zeroed(1, SLOT_BYTES);
     struct blob *memory = blob_wrap(bytes, SLOT_BYTES, free, bytes);
-    struct loan loan;
-    struct image *image = NULL;
-    /* On the CPU back end, device memory is the host's, so both ways can be taken. */
-    if (!loan_open(&loan, &frame, memory, frame.sequence & 1, &error))
+    enum residence residence = wire.sequence & 1 ? ARRAY_ON_DEVICE : ARRAY_ON_HOST;
+    struct frame *frame = published_frame_open(&wire, memory, residence, 0, &error);
+    if (!frame) {
         fuzz_check_error(&error);
-    else if (loan.shape.width * loan.shape.height <= MOST_PIXELS)
-        REQUIRE(loan_unpack(&loan, gpu, &image, &error));
-    image_free(&image);
-    loan_release(&loan);
+    } else if (frame->items->kind == DATA_ARRAY) {
+        read_corners(frame->items->array);
+    } else {
+        read_corners(&frame->items->geometry->positions);
+        read_corners(geometry_attribute(frame->items->geometry, ATTRIBUTE_COLOUR));
+        read_corners(geometry_attribute(frame->items->geometry, ATTRIBUTE_VALUE));
+    }
+    frame_unref(frame);
     blob_unref(memory);
 }
 

@@ -41,9 +41,11 @@ typedef struct farglass_options {
     bool quiet;              /* print no address */
 } farglass_options;
 
-/* Joins this user's server, or starts one, and prints the page's address to standard error. With
- * FARGLASS_SOCKET set it starts none: it waits 3 s for that server, then goes on looking in the
- * background. `options` may be NULL. Returns NULL on failure. */
+/* Joins this user's server, or starts one unless FARGLASS_SOCKET is set, and prints the page's
+ * address to standard error: with its token, if that is a terminal. It waits up to 3 s for a server
+ * that is absent or does not answer, and then goes on looking in the background.
+ *
+ * `name` is up to 64 characters of UTF-8. `options` may be NULL. Returns NULL on failure. */
 farglass_stream *farglass_open(const char *name, const farglass_options *options);
 
 /* Delivers the last frame, which stays on show, and frees the stream and its parameters. Call it
@@ -126,6 +128,14 @@ typedef enum farglass_type {
     FARGLASS_FLOAT32,
     FARGLASS_FLOAT64,
     FARGLASS_BOOL,
+    FARGLASS_COMPLEX64, /* two floats: the real part, then the imaginary one */
+    FARGLASS_COMPLEX128,
+    /* Named as in PyTorch and ml_dtypes. */
+    FARGLASS_FLOAT8_E4M3FN,
+    FARGLASS_FLOAT8_E5M2,
+    FARGLASS_FLOAT8_E4M3FNUZ,
+    FARGLASS_FLOAT8_E5M2FNUZ,
+    FARGLASS_FLOAT8_E8M0FNU,
 } farglass_type;
 
 typedef enum farglass_memory {
@@ -134,27 +144,44 @@ typedef enum farglass_memory {
     FARGLASS_MEMORY_DEVICE,
 } farglass_memory;
 
+enum { FARGLASS_MAX_AXES = 8 };
+
 typedef struct farglass_array {
     const void *data; /* the element at index 0 of every axis */
     farglass_type type;
     int rank;
-    int64_t shape[4];
-    int64_t strides[4]; /* in bytes; they may be negative or zero */
-    bool has_strides;   /* if not, the array is contiguous in C order */
-    bool is_swapped;    /* big-endian */
+    int64_t shape[FARGLASS_MAX_AXES];
+    int64_t strides[FARGLASS_MAX_AXES]; /* in bytes; they may be negative or zero */
+    bool has_strides;                   /* if not, the array is contiguous in C order */
+    bool is_swapped;                    /* big-endian */
     farglass_memory memory;
     void *cuda_stream;
 } farglass_array;
 
-/* How to read an array as an image. Zeros ask for the defaults. */
+typedef enum farglass_origin { FARGLASS_ORIGIN_UPPER, FARGLASS_ORIGIN_LOWER } farglass_origin;
+
+/* How to read an array as a picture. Zeros ask for the defaults. */
 typedef struct farglass_look {
-    /* A letter for each axis, such as "CHW" or "NHWC". By default three axes are HWC if the last is
-     * at most 4, else CHW if the first is, else a batch. Batches are tiled into a grid. */
+    /* A letter for each axis, such as "CHW" or "TZHW": H and W, C for channels, N for a batch, Z
+     * or D for depth, T for time, and any other for a plain axis. By default it is guessed. */
     const char *layout;
-    const char *format; /* as for --raw, such as "bgr24" or "bayer_rggb16le" */
-    int bits;
-    double range[2];
+    /* As for --raw, such as "bgr24" or "bayer_rggb16le". A YUV or MIPI frame is an array of its
+     * rows, with the planes one under the other: "nv12" is H * 3 / 2 by W bytes. */
+    const char *format;
+    int bits;        /* how many low bits are in use */
+    double range[2]; /* the values of black and white */
+    /* The size of a sample: one number for all spatial axes, two for H and W, or three for Z, H and
+     * W. They come in the order of the array's axes. */
+    double spacing[3];
+    const char *unit;       /* of the spacing; up to 15 bytes of UTF-8 */
+    farglass_origin origin; /* where row 0 is drawn */
+    const char *missing;    /* the value that stands for no data, as text, such as "-9999" */
 } farglass_look;
+
+/* The structures above have grown since the first release. With these names, a program that was
+ * compiled before then fails to link instead of being misread. */
+#define farglass_show_array farglass_show_array_v2
+#define farglass_points farglass_points_v2
 
 /* `look` may be NULL. */
 int farglass_show_array(farglass_stream *stream, const farglass_array *array,
@@ -192,8 +219,9 @@ typedef struct farglass_param_options {
 
 typedef struct farglass_parameter farglass_parameter;
 
-/* Adds a control to the page; a stream has up to 256. If the server knows the name from an earlier
- * run, the value is as it was left. `options` may be NULL. Returns NULL on failure. */
+/* Adds a control to the page; a stream has up to 256. A value that a viewer set in an earlier run
+ * stays if `initial` is as it was then, and a line on standard error says so. `options` may be
+ * NULL. Returns NULL on failure. */
 farglass_parameter *farglass_param(farglass_stream *stream, const char *name, double initial,
                                    const farglass_param_options *options);
 
@@ -208,14 +236,15 @@ typedef enum farglass_event_type { FARGLASS_MOVE, FARGLASS_DOWN, FARGLASS_UP } f
 typedef struct farglass_event {
     farglass_event_type type;
     bool pressed;
-    float x, y; /* in pixels of the data, from its top left */
+    float x, y; /* column and row of the array, and always inside it; of the grid, if it is tiled */
 } farglass_event;
 
 /* Takes up to `capacity` pointer events, oldest first, and returns how many. A stream keeps the
- * newest 4,096. */
+ * newest 4,096. Every FARGLASS_DOWN is followed by a FARGLASS_UP. */
 int farglass_events(farglass_stream *stream, farglass_event *events, int capacity);
 
-/* Whether the viewer has paused. For a program that never asks, pausing holds the picture. */
+/* Whether a viewer has paused this run. For a program that never asks, pausing holds the picture. A
+ * pause outlasts its server by a minute, in which another may take over. */
 bool farglass_paused(farglass_stream *stream);
 
 /* Blocks while the viewer has paused, but returns once for each single step asked for. */

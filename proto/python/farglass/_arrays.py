@@ -10,29 +10,39 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Optional
 
-from ._library import ARRAY
+from ._conversions import convert, is_instance
 
 ACCEPTED = (
-    "accepted are arrays of bool, integers, half, bfloat16, float or double with up to 4 axes, "
-    "through DLPack, the CUDA array interface or the buffer protocol"
+    "accepted are arrays of bool, integers, floats of 8 to 64 bits or complex numbers with up to 8 "
+    "axes: nested lists, or anything with DLPack, an array interface, __array__ or a buffer"
 )
 DETECT, HOST, DEVICE = range(3)
 LEGACY_STREAM = 1
+MOST_AXES = 8
 
-# farglass_type, by NumPy's kind and size; E is bfloat16.
-TYPES = {
-    code: index
-    for index, code in enumerate("u1 u2 u4 u8 i1 i2 i4 i8 f2 E2 f4 f8 b1".split())  # noqa: SIM905
-}
-DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 4: "E", 6: "b"}
+# farglass_type: by NumPy's kind and size, or by name where NumPy lacks the type.
+FLOAT8 = [f"float8_{name}" for name in ["e4m3fn", "e5m2", "e4m3fnuz", "e5m2fnuz", "e8m0fnu"]]
+TYPE_NAMES = "u1 u2 u4 u8 i1 i2 i4 i8 f2 bfloat16 f4 f8 b1 c8 c16"
+TYPES = {name: index for index, name in enumerate(TYPE_NAMES.split() + FLOAT8)}
+TORCH_FLOAT8 = {f"torch.{name}": name for name in FLOAT8}
+DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
+DLPACK_NAMES = {4: "bfloat16", **dict(zip([10, 12, 11, 13, 14], FLOAT8))}
 DLPACK_MEMORIES = {1: HOST, 2: DEVICE, 3: HOST, 13: DETECT}
 DLPACK_TENSOR = struct.Struct("@PiiiBBHPPQ")
 BUFFER_KINDS = {
-    letter: kind
-    for kind, letters in [("i", "bhilqn"), ("u", "BHILQN"), ("f", "efd"), ("b", "?")]
-    for letter in letters
+    **dict.fromkeys("bhilqn", "i"),
+    **dict.fromkeys("BHILQN", "u"),
+    **dict.fromkeys("efd", "f"),
+    **dict.fromkeys(["Zf", "Zd"], "c"),
+    "?": "b",
 }
-SIZES = [struct.Struct(f"@{rank}q") for rank in range(5)]
+
+# These two are by rank. Packing a farglass_array takes a tenth of the time of filling a ctypes one.
+SIZES = [struct.Struct(f"@{rank}q") for rank in range(MOST_AXES + 1)]
+ARRAYS = [
+    struct.Struct("@Pii" + 2 * f"{rank}q{8 * (MOST_AXES - rank)}x" + "??iP")
+    for rank in range(MOST_AXES + 1)
+]
 
 
 class ArrayError(TypeError, ValueError):
@@ -72,36 +82,38 @@ def pack(
     stream: int = 0,
     is_swapped: bool = False,
 ) -> bytes:
-    if code not in TYPES or len(shape) > 4:
+    rank = len(shape)
+    if code not in TYPES or rank > MOST_AXES:
         raise TypeError
-    unused = (0,) * (4 - len(shape))
-    steps = (*strides, *unused) if strides else (0, 0, 0, 0)
-    layout = len(shape), *shape, *unused, *steps, bool(strides)
-    return ARRAY.pack(data, TYPES[code], *layout, is_swapped, memory, stream)
+    layout = rank, *shape, *(strides or shape), bool(strides)
+    return ARRAYS[rank].pack(data, TYPES[code], *layout, is_swapped, memory, stream)
 
 
-def pack_capsule(capsule: object, stream: int) -> bytes:
+def pack_capsule(capsule: object, stream: int, code: Optional[str] = None) -> bytes:
     """The capsule is only read, so it frees the tensor by itself."""
     tensor = ctypes.string_at(capsule_pointer(capsule, b"dltensor"), DLPACK_TENSOR.size)
     data, device, _, rank, kind, bits, lanes, shape, strides, offset = DLPACK_TENSOR.unpack(tensor)
     if device not in DLPACK_MEMORIES:
         raise TypeError("its device is neither the CPU nor a CUDA GPU")
-    if rank > 4 or lanes != 1:
+    if rank > MOST_AXES or lanes != 1:
         raise TypeError
     size, sizes = bits // 8, SIZES[rank]
     shape = sizes.unpack(ctypes.string_at(shape, 8 * rank)) if rank else ()
     if strides:
         strides = [size * step for step in sizes.unpack(ctypes.string_at(strides, 8 * rank))]
-    code = f"{DLPACK_KINDS.get(kind)}{size}"
+    code = code or DLPACK_NAMES.get(kind) or f"{DLPACK_KINDS.get(kind)}{size}"
     return pack(data + offset, code, shape, strides, DLPACK_MEMORIES[device], stream)
 
 
 def from_torch(torch: Any, x: Any) -> Described:
-    if x.requires_grad or x.is_neg():
-        x = x.detach().resolve_neg()
+    if x.requires_grad or x.is_neg() or x.is_conj():
+        x = x.detach().resolve_neg().resolve_conj()
+    code = TORCH_FLOAT8.get(str(x.dtype)) if x.element_size() == 1 else None
+    if code:  # older versions cannot export these
+        x = x.view(torch.uint8)
     stream = torch.cuda.current_stream(x.get_device()).cuda_stream if x.is_cuda else 0
     capsule = torch.to_dlpack(x)
-    return Described(pack_capsule(capsule, stream), capsule)
+    return Described(pack_capsule(capsule, stream, code), capsule)
 
 
 def from_dlpack(x: Any) -> Described:
@@ -117,38 +129,56 @@ def from_dlpack(x: Any) -> Described:
     return Described(pack_capsule(capsule, stream), capsule, must_be_kept=True)
 
 
-def from_cuda_interface(x: Any) -> Described:
-    found = x.__cuda_array_interface__
-    data, order, code = found["data"][0], found["typestr"][0], found["typestr"][1:]
-    stream = found.get("stream") or LEGACY_STREAM
-    packed = pack(data, code, found["shape"], found.get("strides"), DEVICE, stream, order == ">")
-    return Described(packed, x, must_be_kept=True)
+def address_of(view: memoryview) -> int:
+    buffer, with_strides = Buffer(), 0x18
+    ctypes.pythonapi.PyObject_GetBuffer(ctypes.py_object(view), ctypes.byref(buffer), with_strides)
+    address = buffer.data or 0
+    ctypes.pythonapi.PyBuffer_Release(ctypes.byref(buffer))
+    return address
+
+
+def from_interface(x: Any, found: dict[str, Any], memory: int) -> Described:
+    """NumPy's array interface, and CUDA's, which is modelled on it."""
+    data = found.get("data")
+    if isinstance(data, tuple):
+        address = data[0]
+    else:
+        data = memoryview(x if data is None else data)
+        address = address_of(data) + found.get("offset", 0)
+    order, code = found["typestr"][0], found["typestr"][1:]
+    if code not in TYPES:  # ml_dtypes' types pose as others, or as plain bytes
+        code = str(getattr(x, "dtype", ""))
+    stream = found.get("stream") or (LEGACY_STREAM if memory == DEVICE else 0)
+    packed = pack(address, code, found["shape"], found.get("strides"), memory, stream, order == ">")
+    return Described(packed, (x, found, data), must_be_kept=memory == DEVICE)
 
 
 def from_buffer(x: Any) -> Described:
-    view, buffer = memoryview(x), Buffer()
-    with_strides = 0x18
-    ctypes.pythonapi.PyObject_GetBuffer(ctypes.py_object(view), ctypes.byref(buffer), with_strides)
-    data = buffer.data or 0
-    ctypes.pythonapi.PyBuffer_Release(ctypes.byref(buffer))
+    view = memoryview(x)
     code = f"{BUFFER_KINDS.get(view.format.lstrip('@=<>!'))}{view.itemsize}"
     is_swapped = view.format[0] in ">!"
-    return Described(pack(data, code, view.shape or (), view.strides, HOST, 0, is_swapped), view)
+    packed = pack(address_of(view), code, view.shape or (), view.strides, HOST, 0, is_swapped)
+    return Described(packed, view)
 
 
-def is_instance(x: object, module: str, name: str) -> bool:
-    return isinstance(x, getattr(sys.modules.get(module), name, ()))
+def find_memory(x: Any) -> Described:
+    """A frame must be copied on the stream that will overwrite it, which DLPack does not tell."""
+    if is_instance(x, "torch", "Tensor"):
+        return from_torch(sys.modules["torch"], x)
+    # CuPy's DLPack garbles negative strides.
+    if hasattr(x, "__dlpack__") and not is_instance(x, "cupy", "ndarray"):
+        with suppress(BufferError, TypeError):  # NumPy's read-only and big-endian arrays
+            return from_dlpack(x)
+    if found := getattr(x, "__cuda_array_interface__", None):
+        return from_interface(x, found, DEVICE)
+    if found := getattr(x, "__array_interface__", None):
+        return from_interface(x, found, HOST)
+    converted = convert(x)
+    return from_buffer(x) if converted is None else find_memory(converted)
 
 
 def describe(x: Any) -> Described:
-    """A frame must be copied on the stream that will overwrite it, which DLPack does not tell."""
     try:
-        if is_instance(x, "torch", "Tensor"):
-            return from_torch(sys.modules["torch"], x)
-        # CuPy's DLPack garbles negative strides.
-        if hasattr(x, "__dlpack__") and not is_instance(x, "cupy", "ndarray"):
-            with suppress(BufferError, TypeError):  # NumPy's read-only and big-endian arrays
-                return from_dlpack(x)
-        return from_cuda_interface(x) if hasattr(x, "__cuda_array_interface__") else from_buffer(x)
-    except (TypeError, ValueError, BufferError, RuntimeError) as cause:
+        return find_memory(x)
+    except (TypeError, ValueError, BufferError, RuntimeError, OverflowError) as cause:
         raise refusal(x, str(cause)) from None

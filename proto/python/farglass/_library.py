@@ -1,16 +1,12 @@
 """libfarglass, as farglass.h declares it."""
 
 import ctypes
-import struct
 from collections.abc import Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_float, c_int, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any, Optional
 
 ERROR_ARGUMENT = 1
-
-# A farglass_array. Packing it takes a tenth of the time of filling a ctypes structure.
-ARRAY = struct.Struct("@Pii4q4q??iP")
 
 
 class Error(RuntimeError):
@@ -27,6 +23,10 @@ class Look(ctypes.Structure):
         ("format", c_char_p),
         ("bits", c_int),
         ("range", c_double * 2),
+        ("spacing", c_double * 3),
+        ("unit", c_char_p),
+        ("origin", c_int),
+        ("missing", c_char_p),
     ]
 
 
@@ -55,8 +55,8 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "flush": (c_bool, c_void_p),
     "url": (c_char_p, c_void_p),
     "wanted": (c_bool, c_void_p),
-    "show_array": (c_int, c_void_p, c_char_p, POINTER(Look)),
-    "points": (c_int, c_void_p, c_char_p, c_char_p),
+    "show_array_v2": (c_int, c_void_p, c_char_p, POINTER(Look)),
+    "points_v2": (c_int, c_void_p, c_char_p, c_char_p),
     "get_progress": (Progress, c_void_p),
     "param": (c_void_p, c_void_p, c_char_p, c_double, POINTER(ParamOptions)),
     "value": (c_double, c_void_p),

@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Any, Literal, NamedTuple, Optional, TypeVar, Union, overload
 
 from ._arrays import ArrayError, describe
+from ._conversions import unwrap
 from ._library import (
     Error,
     Look,
@@ -23,9 +24,10 @@ from ._library import (
     library,
     string_list,
 )
-from ._params import Button, Choices, Param, declare
+from ._params import Button, Choices, Param, declare, plain
 
 EVENT_TYPES: tuple[Literal["move", "down", "up"], ...] = ("move", "down", "up")
+ORIGINS = "upper", "lower"
 SIGNAL_CHECK_MS = 100
 
 T = TypeVar("T")
@@ -36,7 +38,7 @@ notebook_streams: "weakref.WeakValueDictionary[str, Stream]" = weakref.WeakValue
 
 
 class Event(NamedTuple):
-    """What the pointer did, in pixels of the data from its top left."""
+    """What the pointer did. `x` and `y` are the column and row of the array, and inside it."""
 
     type: Literal["move", "down", "up"]
     x: float
@@ -101,21 +103,30 @@ class Stream:
         layout: Optional[str] = None,
         format: Optional[str] = None,
         bits: Optional[int] = None,
+        *,
+        spacing: Union[float, Sequence[float], None] = None,
+        unit: Optional[str] = None,
+        origin: Literal["upper", "lower"] = "upper",
+        missing: Optional[float] = None,
     ) -> None:
-        """Shows an image (HW, HWC or CHW) or a batch of them, with no wait for the GPU.
+        """Shows an array of two to eight axes, with no wait for the GPU.
 
         `x` may be overwritten as soon as this returns; on a GPU, by later work on the current
         stream. `range` gives the values of black and white, `layout` names the axes ("NCHW"),
-        `format` is as for --raw ("bgr24", "bayer_rggb16le"), and `bits` how many are in use.
+        `format` is as for --raw ("bgr24", "nv12"), and `bits` how many are in use. `spacing` is
+        the size of a sample along each spatial axis, in `unit`. `origin="lower"` puts row 0 at the
+        bottom, and `missing` is the value that stands for no data.
         """
+        if picture := unwrap(x):
+            x, format = picture.values, format or picture.format
+            range = picture.range if range is None and not bits else range
+            missing = missing if picture.missing is None else picture.missing
+        is_plain = range is None and spacing is None and missing is None and origin == "upper"
         look = None
-        if range is not None or layout or format or bits:
-            limits = (0, 0) if range is None else tuple(map(float, range))
-            if len(limits) != 2:
-                raise ValueError("a range is (low, high)")
-            look = Look(encode(layout), encode(format), bits or 0, limits)
+        if not is_plain or layout or format or bits or unit:
+            look = make_look(range, layout, format, bits, spacing, unit, origin, missing)
         array = describe(x)
-        check(library.farglass_show_array(self._handle, array.packed, look), ArrayError)
+        check(library.farglass_show_array_v2(self._handle, array.packed, look), ArrayError)
         if array.must_be_kept or self._kept:
             self._keep(array if array.must_be_kept else None)
 
@@ -124,7 +135,7 @@ class Stream:
         positions = describe(xyz)
         colours = None if color is None else describe(color)
         packed = colours.packed if colours else None
-        check(library.farglass_points(self._handle, positions.packed, packed), ArrayError)
+        check(library.farglass_points_v2(self._handle, positions.packed, packed), ArrayError)
         if positions.must_be_kept or (colours and colours.must_be_kept):
             self._keep((positions, colours))
 
@@ -244,6 +255,37 @@ class Stream:
 
         self.flush()
         return write_html(self.url)
+
+
+def make_look(
+    range: Any,
+    layout: Optional[str],
+    format: Optional[str],
+    bits: Optional[int],
+    spacing: Any,
+    unit: Optional[str],
+    origin: str,
+    missing: Any,
+) -> Look:
+    look = Look(encode(layout or None), encode(format or None), bits or 0)
+    if range is not None:
+        limits = tuple(map(float, range))
+        if len(limits) != 2:
+            raise ValueError("a range is (low, high)")
+        look.range = limits
+    if spacing is not None or unit:
+        spacing = 1 if spacing is None else plain(spacing)
+        sizes = tuple(map(float, spacing if isinstance(spacing, Iterable) else [spacing]))
+        if not 1 <= len(sizes) <= 3 or not all(sizes):
+            raise ValueError("a spacing is one to three numbers above zero")
+        look.spacing, look.unit = sizes, encode(unit)
+    if origin not in ORIGINS:
+        raise ValueError(f'origin is "upper" or "lower", not {origin!r}')
+    look.origin = ORIGINS.index(origin)
+    if missing is not None:
+        missing = plain(missing)
+        look.missing = encode(repr(int(missing) if isinstance(missing, int) else float(missing)))
+    return look
 
 
 def as_list(value: Any) -> Any:

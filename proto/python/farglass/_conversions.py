@@ -1,0 +1,96 @@
+"""Makes plain arrays of things that are not: lists, lazy arrays, masked arrays and PIL images."""
+
+import array
+import numbers
+import sys
+from types import SimpleNamespace
+from typing import Any, NamedTuple, Optional
+
+# PIL's other modes have values that mean nothing without it, such as a palette's indices.
+PLAIN_PIL_MODES = {"1", "L", "I", "I;16", "I;16L", "I;16B", "I;16N", "F", "RGB", "RGBA"}
+
+
+class Picture(NamedTuple):
+    """An array, and what its wrapper said about showing it."""
+
+    values: Any
+    format: Optional[str] = None
+    missing: Any = None
+    range: Optional[tuple[float, float]] = None
+
+
+def is_instance(x: object, module: str, name: str) -> bool:
+    return isinstance(x, getattr(sys.modules.get(module), name, ()))
+
+
+def from_lists(lists: Any) -> Any:
+    shape, items = [], [lists]
+    while items and isinstance(items[0], (list, tuple)):
+        shape.append(len(items[0]))
+        if any(not isinstance(item, (list, tuple)) or len(item) != shape[-1] for item in items):
+            raise ValueError("its rows differ in length")
+        items = [inner for item in items for inner in item]
+    kinds = set(map(type, items))
+    if kinds == {bool}:
+        code, data = "|b1", array.array("B", items)
+    elif all(issubclass(kind, numbers.Integral) for kind in kinds):
+        code, data = "=i8", array.array("q", items)
+    else:
+        code, data = "=f8", array.array("d", items)
+    return SimpleNamespace(__array_interface__={"shape": shape, "typestr": code, "data": data})
+
+
+def convert(x: Any) -> Any:
+    """For what does not tell where its memory is. None if it may be a buffer."""
+    if is_instance(x, "xarray", "DataArray"):  # __array__ would refuse a GPU's
+        return x.data
+    if hasattr(x, "__array__"):
+        return x.__array__()
+    if not isinstance(x, (list, tuple)):
+        return None
+    numpy = sys.modules.get("numpy")  # only a program that has it can have lists of arrays
+    return numpy.array(x) if numpy else from_lists(x)
+
+
+def find_unused(numpy: Any, x: Any) -> Any:
+    """A value of the masked array's type that no element outside the mask has, or None."""
+    used = x.compressed()
+    if x.dtype.kind in "fc":
+        with numpy.errstate(over="ignore"):
+            fill = x.dtype.type(x.fill_value).real
+        return fill if x.dtype.kind == "f" and not (used == fill).any() else numpy.nan
+    limits = numpy.iinfo(x.dtype)
+    for value in int(x.fill_value), limits.max, limits.min:
+        if limits.min <= value <= limits.max and not (used == x.dtype.type(value)).any():
+            return value
+    taken = numpy.unique(used)
+    gaps = numpy.flatnonzero(taken[:-1] + 1 != taken[1:])
+    return int(taken[gaps[0]]) + 1 if len(gaps) else None
+
+
+def from_masked(numpy: Any, x: Any) -> Picture:
+    """The mask becomes a value that stands for no data. The type grows only if none is left."""
+    if not x.mask.any() or x.dtype.kind not in "biufc":
+        return Picture(x.data)
+    if x.dtype.kind == "b":
+        return Picture(x.astype("u1").filled(255), missing=255, range=(0, 1))
+    missing = find_unused(numpy, x)
+    if missing is not None:
+        return Picture(x.filled(missing), missing=missing)
+    limits = numpy.iinfo(x.dtype)
+    wider = x.astype(f"{x.dtype.kind}{2 * x.itemsize}").filled(limits.max + 1)
+    return Picture(wider, missing=limits.max + 1, range=(limits.min, limits.max))
+
+
+def from_pil(image: Any) -> Picture:
+    is_keyed = "transparency" in image.info and image.mode in ("P", "RGB")
+    if is_keyed or image.mode not in PLAIN_PIL_MODES:
+        image = image.convert("RGBA" if is_keyed or image.mode[-1] in "Aa" else "RGB")
+    return Picture(image, format={"RGB": "rgb", "RGBA": "rgba"}.get(image.mode))
+
+
+def unwrap(x: Any) -> Optional[Picture]:
+    """None for anything that says no more than its values do."""
+    if is_instance(x, "numpy.ma", "MaskedArray"):
+        return from_masked(sys.modules["numpy"], x)
+    return from_pil(x) if is_instance(x, "PIL.Image", "Image") else None

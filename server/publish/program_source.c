@@ -1,0 +1,90 @@
+#include "publish/program_source.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "publish/publish.h"
+#include "publish/published_frame.h"
+
+struct program_source {
+    struct pass pass;
+    pthread_mutex_t lock; /* guards the rest. Taken after the stream's, never before */
+    struct frame *newest;
+    bool is_unread;
+};
+
+static bool has_news(struct pass *pass)
+{
+    struct program_source *source = (struct program_source *)pass;
+    pthread_mutex_lock(&source->lock);
+    bool is_unread = source->is_unread;
+    pthread_mutex_unlock(&source->lock);
+    return is_unread;
+}
+
+static struct frame *read_newest(struct pass *pass, UNUSED const struct pass_run *run,
+                                 struct error *error)
+{
+    struct program_source *source = (struct program_source *)pass;
+    pthread_mutex_lock(&source->lock);
+    struct frame *frame = frame_ref(source->newest);
+    source->is_unread = false;
+    pthread_mutex_unlock(&source->lock);
+    if (!frame)
+        error_set(error, ERROR_UNAVAILABLE, "the program has shown no frame yet");
+    return frame;
+}
+
+static void close_source(struct pass *pass)
+{
+    frame_unref(((struct program_source *)pass)->newest);
+}
+
+struct pass *program_source_create(void)
+{
+    static const struct pass_ops ops = {
+        .read = read_newest, .has_news = has_news, .close = close_source};
+    struct program_source *source = pass_create(&ops, sizeof *source);
+    source->pass.gives = GIVES_ARRAY | GIVES_GEOMETRY | GIVES_BAYER;
+    source->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    return &source->pass;
+}
+
+int64_t program_source_next_step(struct pass *pass)
+{
+    struct program_source *source = (struct program_source *)pass;
+    pthread_mutex_lock(&source->lock);
+    int64_t step = source->newest ? source->newest->step + 1 : 0;
+    pthread_mutex_unlock(&source->lock);
+    return step;
+}
+
+void program_source_offer(struct pass *pass, struct frame *frame)
+{
+    struct program_source *source = (struct program_source *)pass;
+    pthread_mutex_lock(&source->lock);
+    struct frame *older = source->newest;
+    source->newest = frame;
+    source->is_unread = true;
+    pthread_mutex_unlock(&source->lock);
+    frame_unref(older);
+}
+
+struct pass *publish_restore_source(const void *header, size_t header_size, struct blob *body)
+{
+    struct wire_frame wire;
+    struct error error;
+    if (header_size != sizeof wire)
+        return NULL;
+    memcpy(&wire, header, sizeof wire);
+    struct frame *frame = published_frame_open(&wire, body, ARRAY_ON_HOST, 0, &error);
+    if (!frame) {
+        log_warn("cannot restore a program's last frame: %s", error.message);
+        return NULL;
+    }
+    struct pass *source = program_source_create();
+    program_source_offer(source, frame);
+    return source;
+}

@@ -1,0 +1,14 @@
+/* Makes a frame of what a publisher has put in a slot. The publisher is another program, so nothing
+ * that it says is believed until it has been checked against the slot's size. */
+#pragma once
+
+#include "data/array.h"
+#include "data/frame.h"
+#include "proto/publish_wire.h"
+
+/* The frame's arrays lie in `memory`, and have references of their own to it. */
+struct frame *published_frame_open(const struct wire_frame *wire, struct blob *memory,
+                                   enum residence residence, int64_t step, struct error *error);
+
+/* Whether an array that is shown as a picture was probably meant for points(). */
+bool published_frame_resembles_points(const struct wire_frame *wire);
