@@ -13,14 +13,17 @@ HERE = Path(__file__).resolve().parent
 sys.path += [str(HERE / "whole"), str(HERE.parent / "e2e")]
 
 import crowds  # noqa: E402
+import footprint  # noqa: E402
 import links  # noqa: E402
 import loads  # noqa: E402
 import publishing  # noqa: E402
+import remote  # noqa: E402
 import stages  # noqa: E402
 import upkeep  # noqa: E402
 from conftest import BACKEND  # noqa: E402
 
 ON_GPU = stages.ALL + loads.ON_GPU + publishing.ALL + [upkeep.edit, links.latency, *crowds.GROWING]
+ON_GPU += footprint.ALL + remote.ALL
 ON_CPU = links.ALL + crowds.ALL + loads.ON_CPU + upkeep.ALL + [upkeep.demosaic]
 GROUPS = {group.__name__: group for group in ON_GPU + ON_CPU}
 

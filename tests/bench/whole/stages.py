@@ -26,6 +26,7 @@ def stage(name, takes_photos):
 
 ALL = [
     stage("jpeg", True),
+    stage("h264", True),
     stage("display", True),
     stage("geometry", False),
     stage("shader", False),

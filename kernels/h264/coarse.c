@@ -1,0 +1,99 @@
+/* Full search between the shrunk sources, for blocks of 8x8 of their samples. Step 0 reaches 256
+ * samples each way at 1/16 of the size. Step 1 reaches 32 at 1/4 of the size, both around no motion
+ * and around what step 0 found. */
+#include "kernels/h264/vector.h"
+
+enum {
+    SIDE = H264_COARSE_SIDE,
+    REACH = 8,
+    PLACES = 4 * REACH * REACH, /* in one window */
+    WINDOW = SIDE + 2 * REACH,
+};
+
+struct __attribute__((aligned(4))) windows {
+    unsigned char block[SIDE * SIDE];
+    unsigned char window[WINDOW * WINDOW + 4];
+};
+
+INLINE void load_square(unsigned char *to, int side, const struct h264_frame *frame,
+                        const unsigned char *source, int plane, int left, int top)
+{
+    const unsigned char *from = source + plane_start(frame, plane);
+    int width = plane_pitch(frame, plane), height = plane_side(plane) * frame->rows;
+    UNROLLED
+    WARP_FOR (i, 0, side * side)
+        to[i] = from[clamp_int(top + i / side, 0, height - 1) * width +
+                     clamp_int(left + i % side, 0, width - 1)];
+}
+
+/* In samples of the shrunk picture. */
+INLINE int window_centre(int step, int window, int parent)
+{
+    if (step == 0)
+        return vector_of(window & 1 ? REACH : -REACH, window & 2 ? REACH : -REACH);
+    return window ? vector_of(vector_x(parent) / 16, vector_y(parent) / 16) : 0;
+}
+
+INLINE int place_in_window(int centre, int i)
+{
+    return vector_of(vector_x(centre) + i % (2 * REACH) - REACH,
+                     vector_y(centre) + i / (2 * REACH) - REACH);
+}
+
+INLINE unsigned search_window(const struct windows *w, int centre, int window, unsigned best)
+{
+    WARP_FOR (i, 0, PLACES) {
+        int vector = place_in_window(centre, i);
+        int cost = 2 * (int_abs(vector_x(vector)) + int_abs(vector_y(vector)));
+        UNROLLED
+        for (int y = 0; y < SIDE; y++)
+            cost = add_sad_of_8(cost, w->block + y * SIDE, w->window + y * WINDOW,
+                                i / (2 * REACH) * WINDOW + i % (2 * REACH));
+        best = lesser_key(best, cost, window * PLACES + i);
+    }
+    return best;
+}
+
+/* Whether the square of macroblocks at (left, top) is as it was. */
+INLINE bool is_unchanged(const struct h264_frame *frame, int left, int top, int side)
+{
+    int changed = 0;
+    WARP_FOR (i, 0, side * side) {
+        int x = left + i % side, y = top + i / side;
+        changed +=
+            frame_has(frame, x, y) && !frame->macroblocks[y * frame->columns + x].is_unchanged;
+    }
+    return warp_sum(changed) == 0;
+}
+
+INLINE void h264_coarse(const struct h264_frame *frame, int step, int index)
+{
+    int across = coarse_count(frame->columns, step), x = index % across, y = index / across;
+    if (frame->is_key || y >= coarse_count(frame->rows, step))
+        return;
+    WARP_SHARED(struct windows, w);
+    int plane = step == 0 ? PLANE_SIXTEENTH : PLANE_QUARTER, span = SIDE / plane_side(plane);
+    int parent =
+        step == 0 ? 0 : frame->coarse_vectors[0][y / 4 * coarse_count(frame->columns, 0) + x / 4];
+    int found = 0;
+    if (!is_unchanged(frame, x * span, y * span, span)) {
+        unsigned best = NO_KEY;
+        load_square(w->block, SIDE, frame, frame->source, plane, SIDE * x, SIDE * y);
+        for (int window = 0; window < (step == 0 ? 4 : parent ? 2 : 1); window++) {
+            int centre = window_centre(step, window, parent);
+            warp_sync();
+            load_square(w->window, WINDOW, frame, frame->last_source, plane,
+                        SIDE * x + vector_x(centre) - REACH, SIDE * y + vector_y(centre) - REACH);
+            warp_sync();
+            best = search_window(w, centre, window, best);
+        }
+        int i = key_index(warp_least(best));
+        found = place_in_window(window_centre(step, i / PLACES, parent), i % PLACES);
+    }
+    int scale = 64 / plane_side(plane);
+    if (WARP_LANE == 0)
+        frame->coarse_vectors[step][index] =
+            vector_of(scale * vector_x(found), scale * vector_y(found));
+}
+
+H264_KERNEL(h264_coarse, 4)

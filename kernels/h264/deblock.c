@@ -1,0 +1,158 @@
+/* The deblocking filter (8.7), for all macroblocks at once.
+ *
+ * The standard filters one macroblock after another, vertical edges and then horizontal ones, and
+ * each edge reads what the one before it wrote. But that chain has a weak link. Along a line of 16
+ * samples, what the edge at 8 makes of sample 9 depends only on samples that no earlier edge has
+ * changed. So the line's tail, from sample 9, can be filtered before its head:
+ *
+ *     the head: edges 0, 4 and 8              the tail: sample 9, and edge 12
+ *     -3 -2 -1 | 0 1 2 3 | 4 5 6 7 | 8        9 10 11 | 12 13
+ *
+ * The head needs the tail of the macroblock before it, and samples 9 and 10 as they were. In the
+ * order of `steps` below, every filter then reads just what it reads in the standard's order.
+ * Chroma's two edges share no sample: its head is edge 0, and its tail starts at sample 2. */
+#include "kernels/h264/edge_filter.h"
+#include "kernels/h264/quantiser.h"
+#include "kernels/h264/vector.h"
+
+enum { ROWS, COLUMNS }; /* rows cross the vertical edges */
+enum { HEAD = 1, TAIL = 2, BOTH = 3 };
+
+TABLE struct {
+    unsigned char lines; /* ROWS or COLUMNS */
+    unsigned char part;  /* of each line */
+    unsigned char which; /* the lines that lie in the head of the other direction, or in its tail */
+} steps[H264_DEBLOCK_STEPS] = {
+    {ROWS, TAIL, BOTH}, {COLUMNS, TAIL, TAIL}, {ROWS, HEAD, TAIL},    {COLUMNS, HEAD, TAIL},
+    {ROWS, HEAD, HEAD}, {COLUMNS, TAIL, HEAD}, {COLUMNS, HEAD, HEAD},
+};
+
+/* bS (8.7.2.1) */
+INLINE int edge_strength(const struct h264_frame *frame, struct place place, int lines, int line,
+                         int edge)
+{
+    if (edge == 0 && (lines == ROWS ? place.x : place.y) == 0)
+        return 0;
+    const struct macroblock *q = &frame->last_macroblocks[place.index];
+    const struct macroblock *p = edge > 0 ? q : lines == ROWS ? q - 1 : q - frame->columns;
+    if (p->type != MACROBLOCK_INTER || q->type != MACROBLOCK_INTER)
+        return edge == 0 ? STRONG : 3;
+    int before = (edge + 3) % 4;
+    int p_block = lines == ROWS ? block_at(before, line) : block_at(line, before);
+    int q_block = lines == ROWS ? block_at(edge, line) : block_at(line, edge);
+    if (p->masks[p_block] || q->masks[q_block])
+        return 2;
+    int a = p->motion.vectors[p_block / 4], b = q->motion.vectors[q_block / 4];
+    return int_abs(vector_x(a) - vector_x(b)) >= 4 || int_abs(vector_y(a) - vector_y(b)) >= 4;
+}
+
+INLINE bool owes_filtering(const struct h264_frame *frame, int index)
+{
+    return frame->owes_reference && frame->last_qp >= FIRST_FILTERED_QP &&
+           index < macroblock_count(frame);
+}
+
+INLINE void h264_strengths(const struct h264_frame *frame, NO_STEP, int index)
+{
+    if (!owes_filtering(frame, index))
+        return;
+    WARP_FOR (i, 0, 32)
+        ((unsigned char *)frame->edges[index].strengths)[i] =
+            edge_strength(frame, place_of(frame, index), i / 16, i / 4 % 4, i % 4);
+}
+
+H264_KERNEL(h264_strengths, 8)
+
+/* One line of a macroblock. */
+struct line {
+    unsigned char *first;
+    int stride, qp;
+    unsigned strengths;
+    unsigned short *saved;
+};
+
+/* The range is a constant, and `samples` is indexed as the line is. */
+INLINE void load_line(const struct line *line, int *samples, int first, int end)
+{
+    UNROLLED_BLOCK
+    for (int i = first; i < end; i++)
+        samples[i] = line->first[i * line->stride];
+}
+
+INLINE void store_line(const struct line *line, const int *samples, int first, int end)
+{
+    UNROLLED_BLOCK
+    for (int i = first; i < end; i++)
+        line->first[i * line->stride] = samples[i];
+}
+
+INLINE void filter_luma_tail(const struct line *line)
+{
+    if (line->strengths >> 16 == 0)
+        return;
+    int samples[16] = {0};
+    load_line(line, samples, 6, 15);
+    *line->saved = samples[9] | samples[10] << 8;
+    filter_edge(samples + 8, word_sample(line->strengths, 2), line->qp, false, false);
+    filter_edge(samples + 12, word_sample(line->strengths, 3), line->qp, false, false);
+    store_line(line, samples, 9, 14);
+}
+
+INLINE void filter_luma_head(const struct line *line)
+{
+    if (line->strengths << 8 == 0)
+        return;
+    int memory[4 + 12] = {0}, *samples = memory + 4;
+    bool filters_border = word_sample(line->strengths, 0);
+    if (filters_border)
+        load_line(line, samples, -4, 0);
+    load_line(line, samples, 0, 9);
+    samples[9] = *line->saved & 255, samples[10] = *line->saved >> 8;
+    UNROLLED
+    for (int edge = 0; edge < 3; edge++)
+        filter_edge(samples + 4 * edge, word_sample(line->strengths, edge), line->qp, false,
+                    edge == 0);
+    if (filters_border)
+        store_line(line, samples, -3, 0);
+    store_line(line, samples, 0, 9);
+}
+
+INLINE void filter_chroma(struct line line, int part)
+{
+    int memory[8] = {0}, *samples = memory + 4;
+    int strength = word_sample(line.strengths, part == HEAD ? 0 : 2);
+    if (strength == 0)
+        return;
+    line.first += part == HEAD ? 0 : 4 * line.stride;
+    load_line(&line, samples, -2, 2);
+    filter_edge(samples, strength, line.qp, true, true);
+    store_line(&line, samples, -1, 1);
+}
+
+INLINE void h264_deblock(const struct h264_frame *frame, int step, int index)
+{
+    if (!owes_filtering(frame, index))
+        return;
+    struct edges *edges = &frame->edges[index];
+    int lines = steps[step].lines, part = steps[step].part;
+    WARP_FOR (i, 0, 32) {
+        bool is_chroma = i >= 16;
+        int plane = is_chroma ? i / 8 - 1 : PLANE_LUMA, at = is_chroma ? i % 8 : i;
+        unsigned strengths = edges->strengths[lines][is_chroma ? at / 2 : at / 4];
+        if (!strengths || !(steps[step].which & (at >= (is_chroma ? 2 : 9) ? TAIL : HEAD)))
+            continue;
+        int pitch = plane_pitch(frame, plane);
+        struct line line = {frame->decoded + plane_offset(frame, plane, place_of(frame, index)) +
+                                at * (lines == ROWS ? pitch : 1),
+                            lines == ROWS ? 1 : pitch, coded_qp(frame->last_qp, is_chroma),
+                            strengths, &edges->saved[lines][at]};
+        if (is_chroma)
+            filter_chroma(line, part);
+        else if (part == TAIL)
+            filter_luma_tail(&line);
+        else
+            filter_luma_head(&line);
+    }
+}
+
+H264_KERNEL(h264_deblock, 6)

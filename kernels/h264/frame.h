@@ -1,0 +1,282 @@
+/* The H.264 encoder's kernels, and the memory that they share. Numbers in brackets in this folder
+ * are clauses of ITU-T H.264. In the order in which they run:
+ *
+ *     deblock.c      filters the last picture, as the decoder does
+ *     interpolate.c  makes the reference from it, with its half-sample planes
+ *     source.c       converts the new picture, shrinks it, and finds what has changed
+ *     coarse.c       finds large motion in the shrunk pictures
+ *     search.c       finds each macroblock's best vectors, or that it should be intra
+ *     budget.c       picks the QP at which the picture will take the bits that it may
+ *     choose.c       trades distortion against the bits of vectors, neighbours' included
+ *     inter.c        codes the residual of inter macroblocks
+ *     intra.c        codes intra macroblocks, each as soon as its neighbours are done
+ *     slice.c        counts each macroblock's bits, places them by a scan, and writes them
+ *     escape.c       prevents start code emulation, and copies the bytes to the host
+ *
+ * Each launch serves a batch of frames, from as many encoders. The grid is as wide as the batch,
+ * and as high as the most items that any frame has. An item is mostly a macroblock, and gets a
+ * warp.
+ */
+#pragma once
+
+#include "kernels/h264/block.h"
+#include "kernels/plane.h"
+#include "kernels/warp.h"
+
+enum {
+    H264_BATCH_SIZE = 8,
+    H264_TOP_QP = 51,
+    /* QPs above the top one are coded as that, and drop ever more coefficients. */
+    H264_QP_COUNT = 64,
+    /* An unchanged macroblock is coded again once the QP has fallen by this much. */
+    H264_REFINEMENT = 2,
+    H264_FRAME_NUMBER_BITS = 8,
+    H264_MARGIN = 16, /* of the reference's luma planes; half of that for chroma */
+    H264_DEBLOCK_STEPS = 7,
+    H264_CHOOSE_STEPS = 4,
+    H264_ESCAPE_PIECES = 256,
+    H264_COARSE_SIDE = 8, /* of a block in the shrunk pictures */
+};
+
+/* The blocks of a macroblock's residual: 16 of luma, 4 of Cb and 4 of Cr, and then the DCs. */
+enum { CHROMA_BLOCK = 16, SAMPLE_BLOCKS = 24, LUMA_DC_BLOCK = 24, CHROMA_DC_BLOCK, BLOCKS = 27 };
+
+enum macroblock_type { MACROBLOCK_INTER, MACROBLOCK_INTRA_4X4, MACROBLOCK_INTRA_16X16 };
+
+enum { INTRA_4X4_DC = 2 };
+
+/* From the modes of the blocks beside it, which are -1 outside the picture (8.3.1.1). */
+INLINE int predict_4x4_mode(int left, int above)
+{
+    return left < 0 || above < 0 ? INTRA_4X4_DC : int_min(left, above);
+}
+
+/* A motion vector for each 8x8 quadrant. The partition is the coarsest that they allow. */
+struct __attribute__((aligned(16))) motion {
+    int vectors[4];
+};
+
+struct macroblock {
+    struct motion motion;
+    struct motion found; /* the best vector for each quadrant by itself */
+    int found_whole;     /* and for all four */
+    /* For each block, a bit for each level that is not 0, in zigzag order. */
+    unsigned short masks[BLOCKS];
+    unsigned char type, luma_mode, chroma_mode;
+    unsigned char block_modes[16]; /* INTRA_4X4_DC in the other types, as their neighbours see it */
+    bool is_unchanged;             /* its source is the last picture's */
+    bool is_still;                 /* and it was copied from that */
+    bool expects_residual;
+    unsigned char coded_qp; /* at which its present source was last coded */
+};
+
+/* What the deblocking filter keeps for a macroblock, for vertical edges and for horizontal ones. */
+struct edges {
+    unsigned strengths[2][4];    /* for each 4 lines, a byte for each edge */
+    unsigned short saved[2][16]; /* samples 9 and 10 of each line, before they were filtered */
+};
+
+/* The parts of a macroblock's bits: its header, and its blocks in the order of the syntax. */
+enum { PARTS = 1 + BLOCKS };
+
+/* Both are 0 for a macroblock that is skipped. */
+struct __attribute__((aligned(4))) macroblock_bits {
+    unsigned short header, residual;
+};
+
+/* A macroblock's own memory, of which nothing is kept for the next picture. */
+struct __attribute__((aligned(16))) scratch {
+    union {
+        short values[16]; /* in zigzag order */
+        struct block halves[2];
+    } levels[BLOCKS]; /* only blocks with a mask are written */
+    unsigned short part_bits[PARTS];
+    unsigned position;      /* in the slice, in bits */
+    int skip_run;           /* how many macroblocks before it were skipped */
+    unsigned is_pending[2]; /* intra.c has yet to code its luma; its chroma */
+};
+
+/* What the host learns of a picture. */
+struct __attribute__((aligned(16))) h264_report {
+    unsigned size; /* of the escaped slice. If that is above the capacity, there is none */
+    int qp;
+    unsigned residual_bits, expected_residual_bits;
+    unsigned moving_count, intra_count; /* estimated, of the macroblocks that changed */
+};
+
+/* Zeroed by source.c. */
+struct h264_tally {
+    struct h264_report report;
+    /* Coefficients by the highest QP that they survive: of what changed, and of what did not. */
+    unsigned survivors[2][H264_QP_COUNT];
+    unsigned refined_share; /* of the unchanged macroblocks that could be improved, in 256ths */
+    unsigned next_intra_ticket;
+    unsigned payload_size;
+};
+
+/* What budget.c goes by. */
+struct h264_budget {
+    int bits;
+    int least_qp, most_qp, last_qp;
+    int inter_weight; /* what a coefficient of an inter macroblock costs; 256 is as modelled */
+    int side_bits;    /* of a moving macroblock at the last QP, beside its residual; in 16ths */
+};
+
+struct h264_frame {
+    int columns, rows;   /* of macroblocks */
+    bool is_key, is_new; /* is_new: `source` has yet to be filled */
+    bool owes_reference; /* `decoded` holds the last picture, unfiltered */
+    int number, key_number, last_qp;
+    struct h264_budget budget;
+
+    struct plane picture; /* rgba8. If there is `i420`, only its size counts */
+    const unsigned char *i420;
+
+    /* Luma, Cb and Cr. The sources go on with luma shrunk by 4 and by 16. */
+    unsigned char *source, *last_source, *decoded;
+    unsigned char *reference; /* see reference.h */
+    struct macroblock *macroblocks, *last_macroblocks;
+    struct edges *edges;
+    struct scratch *scratch;
+    int *coarse_vectors[2]; /* at 1/16 and at 1/4 of the size */
+    struct macroblock_bits *bits;
+    struct h264_tally *tally;
+
+    unsigned capacity;        /* of the next three, in bytes */
+    unsigned *payload;        /* the slice. A word's highest bit comes first */
+    unsigned char *escaped;   /* the same as bytes, with emulation prevention */
+    unsigned char *host_copy; /* of those */
+    unsigned *escape_counts;  /* for each piece */
+    struct h264_report *host_report;
+};
+
+struct h264_batch {
+    struct h264_frame frames[H264_BATCH_SIZE];
+    int step; /* of a kernel that is launched several times */
+};
+
+extern const struct kernel h264_strengths_kernel, h264_deblock_kernel, h264_interpolate_kernel,
+    h264_source_kernel, h264_coarse_kernel, h264_search_kernel, h264_survey_kernel,
+    h264_pick_qp_kernel, h264_choose_kernel, h264_inter_kernel, h264_intra_kernel,
+    h264_count_kernel, h264_place_kernel, h264_write_kernel, h264_count_escapes_kernel,
+    h264_escape_kernel, h264_send_kernel;
+
+/* Defines `function`_kernel, in which a warp calls function(frame, step, item). The item may lie
+ * past the frame's last. `blocks` is how many blocks of threads should fit on a multiprocessor. */
+#ifdef __CUDACC__
+#define H264_KERNEL(function, blocks)                                                              \
+    extern "C" __global__ void __launch_bounds__(KERNEL_BLOCK_THREADS, blocks)                     \
+        function##_entry(const __grid_constant__ h264_batch batch, int, int)                       \
+    {                                                                                              \
+        function(&batch.frames[blockIdx.x], batch.step,                                            \
+                 blockIdx.y *KERNEL_BLOCK_HEIGHT + threadIdx.y);                                   \
+    }
+#else
+#define H264_KERNEL(function, blocks)                                                              \
+    INLINE void function##_in_batch(const struct h264_batch *batch, int frame, int item)           \
+    {                                                                                              \
+        function(&batch->frames[frame], batch->step, item);                                        \
+    }                                                                                              \
+    VECTORISED static void function##_rows(const void *batch, int frames, int first, int end)      \
+    {                                                                                              \
+        for (int frame = 0; frame < frames; frame++)                                               \
+            for (int item = first; item < end; item++)                                             \
+                function##_in_batch(batch, frame, item);                                           \
+    }                                                                                              \
+    const struct kernel function##_kernel = {#function "_entry", function##_rows, 1,               \
+                                             KERNEL_BLOCK_HEIGHT};
+#endif
+
+/* For the parameter of a kernel that is launched once. */
+#define NO_STEP __attribute__((unused)) int step
+
+INLINE int macroblock_count(const struct h264_frame *frame)
+{
+    return frame->columns * frame->rows;
+}
+
+/* A macroblock's place. */
+struct place {
+    int x, y, index;
+};
+
+INLINE struct place place_at(const struct h264_frame *frame, int x, int y)
+{
+    struct place place = {x, y, y * frame->columns + x};
+    return place;
+}
+
+INLINE struct place place_of(const struct h264_frame *frame, int index)
+{
+    struct place place = {index % frame->columns, index / frame->columns, index};
+    return place;
+}
+
+INLINE bool frame_has(const struct h264_frame *frame, int x, int y)
+{
+    return x >= 0 && y >= 0 && x < frame->columns && y < frame->rows;
+}
+
+/* The planes of a source or a decoded picture, which have no padding. */
+enum { PLANE_LUMA, PLANE_CB, PLANE_CR, PLANE_QUARTER, PLANE_SIXTEENTH };
+enum { DECODED_BYTES = 384, SOURCE_BYTES = 401 }; /* for each macroblock */
+
+/* How many samples a macroblock is wide and high. */
+INLINE int plane_side(int plane)
+{
+    return plane == PLANE_LUMA ? 16 : plane <= PLANE_CR ? 8 : plane == PLANE_QUARTER ? 4 : 1;
+}
+
+INLINE int plane_pitch(const struct h264_frame *frame, int plane)
+{
+    return plane_side(plane) * frame->columns;
+}
+
+INLINE int plane_start(const struct h264_frame *frame, int plane)
+{
+    int before = plane == PLANE_LUMA ? 0 : plane <= PLANE_QUARTER ? 192 + 64 * plane : 400;
+    return before * macroblock_count(frame);
+}
+
+/* Of a macroblock's first sample. */
+INLINE int plane_offset(const struct h264_frame *frame, int plane, struct place place)
+{
+    return plane_start(frame, plane) +
+           plane_side(plane) * (place.y * plane_pitch(frame, plane) + place.x);
+}
+
+INLINE int block_plane(int block)
+{
+    return block < CHROMA_BLOCK ? PLANE_LUMA : block / 4 - 3;
+}
+
+INLINE int block_offset(const struct h264_frame *frame, struct place place, int block)
+{
+    int plane = block_plane(block), within = block < CHROMA_BLOCK ? block : block % 4;
+    return plane_offset(frame, plane, place) +
+           4 * (block_row(within) * plane_pitch(frame, plane) + block_column(within));
+}
+
+INLINE struct block source_block(const struct h264_frame *frame, struct place place, int block)
+{
+    return block_load(frame->source + block_offset(frame, place, block),
+                      plane_pitch(frame, block_plane(block)));
+}
+
+/* The grid of coarse.c: step 0 works at 1/16 of the size, and step 1 at 1/4. */
+INLINE int coarse_count(int macroblocks, int step)
+{
+    return step == 0 ? (macroblocks + 7) / 8 : (macroblocks + 1) / 2;
+}
+
+/* How many items these kernels have. */
+INLINE int intra_item_count(const struct h264_frame *frame)
+{
+    return 2 * (frame->columns + frame->rows - 1) * frame->rows;
+}
+
+/* budget.c looks at one macroblock in this many. */
+INLINE int survey_stride(const struct h264_frame *frame)
+{
+    return 1 + macroblock_count(frame) / 2048;
+}

@@ -1,0 +1,235 @@
+/* Finds the vectors that predict a macroblock best, as a whole and by quadrants, and decides
+ * whether it should be intra instead. What the neighbours choose is not known yet: that is left to
+ * choose.c.
+ *
+ * The search starts from the best of the coarse vectors and the last picture's, tries the whole
+ * samples around that, and then walks downhill in half and quarter samples. */
+#include "kernels/h264/guess_intra.h"
+#include "kernels/h264/quantiser.h"
+#include "kernels/h264/reference.h"
+
+enum {
+    STARTS = 8,
+    WINDOW_WIDTH = 6,
+    WINDOW_HEIGHT = 5,
+    MOST_QUARTER_STEPS = 3,
+    WHOLE = 4, /* follows the quadrants, as a part of the macroblock */
+};
+
+struct __attribute__((aligned(16))) search {
+    unsigned char source[16 * 16];
+    struct motion trials[STARTS];
+    int satds[STARTS][16];
+    int best[WHOLE + 1], costs[WHOLE + 1];
+    int anchor; /* vectors are charged for their distance from this */
+    int lambda;
+};
+
+/* Keeps the best for each quadrant, and for the whole from the first `whole_count` trials, which
+ * have one vector each. */
+INLINE void try_trials(const struct h264_frame *frame, struct place place, struct search *s,
+                       int count, int whole_count)
+{
+    warp_sync();
+    WARP_FOR (lane, 0, 32) {
+        int block = lane % 16;
+        struct block source =
+            block_load(s->source + 64 * block_row(block) + 4 * block_column(block), 16);
+        for (int i = lane / 16; i < count; i += 2)
+            s->satds[i][block] = block_satd(
+                source, predict_luma(frame, place, block, s->trials[i].vectors[block / 4]));
+    }
+    warp_sync();
+    unsigned best_whole = NO_KEY;
+    WARP_FOR (i, 0, 4 * count) {
+        int *satds = s->satds[i / 4] + 4 * (i % 4);
+        int bits = vector_bits(s->trials[i / 4].vectors[i % 4], s->anchor);
+        satds[0] += satds[1] + satds[2] + satds[3];
+        satds[1] = satd_of_bits(s->lambda, 2 * bits);
+    }
+    warp_sync();
+    WARP_FOR (i, 0, whole_count) {
+        const int *satds = s->satds[i];
+        best_whole =
+            lesser_key(best_whole, satds[0] + satds[4] + satds[8] + satds[12] + satds[1], i);
+    }
+    best_whole = warp_least(best_whole);
+    WARP_FOR (part, 0, WHOLE + 1) {
+        unsigned key = part == WHOLE ? best_whole : NO_KEY;
+        for (int i = 0; i < count && part < WHOLE; i++)
+            key = lesser_key(key, s->satds[i][4 * part] + s->satds[i][4 * part + 1], i);
+        if (key_cost(key) < s->costs[part]) {
+            s->costs[part] = key_cost(key);
+            s->best[part] = s->trials[key_index(key)].vectors[part % 4];
+        }
+    }
+    warp_sync();
+}
+
+INLINE int start_vector(const struct h264_frame *frame, struct place place, int i)
+{
+    if (i < 3) { /* the last picture's, here and two macroblocks off */
+        int x = clamp_int(place.x + (i == 1 ? 2 : i == 2 ? -2 : 0), 0, frame->columns - 1);
+        int y = clamp_int(place.y + (i == 1 ? 1 : i == 2 ? -1 : 0), 0, frame->rows - 1);
+        return frame->last_macroblocks[y * frame->columns + x].found_whole;
+    }
+    if (i == 3)
+        return 0;
+    int across = coarse_count(frame->columns, 1), down = coarse_count(frame->rows, 1);
+    int x = clamp_int(((place.x - 1) >> 1) + (i & 1), 0, across - 1);
+    int y = clamp_int(((place.y - 1) >> 1) + (i >> 1 & 1), 0, down - 1);
+    return frame->coarse_vectors[1][y * across + x];
+}
+
+INLINE void try_starts(const struct h264_frame *frame, struct place place, struct search *s)
+{
+    WARP_FOR (i, 0, STARTS)
+        s->satds[0][i] = start_vector(frame, place, i);
+    warp_sync();
+    unsigned distinct = 0;
+    WARP_FOR (i, 0, STARTS) {
+        bool is_new = true;
+        for (int earlier = 0; earlier < i; earlier++)
+            is_new &= s->satds[0][earlier] != s->satds[0][i];
+        distinct |= (unsigned)is_new << i;
+    }
+    distinct = warp_sum(distinct);
+    WARP_FOR (i, 0, STARTS)
+        if (distinct >> i & 1)
+            s->trials[count_bits(distinct & ((1u << i) - 1))] = motion_of(s->satds[0][i]);
+    try_trials(frame, place, s, count_bits(distinct), count_bits(distinct));
+}
+
+INLINE int window_vector(int centre, int i)
+{
+    return vector_moved(centre, 4 * (i % WINDOW_WIDTH - WINDOW_WIDTH / 2),
+                        4 * (i / WINDOW_WIDTH - WINDOW_HEIGHT / 2));
+}
+
+/* By plain differences, a place to a lane. */
+INLINE void try_whole_samples(const struct h264_frame *frame, struct place place, struct search *s)
+{
+    int centre =
+        vector_of((vector_x(s->best[WHOLE]) + 2) & ~3, (vector_y(s->best[WHOLE]) + 2) & ~3);
+    unsigned keys[WHOLE + 1] = {NO_KEY, NO_KEY, NO_KEY, NO_KEY, NO_KEY};
+    WARP_FOR (i, 0, WINDOW_WIDTH * WINDOW_HEIGHT) {
+        int vector = window_vector(centre, i);
+        int x = clamp_int(16 * place.x + vector_x(vector) / 4, -16, 16 * frame->columns - 4);
+        int y = clamp_int(16 * place.y + vector_y(vector) / 4, -16, 16 * frame->rows);
+        int offset = reference_luma_offset(frame, 2 * x, 2 * y), sads[4] = {0};
+        UNROLLED_BLOCK
+        for (int row = 0; row < 16; row++)
+            UNROLLED
+        for (int half = 0; half < 2; half++)
+            sads[row / 8 * 2 + half] =
+                add_sad_of_8(sads[row / 8 * 2 + half], s->source + 16 * row + 8 * half,
+                             frame->reference + row * reference_pitch(frame) + 8 * half, offset);
+        int penalty = satd_of_bits(s->lambda, vector_bits(vector, centre));
+        UNROLLED
+        for (int part = 0; part < WHOLE; part++)
+            keys[part] = lesser_key(keys[part], sads[part] + penalty, i);
+        keys[WHOLE] = lesser_key(keys[WHOLE], sads[0] + sads[1] + sads[2] + sads[3] + penalty, i);
+    }
+    struct motion quadrants;
+    UNROLLED
+    for (int part = 0; part < WHOLE; part++)
+        quadrants.vectors[part] = window_vector(centre, key_index(warp_least(keys[part])));
+    int whole = window_vector(centre, key_index(warp_least(keys[WHOLE])));
+    if (WARP_LANE == 0)
+        s->trials[0] = motion_of(whole), s->trials[1] = quadrants;
+    try_trials(frame, place, s, 2, 1);
+}
+
+/* Tries the four vectors at `distance` from the best. Returns whether one was better. */
+INLINE bool try_diamond(const struct h264_frame *frame, struct place place, struct search *s,
+                        int distance, bool is_whole)
+{
+    int before = is_whole ? s->costs[WHOLE] : s->costs[0] + s->costs[1] + s->costs[2] + s->costs[3];
+    WARP_FOR (i, 0, 16) {
+        int trial = i / 4, move = trial & 1 ? distance : -distance;
+        s->trials[trial].vectors[i % 4] = vector_moved(s->best[is_whole ? WHOLE : i % 4],
+                                                       trial & 2 ? 0 : move, trial & 2 ? move : 0);
+    }
+    try_trials(frame, place, s, 4, is_whole ? 4 : 0);
+    return before !=
+           (is_whole ? s->costs[WHOLE] : s->costs[0] + s->costs[1] + s->costs[2] + s->costs[3]);
+}
+
+INLINE void descend(const struct h264_frame *frame, struct place place, struct search *s,
+                    bool is_whole)
+{
+    for (int i = 0; i <= MOST_QUARTER_STEPS; i++)
+        if (!try_diamond(frame, place, s, i == 0 ? 2 : 1, is_whole) && i > 0)
+            break;
+}
+
+INLINE void begin_search(const struct h264_frame *frame, struct place place, struct search *s)
+{
+    const unsigned char *source = frame->source + plane_offset(frame, PLANE_LUMA, place);
+    WARP_FOR (i, 0, 64)
+        ((unsigned *)s->source)[i] =
+            word_load_aligned(source + i / 4 * plane_pitch(frame, PLANE_LUMA) + 4 * (i % 4));
+    WARP_FOR (part, 0, WHOLE + 1)
+        s->costs[part] = KEY_MOST_COST;
+    if (WARP_LANE == 0) {
+        s->anchor = frame->last_macroblocks[place.index].found_whole;
+        s->lambda = satd_lambda(frame->budget.last_qp);
+    }
+}
+
+/* An intra macroblock waits for its intra neighbours, and a long chain of them would delay the
+ * picture. So those on a sparse grid stay inter unless that costs them twice as much. */
+enum { CHAIN_BREAK = 4 };
+
+INLINE bool prefers_intra(const struct h264_frame *frame, struct place place, int inter_cost,
+                          int lambda)
+{
+    int cost = satd_of_bits(lambda, INTRA_BITS), satd = 0;
+    if (inter_cost <= cost)
+        return false;
+    WARP_FOR (block, 0, 16)
+        satd += guess_intra(frame, place, block).satd;
+    cost += warp_sum(satd) * INTRA_SHARE / 64;
+    bool breaks_chain =
+        place.x % CHAIN_BREAK == CHAIN_BREAK / 2 || place.y % CHAIN_BREAK == CHAIN_BREAK / 2;
+    return (breaks_chain ? 2 * cost : cost) < inter_cost;
+}
+
+INLINE void record(const struct h264_frame *frame, struct place place, int whole,
+                   struct motion quadrants, bool is_intra, bool expects_residual)
+{
+    if (WARP_LANE != 0)
+        return;
+    struct macroblock *macroblock = &frame->macroblocks[place.index];
+    macroblock->type = is_intra ? MACROBLOCK_INTRA_4X4 : MACROBLOCK_INTER;
+    macroblock->motion = motion_of(is_intra ? NO_VECTOR : whole);
+    macroblock->found = quadrants;
+    macroblock->found_whole = whole;
+    macroblock->expects_residual = expects_residual;
+}
+
+INLINE void h264_search(const struct h264_frame *frame, NO_STEP, int index)
+{
+    if (index >= macroblock_count(frame))
+        return;
+    struct place place = place_of(frame, index);
+    if (frame->is_key || frame->macroblocks[index].is_unchanged) {
+        record(frame, place, 0, motion_of(0), frame->is_key, false);
+        return;
+    }
+    WARP_SHARED(struct search, s);
+    begin_search(frame, place, s);
+    try_starts(frame, place, s);
+    try_whole_samples(frame, place, s);
+    descend(frame, place, s, true);
+    int lambda = s->lambda, split_cost = satd_of_bits(lambda, SPLIT_BITS);
+    if (s->costs[WHOLE] > split_cost)
+        descend(frame, place, s, false);
+    struct motion quadrants = {{s->best[0], s->best[1], s->best[2], s->best[3]}};
+    int cost = int_min(s->costs[WHOLE], s->costs[0] + s->costs[1] + s->costs[2] + s->costs[3] +
+                                            satd_of_bits(lambda, 64));
+    record(frame, place, s->best[WHOLE], quadrants, prefers_intra(frame, place, cost, lambda),
+           cost > satd_of_bits(lambda, EXPECTED_RESIDUAL_BITS));
+}
+
+H264_KERNEL(h264_search, 4)

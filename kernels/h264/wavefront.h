@@ -1,0 +1,78 @@
+/* Lets an intra macroblock wait for those that it is predicted from. Luma and chroma do not depend
+ * on each other, and are parts 0 and 1.
+ *
+ * A part is pending until its samples and modes are written. Its warp then clears the flag with a
+ * release, and a warp that has seen that with an acquire reads what was written.
+ *
+ * Items are numbered along the diagonals, so all that one waits for have lower numbers. Blocks of
+ * threads take their numbers from a counter as they start. So those items belong to warps that are
+ * running or done, and the lowest that is pending never waits. On the CPU one thread takes all the
+ * items in order. */
+#pragma once
+
+#include "kernels/h264/frame.h"
+
+struct wavefront_item {
+    int x, y, part; /* it may lie outside the picture */
+};
+
+INLINE struct wavefront_item wavefront_item(const struct h264_frame *frame, int number)
+{
+    int y = number / 2 % frame->rows;
+    struct wavefront_item item = {number / 2 / frame->rows - y, y, number % 2};
+    return item;
+}
+
+#ifdef __CUDACC__
+
+/* For all threads of a block to call. */
+INLINE int take_item_number(const struct h264_frame *frame)
+{
+    __shared__ int ticket;
+    if (threadIdx.y == 0 && WARP_LANE == 0)
+        ticket = atomicAdd(&frame->tally->next_intra_ticket, 1);
+    __syncthreads();
+    return ticket * KERNEL_BLOCK_HEIGHT + threadIdx.y;
+}
+
+#define WAVEFRONT_FOR(number, frame, item)                                                         \
+    for (int number = take_item_number(frame), once = 1; once; once = 0)
+
+#else
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define WAVEFRONT_FOR(number, frame, item)                                                         \
+    for (int number = 0; (item) == 0 && number < intra_item_count(frame); number++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif
+
+/* Those to the left, above, and above to the left. */
+INLINE void await_neighbours(const struct h264_frame *frame, struct place place, int part)
+{
+#ifdef __CUDACC__
+    int x = place.x - (WARP_LANE & 1), y = place.y - (WARP_LANE >> 1);
+    if (WARP_LANE > 0 && WARP_LANE < 4 && frame_has(frame, x, y)) {
+        const volatile unsigned *flag = &frame->scratch[y * frame->columns + x].is_pending[part];
+        for (int tries = 0; *flag && tries < 1 << 22; tries++)
+            __nanosleep(100);
+        unsigned is_pending;
+        asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(is_pending) : "l"(flag) : "memory");
+    }
+#else
+    (void)frame, (void)place, (void)part;
+#endif
+    warp_sync();
+}
+
+INLINE void announce_done(const struct h264_frame *frame, struct place place, int part)
+{
+    unsigned *flag = &frame->scratch[place.index].is_pending[part];
+    warp_sync();
+#ifdef __CUDACC__
+    if (WARP_LANE == 0)
+        asm volatile("st.release.gpu.u32 [%0], 0;" : : "l"(flag) : "memory");
+#else
+    *flag = 0;
+#endif
+}

@@ -1,0 +1,85 @@
+/* Work that goes in stages within one warp, which needs no barrier with the rest of its block. On
+ * the GPU 32 lanes divide each WARP_FOR between them. On the CPU there is one lane, and a WARP_FOR
+ * is a plain loop. Code outside a WARP_FOR runs in every lane, and must take the same path in all.
+ */
+#pragma once
+
+#include "kernels/kernel.h"
+
+#ifdef __CUDACC__
+
+#define WARP_LANE ((int)threadIdx.x)
+enum { WARP_SIZE = KERNEL_BLOCK_WIDTH };
+
+/* Declares `name` as a pointer to uninitialised memory that the lanes share. */
+#define WARP_SHARED(Type, name)                                                                    \
+    __shared__ Type name##_of_warp[KERNEL_BLOCK_HEIGHT];                                           \
+    Type *name = &name##_of_warp[threadIdx.y]
+
+#else
+
+#define WARP_LANE 0
+enum { WARP_SIZE = 1 };
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define WARP_SHARED(Type, name) Type name##_memory, *name = &name##_memory
+
+#endif
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define WARP_FOR(i, first, end) for (int i = (first) + WARP_LANE; i < (end); i += WARP_SIZE)
+
+/* Ends a stage: what each lane wrote, all can now read. */
+INLINE void warp_sync(void)
+{
+#ifdef __CUDACC__
+    __syncwarp();
+#endif
+}
+
+/* Gives every lane the sum of their values. */
+INLINE unsigned warp_sum(unsigned value)
+{
+#if __CUDA_ARCH__ >= 800
+    value = __reduce_add_sync(~0u, value);
+#elif defined(__CUDACC__)
+    for (int distance = WARP_SIZE / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(~0u, value, distance);
+#endif
+    return value;
+}
+
+/* Gives every lane the least of their values. */
+INLINE unsigned warp_least(unsigned value)
+{
+#if __CUDA_ARCH__ >= 800
+    value = __reduce_min_sync(~0u, value);
+#elif defined(__CUDACC__)
+    for (int distance = WARP_SIZE / 2; distance > 0; distance /= 2)
+        value = min(value, __shfl_xor_sync(~0u, value, distance));
+#endif
+    return value;
+}
+
+/* The same for the two halves of a warp, which the GPU runs side by side:
+ *
+ *     WARP_HALVES (half) { HALF_WARP_FOR (i, 0, count) ... half_warp_least(value) ... } */
+#ifdef __CUDACC__
+#define WARP_HALVES(half) for (int half = WARP_LANE / 16, once = 1; once; once = 0)
+#define HALF_WARP_FOR(i, first, end) for (int i = (first) + WARP_LANE % 16; i < (end); i += 16)
+#else
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define WARP_HALVES(half) for (int half = 0; half < 2; half++)
+#define HALF_WARP_FOR(i, first, end) for (int i = (first); i < (end); i++)
+// NOLINTEND(bugprone-macro-parentheses)
+#endif
+
+INLINE unsigned half_warp_least(unsigned value)
+{
+#ifdef __CUDACC__
+    bool is_upper = WARP_LANE >= 16;
+    unsigned lower = warp_least(is_upper ? ~0u : value), upper = warp_least(is_upper ? value : ~0u);
+    value = is_upper ? upper : lower;
+#endif
+    return value;
+}

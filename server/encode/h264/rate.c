@@ -1,0 +1,52 @@
+#include "encode/h264/rate.h"
+
+#include "base/memory.h"
+
+enum {
+    TOP_QP = H264_QP_COUNT - 1,
+    MOST_OVERSHOOT = 3, /* times the budget. The model is seldom off by half */
+    QPS_TO_HALVE = 6,
+    /* Below these, a picture says too little about the next. */
+    LEAST_TELLING_BITS = 2000,
+    LEAST_TELLING_MACROBLOCKS = 16,
+};
+
+#define LEARNING_RATE 0.5
+
+struct h264_budget h264_rate_plan(const struct h264_rate *rate, const struct h264_job *job)
+{
+    return (struct h264_budget){
+        .bits = job->bits,
+        .least_qp = job->qp ? job->qp : H264_LEAST_QP,
+        .most_qp = job->qp ? job->qp : TOP_QP,
+        .last_qp = job->qp ? job->qp : rate->last_qp,
+        .inter_weight = (int)(256 * rate->inter_weight),
+        .side_bits = (int)(16 * rate->side_bits),
+    };
+}
+
+bool h264_rate_rejects(struct h264_budget *budget, const struct h264_report *report,
+                       unsigned capacity)
+{
+    bool is_fixed = budget->least_qp == budget->most_qp;
+    double excess = is_fixed ? 0 : 8.0 * report->size / MAX(budget->bits, LEAST_TELLING_BITS);
+    if (report->qp == TOP_QP || (excess < MOST_OVERSHOOT && report->size <= capacity))
+        return false;
+    int rise = (int)(QPS_TO_HALVE * log2(MAX(excess, 1.3)));
+    budget->least_qp = MIN(report->qp + rise, TOP_QP);
+    budget->most_qp = MAX(budget->most_qp, budget->least_qp);
+    return true;
+}
+
+void h264_rate_learn(struct h264_rate *rate, const struct h264_report *report)
+{
+    rate->last_qp = report->qp;
+    if (report->intra_count > report->moving_count / 4)
+        return;
+    double taken = report->residual_bits + LEAST_TELLING_BITS;
+    double miss = taken / (report->expected_residual_bits + LEAST_TELLING_BITS);
+    rate->inter_weight = clamp_float(rate->inter_weight * pow(miss, LEARNING_RATE), 0.25f, 4);
+    if (report->moving_count >= LEAST_TELLING_MACROBLOCKS)
+        rate->side_bits = (8.0 * report->size - report->residual_bits) / report->moving_count;
+    rate->side_bits = MIN(rate->side_bits, 100);
+}

@@ -1,0 +1,107 @@
+#include "encode/h264/stages.h"
+
+#include "base/memory.h"
+
+/* Each says how many items a frame has in a step of a kernel, which is 0 if it can do without. */
+
+static int every_macroblock(const struct h264_frame *frame, UNUSED int step)
+{
+    return macroblock_count(frame);
+}
+
+static int unfiltered_macroblocks(const struct h264_frame *frame, UNUSED int step)
+{
+    return frame->owes_reference ? macroblock_count(frame) : 0;
+}
+
+static int reference_squares(const struct h264_frame *frame, UNUSED int step)
+{
+    return frame->owes_reference ? (frame->columns + 2) * (frame->rows + 2) : 0;
+}
+
+static int coarse_blocks(const struct h264_frame *frame, int step)
+{
+    return frame->is_key ? 0 : coarse_count(frame->columns, step) * coarse_count(frame->rows, step);
+}
+
+static int surveyed_macroblocks(const struct h264_frame *frame, UNUSED int step)
+{
+    bool has_choice = frame->budget.least_qp < frame->budget.most_qp;
+    return has_choice ? howmany(macroblock_count(frame), survey_stride(frame)) : 0;
+}
+
+static int choosing_macroblocks(const struct h264_frame *frame, UNUSED int step)
+{
+    return frame->is_key ? 0 : howmany(frame->columns, 2) * howmany(frame->rows, 2);
+}
+
+static int intra_items(const struct h264_frame *frame, UNUSED int step)
+{
+    return intra_item_count(frame);
+}
+
+static int escape_pieces(UNUSED const struct h264_frame *frame, UNUSED int step)
+{
+    return H264_ESCAPE_PIECES;
+}
+
+static int one_item(UNUSED const struct h264_frame *frame, UNUSED int step)
+{
+    return 1;
+}
+
+struct stage {
+    const struct kernel *kernel;
+    int steps;
+    int (*count_items)(const struct h264_frame *frame, int step);
+};
+
+static const struct stage reference_stages[] = {
+    {&h264_strengths_kernel, 1, unfiltered_macroblocks},
+    {&h264_deblock_kernel, H264_DEBLOCK_STEPS, unfiltered_macroblocks},
+    {&h264_interpolate_kernel, 1, reference_squares},
+    {0},
+};
+
+static const struct stage picture_stages[] = {
+    {&h264_source_kernel, 1, every_macroblock},
+    {&h264_coarse_kernel, 2, coarse_blocks},
+    {&h264_search_kernel, 1, every_macroblock},
+    {&h264_survey_kernel, 1, surveyed_macroblocks},
+    {&h264_pick_qp_kernel, 1, one_item},
+    {&h264_choose_kernel, H264_CHOOSE_STEPS, choosing_macroblocks},
+    {&h264_inter_kernel, 1, every_macroblock},
+    {&h264_intra_kernel, 1, intra_items},
+    {&h264_count_kernel, 1, every_macroblock},
+    {&h264_place_kernel, 1, one_item},
+    {&h264_write_kernel, 1, every_macroblock},
+    {&h264_count_escapes_kernel, 1, escape_pieces},
+    {&h264_escape_kernel, 1, escape_pieces},
+    {&h264_send_kernel, 1, escape_pieces},
+    {0},
+};
+
+static bool queue_stages(struct gpu *gpu, const struct stage *stage, struct h264_batch *batch,
+                         int count, struct error *error)
+{
+    for (; stage->kernel; stage++)
+        for (batch->step = 0; batch->step < stage->steps; batch->step++) {
+            int items = 0;
+            for (int i = 0; i < count; i++)
+                items = int_max(items, stage->count_items(&batch->frames[i], batch->step));
+            if (!gpu_launch(gpu, stage->kernel, batch, count, items, error))
+                return false;
+        }
+    return true;
+}
+
+bool h264_queue_references(struct gpu *gpu, struct h264_batch *batch, int count,
+                           struct error *error)
+{
+    return queue_stages(gpu, reference_stages, batch, count, error);
+}
+
+bool h264_queue_pictures(struct gpu *gpu, struct h264_batch *batch, int count, struct error *error)
+{
+    return queue_stages(gpu, picture_stages, batch, count, error);
+}
