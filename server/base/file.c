@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
@@ -186,6 +187,27 @@ const char *path_find_number(const char *path, size_t *length)
             return at;
     }
     return NULL;
+}
+
+char *path_stem(const char *path)
+{
+    char *whole = g_canonicalize_filename(strcmp(path, "-") == 0 ? "stdin" : path, NULL);
+    char *name = strrchr(whole, '/') + 1, *end = (char *)path_find_number(name, &(size_t){0});
+    while (end && end > name && strchr("_-. ", end[-1]))
+        end--;
+    if (end == name) {
+        name[-1] = '\0';
+        name = basename(whole);
+    } else {
+        if (!end && path_has_extension(name, ".gz"))
+            *strrchr(name, '.') = '\0';
+        end = end ? end : strrchr(name, '.');
+        if (end && end != name)
+            *end = '\0';
+    }
+    char *stem = text_format("%s", name);
+    g_free(whole);
+    return stem;
 }
 
 char *path_beside(const char *neighbour, const char *path)

@@ -34,8 +34,13 @@ bool path_is_embedded(const char *path);
 /* Ignores case. `extension` includes its dot, and may have two, as ".nii.gz" does. */
 bool path_has_extension(const char *path, const char *extension);
 
-/* Finds a place for a number, such as "%d" or "%04d", and gives its length. NULL if there is none. */
+/* Finds a place for a number, such as "%d" or "%04d", and gives its length. NULL if there is none.
+ */
 const char *path_find_number(const char *path, size_t *length);
+
+/* What to call the file or series: "scan" for "a/scan.nii.gz", "frame" for "a/frame_%04d.npy", "a"
+ * for "a/" and "a/%d.png", and "stdin" for "-". The caller frees it. */
+char *path_stem(const char *path);
 
 /* `path` as seen from the folder that holds `neighbour`. The caller frees it. */
 char *path_beside(const char *neighbour, const char *path);

@@ -68,27 +68,11 @@ void name_from_text(char name[NAME_SIZE], const char *text, size_t length)
     name[count] = '\0';
 }
 
-/* A numbered name counts up to its number: "frame_%04d.npy" is "frame". If nothing is before that,
- * the folder names it. */
 void name_from_path(char name[NAME_SIZE], const char *path)
 {
-    char *file = g_path_get_basename(strcmp(path, "-") == 0 ? "stdin" : path);
-    const char *end = path_find_number(file, &(size_t){0});
-    while (end > file && strchr("_-. ", end[-1]))
-        end--;
-    if (end == file || strspn(file, ".") == strlen(file)) {
-        char *whole = g_canonicalize_filename(path, NULL);
-        if (end == file)
-            *strrchr(whole, '/') = '\0';
-        name_from_text(name, basename(whole), strlen(basename(whole)));
-        g_free(whole);
-    } else {
-        if (path_has_extension(file, ".gz"))
-            *strrchr(file, '.') = '\0';
-        end = end ? end : strrchr(file, '.');
-        name_from_text(name, file, end && end != file ? (size_t)(end - file) : strlen(file));
-    }
-    g_free(file);
+    char *stem = path_stem(path);
+    name_from_text(name, stem, strlen(stem));
+    free(stem);
 }
 
 void name_with_number(char name[NAME_SIZE], const char *stem, int number)

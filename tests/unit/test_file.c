@@ -103,6 +103,26 @@ static void a_write_keeps_links_and_permissions(void **state)
     save("/dev/null", "written in place");
 }
 
+static void files_and_series_are_called_by_their_stems(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"a/scan.nii.gz", "scan"},
+        {"a/frame_%04d.npy", "frame"},
+        {"b/a/", "a"},
+        {"a/%d.png", "a"},
+        {"b/a/.", "a"},
+        {"50%.png", "50%"},
+        {".x", ".x"},
+        {"-", "stdin"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        char *stem = path_stem(cases[i][0]);
+        assert_string_equal(stem, cases[i][1]);
+        free(stem);
+    }
+}
+
 enum { PIECE = 64 << 10, PIECES = 32 };
 
 /* Overwrites the file in place with one value after another, until it is told to stop. */
@@ -152,6 +172,7 @@ int main(void)
         cmocka_unit_test(printing_never_ends_inside_a_character),
         cmocka_unit_test(a_failed_write_leaves_the_old_file_and_nothing_else),
         cmocka_unit_test(a_write_keeps_links_and_permissions),
+        cmocka_unit_test(files_and_series_are_called_by_their_stems),
         cmocka_unit_test(a_file_is_never_read_half_old_and_half_new),
     };
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
