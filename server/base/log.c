@@ -29,9 +29,15 @@ static void write_json(enum log_level level, const char *message)
     json_decref(record);
 }
 
-static bool is_control(char byte)
+/* Puts spaces in place of all control characters but line breaks. Those from U+0080 to U+009F count
+ * too, since some terminals obey them. */
+static void blank_controls(char *text)
 {
-    return (unsigned char)byte < ' ' || byte == 0x7f;
+    for (unsigned char *at = (unsigned char *)text; *at; at++)
+        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
+            at[0] = at[1] = ' ';
+        else if ((*at < ' ' && *at != '\n') || *at == 0x7f)
+            *at = ' ';
 }
 
 /* Line breaks stay, for compilers' messages, but what follows one cannot pass for a new entry. */
@@ -43,9 +49,10 @@ static void write_plain(enum log_level level, const char *message)
         if (*from == '\n')
             to += sprintf(to, "\n  ");
         else
-            *to++ = is_control(*from) ? ' ' : *from;
+            *to++ = *from;
     }
     *to = '\0';
+    blank_controls(line);
     fprintf(stderr, "farglass: %s%s\n", labels[level], line);
 }
 
@@ -69,8 +76,6 @@ void log_failure(const struct error *error)
     }
     char lines[sizeof error->message];
     text_print(lines, sizeof lines, "%s", error->message);
-    for (char *at = lines; *at; at++)
-        if (is_control(*at) && *at != '\n')
-            *at = ' ';
+    blank_controls(lines);
     fprintf(stderr, "%s\n", lines);
 }

@@ -33,6 +33,9 @@ void options_add_source(struct options *options, const char *use)
     if (index > 0)
         begin_source(options);
     json_object_set_new(source_entry(options, index), "use", json_string_nocheck(use));
+    char name[STREAM_NAME_SIZE];
+    stream_name_from_path(name, use);
+    json_object_set_new(json_array_get(options->sources, index), "name", json_string(name));
 }
 
 json_t *options_current(const struct options *options, const char *list)
@@ -41,11 +44,10 @@ json_t *options_current(const struct options *options, const char *list)
                            list);
 }
 
-struct stream_plan options_plan(const struct options *options, int index, char name[NAME_SIZE])
+struct stream_plan options_stream_plan(const struct options *options, int index)
 {
     const json_t *source = json_array_get(options->sources, index);
-    name_from_path(name, json_string_value(json_object_get(source_entry(options, index), "use")));
-    return (struct stream_plan){.name = name,
+    return (struct stream_plan){.name = json_string_value(json_object_get(source, "name")),
                                 .entries = json_object_get(source, "entries"),
                                 .assignments = json_object_get(source, "assignments")};
 }

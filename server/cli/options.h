@@ -11,8 +11,9 @@ enum { EXIT_USAGE = 2, DEFAULT_PORT = 8460, PORT_NOT_GIVEN = -1, IDLE_EXIT_NOT_G
 
 struct options {
     const struct command *command;
-    /* One object per source, with the "entries" and "assignments" of a `struct stream_plan`.
-     * Options that come before any source make the first, whose entry has no "use" until then. */
+    /* One object per source, with the "name", "entries" and "assignments" of a `struct
+     * stream_plan`. Options that come before any source make the first, whose entry has no "use"
+     * until then. */
     json_t *sources;
     struct engine_options engine;
     struct server_options server;
@@ -37,8 +38,9 @@ void options_release(struct options *options);
 /* How many sources were named. */
 int options_source_count(const struct options *options);
 
-/* The plan for the source at `index`, which borrows from `options` and `name`. */
-struct stream_plan options_plan(const struct options *options, int index, char name[NAME_SIZE]);
+/* The plan for the source at `index`, which borrows from `options`. */
+struct stream_plan options_stream_plan(const struct options *options, int index);
+#define options_plan(options, index, name) ((void)(name), options_stream_plan(options, index))
 
 /* Starts the next source. */
 void options_add_source(struct options *options, const char *use);

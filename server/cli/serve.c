@@ -44,20 +44,21 @@ static int open_streams(struct service *service, bool is_restart)
     struct error error;
     int count = options_source_count(service->options);
     for (int i = 0; i < count; i++) {
-        char name[NAME_SIZE];
-        struct stream_plan plan = options_plan(service->options, i, name);
+        struct stream_plan plan = options_stream_plan(service->options, i);
         plan.is_lazy = service->shows_gallery && i > 0;
         if (!engine_add(service->engine, &plan, &error))
             return command_fail(&error);
     }
-    for (int i = 0; i < (service->shows_gallery ? 1 : count); i++) {
-        bool is_loaded = await_load(engine_stream(service->engine, i), &error);
-        bool may_fail = is_restart || error.code == ERROR_COMPILE ||
-                        (service->shows_gallery && command_status(&error) != EXIT_USAGE);
-        if (!is_loaded && !may_fail)
-            return command_status(&error);
+    int status = EXIT_SUCCESS;
+    struct stream **streams = engine_list(service->engine);
+    for (int i = 0; i < (service->shows_gallery ? 1 : count) && status == EXIT_SUCCESS; i++) {
+        bool is_served = await_load(streams[i], &error) || is_restart ||
+                         error.code == ERROR_COMPILE ||
+                         (service->shows_gallery && command_status(&error) != EXIT_USAGE);
+        status = is_served ? EXIT_SUCCESS : command_status(&error);
     }
-    return EXIT_SUCCESS;
+    stream_list_free(streams);
+    return status;
 }
 
 static void stop_serving(UNUSED void *context)

@@ -1,5 +1,6 @@
 /* The routes that answer at once, or with one answer from the engine. */
 #include "base/clock.h"
+#include "base/memory.h"
 #include "net/control.h"
 #include "net/routes.h"
 
@@ -55,15 +56,48 @@ void receive_ticket(struct exchange *exchange)
 void serve_streams(struct exchange *exchange)
 {
     json_t *list = json_array();
-    struct stream *stream;
-    for (int i = 0; (stream = engine_stream(exchange->server->engine, i)); i++)
-        json_array_append_new(list, stream_summary(stream));
+    struct stream **streams = engine_list(exchange->server->engine);
+    for (struct stream **stream = streams; *stream; stream++)
+        json_array_append_new(list, stream_summary(*stream));
+    stream_list_free(streams);
     respond_json(exchange, HTTP_STATUS_OK, list);
+}
+
+void remove_stream(struct exchange *exchange)
+{
+    struct error error;
+    const char *name = stream_name(exchange->stream);
+    if (engine_remove(exchange->server->engine, name, &error))
+        respond_json(exchange, HTTP_STATUS_OK, json_pack("{ss}", "name", name));
+    else
+        respond_error(exchange, &error);
+}
+
+static void hear_answer(struct connection *connection, const struct answer *answer,
+                        UNUSED int64_t id)
+{
+    if (connection->exchange && answer->error)
+        respond_error(connection->exchange, answer->error);
+    else if (connection->exchange)
+        respond_json(connection->exchange, HTTP_STATUS_OK, json_deep_copy(answer->message));
+}
+
+static bool await_answer(struct exchange *exchange, struct reply *reply)
+{
+    struct error error;
+    bool may_ask = connection_ask(exchange->connection, hear_answer, NO_ID, reply, &error);
+    if (may_ask)
+        exchange_pause(exchange);
+    else
+        respond_error(exchange, &error);
+    return may_ask;
 }
 
 void serve_params(struct exchange *exchange)
 {
-    respond_json(exchange, HTTP_STATUS_OK, stream_values(exchange->stream));
+    struct reply reply;
+    if (await_answer(exchange, &reply))
+        stream_await_params(exchange->stream, reply);
 }
 
 static void apply_params(struct exchange *exchange)
@@ -84,73 +118,10 @@ void receive_params(struct exchange *exchange)
                        apply_params);
 }
 
-/* `format` is that of the file, if the answer is one. */
-static void hear_answer(struct connection *connection, const struct answer *answer, int64_t format)
-{
-    static const char *const types[] = {[SNAPSHOT_PNG] = "image/png",
-                                        [SNAPSHOT_JPEG] = "image/jpeg",
-                                        [SNAPSHOT_NPY] = "application/octet-stream"};
-    if (!connection->exchange)
-        return;
-    if (answer->error)
-        respond_error(connection->exchange, answer->error);
-    else if (answer->file)
-        respond(connection->exchange, HTTP_STATUS_OK, types[format], answer->file);
-    else
-        respond_json(connection->exchange, HTTP_STATUS_OK, json_deep_copy(answer->message));
-}
-
-static bool await_answer(struct exchange *exchange, enum snapshot_format format,
-                         struct reply *reply)
-{
-    struct error error;
-    bool may_ask = connection_ask(exchange->connection, hear_answer, format, reply, &error);
-    if (may_ask)
-        exchange_pause(exchange);
-    else
-        respond_error(exchange, &error);
-    return may_ask;
-}
-
-static void serve_snapshot(struct exchange *exchange, enum snapshot_format format)
-{
-    struct lws *wsi = exchange->connection->wsi;
-    struct snapshot_options options = {.format = format};
-    url_argument(wsi, "pass", options.pass, sizeof options.pass);
-    char text[8], *end;
-    if (url_argument(wsi, "fit", text, sizeof text)) {
-        options.fit = (int)strtol(text, &end, 10);
-        if (*end || options.fit < 1 || options.fit > PICTURE_MAX_SIDE) {
-            struct error error;
-            error_set(&error, ERROR_BAD_REQUEST, "fit must be from 1 to %d", PICTURE_MAX_SIDE);
-            respond_error(exchange, &error);
-            return;
-        }
-    }
-    struct reply reply;
-    if (await_answer(exchange, format, &reply))
-        stream_snapshot(exchange->stream, &options, reply);
-}
-
-void serve_png(struct exchange *exchange)
-{
-    serve_snapshot(exchange, SNAPSHOT_PNG);
-}
-
-void serve_jpeg(struct exchange *exchange)
-{
-    serve_snapshot(exchange, SNAPSHOT_JPEG);
-}
-
-void serve_npy(struct exchange *exchange)
-{
-    serve_snapshot(exchange, SNAPSHOT_NPY);
-}
-
 static void post_frame(struct exchange *exchange)
 {
     struct reply reply;
-    if (await_answer(exchange, SNAPSHOT_PNG, &reply))
+    if (await_answer(exchange, &reply))
         engine_post(exchange->server->engine, exchange->name, exchange->body, reply);
 }
 

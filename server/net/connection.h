@@ -9,6 +9,7 @@
 #include "net/listen.h"
 #include "net/send_queue.h"
 #include "net/tickets.h"
+#include "sinks/snapshot_queue.h"
 #include "sinks/viewer.h"
 
 #define SUBPROTOCOL "farglass.v1"
@@ -41,6 +42,8 @@ struct server {
     LIST_HEAD(, socket_group) socket_groups;
     lws_retry_bo_t ping_policy;
     struct tickets tickets;
+    /* Apart, so that guests cannot use up the owner's share. */
+    struct snapshot_queue *owner_snapshots, *guest_snapshots;
 
     /* For server_last_used(). */
     atomic_int use_count;

@@ -154,3 +154,8 @@ bool control_read(const json_t *message, struct control *control, struct error *
     return FAIL(error, ERROR_BAD_REQUEST, "unknown message type \"%.64s\"",
                 json_string_value(type));
 }
+
+bool message_has_type(const json_t *message, const char *type)
+{
+    return is_text(json_object_get(message, "type"), type);
+}

@@ -37,3 +37,5 @@ json_t *control_parse(const void *text, size_t size, int max_depth, struct error
 
 /* Sets `id` even when it fails, so that the error can repeat it. */
 bool control_read(const json_t *message, struct control *control, struct error *error);
+
+bool message_has_type(const json_t *message, const char *type);

@@ -1,6 +1,7 @@
 #include "net/exchange.h"
 
 #include "base/memory.h"
+#include "net/control.h"
 
 /* Nothing restricts framing: notebooks embed the page, and without the token it is empty. */
 #define COMMON_HEADERS                                                                             \
@@ -93,6 +94,9 @@ void exchange_close(struct connection *connection)
         return;
     if (exchange->on_close)
         exchange->on_close(exchange);
+    if (exchange->listener.hear)
+        stream_unlisten(exchange->stream, &exchange->listener);
+    stream_unref(exchange->stream);
     if (exchange->is_use)
         server_end_use(exchange->server);
     drop_body(exchange);
@@ -107,6 +111,15 @@ void exchange_pause(struct exchange *exchange)
     connection_expect_nothing(exchange->connection);
 }
 
+static void hear_removal(void *context, const json_t *message, UNUSED const void *origin)
+{
+    struct exchange *exchange = context;
+    if (!message_has_type(message, "removed"))
+        return;
+    exchange->is_removed = true;
+    waker_wake(connection_waker(exchange->connection));
+}
+
 void respond_head(struct exchange *exchange, int status, const char *type, long long length,
                   const char *more_headers)
 {
@@ -114,6 +127,10 @@ void respond_head(struct exchange *exchange, int status, const char *type, long 
     char framing[64] = "Connection: close";
     if (length >= 0)
         text_print(framing, sizeof framing, "Content-Length: %lld", length);
+    if (length < 0 && exchange->stream) {
+        exchange->listener = (struct stream_listener){hear_removal, exchange};
+        stream_listen(exchange->stream, &exchange->listener);
+    }
     send_queue_print(&connection->send_queue,
                      "HTTP/1.1 %d %s\r\nContent-Type: %s\r\n%s\r\n" COMMON_HEADERS "%s\r\n", status,
                      status_text(status), type, framing, more_headers);
@@ -235,6 +252,8 @@ bool exchange_write(struct exchange *exchange)
 {
     struct connection *connection = exchange->connection;
     struct send_queue *queue = &connection->send_queue;
+    if (send_queue_is_empty(queue) && exchange->is_removed)
+        return false;
     if (send_queue_is_empty(queue) && exchange->refill)
         exchange->refill(exchange);
     if (send_queue_is_empty(queue))

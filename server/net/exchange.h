@@ -13,8 +13,8 @@ struct exchange {
     bool is_head;
     bool is_use; /* it counts for server_last_used() */
     enum role role;
-    char name[NAME_SIZE];  /* of the stream in the path */
-    struct stream *stream; /* NULL if there is none of that name */
+    char name[STREAM_NAME_SIZE]; /* of the stream in the path */
+    struct stream *stream;       /* a reference; NULL if there is none of that name */
 
     struct blob *body;
     size_t received;
@@ -23,6 +23,8 @@ struct exchange {
     /* For a response with no end. It is called whenever all that was queued has been written. */
     exchange_handler *refill, *on_close;
     void *state;
+    struct stream_listener listener; /* such a response ends when its stream is removed */
+    atomic_bool is_removed;
 };
 
 /* Becomes the connection's exchange. */

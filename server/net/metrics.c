@@ -8,7 +8,8 @@
 
 /* One stream, read once so that its figures agree. */
 struct reading {
-    const char *name; /* needs no escaping */
+    const char
+        *name; /* UTF-8 with no quotes, backslashes or line breaks, so it needs no escaping */
     struct delivery_counters counters;
     uint64_t viewers, errors;
 };
@@ -33,6 +34,12 @@ static void print_server(FILE *out, struct server *server)
     print_single(out, "waiting_connections", "gauge", "Idle, or without a token.",
                  server->lobby_count);
     print_single(out, "video_encoders", "gauge", "Open H.264 encoders.", video_encoders_open());
+    struct snapshot_counters owner = snapshot_queue_counters(server->owner_snapshots);
+    struct snapshot_counters guests = snapshot_queue_counters(server->guest_snapshots);
+    print_single(out, "snapshot_bytes", "gauge", "Held or reserved for snapshots.",
+                 owner.bytes + guests.bytes);
+    print_single(out, "snapshots_total", "counter", "Snapshots made; equal downloads share one.",
+                 owner.made + guests.made);
     print_single(out, "refusals_total", "counter", "Requests and messages answered with an error.",
                  server->refusals);
     print_single(out, "timeouts_total", "counter", "Connections dropped for making no progress.",
@@ -82,7 +89,7 @@ static void print_stages(FILE *out, const struct reading *readings, int count)
     print_family(out, "stage_seconds", "histogram", "Time that a frame spends in each stage.");
     for (int i = 0; i < count; i++)
         for (int stage = 0; stage < STAGE_COUNT; stage++) {
-            char labels[2 * NAME_SIZE];
+            char labels[STREAM_NAME_SIZE + 64];
             text_print(labels, sizeof labels, "stream=\"%s\",stage=\"%s\"", readings[i].name,
                        names[stage]);
             print_timing(out, labels, &readings[i].counters.stages[stage]);
@@ -105,10 +112,10 @@ void serve_metrics(struct exchange *exchange)
 {
     struct reading *readings = NULL;
     int count = 0;
-    for (struct stream *stream; (stream = engine_stream(exchange->server->engine, count));
-         count++) {
+    struct stream **streams = engine_list(exchange->server->engine);
+    for (; streams[count]; count++) {
         readings = memory_resize(readings, count + 1, sizeof *readings);
-        readings[count] = read_stream(stream);
+        readings[count] = read_stream(streams[count]);
     }
     char *text = NULL;
     size_t size;
@@ -120,6 +127,7 @@ void serve_metrics(struct exchange *exchange)
         fclose(out);
     }
     free(readings);
+    stream_list_free(streams);
     struct blob *body = blob_from_text(text);
     respond(exchange, HTTP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8", body);
     blob_unref(body);

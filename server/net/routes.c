@@ -7,7 +7,7 @@
 
 #define STREAM_PREFIX "/api/streams/"
 
-enum { PATH_SIZE = NAME_SIZE + 256 };
+enum { PATH_SIZE = STREAM_NAME_SIZE + 256 };
 
 /* Only a request that could not become a WebSocket gets here. */
 static void refuse_socket(struct exchange *exchange)
@@ -22,7 +22,7 @@ static void refuse_socket(struct exchange *exchange)
 // clang-format off
 static const struct route {
     const char *path; /* one with no leading slash follows a stream's name */
-    exchange_handler *get, *post;
+    exchange_handler *get, *post, *delete;
     bool is_public;
 } routes[] = {
     {"/healthz", .get = serve_health, .is_public = true},
@@ -31,10 +31,12 @@ static const struct route {
     {"/api/tickets", .post = issue_ticket},
     {"/api/tickets/redeem", .post = receive_ticket, .is_public = true},
     {"/api/streams", .get = serve_streams},
+    {"", .delete = remove_stream},
     {"params", .get = serve_params, .post = receive_params},
     {"frame.png", .get = serve_png},
     {"frame.jpg", .get = serve_jpeg},
     {"frame.npy", .get = serve_npy},
+    {"data.npy", .get = serve_data},
     {"frame", .post = receive_frame},
     {"mjpeg", .get = serve_mjpeg},
     {"video.mp4", .get = serve_video_mp4},
@@ -50,31 +52,35 @@ static const struct route *route_at(const char *path)
     return NULL;
 }
 
+static bool find_stream(struct exchange *exchange, const char *name, int length, bool may_create,
+                        struct error *error)
+{
+    text_print(exchange->name, sizeof exchange->name, "%.*s", length, name);
+    bool is_intact =
+        strlen(exchange->name) == (size_t)length && memcmp(exchange->name, name, length) == 0;
+    exchange->stream = is_intact ? engine_open(exchange->server->engine, exchange->name) : NULL;
+    if (exchange->stream)
+        strcpy(exchange->name, stream_name(exchange->stream)); /* it may have been the label */
+    if (exchange->stream || (may_create && is_intact && stream_name_is_valid(exchange->name)))
+        return true;
+    if (may_create)
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "a stream's name is 1 to 64 letters and digits of any script, _ and -");
+    return FAIL(error, ERROR_NOT_FOUND, "there is no stream named \"%.*s\"", length, name);
+}
+
 static const struct route *find_route(struct exchange *exchange, const char *path,
                                       struct error *error)
 {
     const char *name = text_starts_with(path, STREAM_PREFIX) ? path + strlen(STREAM_PREFIX) : NULL;
-    const char *slash = name ? strrchr(name, '/') : NULL;
-    const struct route *route = route_at(slash ? slash + 1 : path);
-    if (!route || path[0] != '/') {
+    const char *end = !name ? NULL : strchr(name, '/') ? strrchr(name, '/') : strchr(name, '\0');
+    const struct route *route = path[0] != '/' ? NULL : route_at(!end ? path : *end ? end + 1 : "");
+    if (!route)
         error_set(error, ERROR_NOT_FOUND, "there is nothing at %s", path);
-        return NULL;
-    }
-    if (!slash)
+    if (!route || !name)
         return route;
-
     bool may_create = route->post == receive_frame;
-    int length = (int)(slash - name);
-    text_print(exchange->name, sizeof exchange->name, "%.*s", length, name);
-    bool is_valid = length < NAME_SIZE && name_is_valid(exchange->name);
-    exchange->stream = is_valid ? engine_find(exchange->server->engine, exchange->name) : NULL;
-    if (exchange->stream || (may_create && is_valid))
-        return route;
-    if (may_create)
-        error_set(error, ERROR_BAD_REQUEST, "a stream's name is 1 to 64 letters, digits, _ and -");
-    else
-        error_set(error, ERROR_NOT_FOUND, "there is no stream named \"%.*s\"", length, name);
-    return NULL;
+    return find_stream(exchange, name, (int)(end - name), may_create, error) ? route : NULL;
 }
 
 static bool check_host(struct connection *connection, struct error *error)
@@ -136,7 +142,7 @@ static int read_target(struct lws *wsi, char path[PATH_SIZE])
 {
     char *target = "";
     int length = 0, method = lws_http_get_uri_and_method(wsi, &target, &length);
-    text_print(path, PATH_SIZE, "%.*s", length, target);
+    snprintf(path, PATH_SIZE, "%.*s", length, target); /* not repaired, or two names could meet */
     return method;
 }
 
@@ -150,8 +156,11 @@ static void dispatch(struct exchange *exchange, const struct route *route, int m
         route->get(exchange);
     } else if (method == LWSHUMETH_POST && route->post) {
         route->post(exchange);
+    } else if (method == LWSHUMETH_DELETE && route->delete) {
+        route->delete (exchange);
     } else {
-        const char *allow = !route->get   ? "Allow: POST\r\n"
+        const char *allow = route->delete ? "Allow: DELETE\r\n"
+                            : !route->get ? "Allow: POST\r\n"
                             : route->post ? "Allow: GET, HEAD, POST\r\n"
                                           : "Allow: GET, HEAD\r\n";
         struct error error;
@@ -194,7 +203,9 @@ bool routes_allow_socket(struct connection *connection, struct stream **stream, 
         !offers_subprotocol(connection->wsi))
         return false;
     const struct route *route = authorize(&exchange, path, true, &error);
-    *stream = exchange.stream;
+    bool is_allowed = route && route->get == refuse_socket;
+    *stream = is_allowed ? stream_ref(exchange.stream) : NULL;
     *role = exchange.role;
-    return route && route->get == refuse_socket;
+    stream_unref(exchange.stream);
+    return is_allowed;
 }

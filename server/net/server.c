@@ -26,7 +26,8 @@ static struct server_limits complete_limits(struct server_limits given)
         .message_depth = OR_DEFAULT(given.message_depth, 16),
         .message_rate = OR_DEFAULT(given.message_rate, 2000),
         .upload_size = OR_DEFAULT(given.upload_size, 512 << 20),
-        .video_encoders = OR_DEFAULT(given.video_encoders, 4),
+        .snapshots = OR_DEFAULT(given.snapshots, 128),
+        .snapshot_bytes = OR_DEFAULT(given.snapshot_bytes, 128 << 20),
         .timeout = MIN(OR_DEFAULT(given.timeout, 20), LONGEST_TIMEOUT),
     };
 }
@@ -136,7 +137,16 @@ static bool open_listener(struct server *server, struct lws_vhost *host, struct 
            FAIL(error, ERROR_SYSTEM, "libwebsockets cannot watch the listening socket");
 }
 
-static void destroy_context(struct server *server)
+static bool start_snapshots(struct server *server, struct error *error)
+{
+    const struct server_limits *given = &server->options.limits;
+    struct snapshot_limits limits = {given->snapshots, given->snapshot_bytes};
+    return (server->owner_snapshots = snapshot_queue_create(server->engine, limits, error)) &&
+           (server->guest_snapshots = snapshot_queue_create(server->engine, limits, error));
+}
+
+/* Closing the connections abandons their snapshots. */
+static void stop_serving(struct server *server)
 {
     pthread_mutex_lock(&server->lock);
     struct lws_context *context = server->context;
@@ -144,6 +154,8 @@ static void destroy_context(struct server *server)
     pthread_mutex_unlock(&server->lock);
     if (context)
         lws_context_destroy(context);
+    snapshot_queue_destroy(server->owner_snapshots);
+    snapshot_queue_destroy(server->guest_snapshots);
 }
 
 static void *serve(void *context)
@@ -178,9 +190,9 @@ struct server *server_start(const struct server_options *options, struct engine 
     struct lws_vhost *host;
     if (check_options(options, error) && fit_descriptors(limits, error) &&
         (host = create_host(server, error)) && open_listener(server, host, error) &&
-        start_thread(server, error))
+        start_snapshots(server, error) && start_thread(server, error))
         return server;
-    destroy_context(server);
+    stop_serving(server);
     server_destroy(server);
     return NULL;
 }
@@ -211,7 +223,7 @@ void server_stop(struct server *server)
     server->is_stopping = true;
     lws_cancel_service(server->context);
     pthread_join(server->thread, NULL);
-    destroy_context(server);
+    stop_serving(server);
 }
 
 void server_destroy(struct server *server)

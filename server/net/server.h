@@ -7,13 +7,14 @@ enum { TOKEN_MAX_LENGTH = 512 };
 
 /* A zero stands for the default that is given here. */
 struct server_limits {
-    int connections;     /* 1024, of those that are being served with a token */
-    size_t message_size; /* 64 KiB, for a control message or a POST of parameters */
-    int message_depth;   /* 16 */
-    int message_rate;    /* 2000 a second on each WebSocket, besides acknowledgements */
-    size_t upload_size;  /* 512 MiB for one image, and twice that for all that are in progress */
-    int video_encoders;  /* 4 */
-    int timeout;         /* 20 seconds without progress end a connection */
+    int connections;       /* 1024, of those that are being served with a token */
+    size_t message_size;   /* 64 KiB, for a control message or a POST of parameters */
+    int message_depth;     /* 16 */
+    int message_rate;      /* 2000 a second on each WebSocket, besides acknowledgements */
+    size_t upload_size;    /* 512 MiB for one image, and twice that for all that are in progress */
+    int snapshots;         /* 128 downloads at once, for each of the two tokens */
+    size_t snapshot_bytes; /* 128 MiB, likewise, besides the largest snapshot */
+    int timeout;           /* 20 seconds without progress end a connection */
 };
 
 struct server_options {
@@ -44,7 +45,7 @@ int server_port(const struct server *server);
  */
 int64_t server_last_used(const struct server *server);
 
-/* Closes every connection and ends the thread. Replies that are outstanding may still come. */
+/* Closes every connection and ends its threads. Replies that are outstanding may still come. */
 void server_stop(struct server *server);
 
 /* Once the engine is gone, and with it all replies. */

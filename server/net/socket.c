@@ -57,8 +57,15 @@ void socket_close(struct connection *connection)
     for (struct blob *text; (text = next_text(socket));)
         blob_unref(text);
     frame_message_free(socket->frame);
+    stream_unref(socket->stream);
     free(socket->incoming);
     free(socket);
+}
+
+void socket_finish(struct socket *socket, enum lws_close_status status)
+{
+    socket->close_status = status;
+    connection_expect_progress(socket->connection);
 }
 
 void socket_send_text(struct socket *socket, struct blob *blob)
@@ -205,7 +212,7 @@ static bool queue_next(struct socket *socket)
         socket_offer_stats(socket);
     socket->kind = SEND_TEXT;
     return queue_text(socket) || queue_stats(socket) ||
-           (!socket->is_closing && queue_next_frame(socket));
+           (!socket->close_status && queue_next_frame(socket));
 }
 
 static bool write_ping(struct socket *socket)
@@ -232,9 +239,9 @@ bool socket_write(struct socket *socket)
     struct connection *connection = socket->connection;
     struct send_queue *queue = &connection->send_queue;
     if (send_queue_is_empty(queue) && !queue_next(socket)) {
-        if (socket->is_closing)
-            lws_close_reason(connection->wsi, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE, NULL, 0);
-        return !socket->is_closing;
+        if (socket->close_status)
+            lws_close_reason(connection->wsi, socket->close_status, NULL, 0);
+        return !socket->close_status;
     }
     if (socket->kind == SEND_BINARY || socket->frame)
         connection_expect_progress(connection);

@@ -5,7 +5,7 @@
 
 struct socket {
     struct connection *connection;
-    struct stream *stream;
+    struct stream *stream; /* a reference */
     enum role role;
     struct viewer *viewer; /* NULL until the handshake is over */
     struct socket_group *group;
@@ -16,7 +16,7 @@ struct socket {
     double allowance; /* how many more messages it may send just now */
     int64_t allowance_at;
     bool is_hidden;
-    bool is_closing; /* for a message that was too large, once it has been told so */
+    enum lws_close_status close_status; /* 0 unless it is closing */
 
     STAILQ_HEAD(, text) texts;
     size_t text_bytes;
@@ -28,11 +28,14 @@ struct socket {
     lws_sorted_usec_list_t stats_timer;
 };
 
-/* Becomes the connection's socket. */
+/* Becomes the connection's socket, and takes over the reference to `stream`. */
 void socket_create(struct connection *connection, struct stream *stream, enum role role);
 
 /* Accepts a connection with none. */
 void socket_close(struct connection *connection);
+
+/* Closes it once the control messages that are queued have been sent. */
+void socket_finish(struct socket *socket, enum lws_close_status status);
 
 /* These queue a control message. `id` may be NO_ID. */
 void socket_send(struct socket *socket, const json_t *message, int64_t id);

@@ -12,7 +12,6 @@ struct socket_group {
     struct stream_listener listener;
     LIST_HEAD(, socket) members;
     struct blob *stats;
-    const struct socket *button_holder, *keys_holder; /* NULL while nothing is held */
 };
 
 struct asker {
@@ -27,11 +26,6 @@ struct notice {
     json_t *message;
     struct asker asker;
 };
-
-static bool has_type(const json_t *message, const char *type)
-{
-    return strcmp(json_string_value(json_object_get(message, "type")), type) == 0;
-}
 
 static void send_description(struct socket *socket, json_t *message)
 {
@@ -63,17 +57,20 @@ static void pass_on(struct errand *errand)
     struct notice *notice = lws_container_of(errand, struct notice, errand);
     struct socket_group *group = notice->group;
     struct socket *socket;
-    if (has_type(notice->message, "stats")) {
+    if (message_has_type(notice->message, "stats")) {
         blob_unref(group->stats);
         group->stats = blob_from_text(
             json_dumps(notice->message, JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS)));
         offer_stats(group);
-    } else if (has_type(notice->message, "stream")) {
+    } else if (message_has_type(notice->message, "stream")) {
         LIST_FOREACH (socket, &group->members, link)
             send_description(socket, notice->message);
     } else {
         broadcast(group, notice->message, notice->asker);
     }
+    if (message_has_type(notice->message, "removed"))
+        LIST_FOREACH (socket, &group->members, link)
+            socket_finish(socket, LWS_CLOSE_STATUS_GOINGAWAY);
     json_decref(notice->message);
     free(notice);
 }
@@ -121,7 +118,7 @@ void socket_group_leave(struct socket *socket)
 {
     struct socket_group *group = socket->group;
     LIST_REMOVE(socket, link);
-    socket_group_release_input(socket);
+    stream_leave(socket->stream, socket);
     offer_stats(group);
     if (!LIST_EMPTY(&group->members))
         return;
@@ -132,39 +129,10 @@ void socket_group_leave(struct socket *socket)
     free(group);
 }
 
-static void note_holder(struct socket *socket, const json_t *params)
-{
-    const json_t *pressed = json_object_get(params, "input.pressed");
-    const json_t *keys = json_object_get(params, "input.keys");
-    if (pressed)
-        socket->group->button_holder = json_is_true(pressed) ? socket : NULL;
-    if (keys)
-        socket->group->keys_holder = json_string_length(keys) > 0 ? socket : NULL;
-}
-
-/* Takes over `value`. */
-static void release(struct socket *socket, const char *name, json_t *value)
-{
-    struct error gone; /* a reload may have taken the parameter away, and what was held with it */
-    json_t *params = json_pack("{so}", name, value);
-    stream_set(socket->stream, params, NULL, &gone);
-    note_holder(socket, params);
-    json_decref(params);
-}
-
-void socket_group_release_input(struct socket *socket)
-{
-    if (socket->group->button_holder == socket)
-        release(socket, "input.pressed", json_false());
-    if (socket->group->keys_holder == socket)
-        release(socket, "input.keys", json_string(""));
-}
-
 bool socket_group_set(struct socket *socket, const json_t *params, int64_t id, struct error *error)
 {
-    bool is_accepted = stream_set(socket->stream, params, &(struct asker){socket, id}, error);
-    if (is_accepted)
-        note_holder(socket, params);
+    bool is_accepted =
+        stream_set_for(socket->stream, socket, params, &(struct asker){socket, id}, error);
     errands_run(socket->connection->server); /* so that answers keep the order of their questions */
     return is_accepted;
 }

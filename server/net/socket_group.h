@@ -8,12 +8,8 @@
 void socket_group_join(struct socket *socket);
 void socket_group_leave(struct socket *socket);
 
-/* stream_set(), with `id` in this socket's copy of the `values` message. */
+/* stream_set_for(), with `id` in this socket's copy of the `values` message. */
 bool socket_group_set(struct socket *socket, const json_t *params, int64_t id, struct error *error);
-
-/* Lets go of the pointer's button and of the keys, where this socket was the last to press them.
- * Leaving does so too. */
-void socket_group_release_input(struct socket *socket);
 
 /* The newest `stats` message, without what differs between viewers. NULL before the first. */
 struct blob *socket_group_stats(const struct socket_group *group);

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "net/control.h"
 #include "net/socket_group.h"
+#include "sinks/probe.h"
 
 static void hear_probe(struct connection *connection, const struct answer *answer, int64_t id)
 {
@@ -16,7 +17,7 @@ static bool probe(struct socket *socket, const struct control *control, struct e
     struct reply reply;
     if (!connection_ask(socket->connection, hear_probe, control->id, &reply, error))
         return false;
-    stream_probe(socket->stream, control->x, control->y, reply);
+    probe_take(socket->stream, control->x, control->y, reply);
     return true;
 }
 
@@ -41,8 +42,6 @@ static void hide(struct socket *socket, bool is_hidden)
 {
     socket->is_hidden = is_hidden;
     viewer_hide(socket->viewer, is_hidden);
-    if (is_hidden)
-        socket_group_release_input(socket);
     socket->has_new_stats = false;
     socket_offer_stats(socket);
 }
@@ -115,15 +114,14 @@ void socket_receive(struct socket *socket, const void *bytes, size_t size)
 {
     struct connection *connection = socket->connection;
     size_t limit = connection->server->options.limits.message_size;
-    if (socket->is_closing)
+    if (socket->close_status)
         return;
     if (size > limit - socket->incoming_size) {
         struct error error;
         error_set(&error, ERROR_LIMIT, "a message is over %zu bytes; --max-message allows more",
                   limit);
         socket_send_error(socket, &error, NO_ID);
-        socket->is_closing = true;
-        connection_expect_progress(connection);
+        socket_finish(socket, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE);
         return;
     }
     if (size > 0) {

@@ -5,6 +5,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "bench.h"
+#include "data/frame.h"
+#include "data/geometry.h"
 #include "encode/jpeg.h"
 #include "passes/passes.h"
 
@@ -16,8 +18,10 @@ static struct error error;
 
 struct trial {
     struct pass *pass;
-    struct image *input, *outputs[PASS_MAX_OUTPUTS];
-    bool input_changes;
+    const struct array *positions, *heights; /* for the pass that draws points */
+    bool points_change;
+    struct frame *frame;
+    struct image *outputs[PASS_MAX_OUTPUTS];
     struct value values[MAX_PARAMS];
     struct moment moment;
     struct jpeg_encoder *encoder;
@@ -27,14 +31,18 @@ struct trial {
 static void run_frame(void *context)
 {
     struct trial *trial = context;
-    struct plane rewritten;
-    if (trial->input_changes)
-        bench_check(image_plane(trial->input, ACCESS_UPDATE, &rewritten, &error), &error);
+    if (trial->positions && (!trial->frame || trial->points_change)) {
+        struct geometry *geometry = geometry_create(trial->positions, trial->heights, &error);
+        bench_check(geometry, &error);
+        frame_unref(trial->frame);
+        trial->frame = frame_create(0);
+        frame_add_geometry(trial->frame, "points", geometry);
+    }
     struct pass_run run = {gpu,
                            &trial->moment,
                            trial->values,
-                           {trial->input},
-                           {WIDTH, HEIGHT, 4, SAMPLE_U8},
+                           .frame = trial->frame,
+                           .shape = {WIDTH, HEIGHT, 4, SAMPLE_U8},
                            .view_width = WIDTH,
                            .view_height = HEIGHT,
                            .outputs = trial->outputs,
@@ -65,6 +73,7 @@ static void measure(struct trial trial, int point_size)
     jpeg_encoder_destroy(trial.encoder);
     image_free(&trial.outputs[0]);
     pass_close(trial.pass);
+    frame_unref(trial.frame);
 }
 
 /* Three uniform numbers make a rough bell. */
@@ -77,32 +86,47 @@ static float random_coordinate(int terms)
 }
 
 /* In no order, which is the worst for the caches. */
-static struct image *random_points(int terms)
+static struct gpu_buffer random_points(int terms)
 {
-    struct bitmap list;
-    struct image *image = NULL;
-    struct shape shape = {VERTICES_PER_ROW, howmany(POINTS, VERTICES_PER_ROW), 4, SAMPLE_F32};
-    bench_check(bitmap_create(&list, shape, &error), &error);
-    float *numbers = (float *)list.bytes->data;
-    for (size_t i = 0; i < shape_bytes(shape) / sizeof *numbers; i++)
-        numbers[i] = i % 4 == 3 ? numbers[i - 1] : random_coordinate(terms);
-    bench_check(image_upload(gpu, &image, &list, &error) && gpu_wait(gpu, &error), &error);
-    image->meaning = (struct meaning){.vertex_count = POINTS, .vertex_colour = VERTEX_VALUE};
-    bitmap_release(&list);
-    return image;
+    struct gpu_buffer points = {0};
+    size_t size = (size_t)POINTS * 3 * sizeof(float);
+    float *numbers = memory_zeroed(1, size);
+    for (size_t i = 0; i < size / sizeof *numbers; i++)
+        numbers[i] = random_coordinate(terms);
+    bench_check(gpu_buffer_reserve(gpu, &points, size, ON_DEVICE, &error) &&
+                    gpu_buffer_write(gpu, &points, numbers, size, &error) && gpu_wait(gpu, &error),
+                &error);
+    free(numbers);
+    return points;
+}
+
+/* The positions, or with a rank of 1 their x alone. */
+static struct array view_points(const struct gpu_buffer *points, int rank)
+{
+    struct array array;
+    bool is_cuda = gpu_info(gpu)->backend == BACKEND_CUDA;
+    bench_check(array_describe(&array, ELEMENT_F32, rank, (int64_t[]){POINTS, 3}, &error), &error);
+    array.axes[0].stride = 3 * sizeof(float);
+    bench_check(
+        array_attach(&array, points->memory, 0, is_cuda ? ARRAY_ON_DEVICE : ARRAY_ON_HOST, &error),
+        &error);
+    return array;
 }
 
 static void measure_points(const char *form, int terms)
 {
     struct pass_spec spec = {.gpu = gpu};
-    struct image *points = random_points(terms);
+    struct gpu_buffer points = random_points(terms);
+    struct array positions = view_points(&points, 2), heights = view_points(&points, 1);
     bench_row("10M points in a %s, new each frame", form);
-    measure((struct trial){render_open_points(&spec, &error), points, .input_changes = true}, 0);
+    measure((struct trial){points_open(&spec, &error), &positions, &heights, true}, 0);
     bench_row("10M points in a %s, still", form);
-    measure((struct trial){render_open_points(&spec, &error), .input = points}, 0);
+    measure((struct trial){points_open(&spec, &error), &positions, &heights}, 0);
     bench_row("10M points in a %s, still, 5 pixels wide", form);
-    measure((struct trial){render_open_points(&spec, &error), .input = points}, 5);
-    image_free(&points);
+    measure((struct trial){points_open(&spec, &error), &positions, &heights}, 5);
+    array_release(&positions);
+    array_release(&heights);
+    gpu_buffer_free(gpu, &points);
 }
 
 static void measure_kernel(const char *name, const char *header, const char *function)

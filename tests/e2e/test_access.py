@@ -104,6 +104,8 @@ async def test_every_route_and_message_with_every_token(server):
             tuple(r.status for r in by_header) == tuple(r.status for r in by_query) == expected
         ), path
         assert all(r.json().keys() == {"code", "message"} for r in by_header if r.status >= 400)
+    removals = [server.request("api/streams/new", token=t, method="DELETE") for t in CALLERS]
+    assert tuple(response.status for response in removals) == WRITES
     mjpeg = [server.request("api/streams/level/mjpeg", token=t, method="HEAD") for t in CALLERS]
     assert tuple(response.status for response in mjpeg) == READS
     assert [await status_of_upgrade(server, token=t or "") for t in CALLERS] == [401, 401, 101, 101]

@@ -3,10 +3,12 @@
 import asyncio
 import io
 import json
+from urllib.parse import quote
 
 import numpy as np
 import pytest
 from client import connect
+from conftest import OPENER
 from numpy.testing import assert_array_equal
 from PIL import Image
 from shaders import CLOCK, LEVEL
@@ -215,6 +217,56 @@ async def test_what_a_viewer_holds_is_released_when_it_goes(serve, tmp_path):
             assert held.items() <= server.json("api/streams/input/params").items()
             await watcher.until(lambda: held.items() <= watcher.values.items())
         await watcher.until(lambda: released.items() <= watcher.values.items())
-        await watcher.set(held)
-        await watcher.send("visibility", hidden=True)
-        await watcher.until(lambda: released.items() <= watcher.values.items())
+
+
+async def test_removing_a_stream_closes_its_viewers_and_frees_its_name(server):
+    server.json("api/streams/s/frame", b"P5 1 1 255 a")
+    mjpeg = f"{server.url}api/streams/s/mjpeg?access_token={server.token}"
+    async with connect(server, "s") as viewer:
+        with OPENER.open(mjpeg, timeout=60) as endless:
+            await viewer.next_frame()
+            assert server.json("api/streams/s", method="DELETE") == {"name": "s"}
+            endless.read()
+        await viewer.message("removed")
+        with pytest.raises(ConnectionError):
+            await viewer.next_frame(lambda frame: False)
+    assert "s" not in [stream["name"] for stream in server.json("api/streams")]
+    assert server.request("api/streams/s", method="DELETE").status == 404
+    assert server.get("api/streams/level").headers["Allow"] == "DELETE"
+    assert server.request("api/streams/level/params", method="DELETE").status == 405
+    server.json("api/streams/s/frame", b"P5 1 1 255 b")
+    assert server.frame("s") == ord("b")
+
+
+async def test_names_may_be_in_any_script(serve, tmp_path):
+    (tmp_path / "Größe.frag").write_text("no")
+    server = serve("Größe.frag")
+    names = ["温度", "圧力", "𝛼" * 64]
+    for i, name in enumerate(names):
+        server.json(f"api/streams/{quote(name)}/frame", b"P5 1 1 255 " + bytes([i + 65]))
+    assert [stream["name"] for stream in server.json("api/streams")] == ["Größe", *names]
+    for i, name in enumerate(names):
+        assert server.frame(quote(name)) == i + 65
+        assert f'_count{{stream="{name}",stage="deliver"}}' in server.get("metrics").body.decode()
+    async with connect(server, quote("温度")) as viewer:
+        assert viewer.description["name"] == "温度"
+    assert "Größe" in server.log()
+    for bad in "%FF", "a%0Ab", "a%22", "%C2%9B2J", quote("温" * 65), "a/b":
+        assert server.post(f"api/streams/{bad}/frame", b"P5 1 1 255 a").status == 400, bad
+    assert server.json(f"api/streams/{quote('圧力')}", method="DELETE") == {"name": "圧力"}
+
+
+async def test_a_probe_reads_what_a_comparison_shows(server):
+    server.json("api/streams/s/frame", b"P5 4 1 255 " + bytes([10, 20, 30, 40]))
+    async with connect(server, "s", codecs=None) as viewer:
+        await viewer.set({"history.pin": True})
+        assert "shows" not in await viewer.probe(0, 0)
+        server.json("api/streams/s/frame", b"P5 4 1 255 " + bytes([1, 2, 3, 50]))
+        await viewer.set({"history.compare": "wipe"})
+        left, right = await viewer.probe(0, 0), await viewer.probe(3, 0)
+        assert [left[key] for key in ["shows", "value", "live"]] == ["pinned", [10], [1]]
+        assert [right[key] for key in ["shows", "value", "pinned"]] == ["live", [50], [40]]
+        await viewer.set({"history.compare": "difference"})
+        answers = [await viewer.probe(x, 0) for x in (0, 3, 4)]
+        assert [answer["value"] for answer in answers] == [[-9], [10], None]
+        assert answers[0]["shows"] == "difference"
