@@ -142,9 +142,11 @@ INLINE void FOR_WORD(extreme)(const struct project_args *args, int x, int y)
         runs = {item.from, args->depth, args->depth_stride, item.count, fastest->from_stride};
     FOR_WORD(fold)(args, ordering, best, runs);
     UNROLLED
-    for (int i = 0; i < RUN; i++)
-        if (i < item.count)
-            FOR_WORD(store)(args, ordering, item.to + i * fastest->to_stride, best[i]);
+    for (int i = 0; i < RUN; i++) {
+        if (i == item.count)
+            break;
+        FOR_WORD(store)(args, ordering, item.to + i * fastest->to_stride, best[i]);
+    }
 }
 
 #undef RUN

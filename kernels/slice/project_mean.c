@@ -12,19 +12,25 @@ INLINE void add(const struct project_args *args, double *sum, double *count,
     *count += counts;
 }
 
-/* The mean of nothing is NaN. */
-INLINE void store(const struct project_args *args, unsigned char *to, double sum, double count)
+/* Stores `length` means; that of nothing is NaN. Each choice is made outside its loop: GCC 12
+ * vectorises a conditional strided store by reading and rewriting what lies there, and beside a
+ * float that is another thread's result. */
+INLINE void store(const struct project_args *args, unsigned char *to, int length, double *sums,
+                  double *counts)
 {
     bool is_double = element_is_wide(args->element);
-    if (args->totals) {
-        struct total *total = &args->totals[(to - args->to) / (is_double ? 8 : 4)];
-        sum = total->sum += sum;
-        count = total->count += count;
+    long long stride = args->axes[0].to_stride;
+    for (int i = 0; args->totals && i < length; i++) {
+        struct total *total = &args->totals[(to + i * stride - args->to) / (is_double ? 8 : 4)];
+        sums[i] = total->sum += sums[i];
+        counts[i] = total->count += counts[i];
     }
     if (is_double)
-        *(double *)to = sum / count;
+        for (int i = 0; i < length; i++)
+            *(double *)(to + i * stride) = sums[i] / counts[i];
     else
-        *(float *)to = (float)(sum / count);
+        for (int i = 0; i < length; i++)
+            *(float *)(to + i * stride) = (float)(sums[i] / counts[i]);
 }
 
 INLINE void mean_along(const struct project_args *args, struct project_item item,
@@ -38,7 +44,7 @@ INLINE void mean_along(const struct project_args *args, struct project_item item
         count += FROM_OTHER_LANE(count, distance);
     }
     if (item.lane == 0)
-        store(args, item.to, sum, count);
+        store(args, item.to, 1, &sum, &count);
 }
 
 INLINE void mean_across(const struct project_args *args, struct project_item item,
@@ -51,8 +57,7 @@ INLINE void mean_across(const struct project_args *args, struct project_item ite
         for (int i = 0; i < length; i++)
             add(args, &sums[i], &counts[i],
                 item.from + z * args->depth_stride + i * fastest->from_stride, element);
-    for (int i = 0; i < length; i++)
-        store(args, item.to + i * fastest->to_stride, sums[i], counts[i]);
+    store(args, item.to, length, sums, counts);
 }
 
 INLINE void mean_of(const struct project_args *args, struct project_item item, enum element element)
