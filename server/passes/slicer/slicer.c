@@ -19,7 +19,7 @@ struct slicer {
     struct array array;
     struct choices choices;
     struct slicing slicing;
-    bool is_planned;
+    bool is_planned, is_waiting;
     struct error why_not;
 
     struct slice_task *task;
@@ -87,7 +87,8 @@ static bool prepare_slice(struct slicer *self, struct error *error)
     } else {
         slice_task_start(&self->task, &self->array, &self->choices, &self->slicing,
                          self->is_offline ? NULL : &self->waker);
-        if (!slice_task_is_done(self->task))
+        self->is_waiting = !slice_task_is_done(self->task);
+        if (self->is_waiting)
             return true;
         const struct host_slice *slice = slice_task_result(self->task, error);
         if (!slice)
@@ -108,6 +109,7 @@ static void fit_params(struct pass *pass, const struct pass_run *run, struct par
     struct error *error = &self->why_not;
     const struct array *source = frame_find(run->frame, DATA_ARRAY)->array;
     self->array = *source;
+    self->is_waiting = false;
     self->is_planned = slicer_params_read(run->values, &self->array, &self->choices, error);
     if (!self->is_planned)
         return;
@@ -123,8 +125,7 @@ static void fit_params(struct pass *pass, const struct pass_run *run, struct par
 
 static bool is_ready(struct pass *pass, UNUSED const struct pass_run *run)
 {
-    struct slicer *self = (struct slicer *)pass;
-    return !self->is_planned || !self->task || slice_task_is_done(self->task);
+    return !((struct slicer *)pass)->is_waiting;
 }
 
 /* Says so once where a shape has more than one likely reading. */
@@ -168,10 +169,8 @@ static bool show_device_slice(struct slicer *self, struct image **slot, struct e
 
 static bool show_host_slice(struct slicer *self, struct image **slot, struct error *error)
 {
-    /* The task may have ended since fit_params(). */
     const struct host_slice *slice = slice_task_result(self->task, error);
-    if (!slice || !prepare_slice(self, error) ||
-        !plane_upload(self->gpu, &slice->plane, slot, error))
+    if (!slice || !plane_upload(self->gpu, &slice->plane, slot, error))
         return false;
     bool is_odd = slice->frame.version != self->array.version;
     describe_image(*slot, &slice->frame, is_odd ? &slice->frame_slicing : &self->slicing,
