@@ -10,10 +10,10 @@ enum {
     LEAST_SURVEYED_QP = 10,
     LEAST_SURVIVING = 52, /* in 64ths of a step */
     BITS_OF_A_LEVEL = 6,
-    STEPS_TO_A_BIT = 3,  /* a level takes two more bits each time that it doubles */
-    INTRA_SIDE_BITS = 8, /* of a macroblock with no levels */
-    INTRA_WEIGHT = 320,  /* as budget.inter_weight. It includes the modes that come with detail */
-    WEIGHT_UNIT = 16,    /* in which weights are summed, so that the sums fit */
+    STEPS_TO_A_BIT = 3,   /* a level takes two more bits each time that it doubles */
+    INTRA_SIDE_BITS = 12, /* of a macroblock with no levels */
+    INTRA_WEIGHT = 320,   /* as budget.inter_weight. It includes the modes that come with detail */
+    WEIGHT_UNIT = 16,     /* in which weights are summed, so that the sums fit */
 };
 
 struct survey {

@@ -4,7 +4,7 @@
 
 enum {
     TOP_QP = H264_QP_COUNT - 1,
-    MOST_OVERSHOOT = 3, /* times the budget. The model is seldom off by half */
+    MOST_OVERSHOOT = 2, /* times the budget. The model is seldom off by half */
     QPS_TO_HALVE = 6,
     /* Below these, a picture says too little about the next. */
     LEAST_TELLING_BITS = 2000,
