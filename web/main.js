@@ -5,6 +5,7 @@ import { icon, iconButton } from "./kit/icons.js";
 import { panel } from "./panel/panel.js";
 import { details } from "./shell/details.js";
 import { openGallery } from "./shell/gallery.js";
+import { recordButton } from "./shell/recording.js";
 import { share } from "./shell/share.js";
 import { addPopover } from "./shell/sheets.js";
 import { listenForShortcuts, openHelp } from "./shell/shortcuts.js";
@@ -30,8 +31,11 @@ function followSelection() {
   for (const popover of document.querySelectorAll(":popover-open")) {
     /** @type {HTMLElement} */ (popover).hidePopover();
   }
-  setText(streamName, view.session.name);
-  document.title = `${stage.names.join(", ")} · Farglass`;
+  const showNames = () => {
+    setText(streamName, view.session.label);
+    document.title = `${stage.sessions.map(({ label }) => label).join(", ")} · Farglass`;
+  };
+  for (const session of stage.sessions) session.watch(["params"], showNames, signal);
 }
 
 function buildToolbar() {
@@ -44,6 +48,7 @@ function buildToolbar() {
   const panelSwitch = { id: "panel-switch", "aria-controls": "panel", onclick: togglePanel };
   byId("actions").append(
     iconButton("camera", "Snapshot", { popovertarget: "snapshot" }),
+    recordButton(() => stage.selected?.session),
     iconButton("link", "Share", { popovertarget: "share" }),
     iconButton("expand", "Full screen", fullScreen, "F"),
     iconButton("theme", "Light or dark", { onclick: toggleTheme }, "T"),

@@ -11,6 +11,7 @@ import {
   seesColour,
   seesText,
   serve,
+  slide,
   slider,
   TOKEN,
   type,
@@ -85,4 +86,20 @@ test("a frozen server is noticed, and so is an edit that it did not take", async
     await seesColour(page, flatColour(1));
     assert.equal(await number(page, "Level").inputValue(), "1");
   }
+});
+
+test("a notebook's ticket opens the page once", async (t) => {
+  const server = await serve(t, flat());
+  const { ticket } = await (await server.request("api/tickets", " ")).json();
+  const options = { token: "", query: `?stream=flat#ticket=${ticket}` };
+  const page = await visit(t, server, options);
+  await slide(slider(page, "Level"), 1);
+  await seesColour(page, flatColour(1));
+  assert.equal(await page.evaluate(() => location.hash), "");
+
+  // A notebook that draws its output again loads the same address in the same tab.
+  await page.goto("about:blank");
+  await page.goto(server.url + options.query);
+  await seesColour(page, flatColour(1));
+  await seesText(await visit(t, server, options), ".view .veil", /expired.*Run the cell again/s);
 });

@@ -3,9 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  assertNear,
   button,
   choose,
   chromiumOnly,
+  colours,
   downloaded,
   drag,
   enter,
@@ -14,11 +16,14 @@ import {
   fitted,
   flat,
   flatColour,
+  folder,
   holds,
   isFirefox,
   LEVEL,
+  middle,
   number,
   PHONE,
+  presets,
   seesColour,
   seesText,
   serve,
@@ -203,15 +208,35 @@ test("an event lasts for one frame", async (t) => {
   }
 });
 
+test(
+  "a saved file brings back a paused picture, and its turn by mouse",
+  chromiumOnly,
+  async (t) => {
+    const source = shader("turned", [], "c = vec4(iMouse.xy / iResolution.xy, fract(iTime), 1);");
+    const page = await visit(t, await serve(t, source));
+    const box = await fitted(page);
+    await drag(page, middle(box), [0.3 * box.width, 0.3 * box.height]);
+    await button(page, "Pause").click();
+    await button(page, "Step").click();
+    await seesText(page, "#status", /Exact/);
+    const [colour] = await colours(page, [[0.5, 0.5]]);
+    assertNear(colour, [204, 51], 2);
+    const { bytes } = await downloaded(page, () => presets(page).press("Save"));
+    assert.equal(JSON.parse(bytes)["history.back"], undefined);
+
+    const other = await visit(t, await serve(t, source, "--socket", `${folder}/other`));
+    await fitted(other);
+    await presets(other).load(bytes);
+    await seesText(other, "#status", /Exact/);
+    await seesColour(other, colour, { tolerance: 1 });
+  },
+);
+
 test("parameters are saved to a file, and loaded from one", chromiumOnly, async (t) => {
   const server = await serve(t, everything(), "--set", "level=0.75");
   const page = await visit(t, server);
   await fitted(page);
-  const press = (verb) => page.getByRole("button", { name: `${verb} all parameters` }).click();
-  const load = async (buffer) => {
-    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press("Load")]);
-    await chooser.setFiles({ name: "mine.json", mimeType: "application/json", buffer });
-  };
+  const { press, load } = presets(page);
 
   const { bytes } = await downloaded(page, () => press("Save"));
   const saved = JSON.parse(bytes);

@@ -3,7 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  array,
   assertNear,
+  button,
   choose,
   chromiumOnly,
   colours,
@@ -18,7 +20,9 @@ import {
   holds,
   middle,
   npy,
+  number,
   PHONE,
+  python,
   seesColour,
   seesText,
   serve,
@@ -84,6 +88,33 @@ test("a float field", async (t) => {
   });
 });
 
+test("the histogram's handle reaches a few bright stars, and still resolves the sky", async (t) => {
+  const sky = "np.random.default_rng(1).normal(1000, 30, (300, 300))";
+  const stars = array(
+    "stars",
+    `np.where(np.arange(90000).reshape(300, 300) % 20011 == 7, 60000, ${sky}).astype("u2")`,
+  );
+  const server = await serve(t, stars);
+  const page = await visit(t, server);
+  await page.locator(".histogram path").waitFor();
+  const { width } = await page.locator(".histogram").boundingBox();
+  const [low] = (await server.params("stars"))["display.range"];
+  await slider(page, "Range low").press("Shift+ArrowRight");
+  await holds(server, "stars", { "display.range": [low + 25] }, 20);
+  await drag(page, middle(await slider(page, "Range high").boundingBox()), [width, 0]);
+  await eventually(async () =>
+    assert.equal(await number(page, "Range high").inputValue(), "60000"),
+  );
+});
+
+test("a log scale over negative data says why it is black", async (t) => {
+  const page = await visit(t, await serve(t, array("below", "-1 - np.eye(8, dtype='f4')")));
+  await page.getByRole("switch", { name: "Log scale" }).click();
+  await seesText(page, ".warning", /log/i);
+  await page.getByRole("switch", { name: "Log scale" }).click();
+  await page.locator(".warning").waitFor({ state: "hidden" });
+});
+
 test("the direction wheel has the picture's colours", async (t) => {
   const outward = npy([40, 40, 2], (x, y) => [x - 19.5, y - 19.5]);
   const page = await visit(t, await serve(t, file("flow.npy", outward), "--size", "200x200"));
@@ -125,8 +156,21 @@ test("stored frames are scrubbed, pinned and compared", async (t) => {
   await seesColour(page, [102, 102, 102], { at: [0.3, 0.5] });
   await drag(page, middle(box), [box.width * 0.3, 0]);
   await seesColour(page, [102, 102, 102], { at: [0.7, 0.5] });
-  await page.getByText("Difference").click();
-  await seesColour(page, [153, 153, 153]);
+  await page.mouse.move(box.x + 100, box.y + 100);
+  await seesText(page, ".probe", /Pinned\s+R\s*0\.4\b/);
+  await page.mouse.move(box.x + box.width - 20, box.y + 100);
+  await seesText(page, ".probe", /Current\s+R\s*1\b/);
+
+  await page.locator("#transport").getByText("Difference").click();
+  await seesText(page, ".legend", /Current − pinned/);
+  await page.mouse.move(...middle(box));
+  await seesText(page, ".probe", /Difference\s+R\s*0\.6.*Current\s+R\s*1\b.*Pinned\s+R\s*0\.4\b/s);
+  await eventually(async () => assert.equal(await number(page, "Range high").inputValue(), "0.6"));
+
+  await button(page, "Remove the pin").click();
+  await page.locator(".comparison").waitFor({ state: "hidden" });
+  await seesColour(page, [255, 255, 255]);
+  await holds(server, "fed", { "history.compare": "off" });
 });
 
 test("any pass is shown and downloaded", chromiumOnly, async (t) => {
@@ -150,6 +194,38 @@ test("any pass is shown and downloaded", chromiumOnly, async (t) => {
   await choose(page.locator("[data-name='view.pass'] select"), "flat");
   await seesColour(page, flatColour(0.2));
 });
+
+test(
+  "a snapshot is the frame on show, and for points their coordinates",
+  chromiumOnly,
+  async (t) => {
+    const server = await serve(t, flat(), "--then", "blur", "--size", "8x4", cloud());
+    const page = await visit(t, server);
+    const save = async () => {
+      await button(page, "Snapshot").click();
+      const { bytes } = await downloaded(page, () => page.getByText("NumPy array").click());
+      return file("saved.npy", bytes);
+    };
+    await seesColour(page, flatColour(0.2));
+    await slider(page, "Level").press("End");
+    await seesColour(page, flatColour(1));
+    await slide(slider(page, "Stored frames"), 0);
+    await seesColour(page, flatColour(0.2));
+    await save();
+    assert.equal(
+      python('a = np.load("saved.npy"); print(round(a[0, 0, 0] / a[0, 0, 2], 2))'),
+      "0.25",
+    );
+
+    await page.keyboard.press("]");
+    await page.locator("canvas[data-drag=orbit]").waitFor();
+    await save();
+    assert.equal(
+      python('print(np.array_equal(np.load("saved.npy"), np.load("cloud.npy")))'),
+      "True",
+    );
+  },
+);
 
 test("the mouse orbits, pans and moves the camera", async (t) => {
   const server = await serve(t, cloud(), "--set", "camera.yaw=0", "--set", "camera.pitch=0");

@@ -2,9 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import {
   button,
   chromiumOnly,
+  downloaded,
   drag,
   eventually,
   file,
@@ -110,6 +112,38 @@ test("a Shadertoy shader gets the mouse and the keyboard", async (t) => {
   await page.keyboard.up("g");
   await page.keyboard.press("g");
   await page.getByRole("dialog", { name: "Streams" }).waitFor();
+  await page.keyboard.press("Escape");
+
+  await t.test("and loses a key that is held when the page reloads", async () => {
+    await page.locator("canvas").click();
+    await page.keyboard.down("g");
+    await seesColour(page, [128, 128, 255]);
+    await page.reload();
+    await seesColour(page, [128, 128, 0]);
+  });
+});
+
+test("the record button saves a video that plays", chromiumOnly, async (t) => {
+  const source = shader("film", [], "c = vec4(0.8, 0.4, at.y < 8.0 ? fract(iTime) : 0.2, 1);");
+  const page = await visit(t, await serve(t, source, "--size", "320x180"));
+  await seesColour(page, [204, 102, 51]);
+  await button(page, "Record").click();
+  await seesText(page, "#record", /0:02/);
+  const { name, bytes } = await downloaded(page, () => button(page, "Stop recording").click());
+  assert.equal(name, "film.mp4");
+  await button(page, "Record").waitFor();
+
+  await page.goto(pathToFileURL(file(name, bytes)).href);
+  await page.waitForFunction(() => document.querySelector("video").currentTime > 0.5);
+  assert.equal(await page.locator("video").evaluate(({ videoWidth }) => videoWidth), 320);
+});
+
+test("ten quick steps are ten frames", async (t) => {
+  const source = shader("count", [], "c = vec4(float(iFrame) / 25.5, 0, 0, 1);");
+  const page = await visit(t, await serve(t, source, "--set", "time.paused=true"));
+  await fitted(page);
+  await Promise.all(Array.from({ length: 10 }, () => page.keyboard.press(".")));
+  await seesColour(page, [100, 0, 0]);
 });
 
 test("shortcuts", async (t) => {

@@ -3,16 +3,23 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  button,
   chromiumOnly,
   drag,
+  eventually,
   fitted,
   flat,
+  holds,
   middle,
   PHONE,
   publish,
+  seesColour,
   seesText,
   serve,
+  slide,
+  slider,
   touch,
+  VIEW_TOKEN,
   visit,
 } from "./support.js";
 
@@ -47,7 +54,7 @@ async function listen(t, options) {
     return events;
   }
   const at = (column, row) => [x + (column - 99.5) * scale, y + (row - 49.5) * scale];
-  return { page, stroke, at };
+  return { server, page, stroke, at };
 }
 
 test("a program's pointer events lie inside its array", async (t) => {
@@ -79,4 +86,101 @@ test("a pinch is no click, and a tap is", chromiumOnly, async (t) => {
   await touch(page, [at(100, 90)]);
   const [[, , row], [next]] = await stroke();
   assert.ok(row > 60 && next === "up", `the first press was in row ${row}`);
+});
+
+test("a button that is held when the page reloads is released", async (t) => {
+  const { page, stroke, at, server } = await listen(t);
+  await page.mouse.move(...at(30, 40));
+  await page.mouse.down();
+  await holds(server, "field", { "input.pressed": true });
+  await page.reload();
+  assert.deepEqual(await stroke(), [
+    ["down", 30, 40],
+    ["up", 30, 40],
+  ]);
+});
+
+const run = (params) => `
+view = farglass.Stream("run")
+${params}
+print("ready")
+input()
+view.show(np.full((8, 8, 3), 255, "u1"))
+input()
+`;
+
+test("the page follows a program from before its first frame to after its end", async (t) => {
+  const server = await serve(t, flat());
+  const program = publish(t, run('view.param("rate", 0.5, min=0, max=1); view.param("kick")'));
+  await program.line();
+  const page = await visit(t, server, { query: "?stream=run" });
+
+  await t.test("it waits, which is no error", async () => {
+    await seesText(page, "#status .state", /Waiting/);
+    await seesText(page, ".view .veil", /Waiting for the first picture/);
+    assert.equal(await page.locator(".error-card").count(), 0);
+    await page.keyboard.press("g");
+    await seesText(page, "dialog", /run\s+No picture yet/);
+    assert.equal(await page.locator("dialog :is(.bad, .remove[title$=run])").count(), 0);
+    await page.keyboard.press("Escape");
+  });
+
+  await t.test("it runs, with only the controls that do something", async () => {
+    program.tell();
+    await seesColour(page, [255, 255, 255]);
+    await seesText(page, ".live", /Live/);
+    assert.ok(await button(page, "Pause").isVisible());
+    assert.equal(await button(page, "Restart").count(), 0);
+    assert.equal(await page.locator("[data-name='time.speed']").count(), 0);
+  });
+
+  await t.test("it has ended, and takes no presses", async () => {
+    await program.kill();
+    await seesText(page, ".ended", /The program ended at \d+:\d\d:\d\d/);
+    await seesText(page, ".live", /Ended/);
+    await seesText(page, "#status .state", /Ended/);
+    await eventually(async () => assert.ok(await button(page, "Trigger Kick").isDisabled()));
+    await seesColour(page, [255, 255, 255]);
+  });
+
+  await t.test("a rerun brings only the controls that it declares", async () => {
+    const rerun = publish(t, run('view.param("rate", 0.5, min=0, max=1)'));
+    await rerun.line();
+    rerun.tell();
+    await seesText(page, ".live", /Live/);
+    await button(page, "Trigger Kick").waitFor({ state: "detached" });
+    await slide(slider(page, "Rate"), 1);
+    await holds(server, "run", { rate: 1 });
+  });
+});
+
+test("ended streams keep their names as typed, until the owner removes them", async (t) => {
+  const server = await serve(t, flat());
+  const code = `
+for name in "温度", "圧力", "loss, <b>val</b>":
+    with farglass.Stream(name) as view:
+        view.show(np.zeros((8, 8), "f4"))
+print("done")`;
+  await publish(t, code).line();
+  const page = await visit(t, server);
+  await fitted(page);
+  await page.keyboard.press("g");
+  await seesText(page, "dialog ul", /温度\s+Ended.*圧力\s+Ended.*loss, <b>val<\/b>\s+Ended/s);
+  await button(page, "Remove 圧力").click();
+  await button(page, "Remove 圧力 for good").click();
+  await page.locator("dialog li", { hasText: "圧力" }).waitFor({ state: "detached" });
+  await page.getByRole("button", { name: /^loss/ }).click();
+  await eventually(async () => assert.equal(await page.title(), "loss, <b>val</b> · Farglass"));
+
+  const query = await page.evaluate(() => location.search);
+  const guest = await visit(t, server, { token: VIEW_TOKEN, query });
+  await seesText(guest, ".ended", /ended/);
+  assert.equal(await guest.locator(".remove").count(), 0);
+  await page.locator(".ended .remove").dblclick();
+  await seesText(guest, ".view .veil", /was removed/);
+  const streams = await (await server.request("api/streams")).json();
+  assert.deepEqual(
+    streams.map(({ label }) => label),
+    ["flat", "温度"],
+  );
 });

@@ -1,7 +1,7 @@
 // Starts the real program and a real browser, and lets tests look at the page and work it.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -15,6 +15,7 @@ import { chromium, firefox } from "playwright-core";
 const BINARY = resolve(
   process.env.FARGLASS_BINARY ?? fileURLToPath(new URL("../../build/farglass", import.meta.url)),
 );
+const PYTHON = "/usr/bin/python3";
 const PYTHON_PACKAGE = fileURLToPath(new URL("../../proto/python", import.meta.url));
 const PATIENCE_MS = 30000;
 
@@ -80,6 +81,18 @@ export function npy(shape, at) {
   return Buffer.concat([Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}\n`, "latin1"), samples]);
 }
 
+/** Runs Python with `np` in the tests' folder, and returns what it prints. */
+export function python(code) {
+  const options = { cwd: folder, encoding: "utf8" };
+  return execFileSync(PYTHON, ["-c", `import numpy as np\n${code}`], options).trim();
+}
+
+/** Saves the array that a NumPy expression makes. */
+export function array(name, expression) {
+  python(`np.save("${name}.npy", ${expression})`);
+  return join(folder, `${name}.npy`);
+}
+
 /** Servers and programs keep their files out of the user's own folders. */
 const environment = { ...process.env, HOME: folder, XDG_RUNTIME_DIR: folder };
 
@@ -123,8 +136,7 @@ export async function serve(t, ...args) {
  * `farglass`. `line()` gives the next line that it prints, and `tell()` ends its `input()`.
  */
 export function publish(t, code) {
-  const python = process.env.PYTHON ?? "/usr/bin/python3";
-  const child = spawn(python, ["-u", "-c", `import farglass, numpy as np\n${code}`], {
+  const child = spawn(PYTHON, ["-u", "-c", `import farglass, numpy as np\n${code}`], {
     env: {
       ...environment,
       PYTHONPATH: PYTHON_PACKAGE,
@@ -301,3 +313,13 @@ export const LEVEL = { NAME: "level", LABEL: "Level", TYPE: "float", DEFAULT: 0.
 /** A still picture, whose red is its one parameter. */
 export const flat = (name = "flat") => shader(name, [LEVEL], "c = vec4(level, 0.4, 0.8, 1);");
 export const flatColour = (level) => [255 * level, 102, 204];
+
+/** Works the panel's buttons for files of parameters. */
+export function presets(page) {
+  const press = (verb) => button(page, `${verb} all parameters`).click();
+  const load = async (buffer) => {
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press("Load")]);
+    await chooser.setFiles({ name: "mine.json", mimeType: "application/json", buffer });
+  };
+  return { press, load };
+}

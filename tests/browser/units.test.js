@@ -9,6 +9,7 @@ import { readCredentials, readStreamNames } from "../../web/link/address.js";
 import { parseFrame } from "../../web/link/frame.js";
 import { Meter } from "../../web/link/meter.js";
 import { codecName } from "../../web/link/video.js";
+import { ValueAxis } from "../../web/panel/value-axis.js";
 
 const golden = JSON.parse(readFileSync(new URL("../../proto/golden/frames.json", import.meta.url)));
 const bytes = (hex) => Uint8Array.from(Buffer.from(hex.replaceAll(" ", ""), "hex"));
@@ -126,4 +127,21 @@ test("the token and the stream are found wherever they were pasted", () => {
     assert.deepEqual(readCredentials(text), { token: "x+y/", ticket: undefined, stream: "a%2Cb" });
   }
   assert.deepEqual(readStreamNames("?x=1&stream=a%2Cb,%E6%B8%A9,,c+d,a%2Cb"), ["a,b", "温", "c d"]);
+});
+
+test("a histogram's axis reaches every mark, and keeps over half its width for the bulk", () => {
+  for (const [bulk, marks, isLog] of [
+    [[900, 1100], [0, 60000], false],
+    [[-1, 1], [-1e30, 1e30], false],
+    [[1e-3, 10], [-5, 1e-9, 1e6], true],
+    [[0, 1], [], false],
+  ]) {
+    const axis = new ValueAxis(bulk, marks, isLog);
+    const isClose = (a, b) => assert.ok(Math.abs(a - b) < 1e-9, `${a} is not ${b} in ${bulk}`);
+    assert.equal(axis.high, Math.max(...bulk, ...marks));
+    isClose(axis.place(axis.low), 0);
+    isClose(axis.place(axis.high), 1);
+    assert.ok(axis.place(bulk[1]) - axis.place(bulk[0]) > 0.5);
+    for (let share = 0; share <= 1; share += 1 / 16) isClose(axis.place(axis.value(share)), share);
+  }
 });

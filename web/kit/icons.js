@@ -23,11 +23,13 @@ const PATHS = {
   pin: "M7 3.5h6M8 3.5V8l-2.5 3.5h9L12 8V3.5M10 11.5V17",
   play: "M6.5 4.2v11.6L15.5 10z",
   plus: "M5 10h10M10 5v10",
+  record: `${RING}M10 7.6a2.4 2.4 0 1 0 0 4.8 2.4 2.4 0 0 0 0-4.8zM10 9.1a.9.9 0 1 0 0 1.8.9.9 0 0 0 0-1.8z`,
   reset: "M4 4.2V8h3.8M4.3 8a6 6 0 1 1-.1 3.6",
   restart: "M5 5v10M15 5v10l-7-5z",
   save: "M10 3.5v9M6.5 9l3.5 3.5L13.5 9M3.5 13v3.5h13V13",
   step: "M15 5v10M5 5v10l7-5z",
   theme: "M16.5 11.8A6.8 6.8 0 0 1 8.2 3.5a6.8 6.8 0 1 0 8.3 8.3z",
+  trash: "M4 6h12M8 6V3.8h4V6M5.5 6l.7 10.2h7.6L14.5 6M8.5 9v4.5M11.5 9v4.5",
 };
 
 /** @typedef {keyof typeof PATHS} IconName */

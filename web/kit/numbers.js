@@ -46,8 +46,8 @@ export function inFull(value) {
  */
 export function exact(sample, isDouble = false) {
   if (typeof sample === "string") return { nan: "NaN", inf: "+∞", "-inf": "−∞" }[sample] ?? sample;
-  if (Number.isSafeInteger(sample) || isDouble) return String(sample).replace("e+", "e");
-  return asFloat32(sample);
+  const isFloat32 = !isDouble && !Number.isSafeInteger(sample) && Math.fround(sample) === sample;
+  return isFloat32 ? asFloat32(sample) : String(sample).replace("e+", "e");
 }
 
 /**
@@ -63,6 +63,15 @@ export const stepFor = (span) => 10 ** Math.floor(Math.log10(Math.abs(span) || 1
 export const snap = (value, step) => Number((Math.round(value / step) * step).toPrecision(15));
 
 /**
+ * The greatest of 1, 2 or 5 times a power of ten that is not above `value`.
+ * @param {number} value
+ */
+export function roundDown(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * ([5, 2].find((factor) => factor * power <= value) ?? 1);
+}
+
+/**
  * Enough digits to tell the ends of a range, and points between them, apart.
  * @param {number[]} range
  */
@@ -73,6 +82,12 @@ export function digitsFor([low, high]) {
 
 /** @param {number} ms */
 export const duration = (ms) => `${ms.toFixed(ms < 0.995 ? 2 : ms < 9.95 ? 1 : 0)} ms`;
+
+/** @param {number} ms */
+export function minutesAndSeconds(ms) {
+  const seconds = Math.floor(ms / 1000);
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
 
 /** @param {number} bits Per second. */
 export function bitRate(bits) {

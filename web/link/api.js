@@ -4,6 +4,8 @@ import { isWellFormed } from "./address.js";
 import { token } from "./token.js";
 
 const TIMEOUT_MS = 4000;
+const BUSY_TRIES = 5;
+const BUSY_WAIT_MS = 1000;
 
 export class Refusal extends Error {
   /**
@@ -33,6 +35,22 @@ async function request(path, signal, method = "GET") {
   throw new Refusal(response.status, body.message ?? `The server answered ${response.status}.`);
 }
 
+/**
+ * The server makes only a few files at once, and answers 429 to the rest.
+ * @param {string} path
+ * @param {AbortSignal} [signal]
+ */
+async function getFile(path, signal) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await (await request(path, signal)).blob();
+    } catch (error) {
+      if (!(error instanceof Refusal && error.status === 429) || tries === BUSY_TRIES) throw error;
+      await new Promise((resolve) => setTimeout(resolve, BUSY_WAIT_MS));
+    }
+  }
+}
+
 /** @param {string} name */
 const streamPath = (name) => `api/streams/${encodeURIComponent(name)}`;
 
@@ -46,6 +64,11 @@ export async function getAccess() {
   return (await request("api/access", AbortSignal.timeout(TIMEOUT_MS))).json();
 }
 
+/** @param {string} name */
+export async function removeStream(name) {
+  await request(streamPath(name), undefined, "DELETE");
+}
+
 /**
  * @param {string} name
  * @param {string} format
@@ -54,7 +77,23 @@ export async function getAccess() {
  */
 export async function getFrame(name, format, query, signal) {
   const path = `${streamPath(name)}/frame.${format}?${new URLSearchParams(query)}`;
-  return (await request(path, signal)).blob();
+  return getFile(path, signal);
+}
+
+/**
+ * The source's whole array, as a NumPy file.
+ * @param {string} name
+ */
+export const getArray = (name) => getFile(`${streamPath(name)}/data.npy`);
+
+/**
+ * The live stream as MP4, which goes on until `signal` aborts, and plays wherever it is cut.
+ * @param {string} name
+ * @param {AbortSignal} signal
+ */
+export async function getVideo(name, signal) {
+  const { body } = await request(`${streamPath(name)}/video.mp4`, signal);
+  return body ?? new ReadableStream();
 }
 
 /** @param {string} name */

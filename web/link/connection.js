@@ -3,10 +3,19 @@
 import { getStreams, isUnauthorised, socketUrl } from "./api.js";
 import { noteTokenAccepted } from "./token.js";
 
-/** @import { Message, Report } from "./types.js" */
+/** @import { Message, Report, Summary } from "./types.js" */
 /**
  * A "silent" connection is still there, but the server does not answer on it.
  * @typedef {"connecting" | "open" | "silent" | "lost" | "missing" | "refused" | "blocked"} State
+ */
+
+/**
+ * @typedef {object} Listener
+ * @property {(report: Report) => void} report
+ * @property {() => object | undefined} whenAlone A message for a stream that has no other viewer,
+ *   which goes before the first picture is asked for.
+ * @property {() => void} established A new socket works.
+ * @property {() => void} changed The state has changed.
  */
 
 const RETRY_MS = [100, 250, 500, 1000, 2000];
@@ -40,7 +49,7 @@ export class Connection {
   /**
    * @param {string} name
    * @param {OffscreenCanvas} canvas
-   * @param {{report: (report: Report) => void, established: () => void, changed: () => void}} listener
+   * @param {Listener} listener
    */
   constructor(name, canvas, listener) {
     this.#name = name;
@@ -50,7 +59,7 @@ export class Connection {
       listener.report({ failure: event.message ?? "The decoder did not load. Reload the page." });
     };
     this.#worker.postMessage({ canvas }, [canvas]);
-    this.#connect();
+    requestAnimationFrame(() => this.#reconnect()); // by then the canvas has a size
   }
 
   /**
@@ -88,8 +97,11 @@ export class Connection {
     this.#worker.terminate();
   }
 
-  #connect() {
-    this.#worker.postMessage({ connect: socketUrl(this.#name) });
+  /** @param {boolean} isAlone */
+  #connect(isAlone) {
+    const opening = isAlone ? this.#listener.whenAlone() : undefined;
+    const first = opening && { ...opening, id: ++this.#lastId };
+    this.#worker.postMessage({ connect: socketUrl(this.#name), first });
     this.#after(QUIET_MS + SILENT_MS, () => this.#fallSilent());
   }
 
@@ -109,7 +121,7 @@ export class Connection {
     const answered = this.#requests.get(message.id);
     this.#requests.delete(message.id);
     if (answered) answered(message);
-    else if (message.type === "values") this.#listener.report(report); // it did arrive, but late
+    else if (message.type !== "error") this.#listener.report(report); // a pong, or a late answer
   }
 
   /**
@@ -167,18 +179,18 @@ export class Connection {
   async #reconnect() {
     this.#isDormant = this.#isHidden;
     if (this.#isDormant) return;
-    /** @type {State | undefined} */
-    const obstacle = await getStreams().then(
-      (streams) => (streams.some(({ name }) => name === this.#name) ? undefined : "missing"),
+    /** @type {Summary | State} */
+    const found = await getStreams().then(
+      (streams) => streams.find(({ name }) => name === this.#name) ?? "missing",
       (error) => (isUnauthorised(error) ? "refused" : "lost"),
     );
     if (this.#isClosed) return;
-    if (obstacle) {
-      this.#enter(obstacle);
+    if (typeof found === "string") {
+      this.#enter(found);
       this.#retryLater();
     } else {
       if (this.state === "connecting" && this.#failures > 2) this.#enter("blocked");
-      this.#connect();
+      this.#connect(found.viewers === 0);
     }
   }
 

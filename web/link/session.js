@@ -6,7 +6,7 @@ import { Connection } from "./connection.js";
 import { Meter } from "./meter.js";
 import { labelOf } from "./params.js";
 
-/** @import { Drawn, Message, Param, Report, Sample, Stats, Values } from "./types.js" */
+/** @import { Drawn, Message, Param, Probe, Report, Stats, Values } from "./types.js" */
 /** @typedef {"state" | "params" | "values" | "stats" | "frame"} Topic */
 
 /** The page sets these by itself, so nobody misses one that is lost. */
@@ -22,6 +22,9 @@ export class Session {
   /** @type {Drawn | undefined} */
   frame;
   canControl = false;
+  /** The server answers, but one frame has been holding up its rendering. */
+  isStalled = false;
+  wasRemoved = false;
   /** Why there is no H.264, or "". */
   noVideo = "";
   /** What went wrong since the last picture, or "". */
@@ -29,6 +32,8 @@ export class Session {
   /** What this viewer has chosen, which outlasts a reload. */
   pinned = { codec: "auto", quality: 0 };
   meter = new Meter();
+  /** The size that this window would have the picture. @type {() => number[] | undefined} */
+  wantedSize = () => undefined;
 
   #events = new EventTarget();
   #connection;
@@ -36,6 +41,8 @@ export class Session {
   #confirmed = {};
   /** @type {Set<Values>} */
   #unconfirmed = new Set();
+  /** The revision of this page's last accepted change. */
+  #revision = 0;
 
   /**
    * @param {string} name
@@ -43,9 +50,15 @@ export class Session {
    */
   constructor(name, canvas) {
     this.name = name;
+    /** The name as its author typed it. */
+    this.label = name;
     Object.assign(this.pinned, JSON.parse(recall("sessionStorage", `quality ${name}`) ?? "{}"));
     this.#connection = new Connection(name, canvas.transferControlToOffscreen(), {
       report: (report) => this.#hear(report),
+      whenAlone: () => {
+        const size = this.wantedSize();
+        return size && { type: "set", params: { "view.size": size } };
+      },
       established: () => this.#startAfresh(),
       changed: () => this.#emit("state"),
     });
@@ -104,12 +117,27 @@ export class Session {
       this.#connection.request({ type: "set", params }, (answer) => {
         this.#unconfirmed.delete(params);
         const accepted = answer?.type === "values" ? answer : undefined;
+        this.#revision = accepted?.revision ?? this.#revision;
         this.#merge(accepted?.values ?? {});
         if (accepted && !("view.size" in params)) this.meter.input(start, accepted.revision);
         if (!answer) this.#reportLost(params);
         if (answer?.type === "error") toast(answer.message, "error");
         resolve(accepted !== undefined);
       });
+    });
+  }
+
+  /** Resolves when the picture shows this page's changes so far, or it is clear that none will. */
+  caughtUp() {
+    const waiting = new AbortController();
+    return new Promise((resolve) => {
+      const check = () => {
+        const isDrawn = (this.frame?.revision ?? 0) >= this.#revision;
+        if (!isDrawn && !this.stats.error && this.state === "open") return;
+        waiting.abort();
+        resolve(undefined);
+      };
+      this.watch(["frame", "stats", "state"], check, waiting.signal);
     });
   }
 
@@ -125,12 +153,12 @@ export class Session {
   /**
    * @param {number} x
    * @param {number} y
-   * @returns {Promise<Sample[] | null>}
+   * @returns {Promise<Probe | undefined>}
    */
   probe(x, y) {
     return new Promise((resolve) => {
       this.#connection.request({ type: "probe", x, y }, (answer) => {
-        resolve(answer?.type === "probe" ? answer.value : null);
+        resolve(answer?.type === "probe" ? answer : undefined);
       });
     });
   }
@@ -155,6 +183,7 @@ export class Session {
   #startAfresh() {
     this.meter = new Meter();
     this.stats = {};
+    this.wasRemoved = this.isStalled = false;
     if (this.pinned.codec !== "auto" || this.pinned.quality) this.pin({});
   }
 
@@ -185,6 +214,7 @@ export class Session {
   #read(message) {
     if (message.type === "stream") {
       this.params = new Map(message.params.map((param) => [param.name, param]));
+      this.label = message.label ?? this.name;
       this.canControl = message.can_control;
       this.values = this.#confirmed = message.values;
       this.#emit("params");
@@ -194,6 +224,10 @@ export class Session {
     } else if (message.type === "stats") {
       this.stats = message;
       this.#emit("stats");
+    } else if (message.type === "pong") {
+      this.#noteStall(message.rendering === false);
+    } else if (message.type === "removed") {
+      this.wasRemoved = true;
     } else if (message.type === "error") {
       this.#fail(message.message);
     }
@@ -204,7 +238,15 @@ export class Session {
     this.frame = frame;
     this.meter.drawn(performance.now(), frame);
     if (this.failure) this.#fail("");
+    this.#noteStall(false);
     this.#emit("frame");
+  }
+
+  /** @param {boolean} isStalled */
+  #noteStall(isStalled) {
+    if (isStalled === this.isStalled) return;
+    this.isStalled = isStalled;
+    this.#emit("state");
   }
 
   /** @param {string} failure */

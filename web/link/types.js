@@ -14,21 +14,65 @@
  * @property {number | number[]} [max]
  * @property {string[]} [options]
  * @property {boolean} [read_only]
+ * @property {boolean} [saved] It belongs in a file of parameters.
  */
 
 /**
  * @typedef {object} Display
- * @property {"colour" | "scalar" | "vector"} mode
+ * @property {"colour" | "scalar" | "vector" | "labels" | "composite"} mode
  * @property {number[]} range
  * @property {boolean} log
  * @property {string[]} [colours]
+ * @property {{value: Sample, colour: string}[]} [classes] The first few labels that are present.
+ * @property {string} [missing] The colour of no data.
+ * @property {boolean} [difference] The picture and the range are those of a difference.
+ * @property {string} [warning] Why the picture may not be what the user expects.
+ * @property {number} [aspect] A pixel's height over its width.
  */
 
-/** @typedef {{low: number, high: number, counts: number[][]}} Histogram */
+/**
+ * A grid of pictures, filled row by row. The last of `axes` counts fastest.
+ * @typedef {{axes: string, counts: number[], columns: number, width: number, height: number}} Tiles
+ */
+
+/**
+ * The source's array, and how the picture was sliced from it.
+ * @typedef {object} ArrayFacts
+ * @property {number[]} shape
+ * @property {string} type
+ * @property {string} layout
+ * @property {"guess" | "file" | "program" | "user"} layout_from
+ * @property {string[]} axes The letters of the picture's rows and columns.
+ * @property {number[]} [spacing] A sample's width and height.
+ * @property {string} [unit]
+ * @property {Tiles} [tiles]
+ */
+
+/**
+ * @typedef {object} Probe
+ * @property {number} x
+ * @property {number} y
+ * @property {Sample[] | null} value What is on show there.
+ * @property {(number | null)[]} [index] Along each axis but the channels; null where projected.
+ * @property {number} [channel] Where channels are tiled.
+ * @property {boolean} [missing]
+ * @property {number[]} [color] From a palette, as bytes.
+ * @property {"live" | "pinned" | "difference"} [shows] While frames are compared.
+ * @property {Sample[] | null} [live]
+ * @property {Sample[] | null} [pinned]
+ */
+
+/** @typedef {"waiting" | "live" | "ended"} StreamState */
+/**
+ * The bins span `low` to `high`, and the data `min` to `max`.
+ * @typedef {{low: number, high: number, min?: number, max?: number, counts: number[][]}} Histogram
+ */
 /** @typedef {{file: string, line: number, text: string, marked: boolean}} SourceLine */
 
 /**
  * @typedef {object} Stats
+ * @property {StreamState} [state]
+ * @property {number} [ended_at] Seconds since the epoch.
  * @property {string} [backend]
  * @property {string} [device]
  * @property {string} [renderer]
@@ -40,6 +84,9 @@
  * @property {{stored: number, pinned: boolean}} [history]
  * @property {Display} [display]
  * @property {Histogram} [histogram]
+ * @property {{name?: string, range: number[], histogram?: Histogram}[]} [channels] Of a composite.
+ * @property {ArrayFacts} [array]
+ * @property {{matrix: string, range: string}} [yuv]
  * @property {import("./frame.js").Frame["codec"]} [codec] Of the picture while it moves.
  * @property {number} [quality]
  * @property {number} [scale]
@@ -51,9 +98,11 @@
  */
 
 /**
- * @typedef {{type: "stream", params: Param[], values: Values, can_control: boolean}
+ * @typedef {{type: "stream", label?: string, params: Param[], values: Values, can_control: boolean}
  *   | {type: "values", id?: number, revision: number, values: Values}
- *   | {type: "probe", id?: number, value: Sample[] | null}
+ *   | {type: "probe", id?: number} & Probe
+ *   | {type: "pong", id: number, rendering: boolean}
+ *   | {type: "removed"}
  *   | {type: "error", id?: number, message: string}
  *   | {type: "stats"} & Stats} Message
  */
@@ -70,8 +119,8 @@
  */
 
 /**
- * @typedef {{name: string, width: number, height: number, viewers: number,
- *   error: string | null}} Summary
+ * @typedef {{name: string, label?: string, width: number, height: number, viewers: number,
+ *   error: string | null, state: StreamState, ended_at?: number, removable: boolean}} Summary
  */
 
 export {};

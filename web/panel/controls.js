@@ -1,8 +1,9 @@
 /** @file Makes a parameter's control from its description. */
 
+import { fromHex, toHex } from "../kit/colours.js";
 import { h } from "../kit/dom.js";
 import { iconButton } from "../kit/icons.js";
-import { clamp, stepFor } from "../kit/numbers.js";
+import { stepFor } from "../kit/numbers.js";
 import { toast } from "../kit/toast.js";
 import { labelOf } from "../link/params.js";
 import { numberField, pad, textField } from "./fields.js";
@@ -70,20 +71,11 @@ function vectorEditor({ session, param, label, set }) {
   return { beside: fields.map((field) => field.element), below: picker?.element, update };
 }
 
-/** @param {number[]} samples From 0 to 1. */
-function toHex(samples) {
-  const bytes = samples.map((sample) => Math.round(255 * clamp(sample, 0, 1)));
-  return `#${bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
-}
-
 /** @param {Subject} subject @returns {Editor} */
 function colourEditor({ session, param, label, set }) {
   const enter = (/** @type {string} */ text) => {
-    const digits = text.replace(/^#/, "").replace(/^(\w)(\w)(\w)$/, "$1$1$2$2$3$3");
-    if (!/^([\da-f]{2}){3,4}$/i.test(digits)) {
-      return toast(`${label} needs #rrggbb or #rrggbbaa, not “${text}”.`, "error");
-    }
-    const given = (digits.match(/../g) ?? []).map((pair) => Number.parseInt(pair, 16) / 255);
+    const given = fromHex(text);
+    if (!given) return toast(`${label} needs #rrggbb or #rrggbbaa, not “${text}”.`, "error");
     set(session.vector(param.name).map((sample, i) => given[i] ?? sample));
   };
   const well = h("input", { type: "color", "aria-label": label });

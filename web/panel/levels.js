@@ -1,102 +1,89 @@
-/** @file The live histogram, with the display range's handles on it. */
+/** @file A live histogram, with the handles of a range on it. */
 
-import { h, onArrows, onDrag, svg } from "../kit/dom.js";
-import { brief, clamp, digitsFor, percent, snap, stepFor } from "../kit/numbers.js";
+import { h, onArrows, onDrag, setText, svg } from "../kit/dom.js";
+import { brief, clamp, digitsFor, percent, snap } from "../kit/numbers.js";
 import { numberField } from "./fields.js";
+import { ValueAxis } from "./value-axis.js";
 
+/** @import { Session } from "../link/session.js" */
 /** @import { Histogram } from "../link/types.js" */
 
-const ENDS = ["Range low", "Range high"];
+/**
+ * @typedef {object} Subject
+ * @property {string} prefix Of its parameters `range` and `auto`: "display" or "channel0".
+ * @property {string} label
+ * @property {() => {range?: number[], histogram?: Histogram}} measured What the server reports.
+ * @property {HTMLElement} between Stands between the two fields.
+ */
+
 /** How near the handles may come, and how far a key moves one, as a share of the axis. */
 const NOTCH = 0.005;
-
-/** Relates values to shares of the chart's width. */
-class Axis {
-  /**
-   * @param {number[]} marks Values that it must reach.
-   * @param {boolean} wantsLog
-   */
-  constructor(marks, wantsLog) {
-    const positive = marks.filter((mark) => mark > 0);
-    this.isLog = wantsLog && positive.length > 1;
-    this.low = Math.min(...(this.isLog ? positive : marks));
-    this.high = Math.max(...marks);
-  }
-
-  /** @param {number} value */
-  place(value) {
-    const { low, high } = this;
-    if (!this.isLog) return (value - low) / (high - low || 1);
-    return Math.log(Math.max(value / low, 1)) / (Math.log(high / low) || 1);
-  }
-
-  /** @param {number} share */
-  value(share) {
-    const { low, high } = this;
-    return this.isLog ? low * (high / low) ** share : low + (high - low || 1) * share;
-  }
-
-  /** @param {number} value */
-  stepAt(value) {
-    return stepFor(this.isLog ? value * this.#decades : this.high - this.low);
-  }
-
-  get #decades() {
-    return Math.log10(this.high / this.low);
-  }
-}
 
 /**
  * One filled outline for each channel, in a box of 1 by 1. Heights are square roots, so that a
  * flat background does not hide everything else.
  * @param {Histogram} histogram
- * @param {Axis} axis
+ * @param {ValueAxis} axis
  */
 function outlines({ low, high, counts }, axis) {
   const channels = counts.slice(0, 3);
   const peak = Math.max(1, ...channels.flat());
-  const [left, right] = [axis.place(low), axis.place(high)];
+  const place = (/** @type {number} */ share) => axis.place(axis.between(low, high, share));
   return channels.map((bins, channel) => {
-    const width = (right - left) / bins.length;
-    const points = bins.map((n, i) => `${left + (i + 0.5) * width} ${1 - Math.sqrt(n / peak)}`);
+    const points = bins.map(
+      (n, i) => `${place((i + 0.5) / bins.length)} ${1 - Math.sqrt(n / peak)}`,
+    );
     const colour = channels.length > 1 ? "RGB"[channel] : undefined;
-    return svg("path", { class: colour, d: `M${left} 1L${points.join(" ")} ${right} 1` });
+    return svg("path", { class: colour, d: `M${place(0)} 1L${points.join(" ")} ${place(1)} 1` });
   });
 }
 
 export class Levels {
   #session;
+  #subject;
   #plot = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": "true" });
   #chart = h("div", { class: "histogram" }, this.#plot);
-  #ends = ENDS.map((label, end) => this.#makeEnd(label, end));
-  #axis = new Axis([0, 1], false);
+  #ends;
+  #axis = new ValueAxis([0, 1], [], false);
   /** @type {Histogram | undefined} */
   #histogram;
 
   /**
-   * @param {import("../link/session.js").Session} session
+   * @param {Session} session
+   * @param {Subject} subject
    * @param {AbortSignal} signal
    */
-  constructor(session, signal) {
+  constructor(session, subject, signal) {
     this.#session = session;
+    this.#subject = subject;
+    this.#ends = ["low", "high"].map((name, end) => this.#makeEnd(`${subject.label} ${name}`, end));
     this.#chart.append(...this.#ends.map(({ handle }) => handle));
     this.element = h(
       "fieldset",
-      { class: "control levels", role: "none", "data-name": "display.range" },
+      { class: "control levels", role: "none", "data-name": `${subject.prefix}.range` },
       this.#chart,
       this.#ends[0].field.element,
-      h("span", { class: "label", title: "display.range" }, "Range"),
+      subject.between,
       this.#ends[1].field.element,
     );
     session.watch(["stats"], () => this.#redraw(), signal);
     session.watch(["values", "stats", "state"], () => this.#showRange(), signal);
   }
 
+  get #isAutomatic() {
+    return this.#session.values[`${this.#subject.prefix}.auto`] === true;
+  }
+
   get #range() {
-    const { values, stats } = this.#session;
-    // A difference is shown from zero, which says nothing of the data's range.
-    const isFound = values["display.auto"] && values["history.compare"] !== "difference";
-    return (isFound && stats.display?.range) || this.#session.vector("display.range");
+    const { prefix, measured } = this.#subject;
+    const [low, high] =
+      (this.#isAutomatic && measured().range) || this.#session.vector(`${prefix}.range`);
+    return this.#isDifference ? [0, Math.abs(high - low)] : [low, high];
+  }
+
+  /** A difference is shown from zero, over the width of the range. */
+  get #isDifference() {
+    return Boolean(this.#session.stats.display?.difference);
   }
 
   /**
@@ -104,13 +91,16 @@ export class Levels {
    * @param {number} end 0 for the low one, 1 for the high.
    */
   #makeEnd(label, end) {
+    const { prefix } = this.#subject;
     const set = (/** @type {number} */ value) => {
-      this.#session.set({ "display.range": this.#range.with(end, value), "display.auto": false });
+      const range = this.#range.with(end, value);
+      this.#session.set({ [`${prefix}.range`]: range, [`${prefix}.auto`]: false });
     };
     const stepAt = (/** @type {number} */ value) => this.#axis.stepAt(value);
     const slide = (/** @type {number} */ share) => {
       const other = this.#axis.place(this.#range[1 - end]);
       const apart = end ? Math.max(share, other + NOTCH) : Math.min(share, other - NOTCH);
+      if (apart === end) return set(end ? this.#axis.high : this.#axis.low);
       const value = this.#axis.value(apart);
       set(snap(value, stepAt(value) / 10));
     };
@@ -122,28 +112,47 @@ export class Levels {
   }
 
   #redraw() {
-    const { histogram = this.#histogram, display } = this.#session.stats;
+    const { histogram = this.#histogram } = this.#subject.measured();
     this.#histogram = histogram;
     // The axis holds still under a handle that is being dragged.
     if (!this.#chart.matches(":active")) {
-      const reach = histogram ? [histogram.low, histogram.high] : [];
-      this.#axis = new Axis([...this.#range, ...reach], Boolean(display?.log));
+      const bulk = histogram ? [histogram.low, histogram.high] : this.#range;
+      const marks = [...this.#range, histogram?.min ?? bulk[0], histogram?.max ?? bulk[1]];
+      this.#axis = new ValueAxis(bulk, marks, Boolean(this.#session.stats.display?.log));
+      const [from, to] = this.#axis.middle.map(percent);
+      this.#chart.style.setProperty("--even-from", from);
+      this.#chart.style.setProperty("--even-to", to);
     }
     if (histogram) this.#plot.replaceChildren(...outlines(histogram, this.#axis));
   }
 
   #showRange() {
     const range = this.#range;
-    const digits = digitsFor(range) + 1;
-    this.element.disabled = !this.#session.canSet("display.range");
+    // A range that was found has no last digit, but one that was typed has.
+    const digits = digitsFor(range) + (this.#isAutomatic ? 1 : 3);
+    this.element.disabled = !this.#session.canSet(`${this.#subject.prefix}.range`);
     for (const [end, { handle, field }] of this.#ends.entries()) {
       const share = clamp(this.#axis.place(range[end]), 0, 1);
       this.#chart.style.setProperty(end ? "--high" : "--low", percent(share));
       handle.ariaValueMin = String(this.#axis.low);
       handle.ariaValueMax = String(this.#axis.high);
       handle.ariaValueNow = brief(range[end], digits);
+      handle.hidden = field.element.disabled = end === 0 && this.#isDifference;
       handle.ariaDisabled = String(this.element.disabled);
       field.show(range[end], digits);
     }
   }
+}
+
+/**
+ * @param {Session} session
+ * @param {AbortSignal} signal
+ */
+export function displayLevels(session, signal) {
+  const between = h("span", { class: "label", title: "display.range" });
+  const measured = () => ({ ...session.stats.display, histogram: session.stats.histogram });
+  const name = () => setText(between, session.stats.display?.difference ? "Difference" : "Range");
+  session.watch(["stats"], name, signal);
+  return new Levels(session, { prefix: "display", label: "Range", measured, between }, signal)
+    .element;
 }

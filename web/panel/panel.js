@@ -2,27 +2,11 @@
 
 import { h, keyedChildren, refiller } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { control } from "./controls.js";
-import { Levels } from "./levels.js";
+import { groupedRows, TITLES } from "./groups.js";
 import { load, resetAll, save } from "./presets.js";
 
 /** @import { Session } from "../link/session.js" */
-/** @import { Param } from "../link/types.js" */
 /** @import { View } from "../view/view.js" */
-
-/** The server's own groups, which follow the passes. */
-const TITLES = new Map([
-  ["display", "Display"],
-  ["camera", "Camera"],
-  ["view", "View"],
-  ["time", "Time"],
-  ["history", "History"],
-]);
-/** These have their controls on the picture or in the transport bar. */
-const ELSEWHERE =
-  /^(input\..*|time\.(paused|step|restart|now)|history\.(back|pin|unpin|compare|wipe))$/;
-/** These come first in their groups. */
-const LEADING = ["display.range", "view.pass"];
 
 /** Which groups the user has opened or closed, kept from stream to stream. */
 const folds = new Map([
@@ -31,57 +15,13 @@ const folds = new Map([
   ["history", false],
 ]);
 
-/** @param {Session} session */
-function groupsOf(session) {
-  const shown = [...session.params.values()].filter(({ name }) => !ELSEWHERE.test(name));
-  const rank = (/** @type {Param} */ { name }) => (LEADING.includes(name) ? 0 : 1);
-  const groups = Map.groupBy(
-    shown.toSorted((a, b) => rank(a) - rank(b)),
-    ({ name }) => name.match(/^[^.]+(?=\.)/)?.[0] ?? "",
-  );
-  const order = [...TITLES.keys()];
-  return new Map([...groups].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b)));
-}
-
-/**
- * @param {View} view
- * @param {AbortSignal} signal
- */
-function fitButton({ session, fit }, signal) {
-  const button = h("button", { class: "button", onclick: () => fit.apply() }, "Fit to this window");
-  const update = () => {
-    button.hidden = !session.canSet("view.size");
-  };
-  session.watch(["state"], update, signal);
-  return button;
-}
-
-/** @typedef {Parameters<ReturnType<keyedChildren>>[0]} Rows */
-
-/**
- * @param {View} view
- * @param {string} prefix
- * @returns {Rows}
- */
-function rowsOf(view, prefix) {
-  const { session } = view;
-  /** @type {Rows} */
-  const rows = (groupsOf(session).get(prefix) ?? []).map((param) =>
-    param.name === "display.range"
-      ? [param.name, (signal) => new Levels(session, signal).element]
-      : [JSON.stringify(param), (signal) => control(session, param, signal)],
-  );
-  if (prefix === "view") rows.push(["fit", (signal) => fitButton(view, signal)]);
-  return rows;
-}
-
 /**
  * @param {View} view
  * @param {string} prefix
  * @param {AbortSignal} signal
  */
 function section(view, prefix, signal) {
-  const title = TITLES.get(prefix) ?? (prefix || view.session.name);
+  const title = TITLES.get(prefix) ?? (prefix || view.session.label);
   const element = h(
     "details",
     { class: "group", "aria-label": title, open: folds.get(prefix) ?? true },
@@ -89,7 +29,7 @@ function section(view, prefix, signal) {
   );
   element.ontoggle = () => folds.set(prefix, element.open);
   const show = keyedChildren(element, signal);
-  view.session.watch(["params"], () => show(rowsOf(view, prefix)), signal);
+  view.session.watch(["params"], () => show(groupedRows(view).get(prefix) ?? []), signal);
   return element;
 }
 
@@ -144,7 +84,7 @@ export function panel(view, signal) {
   const groups = h("div");
   const show = keyedChildren(groups, signal);
   const update = () => {
-    const prefixes = [...groupsOf(session).keys()];
+    const prefixes = [...groupedRows(view).keys()];
     show(prefixes.map((prefix) => [prefix, (life) => section(view, prefix, life)]));
   };
   session.watch(["params"], update, signal);

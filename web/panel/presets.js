@@ -4,36 +4,64 @@ import { download, h } from "../kit/dom.js";
 import { toast } from "../kit/toast.js";
 
 /** @import { Session } from "../link/session.js" */
-/** @import { Param, Values } from "../link/types.js" */
+/** @import { Values } from "../link/types.js" */
 
 const FILE_MAX_BYTES = 1 << 20;
+/** Each of these decides which of the later parameters there are, and what their limits are. */
+const DECISIVE = [
+  /^data\.array$/,
+  /^data\.layout$/,
+  /^view\.plane$/,
+  /^(axis\.._mode|view\.pass)$/,
+];
+/** The server lists these only where they do something, so to lack one is no loss. */
+const OPTIONAL = /^(time|history|display)\./;
 
 /**
- * Whether a parameter outlasts this moment and this window.
- * @param {Param} param
- */
-const isSetting = ({ name, type, read_only }) =>
-  !read_only && type !== "event" && !name.startsWith("input.") && name !== "view.size";
-
-/**
+ * Sets the decisive parameters first, and waits each time for the list that follows from them.
  * @param {Session} session
- * @param {(param: Param) => Values[string]} pick
+ * @param {() => Values} wanted
+ * @returns {Promise<boolean>} Whether the server accepted everything.
  */
-function settings(session, pick) {
-  const params = [...session.params.values()].filter(isSetting);
-  return Object.fromEntries(params.map((param) => [param.name, pick(param)]));
+async function setInOrder(session, wanted) {
+  for (const pattern of DECISIVE) {
+    const changes = Object.entries(wanted()).filter(
+      ([name, value]) =>
+        pattern.test(name) && session.canSet(name) && session.values[name] !== value,
+    );
+    if (changes.length === 0) continue;
+    if (!(await session.set(Object.fromEntries(changes)))) return false;
+    await session.caughtUp();
+  }
+  return session.set(wanted());
 }
 
 /** @param {Session} session */
+const savedParams = (session) => [...session.params.values()].filter(({ saved }) => saved);
+
+/**
+ * A running clock is no part of the picture, but a paused one is.
+ * @param {Session} session
+ */
 export function save(session) {
-  const values = settings(session, ({ name }) => session.values[name]);
-  const text = `${JSON.stringify(values, null, 2)}\n`;
-  download(new Blob([text], { type: "application/json" }), `${session.name}.params.json`);
+  const { values } = session;
+  const names = savedParams(session)
+    .map(({ name }) => name)
+    .filter((name) => name !== "time.now" || values["time.paused"]);
+  const text = JSON.stringify(
+    Object.fromEntries(names.map((name) => [name, values[name]])),
+    null,
+    2,
+  );
+  download(new Blob([text, "\n"], { type: "application/json" }), `${session.label}.params.json`);
 }
 
 /** @param {Session} session */
 export function resetAll(session) {
-  session.set(settings(session, (param) => param.default));
+  setInOrder(session, () => {
+    const params = savedParams(session).filter(({ name }) => name !== "time.now");
+    return Object.fromEntries(params.map((param) => [param.name, param.default]));
+  });
 }
 
 /**
@@ -62,9 +90,11 @@ async function read(file) {
 async function loadFile(session, file) {
   const values = await read(file);
   const names = Object.keys(values);
-  const skipped = names.filter((name) => !session.canSet(name));
-  if (skipped.length === names.length) throw new Error(`it names no parameter of ${session.name}`);
-  if (!(await session.set(values))) return;
+  if (!names.some((name) => session.canSet(name))) {
+    throw new Error(`it names no parameter of ${session.label}`);
+  }
+  if (!(await setInOrder(session, () => values))) return;
+  const skipped = names.filter((name) => !session.canSet(name) && !OPTIONAL.test(name));
   if (skipped.length === 0) return toast(`Loaded ${file.name}`);
   const list = skipped.slice(0, 5).join(", ") + (skipped.length > 5 ? ", …" : "");
   toast(`Loaded ${file.name}, except what this stream lacks: ${list}`, "error");

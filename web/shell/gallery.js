@@ -2,8 +2,9 @@
 
 import { h, setText } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { dimensions } from "../kit/numbers.js";
-import { getFrame, getStreams } from "../link/api.js";
+import { clockTime, dimensions } from "../kit/numbers.js";
+import { getAccess, getFrame, getStreams, Refusal } from "../link/api.js";
+import { removeButton } from "./removal.js";
 import { openDialog } from "./sheets.js";
 import { TILES_MAX } from "./stage.js";
 
@@ -15,26 +16,36 @@ const THUMBNAIL_WAIT_MS = 3000;
 /** The last thumbnails, shown until fresh ones come. @type {Map<string, string>} */
 const thumbnails = new Map();
 
+/** @param {Summary} stream */
+function factsOf(stream) {
+  const { width, viewers, state, ended_at } = stream;
+  const facts = [
+    state === "waiting" && "No picture yet",
+    state === "ended" && `Ended${ended_at ? ` at ${clockTime(1000 * ended_at)}` : ""}`,
+    width > 0 && state !== "waiting" && dimensions(stream),
+    viewers > 0 && `${viewers} watching`,
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
 /**
  * @param {Summary} stream
  * @param {boolean} isOpen
  * @param {() => void} open
  */
 function card(stream, isOpen, open) {
-  const { name, width, viewers, error } = stream;
+  const { name, label = name, error } = stream;
   const image = h("img", { alt: "", src: thumbnails.get(name) });
-  const facts = [width > 0 && dimensions(stream), viewers > 0 && `${viewers} watching`];
-  const detail = h("small", { class: error ? "bad" : undefined });
-  setText(detail, error ?? facts.filter(Boolean).join(" · "));
-  const tick = h("input", { type: "checkbox", checked: isOpen, "aria-label": `Tile ${name}` });
+  const detail = h("small", { class: error ? "bad" : undefined }, error ?? factsOf(stream));
+  const tick = h("input", { type: "checkbox", checked: isOpen, "aria-label": `Tile ${label}` });
   const element = h(
     "li",
-    {},
+    { "data-state": stream.state },
     h(
       "button",
       { onclick: open, "aria-current": String(isOpen) },
       h("span", { class: "thumbnail" }, image),
-      h("b", {}, name),
+      h("b", { title: label }, label),
       detail,
     ),
     h("label", { class: "tick", title: "Choose for tiling" }, tick, icon("check")),
@@ -48,12 +59,14 @@ function card(stream, isOpen, open) {
       image.src = URL.createObjectURL(picture);
       thumbnails.set(name, image.src);
     } catch (failure) {
+      // A program that has shown nothing has no thumbnail, and that is no error.
+      if (failure instanceof Refusal && failure.status === 503 && stream.state !== "live") return;
       detail.className = "bad";
       setText(detail, /** @type {Error} */ (failure).message);
       image.replaceWith(icon("alert"));
     }
   }
-  return { name, element, tick, develop };
+  return { stream, element, tick, develop };
 }
 
 /**
@@ -80,17 +93,25 @@ export function openGallery(stage) {
       stage.open(names);
     };
 
-    const fill = (/** @type {Summary[]} */ streams) => {
+    const fill = (/** @type {[Summary[], {can_control: boolean}]} */ [streams, access]) => {
       const cards = streams.map((stream) =>
         card(stream, stage.names.includes(stream.name), () => show([stream.name])),
       );
-      const ticked = () => cards.filter(({ tick }) => tick.checked).map(({ name }) => name);
+      const ticked = () =>
+        cards.flatMap(({ tick, stream }) => (tick.checked && tick.isConnected ? stream.name : []));
       const count = () => {
         const { length } = ticked();
         tile.disabled = length < 2 || length > TILES_MAX;
         tile.replaceChildren(icon("grid"), length < 2 ? "Tile" : `Tile ${length} streams`);
         if (length > TILES_MAX) setText(hint, `At most ${TILES_MAX} streams can be tiled.`);
       };
+      for (const { stream, element } of cards) {
+        const removed = () => {
+          element.remove();
+          count();
+        };
+        if (stream.removable && access.can_control) element.append(removeButton(stream, removed));
+      }
       list.append(...cards.map(({ element }) => element));
       list.onchange = count;
       tile.onclick = () => show(ticked());
@@ -99,7 +120,9 @@ export function openGallery(stage) {
       /** @type {HTMLElement | null} */ (list.querySelector("[aria-current=true]"))?.focus();
       developAll(cards, signal);
     };
-    getStreams().then(fill, (error) => setText(hint, `No list of streams: ${error.message}`));
+    Promise.all([getStreams(), getAccess()]).then(fill, (error) =>
+      setText(hint, `No list of streams: ${error.message}`),
+    );
     return [list, h("footer", {}, hint, tile)];
   });
 }

@@ -5,11 +5,26 @@ import { ZOOM_STEP } from "../view/overlays.js";
 import { openGallery } from "./gallery.js";
 import { openDialog } from "./sheets.js";
 import { saveFrame } from "./snapshot.js";
-import { nextComparison, pin, restart, step, togglePause } from "./transport.js";
+import { nextComparison, pin, restart, step, togglePause, unpin } from "./transport.js";
 import { toggleFullScreen, togglePanel, toggleTheme } from "./window.js";
 
 /** @import { Stage } from "./stage.js" */
-/** @typedef {(view: import("../view/view.js").View, stage: Stage) => unknown} Action */
+/** @import { View } from "../view/view.js" */
+/** @typedef {(view: View, stage: Stage) => unknown} Action */
+
+/**
+ * Where there is no clock, its keys work an axis.
+ * @param {View} view
+ */
+const hasOnlyAxes = ({ session, player }) =>
+  !session.params.has("time.paused") && player.axis !== undefined;
+
+/**
+ * @param {View} view
+ * @param {1 | -1} direction
+ */
+const stepFrame = (view, direction) =>
+  hasOnlyAxes(view) ? view.player.step(direction) : step(view.session, direction);
 
 /**
  * An entry with no action is a gesture, or a key that the picture handles itself.
@@ -17,12 +32,23 @@ import { toggleFullScreen, togglePanel, toggleTheme } from "./window.js";
  */
 const SHORTCUTS = {
   Time: [
-    ["Space", "Pause or play", ({ session }) => togglePause(session)],
-    [",", "One frame back", ({ session }) => step(session, -1)],
-    [".", "One frame on", ({ session }) => step(session, 1)],
+    [
+      "Space",
+      "Pause or play",
+      (view) => (hasOnlyAxes(view) ? view.player.toggle() : togglePause(view.session)),
+    ],
+    [",", "One frame back", (view) => stepFrame(view, -1)],
+    [".", "One frame on", (view) => stepFrame(view, 1)],
     ["R", "Restart", ({ session }) => restart(session)],
     ["P", "Pin this frame", ({ session }) => pin(session)],
+    ["U", "Remove the pin", ({ session }) => unpin(session)],
     ["C", "Compare: wipe, difference, off", ({ session }) => nextComparison(session)],
+  ],
+  "An array’s axes": [
+    ["J", "One slice back", ({ player }) => player.step(-1)],
+    ["K", "One slice on", ({ player }) => player.step(1)],
+    ["L", "Play along the axis", ({ player }) => player.toggle()],
+    ["A", "Next axis", ({ player }) => player.nextAxis()],
   ],
   Picture: [
     ["+", "Zoom in", ({ navigator }) => navigator.zoom(ZOOM_STEP)],
@@ -30,6 +56,7 @@ const SHORTCUTS = {
     ["0", "Reset the view", ({ navigator }) => navigator.reset()],
     ["1", "Actual pixels", ({ navigator }) => navigator.actualSize()],
     ["S", "Save as PNG", ({ session }) => saveFrame(session, "png")],
+    ["V", "Record a video", () => byId("record").click()],
     ["F", "Full screen", toggleFullScreen],
   ],
   Page: [
@@ -64,7 +91,7 @@ export function openHelp() {
 }
 
 /** These act again while their key is held. */
-const REPEATING = [",", ".", "+", "-"];
+const REPEATING = [",", ".", "+", "-", "J", "K"];
 
 /**
  * Whether the focused element has its own use for the key. Space presses a button only for someone

@@ -1,55 +1,86 @@
-/** @file Downloads any pass, as a picture or as its exact data. */
+/** @file Downloads what is on show, or any pass, as a picture or as its exact data. */
 
 import { download, h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { toast } from "../kit/toast.js";
-import { getFrame } from "../link/api.js";
+import { getArray, getFrame } from "../link/api.js";
+import { stackParams } from "../link/axes.js";
 
 /** @import { Session } from "../link/session.js" */
 
-const FORMATS = [
-  ["png", "PNG", "The picture, lossless"],
-  ["jpg", "JPEG", "The picture, smaller"],
-  ["npy", "NumPy array", "The data, at full size and depth"],
-];
+/** A download that takes longer than this says that it has begun. */
+const QUICK_MS = 700;
+
+/**
+ * @param {string} file
+ * @param {Promise<Blob>} content
+ */
+async function save(file, content) {
+  const timer = setTimeout(() => toast(`Fetching ${file}…`), QUICK_MS);
+  try {
+    download(await content, file);
+    toast(`Saved ${file}`);
+  } catch (error) {
+    toast(`Cannot save ${file}: ${/** @type {Error} */ (error).message}`, "error");
+  }
+  clearTimeout(timer);
+}
 
 /**
  * @param {Session} session
  * @param {string} format
  * @param {string} [pass] The one on show, unless given.
  */
-export async function saveFrame(session, format, pass) {
-  const file = `${session.name}${pass && pass !== session.name ? `-${pass}` : ""}.${format}`;
-  try {
-    download(await getFrame(session.name, format, pass ? { pass } : {}), file);
-    toast(`Saved ${file}`);
-  } catch (error) {
-    toast(`Cannot save ${file}: ${/** @type {Error} */ (error).message}`, "error");
+export function saveFrame({ name, label, values }, format, pass) {
+  const file = `${label}${pass && pass !== name ? `-${pass}` : ""}.${format}`;
+  const isOther = pass && pass !== values["view.pass"];
+  return save(file, getFrame(name, format, isOther ? { pass } : {}));
+}
+
+/**
+ * @param {string} title
+ * @param {string} detail
+ * @param {() => void} onclick
+ */
+function choice(title, detail, onclick) {
+  const text = h("span", {}, h("b", {}, title), h("small", {}, detail));
+  return h("button", { class: "choice", popovertarget: "snapshot", onclick }, text, icon("save"));
+}
+
+/**
+ * @param {Session} session
+ * @param {(format: string) => () => void} frame Makes the action that saves the chosen pass.
+ */
+function dataChoices(session, frame) {
+  const { name, label, stats } = session;
+  const whole = (/** @type {string} */ file) => () => save(file, getArray(name));
+  if (session.params.has("camera.yaw") && !stats.array) {
+    return [choice("NumPy array", "The points, in their own coordinates", whole(`${label}.npy`))];
   }
+  if (!stats.array || stackParams(session).length === 0) {
+    return [choice("NumPy array", "The data, at full size and depth", frame("npy"))];
+  }
+  const form = `${stats.array.shape.join(" × ")}, ${stats.array.type}`;
+  return [
+    choice("NumPy array", "The plane on show, at full size and depth", frame("npy")),
+    choice("Whole array", form, whole(`${label}-whole.npy`)),
+  ];
 }
 
 /** @param {Session} session */
 export function snapshot(session) {
   const passes = session.params.get("view.pass")?.options ?? [];
-  const select = h(
-    "select",
-    {},
-    ...passes.map((value) =>
-      h("option", { value, selected: value === session.values["view.pass"] }, value),
-    ),
+  const options = passes.map((value) =>
+    h("option", { value, selected: value === session.values["view.pass"] }, value),
   );
-  const buttons = FORMATS.map(([format, title, detail]) =>
-    h(
-      "button",
-      {
-        class: "choice",
-        popovertarget: "snapshot",
-        onclick: () => saveFrame(session, format, select.value),
-      },
-      h("span", {}, h("b", {}, title), h("small", {}, detail)),
-      icon("save"),
-    ),
-  );
-  const choice = h("label", { class: "control" }, h("span", { class: "label" }, "Pass"), select);
-  return [h("h2", {}, "Snapshot"), ...(passes.length > 1 ? [choice] : []), ...buttons];
+  const select = h("select", {}, ...options);
+  const frame = (/** @type {string} */ format) => () => saveFrame(session, format, select.value);
+  const pass = h("label", { class: "control" }, h("span", { class: "label" }, "Pass"), select);
+  return [
+    h("h2", {}, "Snapshot"),
+    ...(passes.length > 1 ? [pass] : []),
+    choice("PNG", "The picture, lossless", frame("png")),
+    choice("JPEG", "The picture, smaller", frame("jpg")),
+    ...dataChoices(session, frame),
+  ];
 }

@@ -47,6 +47,10 @@ export class Stage {
     return [...this.#views.keys()];
   }
 
+  get sessions() {
+    return [...this.#views.values()].map(({ session }) => session);
+  }
+
   /** Shows the streams that the address names, or else the server's first. */
   async followAddress() {
     clearTimeout(this.#poll);

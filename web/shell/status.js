@@ -22,6 +22,18 @@ const STATES = {
 };
 
 /**
+ * @param {Session} session
+ * @returns {[state: string, text: string]}
+ */
+function stateOf({ state, stats, isStalled, wasRemoved }) {
+  if (wasRemoved) return ["removed", "Removed"];
+  if (state !== "open") return [state, STATES[state]];
+  if (isStalled) return ["stalled", "Rendering is held up"];
+  if (stats.state === "ended") return ["ended", "Ended"];
+  return stats.state === "waiting" ? ["waiting", "Waiting"] : [state, STATES[state]];
+}
+
+/**
  * Calls `update` a few times a second while pictures flow, and not at all at rest.
  * @param {Session} session
  * @param {() => void} update
@@ -94,12 +106,13 @@ export function status(session, signal) {
     cells[left.indexOf("video")].title = session.noVideo;
   };
   const mark = () => {
-    setText(state, STATES[session.state]);
-    state.dataset.state = session.state;
+    const [kind, text] = stateOf(session);
+    setText(state, text);
+    state.dataset.state = kind;
     exact.hidden = session.state !== "open" || !session.frame?.isExact;
   };
   watchRates(session, update, signal);
-  session.watch(["frame", "state"], mark, signal);
+  session.watch(["frame", "stats", "state"], mark, signal);
   return [
     state,
     h("button", more, ...cells.slice(0, left.length), icon("chevron")),

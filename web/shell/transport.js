@@ -44,6 +44,9 @@ export const restart = (session) => session.set({ "time.restart": true, "history
 /** @param {Session} session */
 export const pin = (session) => session.set({ "history.pin": true });
 
+/** @param {Session} session */
+export const unpin = (session) => session.set({ "history.unpin": true, "history.compare": "off" });
+
 /**
  * Pins the frame on show, if there is nothing yet to compare with.
  * @param {Session} session
@@ -68,23 +71,42 @@ export function nextComparison(session) {
 function clock(session, signal) {
   const pause = iconButton("pause", "Pause", { onclick: () => togglePause(session) }, "Space");
   const showIcon = refiller(pause, (/** @type {"play" | "pause"} */ name) => [icon(name)]);
+  const buttons = Object.entries({
+    "time.restart": iconButton("restart", "Restart", { onclick: () => restart(session) }, "R"),
+    "time.paused": pause,
+    "time.step": iconButton("step", "Step", { onclick: () => step(session, 1) }, "."),
+  });
   const element = h(
     "fieldset",
     { class: "clock", "aria-label": "Time" },
-    iconButton("restart", "Restart", { onclick: () => restart(session) }, "R"),
-    pause,
-    iconButton("step", "Step", { onclick: () => step(session, 1) }, "."),
+    ...buttons.map(([, button]) => button),
   );
   const update = () => {
     const isPaused = session.values["time.paused"];
-    element.hidden = !session.params.has("time.paused");
-    element.disabled = !session.canSet("time.paused");
+    for (const [name, button] of buttons) {
+      button.hidden = !session.params.has(name);
+      button.disabled = !session.canSet(name);
+    }
+    element.hidden = buttons.every(([, button]) => button.hidden);
     showIcon(isPaused ? "play" : "pause");
     pause.ariaLabel = isPaused ? "Play" : "Pause";
     pause.title = `${pause.ariaLabel} (Space)`;
   };
   session.watch(["values", "state"], update, signal);
   return element;
+}
+
+/**
+ * What the button beside the stored frames says.
+ * @param {Session} session
+ */
+function momentOf(session) {
+  const back = session.number("history.back");
+  if (back > 0) return `−${back}`;
+  if (session.state !== "open") return "Offline";
+  if (session.stats.state === "ended") return "Ended";
+  if (session.stats.state === "waiting") return "Waiting";
+  return session.values["time.paused"] ? "Paused" : "Live";
 }
 
 /**
@@ -100,18 +122,19 @@ function history(session, signal) {
   const modes = segments("Compare with the pinned frame", COMPARISONS, (mode) => {
     compare(session, mode);
   });
+  const unpinButton = iconButton("close", "Remove the pin", { onclick: () => unpin(session) }, "U");
+  const comparison = h("div", { class: "comparison" }, modes.element, unpinButton);
   const element = h(
     "fieldset",
     { class: "history", "aria-label": "History" },
     scrubber,
     live,
     pinButton,
-    modes.element,
+    comparison,
   );
   const update = () => {
     const back = session.number("history.back");
     const reach = Math.max(reachOf(session), back);
-    const isLive = back === 0 && !session.values["time.paused"];
     const isPinned = Boolean(session.stats.history?.pinned);
     element.hidden = !session.params.has("history.back");
     element.disabled = !session.canSet("history.back");
@@ -120,11 +143,11 @@ function history(session, signal) {
     scrubber.value = String(-back);
     scrubber.ariaValueText = back ? `${back} back` : "newest";
     scrubber.style.setProperty("--to", percent(1 - back / Math.max(reach, 1)));
-    setText(live, back ? `−${back}` : isLive ? "Live" : "Paused");
-    live.classList.toggle("on", isLive);
+    setText(live, momentOf(session));
+    live.classList.toggle("on", live.textContent === "Live");
     pinButton.classList.toggle("on", isPinned);
     const mode = String(session.values["history.compare"]);
-    modes.element.hidden = !isPinned && mode === "off";
+    comparison.hidden = !isPinned && mode === "off";
     modes.show(mode);
   };
   session.watch(["values", "stats", "state"], update, signal);

@@ -20,6 +20,7 @@ export class Fit {
   constructor(session, canvas, signal) {
     this.#session = session;
     this.share = Number(recall("sessionStorage", `resolution ${session.name}`)) || 1;
+    session.wantedSize = () => this.#size;
     const observer = new ResizeObserver(([entry]) => this.#resized(entry));
     // Safari cannot count device pixels.
     const canCount = "devicePixelContentBoxSize" in ResizeObserverEntry.prototype;
@@ -45,11 +46,15 @@ export class Fit {
   }
 
   apply() {
-    if (this.#pixels.includes(0)) return;
-    const size = this.#pixels.map((side) => Math.ceil(side * this.share));
-    if (String(size) !== String(this.#session.vector("view.size"))) {
+    const size = this.#size;
+    if (size && String(size) !== String(this.#session.vector("view.size"))) {
       this.#session.set({ "view.size": size });
     }
+  }
+
+  get #size() {
+    if (this.#pixels.includes(0)) return undefined;
+    return this.#pixels.map((side) => Math.ceil(side * this.share));
   }
 
   /** @param {ResizeObserverEntry} entry */

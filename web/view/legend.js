@@ -1,9 +1,16 @@
-/** @file Says what colours mean: a labelled bar for one channel, a wheel for two. */
+/** @file Says what colours mean: a bar for one channel, a wheel for two, swatches for classes. */
 
 import { h, refiller } from "../kit/dom.js";
-import { brief, digitsFor } from "../kit/numbers.js";
+import { icon } from "../kit/icons.js";
+import { brief, digitsFor, exact } from "../kit/numbers.js";
+import { channelOf } from "../link/channels.js";
 
+/** @import { Session } from "../link/session.js" */
 /** @import { Display } from "../link/types.js" */
+/** @typedef {{name: string, colour: string}} Swatch */
+
+/** @type {Record<string, string | undefined>} */
+const NAMES = { scalar: "Colour bar", vector: "Direction wheel" };
 
 /** @param {Display} display */
 function colourBar({ range, log, colours = [] }) {
@@ -24,20 +31,68 @@ function directionWheel({ range, colours = [] }) {
   return [wheel, h("p", {}, h("span", { class: "place" }, "Magnitude"), `${low} to ${high}`)];
 }
 
-/** @param {import("../link/session.js").Session} session */
-export function legend(session) {
-  const element = h("div", { role: "group" });
-  const show = refiller(element, (/** @type {Display} */ display) =>
-    display.mode === "vector" ? directionWheel(display) : colourBar(display),
-  );
-  session.watch(["stats"], () => {
-    const { display } = session.stats;
-    element.hidden = !display || display.mode === "colour";
-    if (!display || element.hidden) return;
-    element.className = `legend glass ${display.mode}`;
-    element.ariaLabel = display.mode === "vector" ? "Direction wheel" : "Colour bar";
-    show(display);
-    element.style.setProperty("--length", String(element.textContent?.length));
+/** @param {Swatch[]} swatches */
+function swatchList(swatches) {
+  const items = swatches.map(({ name, colour }) => {
+    const item = h("li", { class: "swatch" }, name);
+    item.style.setProperty("--swatch", colour);
+    return item;
   });
+  return h("ul", {}, ...items);
+}
+
+/**
+ * @param {Session} session
+ * @param {Display} display
+ * @returns {Swatch[]}
+ */
+function swatchesOf(session, { mode, classes = [], missing }) {
+  const channels = mode === "composite" ? (session.stats.channels ?? []) : [];
+  return [
+    ...channels.map((_, i) => channelOf(session, i)).filter(({ isVisible }) => isVisible),
+    ...classes.map(({ value, colour }) => ({ name: exact(value), colour })),
+    ...(missing ? [{ name: "No data", colour: missing }] : []),
+  ];
+}
+
+/** @param {[Display, Swatch[]]} subject */
+function explain([display, swatches]) {
+  const { mode, difference, range } = display;
+  const scale = mode === "colour" ? `, 0 to ${brief(range[1])}` : "";
+  return [
+    Boolean(difference) && h("p", { class: "place title" }, `|Current − pinned|${scale}`),
+    ...(mode === "scalar" ? colourBar(display) : []),
+    mode === "vector" && h("div", { class: "compass" }, ...directionWheel(display)),
+    swatches.length > 0 && swatchList(swatches),
+  ];
+}
+
+/** @param {Session} session */
+export function legend(session) {
+  const element = h("div", { role: "group", hidden: true });
+  const show = refiller(element, explain);
+  session.watch(["stats", "values"], () => {
+    const { display } = session.stats;
+    if (display) show([display, swatchesOf(session, display)]);
+    element.hidden = !display || !element.hasChildNodes();
+    if (!display) return;
+    element.className = `legend glass ${display.mode}`;
+    element.ariaLabel = NAMES[display.mode] ?? "Legend";
+    const length = element.querySelector(".ticks")?.textContent?.length ?? 0;
+    element.style.setProperty("--length", String(length));
+  });
+  return element;
+}
+
+/**
+ * Says on the picture itself why it is black or flat, as with a log scale over negative data.
+ * @param {Session} session
+ */
+export function displayWarning(session) {
+  const element = h("div", { class: "warning", role: "status" });
+  const show = refiller(element, (/** @type {string} */ text) => [
+    text !== "" && h("p", { class: "glass" }, icon("info"), h("span", {}, text)),
+  ]);
+  session.watch(["stats"], () => show(session.stats.display?.warning ?? ""));
   return element;
 }

@@ -111,11 +111,15 @@ export class Navigator {
     this.#session.set(Object.fromEntries(framing.map((param) => [param.name, param.default])));
   }
 
-  /** CSS pixels for each pixel of the data, at a zoom of 1. */
+  /** CSS pixels for the width of a pixel of the data, at a zoom of 1. */
   get #fitted() {
     const { box } = this;
     const data = this.#session.stats.data ?? box;
-    return Math.min(box.width / data.width, box.height / data.height);
+    return Math.min(box.width / data.width, box.height / (data.height * this.#aspect));
+  }
+
+  get #aspect() {
+    return this.#session.stats.display?.aspect ?? 1;
   }
 
   /**
@@ -147,7 +151,7 @@ export class Navigator {
     const zoom = this.#limit("view.zoom", before * factor);
     const center = /** @type {const} */ (["x", "y"]).map((axis, i) => {
       const shift = (from[axis] - middle[axis]) / before - (to[axis] - middle[axis]) / zoom;
-      const side = this.#fitted * (i ? data.height : data.width);
+      const side = this.#fitted * (i ? data.height * this.#aspect : data.width);
       return clamp(this.#session.vector("view.center")[i] + shift / side, 0, 1);
     });
     this.#session.set({ "view.zoom": zoom, "view.center": center });

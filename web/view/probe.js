@@ -1,23 +1,22 @@
 /** @file The stored samples under the cursor, asked of the server. */
 
 import { h, refiller } from "../kit/dom.js";
-import { exact } from "../kit/numbers.js";
 import { pointOf } from "./gestures.js";
+import { describeProbe } from "./reading.js";
 
-/** @import { Sample } from "../link/types.js" */
+/** @import { Line } from "./reading.js" */
 
 const REST_MS = 50;
-const CHANNELS = [[""], ["x", "y"], ["R", "G", "B"], ["R", "G", "B", "A"]];
 
-/** @param {{x: number, y: number, samples: Sample[]}} reading */
-function describe({ x, y, samples }) {
-  const names = CHANNELS[samples.length - 1];
-  return [
-    h("span", { class: "place" }, `${x}, ${y}`),
-    ...samples.map((sample, i) =>
-      h("span", { class: "sample" }, h("i", { class: names[i] }, names[i]), exact(sample)),
-    ),
-  ];
+/** @param {Line} line */
+function lineOf(line) {
+  const cells = line.map(({ kind, name = "", colour, text }) => {
+    const label = h("i", { class: /^[RGB]$/.test(name) ? name : undefined }, name);
+    if (colour) label.style.setProperty("--swatch", colour);
+    label.classList.toggle("swatch", colour !== undefined);
+    return h("span", { class: kind }, label, text);
+  });
+  return h("p", {}, ...cells);
 }
 
 /**
@@ -27,8 +26,8 @@ function describe({ x, y, samples }) {
  * @param {AbortSignal} signal
  */
 export function probe(session, navigator, canvas, signal) {
-  const element = h("p", { class: "probe glass", hidden: true });
-  const show = refiller(element, describe);
+  const element = h("div", { class: "probe glass", hidden: true });
+  const show = refiller(element, (/** @type {Line[]} */ lines) => lines.map(lineOf));
   /** @type {import("./navigator.js").Point | undefined} */
   let cursor;
   let isAsking = false;
@@ -43,10 +42,10 @@ export function probe(session, navigator, canvas, signal) {
       isStale = false;
       const at = cursor && navigator.locate(cursor);
       if (!at) break;
-      const [x, y] = [Math.floor(at.x), Math.floor(at.y)];
-      const samples = await session.probe(x, y);
-      element.hidden = !samples || !cursor;
-      if (samples) show({ x, y, samples });
+      const answer = await session.probe(Math.floor(at.x), Math.floor(at.y));
+      const lines = answer ? describeProbe(session, answer) : [];
+      element.hidden = lines.length === 0 || !cursor;
+      show(lines);
       await new Promise((resolve) => setTimeout(resolve, REST_MS));
     }
     isAsking = false;
@@ -66,6 +65,6 @@ export function probe(session, navigator, canvas, signal) {
   );
   canvas.addEventListener("keyup", ({ key }) => key.startsWith("Arrow") && aim(navigator.middle));
   canvas.addEventListener("blur", () => aim(undefined));
-  session.watch(["frame"], () => cursor && ask());
+  session.watch(["frame", "stats"], () => cursor && ask());
   return element;
 }

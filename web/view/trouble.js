@@ -3,6 +3,7 @@
 import { h, refiller } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { clockTime } from "../kit/numbers.js";
+import { removeButton } from "../shell/removal.js";
 import { signIn } from "../shell/sign-in.js";
 
 /** @import { SourceLine } from "../link/types.js" */
@@ -16,6 +17,13 @@ export function waiting(title, detail) {
   return h("div", { class: "waiting" }, h("i"), h("h2", {}, title), h("p", {}, detail));
 }
 
+/**
+ * @param {string} title
+ * @param {string} detail
+ */
+const notice = (title, detail) =>
+  h("div", { class: "waiting" }, h("h2", {}, title), h("p", {}, detail));
+
 /** @param {number} [heardAt] When the server last answered, if it ever did. */
 export function unreachable(heardAt) {
   const since = heardAt ? `has not answered since ${clockTime(heardAt)}` : "does not answer";
@@ -26,14 +34,20 @@ export function unreachable(heardAt) {
  * @param {State} state
  * @param {import("../link/session.js").Session} session
  */
-function explain(state, { name, heardAt }) {
+function explain(state, { label, heardAt, wasRemoved, stats }) {
+  if (wasRemoved && state !== "refused") {
+    return notice(`“${label}” was removed`, "Another stream of this name would show here.");
+  }
   return {
     connecting: () => waiting("Connecting…", false),
-    open: () => waiting("Waiting for the first picture…", false),
+    open: () =>
+      stats.state === "ended"
+        ? notice("There is no picture", "The program ended before it showed one.")
+        : waiting("Waiting for the first picture…", false),
     silent: () =>
       waiting("The server does not answer", "It is stopped or overloaded, or the link is down."),
     lost: () => unreachable(heardAt),
-    missing: () => waiting(`There is no stream named “${name}”`, "It shows here once it starts."),
+    missing: () => waiting(`There is no stream named “${label}”`, "It shows here once it starts."),
     blocked: () =>
       waiting(
         "The WebSocket is refused",
@@ -74,7 +88,7 @@ function errorCard({ message, excerpt }) {
 export function trouble(session) {
   const veil = h("div", { class: "veil", role: "status" });
   const errors = h("div", { class: "errors", role: "alert" });
-  const showState = refiller(veil, (/** @type {State | false} */ state) => [
+  const showState = refiller(veil, (/** @type {[State | false, unknown]} */ [state]) => [
     state && explain(state, session),
   ]);
   const showError = refiller(errors, (/** @type {Parameters<errorCard>[0] | false} */ error) => [
@@ -84,7 +98,30 @@ export function trouble(session) {
     const { state, stats, frame } = session;
     const message = (state === "open" && stats.error) || session.failure;
     showError(message !== "" && { message, excerpt: stats.excerpt ?? [] });
-    showState((state !== "open" || !(frame || message)) && state);
+    const isVeiled = state !== "open" || !(frame || message);
+    showState([isVeiled && state, state === "open" && stats.state]);
   });
   return [errors, veil];
+}
+
+/**
+ * Says that the picture is the last of a program that has left.
+ * @param {import("../link/session.js").Session} session
+ */
+export function endedBanner(session) {
+  const element = h("div", { class: "ended", role: "status" });
+  const show = refiller(element, (/** @type {[number | false, boolean]} */ [at, canRemove]) => [
+    at !== false &&
+      h(
+        "p",
+        { class: "glass" },
+        h("span", {}, `The program ended${at ? ` at ${clockTime(1000 * at)}` : ""}`),
+        canRemove && removeButton(session),
+      ),
+  ]);
+  session.watch(["stats", "state"], () => {
+    const { state, ended_at = 0 } = session.stats;
+    show([session.state === "open" && state === "ended" && ended_at, session.canControl]);
+  });
+  return element;
 }

@@ -1,16 +1,18 @@
 /** @file One stream's picture, and all that lies over it. */
 
-import { h } from "../kit/dom.js";
+import { h, setText } from "../kit/dom.js";
 import { iconButton } from "../kit/icons.js";
 import { Session } from "../link/session.js";
 import { Fit } from "./fit.js";
 import { followGestures } from "./gestures.js";
 import { forwardKeys } from "./keys.js";
-import { legend } from "./legend.js";
+import { displayWarning, legend } from "./legend.js";
+import { marks } from "./marks.js";
 import { Navigator } from "./navigator.js";
 import { wipe, zoomBar } from "./overlays.js";
+import { Player } from "./player.js";
 import { probe } from "./probe.js";
-import { trouble } from "./trouble.js";
+import { endedBanner, trouble } from "./trouble.js";
 
 export class View {
   #life = new AbortController();
@@ -34,25 +36,34 @@ export class View {
     this.navigator = new Navigator(this.session, canvas);
     this.fit = new Fit(this.session, canvas, signal);
 
+    this.player = new Player(this.session, signal);
+
+    const { tiles, scale } = marks(this.session, this.navigator, canvas, signal);
+    const caption = h("span");
     const close = iconButton("close", `Close ${name}`, { onclick: dismissed });
     this.element = h(
       "section",
       { class: "view", "aria-label": `Stream ${name}` },
       canvas,
+      tiles,
       wipe(this.session, this.navigator),
-      h("header", { class: "caption glass" }, h("span", {}, name), close),
+      h("header", { class: "caption glass" }, caption, close),
       forwardKeys(this.session, canvas),
       h(
         "div",
         { class: "readings" },
         probe(this.session, this.navigator, canvas, signal),
+        displayWarning(this.session),
+        scale,
         legend(this.session),
       ),
       zoomBar(this.session, this.navigator),
       ...trouble(this.session),
+      endedBanner(this.session),
     );
     followGestures(canvas, this.session, this.navigator);
     this.session.watch(["params", "state"], () => {
+      setText(caption, this.session.label);
       canvas.dataset.drag = this.navigator.drag;
       this.element.dataset.state = this.session.state;
     });

@@ -1,0 +1,104 @@
+/** @file Which controls a stream's parameters get, and in which group of the panel each stands. */
+
+import { h } from "../kit/dom.js";
+import { indexParams } from "../link/axes.js";
+import { axisControl, layoutControl, yuvInUse } from "./array.js";
+import { channelControl } from "./channel.js";
+import { control } from "./controls.js";
+import { displayLevels } from "./levels.js";
+
+/** @import { Param } from "../link/types.js" */
+/** @import { View } from "../view/view.js" */
+/** @typedef {[key: string, build: (signal: AbortSignal) => Element]} Row */
+
+/** The server's own groups, in order. The passes' groups come after the first. */
+export const TITLES = new Map([
+  ["data", "Data"],
+  ["channels", "Channels"],
+  ["display", "Display"],
+  ["camera", "Camera"],
+  ["view", "View"],
+  ["time", "Time"],
+  ["history", "History"],
+]);
+/** These have their controls on the picture or in the transport bar. */
+const ELSEWHERE =
+  /^(input\..*|time\.(paused|step|restart|now)|history\.(back|pin|unpin|compare|wipe))$/;
+/** These come first in their groups, in this order. */
+const LEADING = ["data.array", "data.layout", "view.plane", "display.range", "view.pass"];
+const AXIS = /^axis\.[a-z](?=(_mode)?$)/;
+const CHANNEL = /^channel(\d)\.(range|color|visible|auto)$/;
+
+/** @param {Param} param */
+function groupOf({ name }) {
+  if (name === "data.missing") return "display";
+  if (AXIS.test(name) || /^(view\.plane$|yuv\.)/.test(name)) return "data";
+  return CHANNEL.test(name) ? "channels" : (name.match(/^[^.]+(?=\.)/)?.[0] ?? "");
+}
+
+/**
+ * Parameters that share a control give the same key. Any other's key is its description.
+ * @param {View} view
+ * @param {Param} param
+ * @returns {Row}
+ */
+function rowOf(view, param) {
+  const { session } = view;
+  const { name } = param;
+  const axis = name.match(AXIS)?.[0];
+  const channel = name.match(CHANNEL)?.[1];
+  if (axis) return [axis, (signal) => axisControl(view, axis, signal)];
+  if (channel) return [channel, (signal) => channelControl(session, Number(channel), signal)];
+  if (name === "data.layout") return [name, (signal) => layoutControl(session, signal)];
+  if (name === "display.range") return [name, (signal) => displayLevels(session, signal)];
+  return [JSON.stringify(param), (signal) => control(session, param, signal)];
+}
+
+/**
+ * @param {View} view
+ * @param {AbortSignal} signal
+ */
+function fitButton({ session, fit }, signal) {
+  const button = h("button", { class: "button", onclick: () => fit.apply() }, "Fit to this window");
+  const update = () => {
+    button.hidden = !session.canSet("view.size");
+  };
+  session.watch(["state", "params"], update, signal);
+  return button;
+}
+
+/** @param {View} view */
+function shownParams({ session }) {
+  // A TIFF's page counts through the same pictures as its axes.
+  const hasAxes = session.params.has("data.layout") && indexParams(session).length > 0;
+  const isShown = (/** @type {Param} */ { name }) =>
+    !ELSEWHERE.test(name) && !(hasAxes && name === "page");
+  const rank = (/** @type {Param} */ { name }) =>
+    LEADING.includes(name)
+      ? LEADING.indexOf(name)
+      : LEADING.length + Number(name === "data.missing");
+  return [...session.params.values()].filter(isShown).sort((a, b) => rank(a) - rank(b));
+}
+
+/**
+ * @param {View} view
+ * @returns {Map<string, Row[]>} By group, in the panel's order.
+ */
+export function groupedRows(view) {
+  const { session } = view;
+  const order = [...TITLES.keys()];
+  const place = (/** @type {string} */ group) => (TITLES.has(group) ? order.indexOf(group) : 0.5);
+  const groups = [...Map.groupBy(shownParams(view), groupOf)].sort(
+    ([a], [b]) => place(a) - place(b),
+  );
+  return new Map(
+    groups.map(([group, params]) => {
+      const rows = new Map(params.map((param) => rowOf(view, param)));
+      if (group === "view") rows.set("fit", (signal) => fitButton(view, signal));
+      if (group === "data" && session.params.has("yuv.matrix")) {
+        rows.set("yuv", (signal) => yuvInUse(session, signal));
+      }
+      return [group, [...rows]];
+    }),
+  );
+}

@@ -1,0 +1,94 @@
+/** @file The record button, which saves the live stream as an MP4 file. */
+
+import { download, h, setText } from "../kit/dom.js";
+import { iconButton } from "../kit/icons.js";
+import { minutesAndSeconds } from "../kit/numbers.js";
+import { toast } from "../kit/toast.js";
+import { getVideo } from "../link/api.js";
+
+/** @import { Session } from "../link/session.js" */
+
+/** The recording waits in the browser until it is saved. */
+const MAX_BYTES = 2e9;
+/** Chunks are gathered into Blobs of this size, which the browser may keep on disk. */
+const BLOB_BYTES = 16 << 20;
+
+/**
+ * Reads until `signal` aborts, the stream ends or the limit is reached.
+ * @param {ReadableStream<Uint8Array<ArrayBuffer>>} body
+ * @param {AbortSignal} signal
+ * @returns {Promise<{video: Blob, cutShort: string}>}
+ */
+async function collect(body, signal) {
+  const reader = body.getReader();
+  const [blobs, chunks] = /** @type {BlobPart[][]} */ ([[], []]);
+  let [size, gathered] = [0, 0];
+  while (size < MAX_BYTES) {
+    const { value } = await reader.read().catch(() => ({ value: undefined }));
+    if (!value) break;
+    chunks.push(value);
+    size += value.length;
+    if (size - gathered < BLOB_BYTES) continue;
+    blobs.push(new Blob(chunks.splice(0)));
+    gathered = size;
+  }
+  const cause = size >= MAX_BYTES ? "it reached 2 GB" : "the server ended it";
+  const video = new Blob([...blobs, ...chunks], { type: "video/mp4" });
+  return { video, cutShort: signal.aborted ? "" : cause };
+}
+
+/**
+ * @param {Session} session
+ * @param {AbortSignal} signal Stops it.
+ */
+async function record({ name, label }, signal) {
+  const file = `${label}.mp4`;
+  try {
+    const { video, cutShort } = await collect(await getVideo(name, signal), signal);
+    if (video.size === 0) throw new Error("no picture came");
+    download(video, file);
+    if (cutShort) toast(`Saved ${file}. The recording stopped because ${cutShort}.`, "error");
+    else toast(`Saved ${file}`);
+  } catch (error) {
+    const cause = signal.aborted ? "no picture came" : /** @type {Error} */ (error).message;
+    toast(`Cannot record ${label}: ${cause}`, "error");
+  }
+}
+
+/**
+ * A recording goes on when another stream is selected.
+ * @param {() => Session | undefined} selected
+ */
+export function recordButton(selected) {
+  /** @type {AbortController | undefined} */
+  let recording;
+  const elapsed = h("span");
+  const button = iconButton("record", "Record", { id: "record", onclick: toggle }, "V");
+  button.append(elapsed);
+
+  function show() {
+    button.classList.toggle("recording", recording !== undefined);
+    button.ariaLabel = recording ? "Stop recording" : "Record";
+    button.title = `${button.ariaLabel} (V)`;
+    setText(elapsed, recording ? minutesAndSeconds(0) : "");
+  }
+
+  async function toggle() {
+    if (recording) return recording.abort();
+    const session = selected();
+    if (!session) return;
+    recording = new AbortController();
+    const { signal } = recording;
+    const start = performance.now();
+    const tick = () => setText(elapsed, minutesAndSeconds(performance.now() - start));
+    const timer = setInterval(tick, 250);
+    addEventListener("beforeunload", (event) => event.preventDefault(), { signal });
+    show();
+    await record(session, signal);
+    clearInterval(timer);
+    recording.abort();
+    recording = undefined;
+    show();
+  }
+  return button;
+}

@@ -1,0 +1,114 @@
+/** @file What is drawn to the data's own scale: the index of each tile, and the scale bar. */
+
+import { h, refiller } from "../kit/dom.js";
+import { brief, roundDown } from "../kit/numbers.js";
+import { samplesPerPixel, shortName } from "../link/axes.js";
+
+/** @import { Session } from "../link/session.js" */
+/** @import { Tiles } from "../link/types.js" */
+/** @import { Navigator } from "./navigator.js" */
+
+/**
+ * Where the sliced array's samples lie on the canvas, in CSS pixels: the first one's corner, the
+ * size of each, and the canvas's own size.
+ * @typedef {{origin: number[], scale: number[], size: number[]}} Placement
+ */
+
+/** The room that a label needs. Where tiles are smaller, only every few have one. */
+const LABEL_HEIGHT = 34;
+const LETTER_WIDTH = 7;
+const SCALE_BAR_MOST = 130;
+
+/**
+ * @param {Tiles} tiles
+ * @param {number} number Counted row by row.
+ */
+function tileName({ axes, counts }, number) {
+  if (counts.length === 1) return String(number);
+  const names = counts.map((count, i) => {
+    const stride = counts.slice(i + 1).reduce((product, each) => product * each, 1);
+    return `${shortName(axes[i])}${Math.floor(number / stride) % count}`;
+  });
+  return names.join(" ");
+}
+
+/** @param {[Tiles, Placement]} subject */
+function tileLabels([tiles, { origin, scale, size }]) {
+  const count = tiles.counts.reduce((product, each) => product * each);
+  const sides = [tiles.width * scale[0], tiles.height * scale[1]];
+  const room = [20 + LETTER_WIDTH * tileName(tiles, count - 1).length, LABEL_HEIGHT];
+  const [columns, rows] = [tiles.columns, Math.ceil(count / tiles.columns)].map((length, axis) => {
+    const stride = Math.ceil(room[axis] / sides[axis]);
+    const first = Math.max(Math.floor(-origin[axis] / sides[axis] / stride), 0) * stride;
+    const end = Math.min((size[axis] - origin[axis]) / sides[axis], length);
+    return Array.from({ length: Math.ceil((end - first) / stride) }, (_, i) => first + i * stride);
+  });
+  const cell = (/** @type {number} */ column, /** @type {number} */ row) => {
+    const name = h("span", {}, tileName(tiles, row * tiles.columns + column));
+    const element = h("div", {}, name);
+    const [left, top] = [origin[0] + column * sides[0], origin[1] + row * sides[1]];
+    // A tile that is partly out of sight keeps its label in sight.
+    element.style.inset = `${Math.max(top, -1)}px auto auto ${Math.max(left, -1)}px`;
+    element.style.width = `${sides[0] + Math.min(left + 1, 0)}px`;
+    element.style.height = `${sides[1] + Math.min(top + 1, 0)}px`;
+    return element;
+  };
+  return rows.flatMap((row) =>
+    columns
+      .filter((column) => row * tiles.columns + column < count)
+      .map((column) => cell(column, row)),
+  );
+}
+
+/** @param {[pixelsPerUnit: number, unit: string]} subject */
+function scaleBar([pixelsPerUnit, unit]) {
+  const length = roundDown(SCALE_BAR_MOST / pixelsPerUnit);
+  const bar = h("i");
+  bar.style.width = `${length * pixelsPerUnit}px`;
+  return [h("span", {}, `${brief(length)} ${unit}`.trim()), bar];
+}
+
+/**
+ * @param {Session} session
+ * @param {Navigator} navigator
+ * @param {HTMLElement} canvas
+ * @returns {Placement | undefined}
+ */
+function placementOf({ frame, stats: { array, data } }, navigator, canvas) {
+  if (!frame || !data?.width || !array || !(array.tiles || array.spacing)) return undefined;
+  const [outer, { box }, { shown }] = [canvas.getBoundingClientRect(), navigator, frame];
+  if (outer.width === 0 || outer.height === 0) return undefined;
+  const pixel = [box.width / shown.width, box.height / shown.height];
+  return {
+    origin: [box.x - outer.x - shown.x * pixel[0], box.y - outer.y - shown.y * pixel[1]],
+    scale: samplesPerPixel(array, data).map((samples, axis) => pixel[axis] / samples),
+    size: [outer.width, outer.height],
+  };
+}
+
+/**
+ * @param {Session} session
+ * @param {Navigator} navigator
+ * @param {HTMLElement} canvas
+ * @param {AbortSignal} signal
+ */
+export function marks(session, navigator, canvas, signal) {
+  const tiles = h("div", { class: "tiles", "aria-hidden": "true" });
+  const scale = h("div", { class: "scale glass", role: "group", "aria-label": "Scale bar" });
+  const showTiles = refiller(tiles, tileLabels);
+  const showScale = refiller(scale, scaleBar);
+  const update = () => {
+    const placement = placementOf(session, navigator, canvas);
+    const { array } = session.stats;
+    tiles.hidden = !(placement && array?.tiles);
+    scale.hidden = !(placement && array?.spacing);
+    if (!placement) return;
+    if (array?.tiles) showTiles([array.tiles, placement]);
+    if (array?.spacing) showScale([placement.scale[0] / array.spacing[0], array.unit ?? ""]);
+  };
+  const observer = new ResizeObserver(update);
+  observer.observe(canvas);
+  signal.addEventListener("abort", () => observer.disconnect());
+  session.watch(["frame", "stats"], update);
+  return { tiles, scale };
+}

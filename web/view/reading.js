@@ -1,0 +1,79 @@
+/** @file Puts a probe's answer into words: where the sample lies, and what it holds. */
+
+import { toHex } from "../kit/colours.js";
+import { brief, exact } from "../kit/numbers.js";
+import { indexParams, letterOf, shortName } from "../link/axes.js";
+import { channelOf } from "../link/channels.js";
+
+/** @import { Session } from "../link/session.js" */
+/** @import { Probe, Sample } from "../link/types.js" */
+/** @typedef {{kind: "place" | "sample", name?: string, colour?: string, text: string}} Cell */
+/** @typedef {Cell[]} Line */
+
+const CHANNEL_NAMES = [[""], ["x", "y"], ["R", "G", "B"], ["R", "G", "B", "A"]];
+const SIDES = { live: "Current", pinned: "Pinned", difference: "Difference" };
+
+/** @type {(text: string, name?: string) => Cell} */
+const place = (text, name) => ({ kind: "place", name, text });
+
+/**
+ * A flat picture's place is "x, y". With more axes each is named, in the array's own order.
+ * @param {Session} session
+ * @param {Probe} probe
+ * @returns {Line}
+ */
+function whereabouts(session, { x, y, index, channel }) {
+  const { array } = session.stats;
+  const letters = [...(array?.layout ?? "")].filter((letter) => letter !== "C");
+  if (!array || index?.length !== letters.length) return [place(`${x}, ${y}`)];
+  const [row, column] = array.axes.map((letter) => index[letters.indexOf(letter)] ?? 0);
+  const named = letters.map((letter, i) => {
+    const param = indexParams(session).find((name) => letterOf(session, name) === letter);
+    return place(String(index[i] ?? session.values[`${param}_mode`]), shortName(letter));
+  });
+  const cells = letters.length > 2 ? named : [place(`${column}, ${row}`)];
+  if (channel !== undefined) cells.push(place(String(channel), "c"));
+  if (array.spacing) {
+    const position = [column * array.spacing[0], row * array.spacing[1]].map((at) => brief(at, 6));
+    cells.push(place(`(${position.join(", ")}) ${array.unit ?? ""}`.trim()));
+  }
+  return cells;
+}
+
+/**
+ * @param {Session} session
+ * @param {Sample[]} samples
+ * @returns {Line}
+ */
+function contents(session, samples) {
+  const { array, display } = session.stats;
+  const type = array?.type ?? "";
+  const isDouble = type === "float64" || type === "complex128";
+  const isComplex = type.startsWith("complex") && samples.length === 2;
+  const names = isComplex ? ["re", "im"] : CHANNEL_NAMES[samples.length - 1];
+  return samples.map((sample, i) => {
+    const text = exact(sample, isDouble);
+    if (display?.mode !== "composite") return { kind: "sample", name: names?.[i] ?? `${i}`, text };
+    const { colour } = channelOf(session, i);
+    return { kind: "sample", name: session.stats.channels?.[i]?.name ?? "", colour, text };
+  });
+}
+
+/**
+ * @param {Session} session
+ * @param {Probe} probe
+ * @returns {Line[]} None where there is no sample.
+ */
+export function describeProbe(session, probe) {
+  const { value, shows, live, pinned, missing, color } = probe;
+  if (!value) return [];
+  const where = whereabouts(session, probe);
+  const what = contents(session, value);
+  if (color) what[0].colour = toHex(color.map((byte) => byte / 255));
+  if (missing) what.push(place("no data"));
+  if (shows) what.unshift(place(SIDES[shows]));
+  if (shows !== "difference") return [[...where, ...what]];
+  const side = (/** @type {string} */ name, /** @type {Sample[] | null | undefined} */ samples) =>
+    samples ? [[place(name), ...contents(session, samples)]] : [];
+  return [where, what, ...side(SIDES.live, live), ...side(SIDES.pinned, pinned)];
+}
