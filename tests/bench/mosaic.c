@@ -11,9 +11,8 @@ static struct bitmap load(const char *path)
 {
     struct error error;
     struct bitmap tile;
-    struct meaning meaning;
     struct blob *file = file_read(path, 1 << 30, &error);
-    bench_check(file && source_decode(file, &tile, &meaning, &error), &error);
+    bench_check(file && source_decode_bitmap(file, &tile, &error), &error);
     blob_unref(file);
     bench_check((tile.shape.type == SAMPLE_U8 && tile.shape.channels >= 3) ||
                     FAIL(&error, ERROR_BAD_FILE, "%s is not in 8-bit colour", path),
