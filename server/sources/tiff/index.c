@@ -9,6 +9,7 @@
 enum {
     MOST_ENTRIES = 1024,
     USUAL_DIRECTORY_BYTES = 512, /* read at first, in the hope that one read is enough */
+    EVEN_RUN = 64,               /* pages, after which the spacing is trusted */
     MOST_TAG_BYTES = 256 << 20,
 };
 
@@ -96,20 +97,52 @@ static void append(struct tiff_index *index, uint64_t offset)
     index->pages[index->count++] = offset;
 }
 
+/* The distance between the directories of the last pages and `next`, if they are evenly spaced. */
+static uint64_t find_even_spacing(const struct tiff_index *index, uint64_t next)
+{
+    if (index->count < EVEN_RUN || next <= index->pages[index->count - 1])
+        return 0;
+    const uint64_t *last = &index->pages[index->count - 1];
+    for (int i = 1; i < EVEN_RUN; i++)
+        if (last[1 - i] - last[-i] != next - *last)
+            return 0;
+    return next - *last;
+}
+
+/* Uncompressed pages are evenly spaced, and visiting each would take a seek. Where they have been
+ * so far, this looks ever further ahead, and takes the pages between for granted as long as it
+ * finds one that carries the pattern on. Returns where the walk continues. */
+static uint64_t leap(struct tiff_index *index, uint64_t next)
+{
+    uint64_t spacing = find_even_spacing(index, next);
+    struct directory directory;
+    struct error ignored;
+    for (int64_t count = 2; spacing && index->count + count < TIFF_MAX_PAGES; count *= 2) {
+        uint64_t far = next + (count - 1) * spacing;
+        if (!read_directory(index, far, &directory, &ignored) || directory.next != far + spacing ||
+            !is_page(index, &directory))
+            break;
+        for (int64_t i = 0; i < count; i++, next += spacing)
+            append(index, next);
+    }
+    return next;
+}
+
 /* A chain that loops comes back to the landmark, which is moved up at each power of two. */
 static bool walk(struct tiff_index *index, uint64_t offset, struct error *error)
 {
     struct directory directory;
-    for (uint64_t step = 0, landmark = 0; step == 0 || offset; step++, offset = directory.next) {
+    for (uint64_t step = 0, landmark = 0; step == 0 || offset; step++) {
         if (step && offset == landmark)
             return FAIL(error, ERROR_BAD_FILE, "a damaged TIFF: its pages form a loop");
-        if (step == TIFF_MAX_PAGES)
+        if (MAX((int64_t)step, index->count) >= TIFF_MAX_PAGES)
             return FAIL(error, ERROR_LIMIT, "the TIFF has more than %d pages", TIFF_MAX_PAGES);
         landmark = powerof2(step) ? offset : landmark;
         if (!read_directory(index, offset, &directory, error))
             return index->is_cut = step > 0 && error->code == ERROR_BAD_FILE;
         if (is_page(index, &directory))
             append(index, offset);
+        offset = leap(index, directory.next);
     }
     return true;
 }
@@ -153,7 +186,8 @@ bool tiff_index_read_tag(const struct tiff_index *index, uint64_t offset, int ta
     if (size <= word)
         return (*bytes = blob_copy(value, (size_t)size, error));
     if (size > MOST_TAG_BYTES)
-        return FAIL(error, ERROR_LIMIT, "tag %d is past the limit of %d bytes", tag, MOST_TAG_BYTES);
+        return FAIL(error, ERROR_LIMIT, "tag %d is past the limit of %d bytes", tag,
+                    MOST_TAG_BYTES);
     uint64_t at = load(index, value, word);
     if (check_claim((double)at + size, index->input->size, 1, error) &&
         (*bytes = blob_create((size_t)size, error)) &&
