@@ -8,6 +8,9 @@
 /* A kernel that has a thread for each vertex runs over rows of this many. */
 enum { VERTEX_ROW = 4096 };
 
+/* What a vertex's fourth number is. A colour is RGBA8, with red in the low byte. */
+enum paint { PAINT_NONE, PAINT_VALUE, PAINT_COLOUR };
+
 /* Where a vertex's fourth number comes from. At most one has data. */
 struct vertex_paint {
     struct vertex_array colours, values;

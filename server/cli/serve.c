@@ -13,6 +13,7 @@
 #include "net/listen.h"
 #include "publish/publish.h"
 #include "publish/registry.h"
+#include "stream/run.h"
 
 #define RENEWAL_INTERVAL (TOKENS_KEPT_SECONDS * SECOND / 10)
 
@@ -153,6 +154,8 @@ static int run_service(void *context, bool is_restart)
     if (!(service->engine = engine_create(&service->options->engine, &error)))
         return command_fail(&error);
     int status = open_streams(service, is_restart);
+    if (is_restart)
+        engine_restore(service->engine, publish_restore_source);
     if (status == EXIT_SUCCESS)
         status = serve_until_stopped(service, &stops, is_restart);
 

@@ -22,5 +22,7 @@ pass_opener points_open;
 /* Draws its input, a list of vertices, as points. */
 pass_opener render_open_points;
 
-/* Draws a mesh or point cloud. It takes the mesh over, whether or not it succeeds. */
+/* A PLY file: it brings the geometry, and draws it. */
+pass_opener mesh_open;
+
 struct pass *render_open_mesh(const struct pass_spec *spec, struct mesh *mesh, struct error *error);

@@ -1,18 +1,22 @@
-/* PLY meshes and point clouds, as text or in either byte order. */
+#include "sources/ply.h"
+
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "data/normals.h"
+#include "kernels/plane.h"
 #include "sources/format.h"
 #include "sources/ply_header.h"
-#include "sources/source.h"
-#include "sources/vertices.h"
 
 struct ply {
     struct ply_header header;
     struct scanner scanner;
     const struct ply_element *vertices, *faces;
-    struct mesh *mesh;
+    /* What becomes the geometry. `colours` holds values where the file has no colours. */
+    struct array positions, colours, normals;
+    struct blob *triangles, *face_numbers;
     size_t triangle_count;
 };
 
@@ -28,13 +32,13 @@ static bool read_number(struct ply *ply, enum element type, double *number, stru
     return true;
 }
 
-/* Only counts it until the mesh has room. */
+/* Only counts it until there is room. */
 static void add_triangle(struct ply *ply, const uint32_t corners[3], uint32_t face)
 {
-    if (ply->mesh->triangles) {
-        memcpy((uint32_t *)ply->mesh->triangles->data + 3 * ply->triangle_count, corners,
+    if (ply->triangles) {
+        memcpy((uint32_t *)ply->triangles->data + 3 * ply->triangle_count, corners,
                3 * sizeof *corners);
-        ((uint32_t *)ply->mesh->faces->data)[ply->triangle_count] = face;
+        ((uint32_t *)ply->face_numbers->data)[ply->triangle_count] = face;
     }
     ply->triangle_count++;
 }
@@ -103,41 +107,66 @@ static double find_white(const struct ply_element *vertices)
     return type == ELEMENT_F32 || type == ELEMENT_F64 ? 1 : type == ELEMENT_U16 ? 65535 : 255;
 }
 
-static uint32_t pack_colour(const double rgb[3], double white)
+/* Text may have more digits than the type that it declares. */
+static enum element choose_position_type(const struct ply *ply)
 {
-    uint32_t packed = 0xffu << 24;
-    for (int c = 0; c < 3; c++)
-        packed |= sample_quantize((float)(rgb[c] / white), 255) << 8 * c;
-    return packed;
+    for (enum ply_role role = PLY_X; role <= PLY_Z; role++)
+        if (ply->header.is_text || ply_find_role(ply->vertices, role)->type != ELEMENT_F32)
+            return ELEMENT_F64;
+    return ELEMENT_F32;
+}
+
+static bool create_arrays(struct ply *ply, struct error *error)
+{
+    const struct ply_element *vertices = ply->vertices;
+    const int64_t sizes[] = {vertices->count, 3};
+    if (vertices->count == 0)
+        return FAIL(error, ERROR_BAD_FILE, "there are no vertices");
+    if (vertices->count > GEOMETRY_MAX_VERTICES)
+        return FAIL(error, ERROR_LIMIT, "%" PRId64 " vertices are past the limit of %d",
+                    vertices->count, GEOMETRY_MAX_VERTICES);
+    if (!array_create(&ply->positions, choose_position_type(ply), 2, sizes, error) ||
+        (has_three(vertices, PLY_NX) && !array_create(&ply->normals, ELEMENT_F32, 2, sizes, error)))
+        return false;
+    if (has_three(vertices, PLY_RED))
+        return array_create(&ply->colours, ELEMENT_U8, 2, sizes, error);
+    return !ply_find_role(vertices, PLY_VALUE) ||
+           array_create(&ply->colours, ELEMENT_F32, 1, sizes, error);
+}
+
+/* Does nothing to an array that was not created. Bytes hold shares of 255. */
+static void store_row(const struct array *array, int64_t row, const double *numbers)
+{
+    if (!array->memory)
+        return;
+    void *to = array->memory->data + row * array->axes[0].stride;
+    for (int i = 0; i < (array->rank == 2 ? 3 : 1); i++)
+        if (array->element == ELEMENT_F64)
+            ((double *)to)[i] = numbers[i];
+        else if (array->element == ELEMENT_F32)
+            ((float *)to)[i] = (float)numbers[i];
+        else
+            ((uint8_t *)to)[i] = (uint8_t)sample_quantize((float)numbers[i], 255);
 }
 
 static bool read_vertices(struct ply *ply, struct error *error)
 {
     const struct ply_element *element = ply->vertices;
-    struct mesh *mesh = ply->mesh;
-    struct vertex_writer writer;
-    if (!vertices_start(&writer, &mesh->vertices, element->count, error))
+    if (!create_arrays(ply, error))
         return false;
-    if (has_three(element, PLY_NX)) {
-        mesh->normals = blob_create(element->count * 3 * sizeof(float), error);
-        if (!mesh->normals)
-            return false;
-    }
     bool has_colour = has_three(element, PLY_RED);
-    mesh->meaning.vertex_count = element->count;
-    mesh->meaning.vertex_colour = has_colour                          ? VERTEX_RGBA8
-                                  : ply_find_role(element, PLY_VALUE) ? VERTEX_VALUE
-                                                                      : VERTEX_PLAIN;
     double white = has_colour ? find_white(element) : 1, values[PLY_ROLE_COUNT] = {0};
     for (int64_t row = 0; row < element->count; row++) {
         if (!read_row(ply, element, row, values, error))
             return false;
-        vertices_add(&writer, &values[PLY_X],
-                     has_colour ? pack_colour(&values[PLY_RED], white)
-                                : float_bits((float)values[PLY_VALUE]));
-        for (int axis = 0; mesh->normals && axis < 3; axis++)
-            ((float *)mesh->normals->data)[3 * row + axis] = (float)values[PLY_NX + axis];
+        for (int role = PLY_RED; has_colour && role <= PLY_BLUE; role++)
+            values[role] /= white;
+        store_row(&ply->positions, row, &values[PLY_X]);
+        store_row(&ply->colours, row, &values[has_colour ? PLY_RED : PLY_VALUE]);
+        store_row(&ply->normals, row, &values[PLY_NX]);
     }
+    if (ply->normals.memory)
+        normals_normalise(&ply->normals);
     return true;
 }
 
@@ -149,13 +178,12 @@ static bool read_faces(struct ply *ply, struct error *error)
         return false;
     if (ply->triangle_count == 0)
         return true;
-    struct mesh *mesh = ply->mesh;
     size_t size = ply->triangle_count * sizeof(uint32_t);
-    mesh->faces = blob_create(size, error);
-    mesh->triangles = mesh->faces ? blob_create(3 * size, error) : NULL;
+    ply->face_numbers = blob_create(size, error);
+    ply->triangles = ply->face_numbers ? blob_create(3 * size, error) : NULL;
     ply->scanner = start;
     ply->triangle_count = 0;
-    return mesh->triangles && read_rows(ply, ply->faces, error);
+    return ply->triangles && read_rows(ply, ply->faces, error);
 }
 
 static bool read_mesh(struct ply *ply, const struct blob *file, struct error *error)
@@ -185,27 +213,42 @@ static bool read_mesh(struct ply *ply, const struct blob *file, struct error *er
     return true;
 }
 
-bool source_decode_mesh(const struct blob *file, struct mesh *mesh, struct error *error)
+static struct geometry *assemble(const struct ply *ply, struct error *error)
 {
-    *mesh = (struct mesh){0};
-    struct ply *ply = NEW(struct ply);
-    ply->mesh = mesh;
-    bool ok = read_mesh(ply, file, error);
-    free(ply);
-    if (!ok)
-        mesh_release(mesh);
-    return ok;
+    struct geometry *geometry =
+        geometry_create(&ply->positions, ply->colours.memory ? &ply->colours : NULL, error);
+    if (!geometry)
+        return NULL;
+    geometry->triangles = blob_ref(ply->triangles);
+    geometry->faces = blob_ref(ply->face_numbers);
+    if (!ply->normals.memory ||
+        geometry_add_attribute(geometry, ATTRIBUTE_NORMAL, &ply->normals, error))
+        return geometry;
+    geometry_unref(geometry);
+    return NULL;
 }
 
-bool source_read_mesh(const char *path, struct mesh *mesh, struct error *error)
+struct geometry *ply_decode(const struct blob *file, struct error *error)
 {
-    *mesh = (struct mesh){0};
+    struct ply *ply = NEW(struct ply);
+    struct geometry *geometry = read_mesh(ply, file, error) ? assemble(ply, error) : NULL;
+    array_release(&ply->positions);
+    array_release(&ply->colours);
+    array_release(&ply->normals);
+    blob_unref(ply->triangles);
+    blob_unref(ply->face_numbers);
+    free(ply);
+    return geometry;
+}
+
+struct geometry *ply_read(const char *path, struct error *error)
+{
     struct blob *file = file_read(path, SOURCE_FILE_LIMIT, error);
     if (!file)
-        return false;
-    bool ok = source_decode_mesh(file, mesh, error);
+        return NULL;
+    struct geometry *geometry = ply_decode(file, error);
     blob_unref(file);
-    if (!ok)
+    if (!geometry)
         error_prefix(error, "%s", path);
-    return ok;
+    return geometry;
 }

@@ -1,7 +1,7 @@
 /* A PLY file's header: which elements follow, and what each holds. */
 #pragma once
 
-#include "kernels/array.h"
+#include "kernels/element.h"
 #include "sources/scanner.h"
 
 enum { PLY_MOST_ELEMENTS = 32, PLY_MOST_PROPERTIES = 1024 };

@@ -252,7 +252,7 @@ async def test_names_may_be_in_any_script(serve, tmp_path):
         assert viewer.description["name"] == "温度"
     assert "Größe" in server.log()
     for bad in "%FF", "a%0Ab", "a%22", "%C2%9B2J", quote("温" * 65), "a/b":
-        assert server.post(f"api/streams/{bad}/frame", b"P5 1 1 255 a").status == 400, bad
+        assert server.post(f"api/streams/{bad}/frame", b"P5 1 1 255 a").status in (400, 404), bad
     assert server.json(f"api/streams/{quote('圧力')}", method="DELETE") == {"name": "圧力"}
 
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from client import connect
-from files import assert_same, noise, npy
+from files import assert_same, noise, npy, ply
 from PIL import Image
 from shaders import CLOCK
 
@@ -138,3 +138,29 @@ async def test_a_crowd_of_huge_snapshots_stalls_no_stream(serve, tmp_path):
     (file,) = {answer.result().body for answer in answers}
     assert Image.open(io.BytesIO(file)).size == (8192, 8192)
     assert metric(server, "snapshots_total") <= 2 and "restarting" not in server.log()
+
+
+@pytest.mark.parametrize("type", ["f8", "i8", "u4", "i1", "c8", "?"])
+def test_arrays_come_back_in_their_own_type_and_shape(start, type):
+    server = start()
+    volume = (np.random.default_rng(1).normal(size=(2, 6, 5, 7, 9)) * 1e9).astype("i8").astype(type)
+    server.json("api/streams/s/frame", npy(volume))
+    assert_same(server.frame("s", "data.npy"), volume)
+    server.json("api/streams/s/frame", npy(volume[0, 0, 0]))
+    assert_same(server.frame("s"), volume[0, 0, 0])
+
+
+def test_a_large_array_goes_in_parts(serve, tmp_path):
+    volume = np.arange(35 * 1024 * 1024, dtype="u4").reshape(35, 1024, 1024)
+    np.save(tmp_path / "volume.npy", volume)
+    server = serve("volume.npy", "--set", "data.layout=ZHW")
+    head = server.request("api/streams/volume/data.npy", method="HEAD")
+    assert int(head.headers["Content-Length"]) - volume.nbytes in range(64, 256)
+    assert_same(server.frame("volume", "data.npy"), volume)
+
+
+@pytest.mark.parametrize("kind", ["npy", "ply"])
+def test_points_come_back_in_their_own_coordinates(serve, tmp_path, kind):
+    points = np.random.default_rng(1).random((99, 3)) + np.array([500_000, 5_400_000, 0])
+    (tmp_path / f"cloud.{kind}").write_bytes({"npy": npy, "ply": ply}[kind](points))
+    assert_same(serve(f"cloud.{kind}").frame("cloud", "data.npy"), points)

@@ -1,28 +1,27 @@
-#include "sources/source.h"
+#include "sources/ply.h"
 #include "support.h"
 
-static void check_mesh(const struct mesh *mesh)
+static void check_geometry(const struct geometry *geometry)
 {
-    size_t count = mesh->meaning.vertex_count;
-    REQUIRE(count > 0 && 4 * sizeof(float) * count <= mesh->vertices.bytes->size);
-    REQUIRE(!mesh->normals || mesh->normals->size == 3 * sizeof(float) * count);
-    if (!mesh->triangles)
+    REQUIRE(geometry->count > 0);
+    REQUIRE(array_bytes(&geometry->positions) <= geometry->positions.memory->size);
+    if (!geometry->triangles)
         return;
-    REQUIRE(mesh->triangles->size == 3 * mesh->faces->size);
-    for (size_t i = 0; i < mesh->triangles->size / sizeof(uint32_t); i++)
-        REQUIRE(((const uint32_t *)mesh->triangles->data)[i] < count);
+    REQUIRE(geometry->triangles->size == 3 * geometry->faces->size);
+    for (size_t i = 0; i < 3 * geometry_triangle_count(geometry); i++)
+        REQUIRE(((const uint32_t *)geometry->triangles->data)[i] < (uint32_t)geometry->count);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct blob *file = blob_wrap((void *)data, size, NULL, NULL);
-    struct mesh mesh;
     struct error error = {0};
-    if (source_decode_mesh(file, &mesh, &error))
-        check_mesh(&mesh);
+    struct geometry *geometry = ply_decode(file, &error);
+    if (geometry)
+        check_geometry(geometry);
     else
         fuzz_check_error(&error);
-    mesh_release(&mesh);
+    geometry_unref(geometry);
     blob_unref(file);
     return 0;
 }

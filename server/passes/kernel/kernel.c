@@ -104,7 +104,7 @@ static struct module *build(const struct pass_spec *spec, const char *text, stru
 static bool open_grid(struct kernel_pass *self, const struct pass_spec *spec, struct error *error)
 {
     const struct layout *layout = &self->source.layout;
-    struct grid_options options = {compute, layout->vertex_colour, layout->starts_as_points};
+    struct grid_options options = {compute, layout->paint, layout->starts_as_points};
     self->grid = grid_open(&self->pass, spec->gpu, options, error);
     if (!self->grid)
         error_prefix(error, "%s:1: cannot add the controls for drawing vertices", spec->path);
@@ -118,7 +118,7 @@ struct pass *render_open_kernel(const struct pass_spec *spec, struct error *erro
     bool ok = kernel_source_read(&self->source, &self->pass, spec, error) &&
               (self->module = build(spec, self->source.text, error));
     self->own_param_count = self->pass.params.count;
-    self->pass.expected.bayer = self->source.layout.bayer;
+    self->pass.gives = self->source.layout.bayer ? GIVES_BAYER : 0;
     if (ok && (!self->source.makes_vertices || open_grid(self, spec, error)))
         return &self->pass;
     pass_close(&self->pass);

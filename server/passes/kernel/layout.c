@@ -58,14 +58,14 @@ bool layout_read(struct layout *layout, const json_t *header, const char *path, 
                  struct error *error)
 {
     struct reader reader = {header, NULL};
-    int bayer = BAYER_NONE, draw = 0, colour = VERTEX_RGBA8;
+    int bayer = BAYER_NONE, draw = 0, colour = PAINT_COLOUR;
     if (read_size(&reader, layout, error) && read_range(&reader, layout, error) &&
         read_choice(&reader, "BAYER", "none, rggb, bggr, grbg, gbrg", &bayer, error) &&
         read_choice(&reader, "DRAW", "surface, points", &draw, error) &&
         read_choice(&reader, "COLOR", "none, value, packed", &colour, error)) {
         layout->bayer = bayer;
         layout->starts_as_points = draw;
-        layout->vertex_colour = colour;
+        layout->paint = colour;
         return true;
     }
     error_prefix(error, "%s:%d", path, header_line_of(code, reader.key));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/pass.h"
+#include "kernels/vertices.h"
 
 /* All zeros leaves everything to the pass's input and the view. */
 struct layout {
@@ -9,8 +10,8 @@ struct layout {
     enum bayer bayer;  /* BAYER */
     bool has_range;    /* RANGE */
     double range[2];
-    bool starts_as_points;            /* DRAW */
-    enum vertex_colour vertex_colour; /* COLOR */
+    bool starts_as_points; /* DRAW */
+    enum paint paint;      /* COLOR */
 };
 
 /* Errors are PATH:LINE: MESSAGE. */

@@ -127,9 +127,8 @@ static bool add_imported(struct declarer *declarer, const char *name, const json
                     "IMPORTED \"%s\" needs one PATH; cube maps are not supported", name);
     char *path = path_beside(declarer->spec->path, header_text(json, "PATH"));
     watcher_add(declarer->spec->watcher, path);
-    struct meaning meaning;
     struct blob *file = file_read(path, MAX_IMPORTED_BYTES, declarer->error);
-    bool ok = file && source_decode(file, &channel->unsent, &meaning, declarer->error);
+    bool ok = file && source_decode_bitmap(file, &channel->unsent, declarer->error);
     if (!ok)
         error_prefix(declarer->error, "IMPORTED \"%s\"", header_text(json, "PATH"));
     blob_unref(file);

@@ -2,11 +2,10 @@
 
 #include "base/memory.h"
 
-bool bounds_measure(const struct pass_run *run, struct vertices vertices,
-                    enum vertex_colour vertex_colour, struct bounds *bounds, struct error *error)
+bool bounds_measure(const struct pass_run *run, struct vertices vertices, enum paint paint,
+                    struct bounds *bounds, struct error *error)
 {
-    struct bounds_args args = {vertices, bounds, vertex_colour == VERTEX_VALUE,
-                               run->moment->index == 0};
+    struct bounds_args args = {vertices, bounds, paint == PAINT_VALUE, run->moment->index == 0};
     int rows = howmany(vertices.count, BOUNDS_ROW);
     return gpu_launch(run->gpu, &bounds_find_box_kernel, &args, BOUNDS_LANES, rows, error) &&
            gpu_launch(run->gpu, &bounds_settle_kernel, &args, 1, 1, error) &&

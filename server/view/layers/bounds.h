@@ -5,5 +5,5 @@
 #include "kernels/vertices.h"
 
 /* Queues bringing `bounds`, which is in the back end's memory, up to date. */
-bool bounds_measure(const struct pass_run *run, struct vertices vertices,
-                    enum vertex_colour vertex_colour, struct bounds *bounds, struct error *error);
+bool bounds_measure(const struct pass_run *run, struct vertices vertices, enum paint paint,
+                    struct bounds *bounds, struct error *error);

@@ -52,25 +52,24 @@ struct bounds *cloud_bounds(struct cloud *cloud, struct gpu *gpu, struct error *
 }
 
 static bool measure(struct cloud *cloud, const struct pass_run *run, struct vertices vertices,
-                    enum vertex_colour vertex_colour, uint64_t version, struct error *error)
+                    enum paint paint, uint64_t version, struct error *error)
 {
     if (version && version == cloud->measured_version)
         return true;
     struct bounds *bounds = cloud_bounds(cloud, run->gpu, error);
-    if (!bounds || !bounds_measure(run, vertices, vertex_colour, bounds, error))
+    if (!bounds || !bounds_measure(run, vertices, paint, bounds, error))
         return false;
     cloud->measured_version = version;
     return true;
 }
 
 bool cloud_draw(struct cloud *cloud, const struct pass_run *run, const struct drawing *drawing,
-                struct vertices vertices, enum vertex_colour vertex_colour, uint64_t version,
-                struct error *error)
+                struct vertices vertices, enum paint paint, uint64_t version, struct error *error)
 {
     struct gpu *gpu = run->gpu;
     int size =
         drawing->point_size ? drawing->point_size : automatic_point_size(drawing, vertices.count);
-    if (!measure(cloud, run, vertices, vertex_colour, version, error) ||
+    if (!measure(cloud, run, vertices, paint, version, error) ||
         !hold_palette(cloud, gpu, drawing, error) ||
         !clear_keys(gpu, &cloud->centres, drawing, error) ||
         (size > 1 && !clear_keys(gpu, &cloud->discs, drawing, error)))
@@ -103,8 +102,8 @@ bool cloud_draw_image(struct cloud *cloud, const struct pass_run *run,
     struct plane plane;
     return image_plane(image, ACCESS_READ, &plane, error) &&
            cloud_draw(cloud, run, drawing,
-                      (struct vertices){plane.data, (int)image->meaning.vertex_count},
-                      image->meaning.vertex_colour, image->version, error);
+                      (struct vertices){plane.data, (int)image->meaning.vertex_count}, PAINT_NONE,
+                      image->version, error);
 }
 
 void cloud_release(struct cloud *cloud, struct gpu *gpu)

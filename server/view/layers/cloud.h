@@ -16,8 +16,7 @@ struct bounds *cloud_bounds(struct cloud *cloud, struct gpu *gpu, struct error *
 /* Queues filling the wanted outputs. Vertices with the `version` of the last call are not measured
  * again, unless it is 0. */
 bool cloud_draw(struct cloud *cloud, const struct pass_run *run, const struct drawing *drawing,
-                struct vertices vertices, enum vertex_colour vertex_colour, uint64_t version,
-                struct error *error);
+                struct vertices vertices, enum paint paint, uint64_t version, struct error *error);
 
 /* The same, for an image that is a list of vertices. */
 bool cloud_draw_image(struct cloud *cloud, const struct pass_run *run,

@@ -44,18 +44,17 @@ bool drawing_declare(struct pass *pass, enum initial_draw draw, struct error *er
 }
 
 /* Bare points would be a blot in one colour, where a surface has light and shade. */
-static enum colouring choose_colouring(int color_by, enum vertex_colour vertex_colour,
-                                       bool is_surface)
+static enum colouring choose_colouring(int color_by, enum paint paint, bool is_surface)
 {
     if (color_by != BY_DATA)
         return color_by == BY_HEIGHT ? COLOUR_BY_HEIGHT : COLOUR_PLAIN;
-    if (vertex_colour != VERTEX_PLAIN)
-        return vertex_colour == VERTEX_VALUE ? COLOUR_BY_VALUE : COLOUR_PACKED;
+    if (paint != PAINT_NONE)
+        return paint == PAINT_VALUE ? COLOUR_BY_VALUE : COLOUR_PACKED;
     return is_surface ? COLOUR_PLAIN : COLOUR_BY_HEIGHT;
 }
 
 struct drawing drawing_read(const struct pass *pass, int first_param, const struct pass_run *run,
-                            enum vertex_colour vertex_colour)
+                            enum paint paint)
 {
     const struct value *values = run->values + first_param;
     int draw = first_param + DRAW < pass->params.count ? (int)values[DRAW].number[0] : DRAW_POINTS;
@@ -66,8 +65,7 @@ struct drawing drawing_read(const struct pass *pass, int first_param, const stru
         .is_surface = draw != DRAW_POINTS,
         .is_flat = draw == DRAW_FLAT,
         .point_size = (int)values[POINT_SIZE].number[0],
-        .colouring =
-            choose_colouring((int)values[COLOR_BY].number[0], vertex_colour, draw != DRAW_POINTS),
+        .colouring = choose_colouring((int)values[COLOR_BY].number[0], paint, draw != DRAW_POINTS),
         .shading = (float)values[SHADING].number[0],
         .background[3] = 1,
     };

@@ -39,7 +39,7 @@ bool drawing_declare(struct pass *pass, enum initial_draw draw, struct error *er
 
 /* `first_param` is how many parameters the pass had before drawing_declare(). */
 struct drawing drawing_read(const struct pass *pass, int first_param, const struct pass_run *run,
-                            enum vertex_colour vertex_colour);
+                            enum paint paint);
 
 bool drawing_wants(const struct pass_run *run, enum output output);
 

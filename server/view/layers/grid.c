@@ -54,7 +54,7 @@ static bool draw_points(struct grid *grid, const struct pass_run *run,
                               error) &&
            fill(grid, run, grid->points.data, error) &&
            cloud_draw(&grid->cloud, run, drawing, (struct vertices){grid->points.data, count},
-                      grid->options.vertex_colour, 0, error);
+                      grid->options.paint, 0, error);
 }
 
 /* Two triangles to a cell, row by row. */
@@ -94,14 +94,13 @@ bool grid_draw(struct grid *grid, const struct pass_run *run, int width, int hei
                     "a grid of %dx%d is past the limit of %d vertices; set a SIZE", width, height,
                     GRID_MAX_VERTICES);
     grid->shape = (struct shape){width, height, 4, SAMPLE_F32};
-    enum vertex_colour vertex_colour = grid->options.vertex_colour;
-    struct drawing drawing = drawing_read(grid->pass, grid->first_param, run, vertex_colour);
+    enum paint paint = grid->options.paint;
+    struct drawing drawing = drawing_read(grid->pass, grid->first_param, run, paint);
     /* One row has no cells. */
     if (!drawing.is_surface || width == 1 || height == 1)
         return draw_points(grid, run, &drawing, error);
     return gpu_require_gl(run->gpu, error) &&
            (shape_equal(grid->joined, grid->shape) || join_neighbours(grid, error)) &&
-           surface_write(grid->surface, run, width * height, vertex_colour, write_surface, grid,
-                         error) &&
+           surface_write(grid->surface, run, width * height, paint, write_surface, grid, error) &&
            surface_draw(grid->surface, run, &drawing, error);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "data/pass.h"
+#include "kernels/vertices.h"
 
 enum { GRID_MAX_VERTICES = 1 << 27 };
 
@@ -14,7 +15,7 @@ typedef bool grid_filler(struct pass *pass, const struct pass_run *run,
 
 struct grid_options {
     grid_filler *fill;
-    enum vertex_colour vertex_colour;
+    enum paint paint;
     bool starts_as_points;
 };
 

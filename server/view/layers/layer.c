@@ -14,11 +14,11 @@ enum { ORIGIN_SEARCH = 1024 };
 /* Host arrays go to a GPU in pieces of this many vertices. */
 enum { STAGED_VERTICES = 256 * VERTEX_ROW };
 
-static enum vertex_colour colour_of(const struct geometry *geometry)
+static enum paint paint_of(const struct geometry *geometry)
 {
-    return geometry_attribute(geometry, ATTRIBUTE_COLOUR)  ? VERTEX_RGBA8
-           : geometry_attribute(geometry, ATTRIBUTE_VALUE) ? VERTEX_VALUE
-                                                           : VERTEX_PLAIN;
+    return geometry_attribute(geometry, ATTRIBUTE_COLOUR)  ? PAINT_COLOUR
+           : geometry_attribute(geometry, ATTRIBUTE_VALUE) ? PAINT_VALUE
+                                                           : PAINT_NONE;
 }
 
 /* From the vertex `first` on. `values` may be NULL. */
@@ -135,7 +135,7 @@ static bool draw_points(struct layer *layer, const struct pass_run *run,
         layer->points_version =
             prepare_points(layer, run->gpu, geometry, error) ? geometry->version : 0;
     return layer->points_version && cloud_draw(&layer->cloud, run, drawing, layer->points,
-                                               colour_of(geometry), geometry->version, error);
+                                               paint_of(geometry), geometry->version, error);
 }
 
 static bool write_surface(void *context, const struct pass_run *run,
@@ -155,7 +155,7 @@ static bool upload_surface(struct layer *layer, const struct pass_run *run,
     if (!surface_set_triangles(layer->surface, (const uint32_t *)geometry->triangles->data,
                                (const uint32_t *)geometry->faces->data,
                                geometry_triangle_count(geometry), error) ||
-        !surface_write(layer->surface, run, geometry->count, colour_of(geometry), write_surface,
+        !surface_write(layer->surface, run, geometry->count, paint_of(geometry), write_surface,
                        (void *)geometry, error))
         return false;
     layer->surface_version = geometry->version;
@@ -165,7 +165,7 @@ static bool upload_surface(struct layer *layer, const struct pass_run *run,
 bool layer_draw(struct layer *layer, const struct pass *pass, const struct pass_run *run,
                 const struct geometry *geometry, struct error *error)
 {
-    struct drawing drawing = drawing_read(pass, 0, run, colour_of(geometry));
+    struct drawing drawing = drawing_read(pass, 0, run, paint_of(geometry));
     if (!drawing.is_surface)
         return draw_points(layer, run, &drawing, geometry, error);
     return gpu_require_gl(run->gpu, error) &&

@@ -22,7 +22,7 @@ static bool points_run(struct pass *pass, const struct pass_run *run, struct err
     if (!input || !is_vertex_list(input))
         return FAIL(error, ERROR_BAD_FILE,
                     "only points can be drawn as points: give an Nx3 array of floats");
-    struct drawing drawing = drawing_read(pass, 0, run, input->meaning.vertex_colour);
+    struct drawing drawing = drawing_read(pass, 0, run, PAINT_NONE);
     return cloud_draw_image(&((struct points *)pass)->cloud, run, &drawing, input, error);
 }
 

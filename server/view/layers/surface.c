@@ -139,10 +139,9 @@ static void create_objects(struct surface *surface)
 }
 
 bool surface_write(struct surface *surface, const struct pass_run *run, int vertex_count,
-                   enum vertex_colour vertex_colour, surface_writer *write, void *context,
-                   struct error *error)
+                   enum paint paint, surface_writer *write, void *context, struct error *error)
 {
-    size_t count = roundup((size_t)vertex_count, VERTEX_ROW);
+    size_t count = vertex_count;
     size_t normals_start = VERTICES_START + count * VERTEX_BYTES;
     uint8_t *bytes = vertex_buffer_map(&surface->vertices, run->gpu,
                                        normals_start + count * NORMAL_BYTES, error);
@@ -152,7 +151,7 @@ bool surface_write(struct surface *surface, const struct pass_run *run, int vert
                                     (float *)(bytes + normals_start),
                                     (struct bounds *)bytes};
     bool ok = write(context, run, &memory, error) &&
-              bounds_measure(run, memory.vertices, vertex_colour, memory.bounds, error);
+              bounds_measure(run, memory.vertices, paint, memory.bounds, error);
     struct error later;
     if (!vertex_buffer_unmap(&surface->vertices, run->gpu, ok ? error : &later) || !ok)
         return false;

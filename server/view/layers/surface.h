@@ -32,8 +32,7 @@ typedef bool surface_writer(void *context, const struct pass_run *run,
 
 /* Maps the vertex buffer, has `write` queue the kernels that fill it, and measures the result. */
 bool surface_write(struct surface *surface, const struct pass_run *run, int vertex_count,
-                   enum vertex_colour vertex_colour, surface_writer *write, void *context,
-                   struct error *error);
+                   enum paint paint, surface_writer *write, void *context, struct error *error);
 
 /* Fills the wanted outputs. */
 bool surface_draw(struct surface *surface, const struct pass_run *run,
