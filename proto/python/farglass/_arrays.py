@@ -29,6 +29,7 @@ DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
 DLPACK_NAMES = {4: "bfloat16", **dict(zip([10, 12, 11, 13, 14], FLOAT8))}
 DLPACK_MEMORIES = {1: HOST, 2: DEVICE, 3: HOST, 13: DETECT}
 DLPACK_TENSOR = struct.Struct("@PiiiBBHPPQ")
+DLPACK_BYTES = ctypes.c_char * DLPACK_TENSOR.size
 BUFFER_KINDS = {
     **dict.fromkeys("bhilqn", "i"),
     **dict.fromkeys("BHILQN", "u"),
@@ -38,7 +39,7 @@ BUFFER_KINDS = {
 }
 
 # These two are by rank. Packing a farglass_array takes a tenth of the time of filling a ctypes one.
-SIZES = [struct.Struct(f"@{rank}q") for rank in range(MOST_AXES + 1)]
+SIZES = [ctypes.c_int64 * rank for rank in range(MOST_AXES + 1)]
 ARRAYS = [
     struct.Struct("@Pii" + 2 * f"{rank}q{8 * (MOST_AXES - rank)}x" + "??iP")
     for rank in range(MOST_AXES + 1)
@@ -91,16 +92,16 @@ def pack(
 
 def pack_capsule(capsule: object, stream: int, code: Optional[str] = None) -> bytes:
     """The capsule is only read, so it frees the tensor by itself."""
-    tensor = ctypes.string_at(capsule_pointer(capsule, b"dltensor"), DLPACK_TENSOR.size)
+    tensor = DLPACK_BYTES.from_address(capsule_pointer(capsule, b"dltensor"))
     data, device, _, rank, kind, bits, lanes, shape, strides, offset = DLPACK_TENSOR.unpack(tensor)
     if device not in DLPACK_MEMORIES:
         raise TypeError("its device is neither the CPU nor a CUDA GPU")
     if rank > MOST_AXES or lanes != 1:
         raise TypeError
     size, sizes = bits // 8, SIZES[rank]
-    shape = sizes.unpack(ctypes.string_at(shape, 8 * rank)) if rank else ()
+    shape = sizes.from_address(shape)[:]
     if strides:
-        strides = [size * step for step in sizes.unpack(ctypes.string_at(strides, 8 * rank))]
+        strides = [size * step for step in sizes.from_address(strides)[:]]
     code = code or DLPACK_NAMES.get(kind) or f"{DLPACK_KINDS.get(kind)}{size}"
     return pack(data + offset, code, shape, strides, DLPACK_MEMORIES[device], stream)
 

@@ -1,8 +1,10 @@
 """Makes plain arrays of things that are not: lists, lazy arrays, masked arrays and PIL images."""
 
 import array
+import functools
 import numbers
 import sys
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, NamedTuple, Optional
 
@@ -89,8 +91,10 @@ def from_pil(image: Any) -> Picture:
     return Picture(image, format={"RGB": "rgb", "RGBA": "rgba"}.get(image.mode))
 
 
-def unwrap(x: Any) -> Optional[Picture]:
-    """None for anything that says no more than its values do."""
-    if is_instance(x, "numpy.ma", "MaskedArray"):
-        return from_masked(sys.modules["numpy"], x)
-    return from_pil(x) if is_instance(x, "PIL.Image", "Image") else None
+@functools.lru_cache(maxsize=64)
+def find_unwrapper(kind: type) -> Optional[Callable[[Any], Picture]]:
+    """None for a type that says no more than its values do."""
+    if issubclass(kind, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
+        return functools.partial(from_masked, sys.modules["numpy"])
+    is_pil = issubclass(kind, getattr(sys.modules.get("PIL.Image"), "Image", ()))
+    return from_pil if is_pil else None

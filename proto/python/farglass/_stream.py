@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any, Literal, NamedTuple, Optional, TypeVar, Union, overload
 
 from ._arrays import ArrayError, describe
-from ._conversions import unwrap
+from ._conversions import find_unwrapper
 from ._library import (
     Error,
     Look,
@@ -92,7 +92,7 @@ class Stream:
 
     @property
     def _handle(self) -> int:
-        if self.closed:
+        if not self._finalizer.alive:
             raise ValueError("the stream is closed")
         return self._pointer
 
@@ -117,7 +117,8 @@ class Stream:
         the size of a sample along each spatial axis, in `unit`. `origin="lower"` puts row 0 at the
         bottom, and `missing` is the value that stands for no data.
         """
-        if picture := unwrap(x):
+        if unwrap := find_unwrapper(x.__class__):
+            picture = unwrap(x)
             x, format = picture.values, format or picture.format
             range = picture.range if range is None and not bits else range
             missing = missing if picture.missing is None else picture.missing
