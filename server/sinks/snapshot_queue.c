@@ -11,8 +11,9 @@
 #include "base/memory.h"
 #include "encode/npy.h"
 
-/* With two, a thumbnail need not wait for a huge picture. */
-enum { THREAD_COUNT = 2, NICENESS = 10 };
+/* With two, a thumbnail need not wait for a huge picture. They get a third of what a thread of the
+ * render loop or of the watched job gets, so they still finish on a machine that is full. */
+enum { THREAD_COUNT = 2, NICENESS = 5 };
 
 enum state {
     QUEUED,     /* a request with the same options can join it */

@@ -1,6 +1,6 @@
 /* The snapshots that clients are waiting for or downloading. Equal ones are made and kept once, one
  * that nobody wants any more is dropped, and their number and bytes are limited. They are made on
- * the queue's own threads, which give way to all others. Any thread may call these. */
+ * the queue's own threads, which give way to others. Any thread may call these. */
 #pragma once
 
 #include "sinks/snapshot_maker.h"

@@ -2,12 +2,16 @@
 
 import asyncio
 import contextlib
+import subprocess
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
+from conftest import Server
 from lean_viewer import watch
 from processes import resident_bytes
-from scenes import LIGHT_SHADER, mosaic, serving
+from scenes import LIGHT_SHADER, mosaic
 
 WARM_UP = 1  # seconds
 
@@ -45,18 +49,31 @@ async def observe(server, viewer, seconds):
     return (len(viewer.arrivals) - first) / (time.time() - start), peak
 
 
+@contextlib.contextmanager
+def serving_all(photos):
+    """With no --size, so that a snapshot is as large as its data."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "picture.frag").write_text(LIGHT_SHADER)
+        np.save(folder / "huge.npy", mosaic(photos, (8192, 8192)))
+        np.save(folder / "field.npy", np.random.default_rng(1).random((4096, 4096), "f4"))
+        options = f"--port 0 --socket {name}/socket --view-token guest --fps 30".split()
+        arguments = ["picture.frag", "huge.npy", "field.npy", *options]
+        server = Server(arguments, folder, folder / "log", stdin=subprocess.DEVNULL)
+        try:
+            server.await_address()
+            yield server
+        finally:
+            server.stop()
+
+
 async def snapshots(photos, seconds):
-    files = {
-        "picture.frag": LIGHT_SHADER,
-        "huge.npy": mosaic(photos, (8192, 8192)),
-        "field.npy": np.random.default_rng(1).random((4096, 4096), "f4"),
-    }
     loads = {
         "40 JPEGs of 8192x8192 at once": crowd,
         "one such JPEG after another": loop,
         "30 slow downloads of 4096x4096 floats": slow,
     }
-    with serving(files, None, *files, "--view-token", "guest", "--fps", "30") as server:
+    with serving_all(photos) as server:
         for name in "huge", "field":
             server.frame(name, "frame.png?fit=8")
         viewer = await watch(server, ["jpeg"])
