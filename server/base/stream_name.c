@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/text.h"
 
 static bool suits_name(gunichar character)
@@ -55,12 +56,9 @@ void stream_name_from_text(char name[STREAM_NAME_SIZE], const char *text)
 
 void stream_name_from_path(char name[STREAM_NAME_SIZE], const char *path)
 {
-    char *stem = g_path_get_basename(strcmp(path, "-") == 0 ? "stdin" : path);
-    char *dot = strrchr(stem, '.');
-    if (dot && dot != stem)
-        *dot = '\0';
+    char *stem = path_stem(path);
     stream_name_from_text(name, stem);
-    g_free(stem);
+    free(stem);
 }
 
 void stream_name_with_number(char name[STREAM_NAME_SIZE], const char *stem, int number)

@@ -74,6 +74,7 @@ struct moment {
     bool key_down[KEY_COUNT], key_just_pressed[KEY_COUNT], key_toggled[KEY_COUNT];
 };
 
+struct array;
 struct frame;
 
 struct pass_run {
@@ -129,6 +130,8 @@ struct pass_ops {
     /* Optional, on a loader ten times a second, perhaps during run(), and never offline: looks at
      * the files that the pass follows. True means that it must be opened anew. */
     bool (*poll)(struct pass *pass);
+    /* Optional, after run(): queues a copy to the host of the data that it computed and drew. */
+    bool (*download)(struct pass *pass, struct array *array, struct error *error);
     /* Optional: adds to a `stats` message, after gpu_wait(). */
     void (*report)(struct pass *pass, json_t *stats);
 };

@@ -69,11 +69,13 @@ bool catalog_is_code(const struct pass_spec *spec)
 
 static void explain_unknown(const char *path, struct error *error)
 {
-    if (file_exists(path) || strcmp(path, "-") == 0) {
-        error_set(error, ERROR_BAD_FILE,
-                  "%s: unknown kind of file. Use a shader (.frag, .glsl, .fs), kernel (.cu), scene "
-                  "(.json), image, array (.npy) or mesh (.ply); raw frames need --raw WxH:FORMAT",
-                  path);
+    if (strcmp(path, "-") == 0) {
+        error_set(error, ERROR_BAD_FILE, "-: standard input needs --raw WxH:FORMAT");
+        return;
+    }
+    if (file_exists(path)) {
+        source_refuse(path, error);
+        error_set(error, error->code, "%s\nRaw frames need --raw WxH:FORMAT.", error->message);
         return;
     }
     error_set(error, ERROR_NOT_FOUND, "%s: no such file, gallery entry or built-in pass (", path);
@@ -89,7 +91,7 @@ struct pass *catalog_open(const struct pass_spec *spec, struct error *error)
     if (spec->code)
         return render_open_shader(spec, error);
     if (strcmp(spec->path, POINTS) == 0)
-        return render_open_points(spec, error);
+        return points_open(spec, error);
     if (catalog_is_built_in(spec->path))
         return render_open_filter(spec, error);
     if (source_is_image_path(spec->path))
@@ -99,11 +101,6 @@ struct pass *catalog_open(const struct pass_spec *spec, struct error *error)
             return kinds[i].open(spec, error);
     explain_unknown(spec->path, error);
     return NULL;
-}
-
-const char *catalog_adapter(const struct meaning *meaning)
-{
-    return meaning->vertex_count > 0 ? POINTS : meaning->bayer != BAYER_NONE ? "debayer" : NULL;
 }
 
 static bool has_array(const struct frame *frame)
@@ -128,7 +125,6 @@ const struct adapter *catalog_adapter_at(int index)
         {GIVES_ARRAY, NULL, slicer_open, has_array},
         {GIVES_BAYER, "debayer", render_open_filter, has_mosaic},
         {GIVES_GEOMETRY, POINTS, points_open, has_geometry},
-        {8, POINTS, render_open_points, has_mosaic},
     };
     return index < COUNT_OF(adapters) ? &adapters[index] : NULL;
 }

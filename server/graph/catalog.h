@@ -28,6 +28,3 @@ struct adapter {
 
 /* In the order in which they run. NULL past the last. */
 const struct adapter *catalog_adapter_at(int index);
-
-/* The built-in that makes a picture of such an image, or NULL if it is one already. */
-const char *catalog_adapter(const struct meaning *meaning);

@@ -159,7 +159,5 @@ struct pass_run node_arguments(const struct chain *chain, const struct node *nod
 /* Whether the clock, a viewer's input or news gives the node something to do. */
 bool node_is_stirred(const struct node *node, const struct chain_job *job);
 
-void node_set_active(struct chain *chain, struct node *node, bool is_active);
-
 /* Says which pass failed, where there is more than one. Returns false. */
 bool node_blame(const struct chain *chain, const struct node *node, struct error *error);

@@ -98,27 +98,17 @@ static bool append_adapter(struct build *build, int step, const struct adapter *
     node->adapter = adapter;
     node->is_prefixed = adapter->name || source->is_prefixed;
     node->first = node->frame_from = build->first_nodes[step];
-    if (adapter->follows == 8)
-        node->inputs[0].node = node->first;
     return true;
 }
 
-static unsigned gives(const struct pass *pass, bool is_given)
-{
-    if (pass->ops->read || pass->gives)
-        return pass->gives;
-    return (is_given || pass->expected.bayer ? GIVES_BAYER : 0) |
-           (is_given || pass->expected.vertex_count ? 8 : 0);
-}
-
-static bool append_adapters(struct build *build, int step, bool is_given, struct error *error)
+static bool append_adapters(struct build *build, int step, struct error *error)
 {
     struct chain *chain = build->chain;
     int first = build->first_nodes[step];
     const struct pass *source = chain->nodes[first].instance->pass;
     const struct adapter *adapter;
     for (int i = 0; (adapter = catalog_adapter_at(i)); i++)
-        if ((gives(source, is_given) & adapter->follows) &&
+        if ((source->gives & adapter->follows) &&
             !is_used_by_hand(&build->scene, step, adapter->name) &&
             !append_adapter(build, step, adapter, error))
             return false;
@@ -145,7 +135,7 @@ static bool open_step(struct build *build, int index, struct instance *given, st
         error_prefix(error, "pass %s", step->name);
         return false;
     }
-    return append_adapters(build, index, given, error);
+    return append_adapters(build, index, error);
 }
 
 static int find_input(const struct pass *pass, const char *name)
@@ -228,8 +218,7 @@ static bool build_chain(struct build *build, const struct recipe *recipe, struct
         const struct pass *pass = chain->nodes[i].instance->pass;
         trace_wires(chain, i);
         chain->uses |= pass->uses;
-        chain->is_live |= pass->is_live || (pass->ops->has_news && !pass->ops->read &&
-                                            pass->gives == 0 && !recipe->given);
+        chain->is_live |= pass->is_live;
         chain->depends_on_data |= chain->nodes[i].adapter || pass->ops->fit_params;
     }
     return chain_gather_params(chain, error);

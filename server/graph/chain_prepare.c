@@ -23,7 +23,7 @@ bool node_is_stirred(const struct node *node, const struct chain_job *job)
            (job->takes_news && instance_has_news(node->instance));
 }
 
-void node_set_active(struct chain *chain, struct node *node, bool is_active)
+static void set_active(struct chain *chain, struct node *node, bool is_active)
 {
     if (node->is_active == is_active)
         return;
@@ -101,12 +101,8 @@ static bool check_port(struct chain *chain, struct node *node, const struct fram
 {
     enum data_kind kind = node->instance->pass->takes;
     if (node->adapter) {
-        const struct pass *source = chain->nodes[node->first].instance->pass;
-        if (source->ops->read || source->gives)
-            node_set_active(chain, node,
-                            (frame || !source->ops->read) && node->adapter->suits(frame));
-        else if (source->expected.bayer || source->expected.vertex_count)
-            node_set_active(chain, node, true);
+        bool has_data = frame || !chain->nodes[node->first].instance->pass->ops->read;
+        set_active(chain, node, has_data && node->adapter->suits(frame));
         return true;
     }
     return kind == DATA_IMAGE || frame_find(frame, kind) ||

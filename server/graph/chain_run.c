@@ -200,25 +200,14 @@ static bool run_node(struct chain *chain, int index, const struct chain_job *job
     return node->is_current;
 }
 
-static void switch_by_image(struct chain *chain, struct node *node)
-{
-    const struct instance *source = chain->nodes[node->first].instance;
-    if (!node->adapter || source->pass->ops->read || source->pass->gives)
-        return;
-    const char *needed = catalog_adapter(&source->outputs[0]->meaning);
-    node_set_active(chain, node, needed && strcmp(needed, node->adapter->name) == 0);
-}
-
 bool chain_run(struct chain *chain, const struct chain_job *job, struct error *error)
 {
     for (int i = 0; job->moment->is_advancing && i < chain->count; i++)
         if (!advance_feedback(&chain->nodes[i], job->moment, error))
             return false;
-    for (int i = 0; i < chain->count; i++) {
-        switch_by_image(chain, &chain->nodes[i]);
+    for (int i = 0; i < chain->count; i++)
         if (node_makes_images(&chain->nodes[i]) && !run_node(chain, i, job, error))
             return node_blame(chain, &chain->nodes[i], error);
-    }
     return true;
 }
 

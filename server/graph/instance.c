@@ -23,6 +23,7 @@ struct instance *instance_adopt(struct pass *pass)
     struct instance *instance = NEW(struct instance);
     instance->references = 1;
     instance->pass = pass;
+    pass->gives |= pass->expected.bayer ? GIVES_BAYER : 0;
     instance->stamps = json_object();
     return instance;
 }
@@ -55,6 +56,8 @@ static struct pass *open_pass(const struct pass_spec *spec, uint32_t key, struct
 {
     struct pass *pass = journal_suspect(key, spec->path, error) ? catalog_open(spec, error) : NULL;
     journal_acquit();
+    if (!pass && error->code == ERROR_UNAVAILABLE && !catalog_is_code(spec))
+        error->code = ERROR_BUSY;
     return pass;
 }
 

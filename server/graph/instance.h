@@ -28,7 +28,7 @@ struct instance {
 };
 
 /* `base` has the members that all of a stream's passes share. Files are added to `stamps`, even
- * if it fails. */
+ * if it fails. ERROR_BUSY says that a file of data is still being written. */
 struct instance *instance_open(const json_t *spec, const struct pass_spec *base, json_t *stamps,
                                struct error *error);
 

@@ -1,53 +1,47 @@
 #include "sources/posted.h"
 
+#include "base/memory.h"
+#include "data/frame.h"
+
 struct posted {
     struct pass pass;
-    struct bitmap next;
-    struct meaning meaning;
+    struct frame *frame;
+    bool is_new;
 };
 
 static bool posted_has_news(struct pass *pass)
 {
-    return ((struct posted *)pass)->next.bytes;
+    return ((struct posted *)pass)->is_new;
 }
 
-static bool posted_run(struct pass *pass, const struct pass_run *run, struct error *error)
+static struct frame *posted_read(struct pass *pass, UNUSED const struct pass_run *run,
+                                 struct error *error)
 {
     struct posted *posted = (struct posted *)pass;
-    if (!posted_has_news(pass))
-        return run->outputs[0] || FAIL(error, ERROR_UNAVAILABLE, "no frame has been posted");
-    bool ok = image_upload(run->gpu, run->outputs, &posted->next, error);
-    bitmap_release(&posted->next);
-    if (ok)
-        run->outputs[0]->meaning = posted->meaning;
-    else
-        image_free(run->outputs);
-    return ok;
+    posted->is_new = false;
+    if (!posted->frame)
+        error_set(error, ERROR_UNAVAILABLE, "no frame has been posted");
+    return frame_ref(posted->frame);
 }
 
 static void posted_close(struct pass *pass)
 {
-    bitmap_release(&((struct posted *)pass)->next);
+    frame_unref(((struct posted *)pass)->frame);
 }
-
-static const struct pass_ops ops = {
-    .run = posted_run, .has_news = posted_has_news, .close = posted_close};
 
 struct pass *posted_create(void)
 {
-    return pass_create(&ops, sizeof(struct posted));
+    static const struct pass_ops ops = {
+        .read = posted_read, .has_news = posted_has_news, .close = posted_close};
+    struct pass *pass = pass_create(&ops, sizeof(struct posted));
+    pass->gives = GIVES_ARRAY | GIVES_GEOMETRY;
+    return pass;
 }
 
-bool posted_is(const struct pass *pass)
-{
-    return pass->ops == &ops;
-}
-
-void posted_feed(struct pass *pass, struct bitmap *bitmap, struct meaning meaning)
+void posted_feed(struct pass *pass, struct frame *frame)
 {
     struct posted *posted = (struct posted *)pass;
-    bitmap_release(&posted->next);
-    posted->next = *bitmap;
-    posted->meaning = meaning;
-    *bitmap = (struct bitmap){0};
+    frame_unref(posted->frame);
+    posted->frame = frame;
+    posted->is_new = true;
 }

@@ -5,7 +5,6 @@
 
 struct pass *posted_create(void);
 
-bool posted_is(const struct pass *pass);
-
-/* On the render thread: gives the pass its next frame, and leaves `bitmap` zeroed. */
-void posted_feed(struct pass *pass, struct bitmap *bitmap, struct meaning meaning);
+/* On the render thread, or before any has the pass: gives it its next frame, which it takes over.
+ */
+void posted_feed(struct pass *pass, struct frame *frame);

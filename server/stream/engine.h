@@ -48,11 +48,6 @@ struct gpu *engine_gpu(const struct engine *engine);
 /* Tells the render thread that a pass has news. */
 struct waker engine_waker(struct engine *engine);
 
-/* Makes a stream that starts with `source`, which it owns from now on, even if this fails: with
- * ERROR_CONFLICT, when the name is taken. `passes` is as for stream_set_passes(), or NULL. */
-struct stream *engine_publish(struct engine *engine, const char *name, struct pass *source,
-                              const json_t *passes, const json_t *memento, struct error *error);
-
 /* A reference to the stream of that name, or else of that label. NULL if there is none. */
 struct stream *engine_open(struct engine *engine, const char *name);
 

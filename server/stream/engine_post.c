@@ -41,7 +41,7 @@ static void decode_post(void *context)
     struct request *request = post->request;
     struct error error;
     struct stream *stream = NULL;
-    if (source_decode(post->file, &request->bitmap, &request->meaning, &error))
+    if ((request->frame = source_decode_frame(post->file, &error)))
         stream = find_or_add(post->engine, post->name, &error);
     if (stream && !journal_keep(&(struct blob){0}, post->file, &request->kept, &error))
         log_debug("%s: its frame will not outlast a crash: %s", post->name, error.message);
@@ -67,12 +67,11 @@ void engine_post(struct engine *engine, const char *name, struct blob *file, str
 struct pass *engine_restore_posted(struct blob *kept, struct error *error)
 {
     struct blob *file = blob_copy(kept->data, kept->size, error);
-    struct bitmap bitmap;
-    struct meaning meaning;
-    struct pass *source =
-        file && source_decode(file, &bitmap, &meaning, error) ? posted_create() : NULL;
-    if (source)
-        posted_feed(source, &bitmap, meaning);
+    struct frame *frame = file ? source_decode_frame(file, error) : NULL;
     blob_unref(file);
+    if (!frame)
+        return NULL;
+    struct pass *source = posted_create();
+    posted_feed(source, frame);
     return source;
 }

@@ -27,57 +27,6 @@ struct stream *engine_stream(struct engine *engine, int index)
     return stream;
 }
 
-static struct pass *published;
-
-static struct pass *take_published(void)
-{
-    return published;
-}
-
-struct stream *engine_publish(struct engine *engine, const char *name, struct pass *source,
-                              const json_t *passes, const json_t *memento, struct error *error)
-{
-    json_t *choices = json_pack("{so*}", "by_user", json_deep_copy(memento));
-    published = source;
-    struct stream *stream =
-        run_begin(engine, &(struct run_plan){name, passes, choices, take_published}, error);
-    json_decref(choices);
-    if (stream)
-        run_obey_pause(stream);
-    stream_unref(stream);
-    return stream;
-}
-
-bool stream_declare(struct stream *stream, const json_t *description, struct error *error)
-{
-    bool is_inherited;
-    const char *name = json_string_value(json_object_get(description, "name"));
-    pthread_mutex_lock(&stream->lock);
-    json_t *value =
-        name ? json_incref(json_object_get(stream->shared.controls.set_by[0], name)) : NULL;
-    pthread_mutex_unlock(&stream->lock);
-    bool ok = run_declare(stream, description, &is_inherited, error);
-    pthread_mutex_lock(&stream->lock);
-    if (value && json_object_set_new(stream->shared.controls.set_by[0], name, value) == 0 && ok)
-        ok = stream_relist(stream, error);
-    pthread_mutex_unlock(&stream->lock);
-    return ok;
-}
-
-void stream_ask_for_pointer(UNUSED struct stream *stream)
-{
-}
-
-void stream_set_passes(struct stream *stream, const json_t *passes)
-{
-    pthread_mutex_lock(&stream->lock);
-    json_decref(stream->loading.entries);
-    stream->loading.entries = scene_entries(passes);
-    stream->loading.is_wanted = true;
-    pthread_mutex_unlock(&stream->lock);
-    waker_wake(stream->host->loaders);
-}
-
 struct asked {
     struct reply reply;
     struct snapshot_options options;

@@ -4,6 +4,7 @@
 #include "data/frame.h"
 #include "view/display.h"
 
+struct pass;
 struct stream;
 
 /* A frame that is complete. All of it is borrowed, for the length of the call. */
@@ -14,9 +15,10 @@ struct inspected {
     bool is_displayed;      /* `image` is the viewed pass's */
     bool is_stored;         /* the viewer looks back, so only the displayed image is of that time */
     struct display_job job; /* for `image`, at the size of the live picture */
-    struct display *display; /* the live one, which is only to be read */
+    struct display *display; /* the live one, which may be used only offline */
     struct image *picture;   /* the live one, or NULL */
     struct frame *frame;     /* that `image` was made from, or else the first source's, or NULL */
+    struct pass *drawer; /* the nearest pass, from that one back, that has download(); or NULL */
     int fixed_width, fixed_height; /* 0 unless --size is given */
 };
 

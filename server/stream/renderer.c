@@ -85,10 +85,8 @@ enum readiness renderer_run(struct renderer *renderer, struct error *error)
     renderer->picture.rendered_at = clock_wall();
     renderer->viewed = chain_viewed(chain, renderer->settings.values);
     ask_for(chain, renderer->viewed);
-    if (chain_run(chain, &renderer->job, error)) {
-        renderer->viewed = chain_viewed(chain, renderer->settings.values);
+    if (chain_run(chain, &renderer->job, error))
         renderer->live = image_at(chain, renderer->viewed, error);
-    }
     return renderer->live ? CHAIN_READY : CHAIN_FAILED;
 }
 
@@ -176,6 +174,14 @@ bool renderer_display(struct renderer *renderer, struct render_options options, 
     return true;
 }
 
+static struct pass *find_drawer(const struct chain *chain, int node)
+{
+    for (; node >= 0; node--)
+        if (chain->nodes[node].is_active && chain->nodes[node].instance->pass->ops->download)
+            return chain->nodes[node].instance->pass;
+    return NULL;
+}
+
 bool renderer_inspect(struct renderer *renderer, const char *output, struct inspected *inspected,
                       struct error *error)
 {
@@ -199,6 +205,7 @@ bool renderer_inspect(struct renderer *renderer, const char *output, struct insp
         .display = renderer->display,
         .picture = renderer->picture.image,
         .frame = chain_source_frame(chain, wire.node),
+        .drawer = find_drawer(chain, wire.node),
     };
     return true;
 }

@@ -12,7 +12,7 @@ struct request *request_create(enum request_kind kind, struct reply reply)
 
 static void reply_and_free(struct request *request, struct answer answer)
 {
-    bitmap_release(&request->bitmap);
+    frame_unref(request->frame);
     blob_unref(request->kept.bytes);
     if (request->reply.send)
         request->reply.send(request->reply.context, &answer);

@@ -20,9 +20,8 @@ struct request {
     enum request_kind kind;
     struct reply reply; /* for all but an inspection */
     struct inspection inspection;
-    struct bitmap bitmap; /* what is posted */
-    struct meaning meaning;
-    struct kept kept; /* the file that it came as */
+    struct frame *frame; /* what is posted */
+    struct kept kept;    /* the file that it came as */
 };
 
 TAILQ_HEAD(requests, request);

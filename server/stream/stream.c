@@ -97,6 +97,7 @@ void stream_close(struct stream *stream)
     delivery_destroy(stream->delivery);
     release_loading(&stream->loading);
     renderer_release(&stream->rendering.renderer);
+    json_decref(stream->rendering.first_values);
     json_decref(stream->rendering.first_notices);
     instance_unref(stream->given);
     release_shared(&stream->shared);

@@ -42,17 +42,6 @@ bool stream_set_for(struct stream *stream, const void *viewer, const json_t *par
                     const void *origin, struct error *error);
 void stream_leave(struct stream *stream, const void *viewer);
 
-/* For a stream made by engine_publish(). Adds or replaces a parameter, described as in the `stream`
- * message. A value that was set under its name is kept. */
-bool stream_declare(struct stream *stream, const json_t *description, struct error *error);
-
-/* Adds input.pointer and input.pressed, though no pass reads them. */
-void stream_ask_for_pointer(struct stream *stream);
-
-/* Replaces the passes after the first with `passes`, an array of what --then takes. They are opened
- * in the background, and a failure becomes the stream's error. */
-void stream_set_passes(struct stream *stream, const json_t *passes);
-
 /* Hears `stream`, `values`, `stats` and `error` messages in order, starting with a `stream` and a
  * `stats`, and perhaps at last `removed`. It is called on any thread with the stream locked, so it
  * only takes note: it must not call the stream, and copies what it keeps of the message. */

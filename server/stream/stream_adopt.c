@@ -12,6 +12,25 @@ static bool fit_controls(struct stream *stream)
     return looks_different;
 }
 
+/* A saved file may have more than this data needs, but a name that was typed is meant to work. */
+static void check_first_values(struct stream *stream)
+{
+    const struct controls *controls = &stream->shared.controls;
+    struct rendering *rendering = &stream->rendering;
+    json_t *assignment;
+    size_t i;
+    json_array_foreach (rendering->first_values, i, assignment) {
+        const char *name = json_string_value(json_array_get(assignment, 0));
+        int index = param_list_find(&controls->fitted, name);
+        if (json_array_size(assignment) == 2 && index >= 0 &&
+            controls->fitted.items[index].is_hidden)
+            json_array_append_new(rendering->first_notices,
+                                  json_sprintf("%s does not apply to this data", name));
+    }
+    json_decref(rendering->first_values);
+    rendering->first_values = NULL;
+}
+
 void stream_share_params(struct stream *stream)
 {
     struct controls *controls = &stream->shared.controls;
@@ -21,6 +40,8 @@ void stream_share_params(struct stream *stream)
         stream_announce_list(stream);
     else if (has_new_params || renderer->settings.is_paused || controls->input.moment.has_pressed)
         stream_announce_values(stream, controls_take_news(controls), NULL);
+    if (renderer->data)
+        check_first_values(stream);
 }
 
 static bool is_among(const json_t *array, const json_t *value)
@@ -84,7 +105,8 @@ static bool apply_assignments(struct stream *stream, struct chain *chain, struct
     bool ok = controls_assign(&shared->controls, shared->assignments,
                               stream->rendering.first_notices, error);
     survey(stream, chain);
-    json_array_clear(shared->assignments);
+    stream->rendering.first_values = shared->assignments;
+    shared->assignments = NULL;
     stream_remember(stream);
     return ok;
 }
@@ -110,6 +132,8 @@ static void note_outcome(struct stream *stream, const struct loaded *loaded)
     struct status *status = &stream->shared.status;
     bool had_failed = status->load_error.code;
     status->load_error = loaded->error;
+    if (!stream->loading.chain)
+        status->run_error.code = ERROR_NONE;
     json_decref(status->excerpt);
     status->excerpt = loaded->excerpt;
     if (loaded->error.code) {
@@ -123,6 +147,18 @@ static void note_outcome(struct stream *stream, const struct loaded *loaded)
     stream_announce_stats(stream);
 }
 
+/* The old picture stays. If there is none, the stream says what it is waiting for. */
+static void note_waiting(struct stream *stream, const struct loaded *loaded)
+{
+    struct status *status = &stream->shared.status;
+    json_decref(loaded->excerpt);
+    if (stream->loading.chain)
+        return;
+    status->load_error.code = ERROR_NONE;
+    error_set(&status->run_error, ERROR_UNAVAILABLE, "%s", loaded->error.message);
+    stream_announce_stats(stream);
+}
+
 void stream_adopt(struct stream *stream)
 {
     struct loading *loading = &stream->loading;
@@ -133,7 +169,10 @@ void stream_adopt(struct stream *stream)
         return;
     }
     struct chain *unused = install(stream, loaded);
-    note_outcome(stream, loaded);
+    if (loading->awaits_writer)
+        note_waiting(stream, loaded);
+    else
+        note_outcome(stream, loaded);
     loading->loaded = NULL;
     loading->is_loading = false;
     pthread_mutex_unlock(&stream->lock);

@@ -42,7 +42,7 @@ int64_t stream_poll_files(struct stream *stream)
     if (begins) {
         bool is_stale = has_changed(loading->stamps, loading->chain);
         pthread_mutex_lock(&stream->lock);
-        loading->is_wanted |= is_stale;
+        loading->is_wanted |= is_stale || loading->awaits_writer;
         loading->is_polling = false;
         pthread_mutex_unlock(&stream->lock);
     }
@@ -64,14 +64,16 @@ static struct loaded *load(struct stream *stream, json_t *entries, json_t *stamp
     return loaded;
 }
 
-/* A file that was caught half saved is no failure to tell of. */
-static bool should_retry(const struct loading *loading, const struct loaded *loaded,
+/* A file that was caught half saved is no failure to tell of. A server waits for a slow writer in
+ * another way: see `awaits_writer`. */
+static bool should_retry(const struct stream *stream, const struct loaded *loaded,
                          const json_t *stamps)
 {
-    if (loaded->chain || loading->retries >= MOST_RETRIES)
+    if (loaded->chain || stream->loading.retries >= MOST_RETRIES)
         return false;
     usleep(SETTLING_TIME);
-    return watch_has_changed(stamps) || (loading->chain && loaded->error.code == ERROR_UNAVAILABLE);
+    return loaded->error.code == ERROR_BUSY ? stream->host->options.is_offline
+                                            : watch_has_changed(stamps);
 }
 
 bool stream_load(struct stream *stream)
@@ -88,7 +90,7 @@ bool stream_load(struct stream *stream)
 
     json_t *stamps = json_object();
     struct loaded *loaded = load(stream, entries, stamps);
-    bool retries = should_retry(loading, loaded, stamps);
+    bool retries = should_retry(stream, loaded, stamps);
     if (retries) {
         json_decref(loaded->excerpt);
         free(loaded);
@@ -100,6 +102,8 @@ bool stream_load(struct stream *stream)
     loading->stamps = stamps;
     loading->loaded = retries ? NULL : loaded;
     loading->retries = retries ? loading->retries + 1 : 0;
+    loading->awaits_writer = !retries && !loaded->chain && loaded->error.code == ERROR_BUSY &&
+                             !stream->host->options.is_offline;
     loading->is_loading = !retries;
     loading->is_wanted |= retries;
     pthread_mutex_unlock(&stream->lock);

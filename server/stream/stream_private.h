@@ -85,7 +85,8 @@ struct loading {
     const struct chain *chain;
     int64_t next_poll_at;
     bool is_wanted, is_loading, is_polling;
-    int retries; /* in a row, of loads that found a file being saved */
+    bool awaits_writer; /* the last load found a file unfinished, so each poll tries again */
+    int retries;        /* in a row, of loads that found a file being saved */
     struct loaded *loaded;
 };
 
@@ -107,7 +108,8 @@ struct rendering {
     bool is_parked, is_trimmed;
     int steps_owed; /* of a paused stream, whose source has yet to bring those frames */
     uint32_t failed_revision;
-    json_t *first_notices; /* about its first values */
+    json_t *first_values;  /* its assignments, until a frame has shown which of them apply */
+    json_t *first_notices; /* about those */
 };
 
 struct stream {

@@ -125,7 +125,7 @@ static bool prepare_for(struct stream *stream, struct request *request, struct r
     case REQUEST_PARAMS:
         return reasons.is_stale;
     case REQUEST_POST:
-        posted_feed(stream->given->pass, &request->bitmap, request->meaning);
+        posted_feed(stream->given->pass, frame_ref(request->frame));
         stream_keep(stream, &request->kept);
         return true;
     case REQUEST_INSPECTION:

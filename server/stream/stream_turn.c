@@ -50,17 +50,14 @@ void stream_continue_turn(struct stream *stream)
 }
 
 /* With the lock held. A failure that repeats with each frame is told once per revision. Waiting for
- * data is no failure, and does not hide the one that made a source lose its frame. */
+ * data is no failure. */
 static void note_failure(struct stream *stream, const struct error *error)
 {
     struct rendering *rendering = &stream->rendering;
     struct error *last = &stream->shared.status.run_error;
-    if (error->code == ERROR_UNAVAILABLE && last->code)
-        error = last;
     bool is_new = !last->code || strcmp(last->message, error->message) != 0;
     bool answers_update = rendering->failed_revision != rendering->renderer.settings.revision;
-    if (is_new)
-        *last = *error;
+    *last = *error;
     rendering->failed_revision = rendering->renderer.settings.revision;
     if (error->code != ERROR_UNAVAILABLE && is_new) {
         log_error("%s: %s", stream->name, error->message);
@@ -156,7 +153,8 @@ static void serve_inspection(struct stream *stream, struct request *request)
 static void serve(struct stream *stream, struct request *request)
 {
     const struct status *status = &stream->shared.status; /* only this thread writes its errors */
-    bool blames_load = request->kind == REQUEST_LOADED || !stream->rendering.renderer.chain;
+    bool blames_load = request->kind == REQUEST_LOADED ||
+                       (!stream->rendering.renderer.chain && status->load_error.code);
     const struct error *error = blames_load ? &status->load_error : &status->run_error;
     if (request->kind == REQUEST_PARAMS)
         request_answer(request, stream_values(stream));

@@ -1,10 +1,14 @@
 """Edits show while the server runs."""
 
+import io
 import json
 import os
+import threading
 
+import numpy as np
 import pytest
 from client import connect
+from files import npy
 from PIL import Image
 
 HEADER = '/*{"INPUTS": [{"NAME": "level", "TYPE": "float", "DEFAULT": 0, "MAX": 255}]}*/\n'
@@ -200,3 +204,28 @@ def test_a_simulation_goes_on_while_its_look_is_edited(start, tmp_path):
     live.becomes(4, 1)
     (tmp_path / "look.frag").write_text(look % 2)
     live.becomes(4, 2)
+
+
+def test_a_file_that_is_still_being_written_is_awaited(serve, tmp_path, eventually):
+    data = np.arange(1 << 16, dtype="f4").reshape(256, 256)
+    rest = io.BytesIO(npy(data))
+    is_serving = threading.Event()
+
+    def write_slowly(file):
+        while not is_serving.wait(0.01):
+            file.write(rest.read(8))
+
+    with open(tmp_path / "slow.npy", "wb", buffering=0) as file:
+        file.write(rest.read(1000))
+        writer = threading.Thread(target=write_slowly, args=[file])
+        writer.start()
+        try:
+            server = serve("slow.npy")
+            (entry,) = server.json("api/streams")
+        finally:
+            is_serving.set()
+            writer.join()
+        file.write(rest.read())
+    assert (entry["state"], entry["error"]) == ("waiting", None)
+    eventually(lambda: server.get("api/streams/slow/frame.npy").status == 200)
+    np.testing.assert_array_equal(server.frame("slow"), data)

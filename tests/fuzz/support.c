@@ -1,6 +1,5 @@
 #include "support.h"
 
-#include <sanitizer/asan_interface.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,7 +7,6 @@
 #include "base/memory.h"
 #include "graph/scene.h"
 #include "graph/watch.h"
-#include "sources/format.h"
 
 static const char *offered_path = "", *offered_text;
 
@@ -89,34 +87,6 @@ struct pass *fuzz_pass(void)
 {
     static const struct pass_ops ops = {.close = close_nothing};
     return pass_create(&ops, sizeof(struct pass));
-}
-
-static void check_bitmap(const struct bitmap *bitmap)
-{
-    struct error error;
-    REQUIRE(shape_check(bitmap->shape, &error));
-    size_t size = (bitmap->shape.height - 1) * bitmap->pitch + shape_row_bytes(bitmap->shape);
-    REQUIRE(size <= bitmap->bytes->size && !__asan_region_is_poisoned(bitmap->bytes->data, size));
-}
-
-int fuzz_image(const uint8_t *data, size_t size, const char *firsts)
-{
-    if (size == 0 || !strchr(firsts, data[0]))
-        return -1;
-    /* libFuzzer's copy has no slack after it, so a read past the end is seen. */
-    struct blob *file = blob_wrap((void *)data, size, NULL, NULL);
-    struct decoded decoded = {.page_count = 1};
-    for (int page = 0; page < MIN(decoded.page_count, 3); page++) {
-        struct error error = {0};
-        if (decode_any(file, page, &decoded, &error))
-            check_bitmap(&decoded.bitmap);
-        else
-            fuzz_check_error(&error);
-        bitmap_release(&decoded.bitmap);
-    }
-    REQUIRE(!blob_is_shared(file));
-    blob_unref(file);
-    return 0;
 }
 
 static void check_wires(const struct scene *scene, const struct step *step)

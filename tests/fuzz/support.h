@@ -22,9 +22,5 @@ void fuzz_offer(const char *path, const char *text);
 /* A pass with nothing of its own, for headers to declare things in. */
 struct pass *fuzz_pass(void);
 
-/* Decodes an image file, and reads all of the result. Returns what libFuzzer expects: -1 for an
- * input that starts with none of the characters of `firsts`, and so is of another format. */
-int fuzz_image(const uint8_t *data, size_t size, const char *firsts);
-
 /* Reads a scene or a Shadertoy export. */
 void fuzz_scene(const uint8_t *data, size_t size);
