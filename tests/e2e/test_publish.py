@@ -113,6 +113,16 @@ def test_pil_images_lists_and_lazy_arrays(shown):
     assert_array_equal(shown([FIELD, -FIELD], "data.npy"), [FIELD, -FIELD])
 
 
+def test_named_axes_give_the_layout(host, shown, monkeypatch):
+    class DataArray(types.SimpleNamespace):
+        """All that is used of xarray's."""
+
+    monkeypatch.setitem(sys.modules, "xarray", types.SimpleNamespace(DataArray=DataArray))
+    for dims, layout in (("time", "lon", "lat"), "TWH"), (("a", "y", "x"), "CHW"):
+        shown(DataArray(data=np.zeros((3, 20, 30)), dims=dims, ndim=3))
+        assert host.json("api/streams/x/params")["data.layout"] == layout
+
+
 def test_lists_need_no_numpy(host, spawn):
     script = """
 import farglass, sys

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Optional
 
-from ._conversions import convert, is_instance
+from ._conversions import convert
 
 ACCEPTED = (
     "accepted are arrays of bool, integers, floats of 8 to 64 bits or complex numbers with up to 8 "
@@ -149,6 +149,8 @@ def from_interface(x: Any, found: dict[str, Any], memory: int) -> Described:
     order, code = found["typestr"][0], found["typestr"][1:]
     if code not in TYPES:  # ml_dtypes' types pose as others, or as plain bytes
         code = str(getattr(x, "dtype", ""))
+        if code.startswith("float8") and code not in TYPES:  # a rare kind, which the server lacks
+            return find_memory(x.astype("float32"))
     stream = found.get("stream") or (LEGACY_STREAM if memory == DEVICE else 0)
     packed = pack(address, code, found["shape"], found.get("strides"), memory, stream, order == ">")
     return Described(packed, (x, found, data), must_be_kept=memory == DEVICE)
@@ -160,6 +162,10 @@ def from_buffer(x: Any) -> Described:
     is_swapped = view.format[0] in ">!"
     packed = pack(address_of(view), code, view.shape or (), view.strides, HOST, 0, is_swapped)
     return Described(packed, view)
+
+
+def is_instance(x: object, module: str, name: str) -> bool:
+    return isinstance(x, getattr(sys.modules.get(module), name, ()))
 
 
 def find_memory(x: Any) -> Described:

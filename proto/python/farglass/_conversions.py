@@ -1,4 +1,4 @@
-"""Makes plain arrays of things that are not: lists, lazy arrays, masked arrays and PIL images."""
+"""Makes plain arrays of things that are not: lists, lazy, masked or named arrays, PIL images."""
 
 import array
 import functools
@@ -11,18 +11,25 @@ from typing import Any, NamedTuple, Optional
 # PIL's other modes have values that mean nothing without it, such as a palette's indices.
 PLAIN_PIL_MODES = {"1", "L", "I", "I;16", "I;16L", "I;16B", "I;16N", "F", "RGB", "RGBA"}
 
+AXIS_NAMES = {
+    "W": ["x", "lon", "longitude", "width", "column", "col"],
+    "H": ["y", "lat", "latitude", "height", "row"],
+    "Z": ["z", "depth", "level", "lev"],
+    "T": ["t", "time"],
+    "C": ["c", "channel", "band", "rgb"],
+    "N": ["n", "batch", "sample"],
+}
+AXIS_LETTERS = {name: letter for letter, names in AXIS_NAMES.items() for name in names}
+
 
 class Picture(NamedTuple):
     """An array, and what its wrapper said about showing it."""
 
     values: Any
+    layout: Optional[str] = None
     format: Optional[str] = None
     missing: Any = None
     range: Optional[tuple[float, float]] = None
-
-
-def is_instance(x: object, module: str, name: str) -> bool:
-    return isinstance(x, getattr(sys.modules.get(module), name, ()))
 
 
 def from_lists(lists: Any) -> Any:
@@ -44,8 +51,6 @@ def from_lists(lists: Any) -> Any:
 
 def convert(x: Any) -> Any:
     """For what does not tell where its memory is. None if it may be a buffer."""
-    if is_instance(x, "xarray", "DataArray"):  # __array__ would refuse a GPU's
-        return x.data
     if hasattr(x, "__array__"):
         return x.__array__()
     if not isinstance(x, (list, tuple)):
@@ -70,10 +75,13 @@ def find_unused(numpy: Any, x: Any) -> Any:
     return int(taken[gaps[0]]) + 1 if len(gaps) else None
 
 
-def from_masked(numpy: Any, x: Any) -> Picture:
+def from_masked(x: Any, missing: Any) -> Picture:
     """The mask becomes a value that stands for no data. The type grows only if none is left."""
+    numpy = sys.modules["numpy"]
     if not x.mask.any() or x.dtype.kind not in "biufc":
-        return Picture(x.data)
+        return Picture(x.data, missing=missing)
+    if missing is not None:
+        return Picture(x.filled(missing), missing=missing)
     if x.dtype.kind == "b":
         return Picture(x.astype("u1").filled(255), missing=255, range=(0, 1))
     missing = find_unused(numpy, x)
@@ -84,17 +92,32 @@ def from_masked(numpy: Any, x: Any) -> Picture:
     return Picture(wider, missing=limits.max + 1, range=(limits.min, limits.max))
 
 
-def from_pil(image: Any) -> Picture:
+def from_pil(image: Any, missing: Any) -> Picture:
     is_keyed = "transparency" in image.info and image.mode in ("P", "RGB")
     if is_keyed or image.mode not in PLAIN_PIL_MODES:
         image = image.convert("RGBA" if is_keyed or image.mode[-1] in "Aa" else "RGB")
-    return Picture(image, format={"RGB": "rgb", "RGBA": "rgba"}.get(image.mode))
+    return Picture(image, format={"RGB": "rgb", "RGBA": "rgba"}.get(image.mode), missing=missing)
+
+
+def from_xarray(x: Any, missing: Any) -> Picture:
+    """The names of its axes give the layout, if all are usual ones."""
+    layout = "".join(AXIS_LETTERS.get(str(name).lower(), "") for name in x.dims)
+    is_known = len(set(layout)) == x.ndim and "H" in layout and "W" in layout
+    return Picture(x.data, layout if is_known else None, missing=missing)
+
+
+UNWRAPPERS: dict[tuple[str, str], Callable[[Any, Any], Picture]] = {
+    ("numpy.ma", "MaskedArray"): from_masked,
+    ("PIL.Image", "Image"): from_pil,
+    ("xarray", "DataArray"): from_xarray,
+}
 
 
 @functools.lru_cache(maxsize=64)
-def find_unwrapper(kind: type) -> Optional[Callable[[Any], Picture]]:
-    """None for a type that says no more than its values do."""
-    if issubclass(kind, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
-        return functools.partial(from_masked, sys.modules["numpy"])
-    is_pil = issubclass(kind, getattr(sys.modules.get("PIL.Image"), "Image", ()))
-    return from_pil if is_pil else None
+def find_unwrapper(kind: type) -> Optional[Callable[[Any, Any], Picture]]:
+    """What makes a Picture of such an object and the missing value that was given, if any. None for
+    a type that says no more than its values do."""
+    for (module, name), unwrap in UNWRAPPERS.items():
+        if issubclass(kind, getattr(sys.modules.get(module), name, ())):
+            return unwrap
+    return None

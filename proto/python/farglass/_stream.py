@@ -118,10 +118,10 @@ class Stream:
         bottom, and `missing` is the value that stands for no data.
         """
         if unwrap := find_unwrapper(x.__class__):
-            picture = unwrap(x)
-            x, format = picture.values, format or picture.format
+            picture = unwrap(x, missing)
+            x, missing = picture.values, picture.missing
+            layout, format = layout or picture.layout, format or picture.format
             range = picture.range if range is None and not bits else range
-            missing = missing if picture.missing is None else picture.missing
         is_plain = range is None and spacing is None and missing is None and origin == "upper"
         look = None
         if not is_plain or layout or format or bits or unit:
