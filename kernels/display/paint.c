@@ -1,31 +1,5 @@
 #include "kernels/display/paint.h"
 
-#include "kernels/picture.h"
-
-#define OPAQUE 0xff000000u
-#define BACKGROUND 0xff120f0eu
-#define NOT_FINITE 0xffff00ffu
-
-enum { CHEQUER_SIDE = 8 };
-
-/* Takes the quantity through range, exposure and gamma, to 0..1. */
-INLINE void apply_levels(const struct paint_args *args, struct span *span)
-{
-    struct ramp ramp = ramp_over(limits_get(&args->limits));
-    if (args->is_difference)
-        ramp.half_low = 0, ramp.slope = fabsf(ramp.slope);
-    ramp.slope *= args->gain;
-    reading_scale(args->reading, span);
-    READING_FOR (c, args->reading) {
-        float *values = span->channel[c];
-        for (int i = 0; i < SPAN; i++)
-            values[i] = clamp_float(ramp_at(ramp, values[i]), 0, 1);
-        if (args->power != 1)
-            for (int i = 0; i < SPAN; i++)
-                values[i] = raised(values[i], args->power);
-    }
-}
-
 /* `lengths` are the vectors' own, and the span's first channel their brightness. */
 INLINE void tint_by_direction(struct span *span, const float *xs, const float *lengths)
 {
@@ -37,69 +11,79 @@ INLINE void tint_by_direction(struct span *span, const float *xs, const float *l
     }
 }
 
-INLINE void lay_over_chequers(struct span *span, int x, int y)
+INLINE void divide_by_alpha(struct span *span)
 {
     for (int i = 0; i < SPAN; i++) {
-        float alpha = clamp_float(span->channel[3][i], 0, 1);
-        float chequer = ((x + i) ^ y) & CHEQUER_SIDE ? 0.4f : 0.6f;
+        float alpha = span->channel[3][i], inverse = 1 / (alpha > 0 ? lesser(alpha, 1) : 1);
         for (int c = 0; c < 3; c++)
-            span->channel[c][i] = alpha * span->channel[c][i] + (1 - alpha) * chequer;
+            span->channel[c][i] *= inverse;
     }
 }
 
-INLINE int level_byte(float level)
+/* A premultiplied colour with no alpha is light that is added, such as a flame's. */
+INLINE void lay_over_chequers(const struct paint_args *args, struct span *span, int x, int y)
 {
-    return (int)(level * 255 + 0.5f);
+    float weight_of_clear = args->transparency == ALPHA_IS_PREMULTIPLIED ? 1 : 0;
+    for (int i = 0; i < SPAN; i++) {
+        float alpha = clamp_float(span->channel[3][i], 0, 1);
+        float weight = alpha > 0 ? alpha : weight_of_clear;
+        float chequer = target_is_dark_chequer(&args->target, x + i, y) ? 0.4f : 0.6f;
+        for (int c = 0; c < 3; c++)
+            span->channel[c][i] = lesser(weight * span->channel[c][i] + (1 - alpha) * chequer, 1);
+    }
 }
 
 INLINE void colour_span(const struct paint_args *args, int x, int y, unsigned *pixels)
 {
+    const struct field *field = &args->from.field;
+    struct reading reading = field->reading;
     struct span span;
-    span_load(&span, &args->from, x + args->shift_x, y + args->shift_y);
-    float xs[SPAN], lengths[SPAN], flaw[SPAN];
-    if (args->is_vector)
-        for (int i = 0; i < SPAN; i++)
-            xs[i] = span.channel[0][i];
-    reading_select(args->reading, &span, args->from.shape.channels);
+    field_load(&span, field, x + args->from.shift_x, y + args->from.shift_y);
+    float firsts[SPAN], lengths[SPAN], flaw[SPAN];
+    for (int i = 0; i < SPAN; i++)
+        firsts[i] = span.channel[0][i];
+    if (args->transparency == ALPHA_IS_PREMULTIPLIED)
+        divide_by_alpha(&span);
+    reading_select(reading, &span, field_channels(field));
     for (int i = 0; i < SPAN; i++)
         lengths[i] = span.channel[0][i], flaw[i] = 0;
-    READING_FOR (c, args->reading)
+    READING_FOR (c, reading)
         for (int i = 0; i < SPAN; i++)
             flaw[i] += 0 * span.channel[c][i]; /* NaN unless it is finite */
-    apply_levels(args, &span);
+    reading_scale(reading, &span);
+    struct ramp ramp = ramp_over(limits_get(&args->limits));
+    READING_FOR (c, reading)
+        tone_apply(args->tone, ramp, span.channel[c], SPAN);
     if (args->is_vector)
-        tint_by_direction(&span, xs, lengths);
-    if (args->has_alpha)
-        lay_over_chequers(&span, x, y + args->first_row);
-    if (args->is_vector || args->reading.quantity == READ_COLOURS)
+        tint_by_direction(&span, firsts, lengths);
+    if (args->transparency != ALPHA_IGNORED)
+        lay_over_chequers(args, &span, x, y);
+    if (args->is_vector || reading.quantity == READ_COLOURS)
         for (int i = 0; i < SPAN; i++)
-            pixels[i] = OPAQUE | level_byte(span.channel[0][i]) |
-                        level_byte(span.channel[1][i]) << 8 | level_byte(span.channel[2][i]) << 16;
+            pixels[i] = pack_colour(span.channel[0][i], span.channel[1][i], span.channel[2][i]);
     else
         for (int i = 0; i < SPAN; i++)
             pixels[i] = args->colormap[level_byte(span.channel[0][i])];
     for (int i = 0; i < SPAN; i++)
-        pixels[i] = flaw[i] == 0 ? pixels[i] : NOT_FINITE;
+        pixels[i] = flaw[i] == 0 ? pixels[i] : COLOUR_NOT_FINITE;
+    if (field->has_missing)
+        for (int i = 0; i < SPAN; i++)
+            pixels[i] =
+                is_missing(firsts[i]) ? target_missing_colour(&args->target, x + i, y) : pixels[i];
 }
 
 #ifdef __CUDACC__
 #define copy_span(args, x, y) false /* the GPU waits for memory either way */
 #else
-/* For the row below: the processor's own prefetching stops at each page. */
-INLINE void prefetch_span(const unsigned char *first)
-{
-    for (int at = 0; at < 4 * SPAN; at += 64)
-        __builtin_prefetch(first + at);
-}
-
 /* Three channels are read a little past the span. */
 INLINE bool is_copy(const struct paint_args *args, int x, int y)
 {
-    int from_x = x + args->shift_x, from_y = y + args->shift_y;
-    return args->keeps_bytes && x >= args->data.left && x + SPAN <= args->data.right &&
-           x + SPAN <= args->end_column && from_x >= 0 &&
-           from_x + SPAN + 2 <= args->from.shape.width && from_y >= 0 &&
-           from_y < args->from.shape.height;
+    const struct target *target = &args->target;
+    struct shape shape = args->from.field.plane.shape;
+    int from_x = x + args->from.shift_x, from_y = y + args->from.shift_y;
+    return args->keeps_bytes && x >= target->data.left && x + SPAN <= target_right(target, y) &&
+           x + SPAN <= target->end_column && from_x >= 0 && from_x + SPAN + 2 <= shape.width &&
+           from_y >= 0 && from_y < shape.height;
 }
 
 /* A photo goes straight to the picture, which is five times as fast as by way of floats. */
@@ -109,58 +93,37 @@ INLINE bool copy_span(const struct paint_args *args, int x, int y)
     typedef unsigned words __attribute__((vector_size(16)));
     if (!is_copy(args, x, y))
         return false;
-    const unsigned char *from = plane_address(&args->from, x + args->shift_x, y + args->shift_y);
-    unsigned char *to = plane_address(&args->picture, x, y);
-    int channels = args->from.shape.channels;
-    prefetch_span(from + args->from.pitch);
-    prefetch_span(to + args->picture.pitch);
+    const struct plane *plane = &args->from.field.plane, *picture = &args->target.picture;
+    const unsigned char *from =
+        plane_address(plane, x + args->from.shift_x, y + args->from.shift_y);
+    unsigned char *to = plane_address(picture, x, y);
+    int channels = plane->shape.channels;
+    prefetch_span(from + plane->pitch);
+    prefetch_span(to + picture->pitch);
     for (int i = 0; i < SPAN; i += 4) {
         bytes four;
         memcpy(&four, from + i * channels, sizeof four);
         if (channels == 3)
             four = __builtin_shufflevector(four, four, 0, 1, 2, 0, 3, 4, 5, 0, 6, 7, 8, 0, 9, 10,
                                            11, 0);
-        words opaque = (words)four | OPAQUE;
+        words opaque = (words)four | COLOUR_OPAQUE;
         memcpy(to + 4 * i, &opaque, sizeof opaque);
     }
     return true;
 }
 #endif
 
-INLINE void store_pixels(const struct paint_args *args, int x, int y, const unsigned *pixels)
-{
-    const struct plane *picture = &args->picture;
-    if (x + SPAN <= args->end_column && picture->data && picture_has_span(picture, x, SPAN)) {
-        unsigned char *to = picture->data + y * picture->pitch + 4 * x;
-#ifdef __CUDACC__
-        *(uint4 *)to = make_uint4(pixels[0], pixels[1], pixels[2], pixels[3]);
-#else
-        prefetch_span(to + picture->pitch);
-        memcpy(to, pixels, SPAN * sizeof *pixels);
-#endif
-        return;
-    }
-    for (int i = 0; i < SPAN; i++)
-        if (x + i < args->end_column)
-            picture_store(picture, x + i, y, pixels[i]);
-}
-
 INLINE void paint(const struct paint_args *args, int x, int y)
 {
-    struct area data = args->data;
-    unsigned pixels[SPAN];
-    if (y < data.top || y >= data.bottom || x + SPAN <= data.left || x >= data.right) {
-        for (int i = 0; i < SPAN; i++)
-            pixels[i] = BACKGROUND;
-    } else if (copy_span(args, x, y)) {
+    if (copy_span(args, x, y))
         return;
-    } else {
+    unsigned pixels[SPAN];
+    if (target_has_data(&args->target, x, y))
         colour_span(args, x, y, pixels);
-        if (x < data.left || x + SPAN > data.right)
-            for (int i = 0; i < SPAN; i++)
-                pixels[i] = x + i < data.left || x + i >= data.right ? BACKGROUND : pixels[i];
-    }
-    store_pixels(args, x, y, pixels);
+    else
+        for (int i = 0; i < SPAN; i++)
+            pixels[i] = COLOUR_BACKGROUND;
+    target_store(&args->target, x, y, pixels);
 }
 
 SPAN_KERNEL(paint, struct paint_args)

@@ -1,32 +1,52 @@
-/* Turns data into colours, one pixel for one. Colours are packed with red in the low byte. */
+/* Turns data into colours, one pixel for one. */
 #pragma once
 
-#include "kernels/display/reading.h"
+#include "kernels/display/target.h"
 
-enum { COLORMAP_SIZE = 256 };
+enum { COLORMAP_SIZE = 256, PAINT_MAX_LAYERS = 8 };
 
-/* The picture's columns and rows from the first up to the second. */
-struct area {
-    int left, right, top, bottom;
+/* Data at the picture's scale: the picture's (x, y) is the field's (x + shift_x, y + shift_y). */
+struct sight {
+    struct field field;
+    int shift_x, shift_y;
 };
 
+/* What happens to a value once the range has brought it to 0..1, in this order. */
+struct tone {
+    float gain;
+    bool is_linear_light; /* so it gets the sRGB curve */
+    float power;
+    bool is_inverted;
+};
+
+enum transparency { ALPHA_IGNORED, ALPHA_IS_STRAIGHT, ALPHA_IS_PREMULTIPLIED };
+
 struct paint_args {
-    struct plane from, picture;
-    int shift_x, shift_y; /* from a pixel of the picture to its pixel of `from` */
-    struct area data;     /* the rest is background */
-    int first_row;        /* of the whole picture, if this is a band of it */
-    int end_column;       /* nothing is painted from here on */
-    struct reading reading;
+    struct target target;
+    struct sight from;
     struct limits limits;
-    bool is_difference; /* so the range is moved to start at 0 */
-    bool is_vector;     /* the first two channels give the hue */
-    bool has_alpha;
-    bool keeps_bytes; /* `from` has 8-bit colours, and nothing above changes them */
-    float gain, power;
+    struct tone tone;
+    bool is_vector; /* the first two channels give the hue */
+    enum transparency transparency;
+    bool keeps_bytes;         /* `from` has 8-bit colours, and nothing above changes them */
     const unsigned *colormap; /* for a single quantity */
 };
 
 extern const struct kernel paint_kernel;
+
+/* Adds up layers, each of which is one channel in a colour of its own. */
+struct composite_args {
+    struct target target;
+    struct tone tone;
+    int count;
+    struct composite_layer {
+        struct sight from;
+        struct limits limits;
+        float colour[3];
+    } layers[PAINT_MAX_LAYERS];
+};
+
+extern const struct kernel composite_kernel;
 
 /* The colour of a unit vector, with y downward: red is rightward, and the others 120 degrees on. */
 INLINE vec4 direction_colour(float x, float y)
@@ -35,11 +55,21 @@ INLINE vec4 direction_colour(float x, float y)
                    0.5f - 0.25f * x - 0.4330127f * y, 1);
 }
 
-/* One image less another, over the size of `to`. The shifts are as above. */
-struct difference_args {
-    struct plane from[2], to;
-    int shift_x[2], shift_y[2];
-    bool keeps_sign;
-};
-
-extern const struct kernel difference_kernel;
+/* Takes `count` values through a ramp and the tone, to 0..1. */
+INLINE void tone_apply(struct tone tone, struct ramp ramp, float *values, int count)
+{
+    ramp.slope *= tone.gain;
+    for (int i = 0; i < count; i++)
+        values[i] = clamp_float(ramp_at(ramp, values[i]), 0, 1);
+    if (tone.is_linear_light)
+        for (int i = 0; i < count; i++)
+            values[i] = values[i] <= 0.0031308f
+                            ? 12.92f * values[i]
+                            : lesser(1.055f * raised(values[i], 1 / 2.4f) - 0.055f, 1);
+    if (tone.power != 1)
+        for (int i = 0; i < count; i++)
+            values[i] = raised(values[i], tone.power);
+    if (tone.is_inverted)
+        for (int i = 0; i < count; i++)
+            values[i] = 1 - values[i];
+}

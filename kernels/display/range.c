@@ -36,9 +36,10 @@ INLINE void extremes_clear(struct extremes *seen)
 
 INLINE void extremes_add(struct extremes *seen, const struct range_args *args, struct span *span)
 {
-    reading_select(args->reading, span, args->from.shape.channels);
-    reading_scale(args->reading, span);
-    READING_FOR (c, args->reading)
+    struct reading reading = args->from.reading;
+    reading_select(reading, span, field_channels(&args->from));
+    reading_scale(reading, span);
+    READING_FOR (c, reading)
         for (int i = 0; i < SPAN; i++) {
             float value = span->channel[c][i];
             seen->low[i] = lesser(is_finite(value) ? value : nothing().low, seen->low[i]);
@@ -74,11 +75,10 @@ INLINE void sample_group(const struct range_args *args, int group, struct extrem
 
 INLINE void scan_rows(const struct range_args *args, int group, struct extremes *seen)
 {
-    int across = (args->from.shape.width + SPAN - 1) / SPAN;
-    int rows = (args->from.shape.height - group + args->groups - 1) / args->groups;
-    TEAM_FOR (index, 0, across * rows) {
+    struct shape shape = args->from.plane.shape;
+    TEAM_FOR (index, 0, scan_span_count(shape.width, shape.height, group, args->groups)) {
         struct span span;
-        span_load(&span, &args->from, index % across * SPAN, index / across * args->groups + group);
+        scan_load(&span, &args->from, scan_spot(shape.width, group, args->groups, index));
         extremes_add(seen, args, &span);
     }
 }
@@ -127,17 +127,20 @@ INLINE struct interval find_extremes(const struct range_args *args)
     return team_hull(own);
 }
 
-INLINE struct interval apply_rule(struct interval range, enum range_rule rule)
+/* `unit` is where the values 0 and 1 lie. */
+INLINE struct interval apply_rule(struct interval range, enum range_rule rule, struct interval unit)
 {
+    float zero = unit.low;
     if (rule == RANGE_FROM_ZERO)
-        range.low = 0;
-    if (rule == RANGE_ABOUT_ZERO && range.low < 0 && range.high > 0) {
-        range.high = greater(range.high, -range.low);
-        range.low = -range.high;
+        range.low = zero;
+    if (rule == RANGE_ABOUT_ZERO && range.low < zero && range.high > zero) {
+        float reach = greater(range.high - zero, zero - range.low);
+        range.low = zero - reach, range.high = zero + reach;
     }
     if (!has_width(range)) { /* a constant stands in the middle, and zero at the bottom */
-        float twice = clamp_float(2 * range.high, -FLOAT_LARGEST, FLOAT_LARGEST);
-        range.low = lesser(twice, 0), range.high = twice == 0 ? 1 : greater(twice, 0);
+        float twice = clamp_float(2 * range.high - zero, -FLOAT_LARGEST, FLOAT_LARGEST);
+        range.low = lesser(twice, zero);
+        range.high = twice == zero ? unit.high : greater(twice, zero);
     }
     return range;
 }
@@ -156,14 +159,34 @@ INLINE struct interval steady(struct interval last, struct interval found)
     return range;
 }
 
-INLINE struct interval choose_range(const struct range_args *args, struct interval found)
+/* From the terms of an earlier anchor to those of this one. */
+INLINE float rebase(float end, struct anchor old, struct anchor anchor, bool is_log)
 {
-    struct interval unit = {0, 1};
+    if (is_log)
+        return end + (float)(anchor.exponent - old.exponent);
+    return saturate_double((old.origin - anchor.origin + end / old.scale) * anchor.scale);
+}
+
+INLINE struct found_range choose_range(const struct range_args *args, struct interval found)
+{
+    struct found_range last = args->memory->range, range = {{0, 1}, field_anchor(&args->from)};
+    bool is_log = args->from.reading.is_log;
+    if (args->from.anchor) {
+        range.interval.low = anchor_apply(range.anchor, 0, is_log);
+        range.interval.high = anchor_apply(range.anchor, 1, is_log);
+    }
+    struct interval unit = range.interval;
     if (found.high < found.low ||
-        (args->rule == RANGE_UNIT_IF_INSIDE && found.low >= 0 && found.high <= 1))
-        return unit;
-    found = apply_rule(found, args->rule);
-    return args->continues ? steady(args->memory->range, found) : found;
+        (args->rule == RANGE_UNIT_IF_INSIDE && found.low >= unit.low && found.high <= unit.high))
+        return range;
+    range.interval = apply_rule(found, args->rule, unit);
+    if (args->continues && args->from.anchor) {
+        last.interval.low = rebase(last.interval.low, last.anchor, range.anchor, is_log);
+        last.interval.high = rebase(last.interval.high, last.anchor, range.anchor, is_log);
+    }
+    if (args->continues)
+        range.interval = steady(last.interval, range.interval);
+    return range;
 }
 
 INLINE void range(const struct range_args *args, int x, int group)

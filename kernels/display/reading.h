@@ -11,25 +11,58 @@ struct reading {
     bool is_log;
 };
 
-/* In the reading's terms: integers as 0..1, and binary logarithms on a log scale. */
+/* How floats stand for values that a float cannot hold: sample = (value - origin) * scale. On a log
+ * scale the origin is 0. */
+struct anchor {
+    double origin, scale;
+    int exponent; /* scale is 2 to the power of this */
+};
+
+/* In the reading's terms: samples, with integers as 0..1, or on a log scale their binary
+ * logarithms. */
 struct interval {
     float low, high;
 };
 
 struct limits {
-    const struct interval *found; /* by an earlier kernel; if NULL, `given` counts */
+    const struct interval *found; /* by an earlier kernel; if NULL, the others count */
     struct interval given;
+    /* With an anchor, `ends` counts instead of `given`. They are values, or their logarithms. */
+    const struct anchor *anchor;
+    double ends[2];
+    bool is_log;
 };
+
+/* The nearest finite float. */
+INLINE float saturate_double(double value)
+{
+    return (float)(value > FLOAT_LARGEST    ? FLOAT_LARGEST
+                   : value < -FLOAT_LARGEST ? -FLOAT_LARGEST
+                                            : value);
+}
+
+/* From a value, or its logarithm, to the reading's terms. */
+INLINE float anchor_apply(struct anchor anchor, double value, bool is_log)
+{
+    return saturate_double(is_log ? value + anchor.exponent
+                                  : (value - anchor.origin) * anchor.scale);
+}
+
+INLINE struct interval limits_get(const struct limits *limits)
+{
+    if (limits->found)
+        return *limits->found;
+    if (!limits->anchor)
+        return limits->given;
+    struct interval interval = {anchor_apply(*limits->anchor, limits->ends[0], limits->is_log),
+                                anchor_apply(*limits->anchor, limits->ends[1], limits->is_log)};
+    return interval;
+}
 
 /* Maps an interval onto 0..1. It works in halves, since a range's width may overflow. */
 struct ramp {
     float half_low, slope;
 };
-
-INLINE struct interval limits_get(const struct limits *limits)
-{
-    return limits->found ? *limits->found : limits->given;
-}
 
 INLINE struct ramp ramp_over(struct interval interval)
 {

@@ -26,6 +26,9 @@ extern const struct kernel nearest_kernel;
 /* The mean of the area that each pixel covers, which is at most AVERAGE_MAX_STEP wide. */
 extern const struct kernel average_kernel;
 
+/* The same for one channel of floats in linear memory, leaving out those that are no data. */
+extern const struct kernel average_present_kernel;
+
 /* The mean of 2x2 pixels, whatever the axes say. It never divides by alpha. */
 extern const struct kernel halve_kernel;
 

@@ -5,11 +5,20 @@
 #include "base/param.h"
 #include "gpu/image.h"
 
-/* display.*, view.zoom and view.center. */
+/* display.*, view.zoom, view.center, and channel0.* to channel7.* for composites. */
 extern const struct param display_params[];
 extern const int display_param_count;
 
-/* Their order. */
+/* The order of each channel's parameters. */
+enum channel_param {
+    CHANNEL_RANGE,
+    CHANNEL_AUTO,
+    CHANNEL_COLOR,
+    CHANNEL_VISIBLE,
+    CHANNEL_PARAM_COUNT
+};
+
+/* The order of display_params. */
 enum display_param {
     DISPLAY_RANGE,
     DISPLAY_AUTO,
@@ -20,8 +29,23 @@ enum display_param {
     DISPLAY_GAMMA,
     DISPLAY_ZOOM,
     DISPLAY_CENTER,
-    DISPLAY_PARAM_COUNT,
+    DISPLAY_CHANNELS,
+    DISPLAY_PARAM_COUNT = DISPLAY_CHANNELS + COMPOSITE_MAX_CHANNELS * CHANNEL_PARAM_COUNT,
 };
+
+#define DISPLAY_OF_CHANNEL(channel, param)                                                         \
+    (DISPLAY_CHANNELS + (channel)*CHANNEL_PARAM_COUNT + (param))
+
+/* Suits a copy of display_params to the data: a composite's channels are listed, with their names
+ * and colours, and complex numbers get their own choices of display.channel. */
+void display_fit_params(const struct image *data, const struct value *values, struct param *params);
+
+/* A pixel's height over its width, from the data's spacing. */
+double display_aspect(const struct image *data);
+
+/* The size of a picture that has a pixel for each of the data's, or more along the axis whose
+ * spacing is the coarser. */
+struct shape display_natural_size(const struct image *data);
 
 enum comparison { COMPARE_OFF, COMPARE_WIPE, COMPARE_DIFFERENCE };
 
@@ -59,14 +83,17 @@ bool display_submit(struct display *display, const struct display_job *job,
 /* After gpu_wait(): the range that was used, in stored values. */
 void display_range(const struct display *display, double range[2]);
 
-/* After gpu_wait(): sets "display" in a `stats` message, and "histogram" if the job wanted it. */
+/* After gpu_wait(): whether the parameter at this index is an automatic range in use, and what was
+ * found for it. */
+bool display_found_range(const struct display *display, int param, double range[2]);
+
+/* After gpu_wait(): sets "display" in a `stats` message, "channels" for a composite, and
+ * "histogram" if the job wanted it. */
 void display_report(const struct display *display, json_t *stats);
 
-/* Whether the last job had this one's data. */
-bool display_shows(const struct display *display, const struct display_job *job);
-
-/* After gpu_wait(): changes `values` to set by hand the range that was used. */
-void display_freeze_range(const struct display *display, struct value *values);
+/* After gpu_wait(): has a new display start from the automatic ranges of another, so that the same
+ * job gives the same picture in both. */
+bool display_inherit(struct display *display, const struct display *other, struct error *error);
 
 /* Whether a wipe shows the pinned frame at this column of the data. */
 bool display_shows_pinned(const struct display_job *job, int x);

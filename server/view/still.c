@@ -22,11 +22,9 @@ struct still *still_create(struct gpu *gpu, const struct display *live,
                                       .comparison = job->comparison,
                                       .wipe = job->wipe};
     if (image_share(&still->job.data, job->data, error) &&
-        (!job->pinned || image_share(&still->job.pinned, job->pinned, error))) {
-        if (live && display_shows(live, job))
-            display_freeze_range(live, still->values);
+        (!job->pinned || image_share(&still->job.pinned, job->pinned, error)) &&
+        (!live || display_inherit(still->display, live, error)))
         return still;
-    }
     still_destroy(still);
     return NULL;
 }

@@ -6,8 +6,8 @@
 
 struct still;
 
-/* It shares the job's images, and copies the rest. Where the last job of `live` showed the same
- * data, its automatic range is used; call this between turns. `live` may be NULL. */
+/* It shares the job's images, and copies the rest. Its automatic range goes on from that of `live`,
+ * which may be NULL. Call this between turns. */
 struct still *still_create(struct gpu *gpu, const struct display *live,
                            const struct display_job *job, struct error *error);
 

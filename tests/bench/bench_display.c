@@ -8,7 +8,6 @@
 #include "encode/jpeg.h"
 #include "mosaic.h"
 #include "passes/passes.h"
-#include "sources/array.h"
 #include "view/display.h"
 
 #define SECONDS 0.1
@@ -22,12 +21,15 @@ static struct bitmap mosaic;
 struct trial {
     struct image *data, *filtered;
     struct pass *filter;
-    struct value filter_values[8], values[DISPLAY_CENTER + 1];
+    struct value filter_values[8], values[DISPLAY_PARAM_COUNT];
     struct display *display;
     struct jpeg_encoder *encoder;
     int width, height;
     bool pans;
-    struct array tensor; /* if it has data, each run starts by unpacking it */
+    struct raster tensor; /* if it has data, each run starts by taking it as the data */
+    struct blob *tensor_memory;
+    bool stores; /* whether each run also makes the copy that history keeps */
+    struct image *stored;
 };
 
 /* One channel of 16 bits is a Bayer mosaic. Floats run from -1 to 3, so their range must be found.
@@ -77,19 +79,22 @@ static void end_trial(struct trial *trial)
     display_destroy(trial->display);
     pass_close(trial->filter);
     image_free(&trial->filtered);
+    image_free(&trial->stored);
     image_free(&trial->data);
 }
 
 static void run(void *context)
 {
     struct trial *trial = context;
-    struct image *data = trial->data;
     if (trial->pans)
         trial->values[DISPLAY_CENTER].number[0] = 1 - trial->values[DISPLAY_CENTER].number[0];
     else if (trial->tensor.data)
-        CHECK(array_to_image(gpu, &trial->tensor, &data, &error));
+        CHECK(image_set_raster(gpu, &trial->data, &trial->tensor, trial->tensor_memory, &error));
     else
-        CHECK(image_plane(data, ACCESS_UPDATE, &(struct plane){0}, &error));
+        CHECK(image_plane(trial->data, ACCESS_UPDATE, &(struct plane){0}, &error));
+    struct image *data = trial->data;
+    if (trial->stores)
+        CHECK(image_copy(&trial->stored, data, &error));
     if (trial->filter) {
         struct pass_run work = {.gpu = gpu,
                                 .values = trial->filter_values,
@@ -125,22 +130,31 @@ static void measure_to_jpeg(const char *name, struct shape shape, const char *fi
     end_trial(&trial);
 }
 
-/* As PyTorch lays it out, in a publisher's slot. */
-static void measure_tensor(struct shape shape)
+/* As PyTorch lays it out, in a publisher's slot. Read as doubles, floats' bits are noise that spans
+ * many decades. */
+static void measure_tensor(const char *name, enum element element, int channels)
 {
-    struct trial trial = start_trial(shape, NULL);
-    struct image *planes = make_data((struct shape){shape.width, 3 * shape.height, 1, SAMPLE_F32});
+    enum { WIDTH = 1920, HEIGHT = 1080 };
+    int size = element_bytes(element);
+    struct trial trial = start_trial((struct shape){WIDTH, HEIGHT, 1, SAMPLE_F32}, NULL);
+    struct image *planes =
+        make_data((struct shape){WIDTH * size / 4, channels * HEIGHT, 1, SAMPLE_F32});
     struct plane memory;
     CHECK(image_plane(planes, ACCESS_READ, &memory, &error));
-    trial.tensor = array_packed(memory.data, ELEMENT_F32, shape.width, shape.height, 1);
-    trial.tensor.channels = 3;
-    array_set_channel_stride(&trial.tensor, memory.pitch * shape.height);
+    trial.tensor = (struct raster){memory.data, element,      WIDTH, HEIGHT,
+                                   channels,    memory.pitch, size,  memory.pitch * HEIGHT};
+    trial.tensor_memory = blob_wrap(memory.data, shape_bytes(memory.shape), NULL, NULL);
     trial.display = display_create(gpu);
     trial.encoder = jpeg_encoder_create(gpu);
-    bench_row("1080p CHW float tensor to JPEG");
+    bench_row("%s to JPEG", name);
     bench_value("us", bench_median(run, &trial, SECONDS));
-    image_free(&planes);
+    trial.stores = true;
+    bench_value("us_with_stored_copy", bench_median(run, &trial, SECONDS));
+    trial.stores = false, trial.width = 1280, trial.height = 720;
+    bench_value("us_shrunk_to_720p", bench_median(run, &trial, SECONDS));
     end_trial(&trial);
+    blob_unref(trial.tensor_memory);
+    image_free(&planes);
 }
 
 static void measure_filter(const char *name, struct shape shape, const char *filter)
@@ -175,7 +189,8 @@ int main(int argc, char **argv)
     measure_to_jpeg("4K 16-bit Bayer frame", bayer, "debayer");
     measure_to_jpeg("1080p float field", field, NULL);
     measure_to_jpeg("1080p RGB float", (struct shape){1920, 1080, 3, SAMPLE_F32}, NULL);
-    measure_tensor((struct shape){1920, 1080, 3, SAMPLE_F32});
+    measure_tensor("1080p CHW float tensor", ELEMENT_F32, 3);
+    measure_tensor("1080p field of doubles", ELEMENT_F64, 1);
     measure_to_jpeg("1080p RGB bytes", (struct shape){1920, 1080, 3, SAMPLE_U8}, NULL);
     measure_filter("4K 16-bit Bayer frame", bayer, "debayer");
     for (int i = 0; render_filter_name(i); i++)

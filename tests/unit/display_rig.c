@@ -28,6 +28,39 @@ void rig_load(struct shape shape, sample_formula *formula)
     rig.job.height = shape.height;
 }
 
+static void store_element(unsigned char *at, enum element element, double value)
+{
+    int64_t whole = element_is_integer(element) ? (int64_t)value : 0;
+    float single = (float)value;
+    const void *bytes = element == ELEMENT_F64   ? (void *)&value
+                        : element == ELEMENT_F32 ? (void *)&single
+                                                 : (void *)&whole;
+    memcpy(at, bytes, element_bytes(element));
+}
+
+void rig_load_raster(struct image **slot, struct raster layout, enum rig_order order,
+                     sample_formula *formula)
+{
+    long long size = element_bytes(layout.element), parts = 1 + element_is_complex(layout.element);
+    long long pixels = (long long)layout.width * layout.height;
+    layout.column_stride = order == RIG_PLANAR ? size : size * layout.channels;
+    layout.channel_stride = order == RIG_PLANAR ? size * pixels : size;
+    layout.row_stride = layout.column_stride * layout.width;
+    struct blob *memory = blob_create(size * pixels * layout.channels, &error);
+    assert_non_null(memory);
+    layout.data = memory->data;
+    for (int y = 0; y < layout.height; y++)
+        for (int x = 0; x < layout.width; x++)
+            for (int c = 0; c < layout.channels * parts; c++)
+                store_element(raster_address(&layout, x, y, c / parts) + c % parts * size / 2,
+                              element_part(layout.element), formula(x, y, c));
+    assert_ok(image_upload_raster(rig.gpu, slot, &layout, memory, &error), error);
+    blob_unref(memory);
+    (*slot)->meaning = (struct meaning){.is_opaque = true};
+    rig.job.width = layout.width;
+    rig.job.height = layout.height;
+}
+
 void rig_set(enum display_param param, double value)
 {
     rig.values[param].number[0] = value;
@@ -56,6 +89,12 @@ void rig_show(void)
     assert_true(shape_equal(rig.picture.shape,
                             (struct shape){rig.job.width, rig.job.height, 4, SAMPLE_U8}));
     display_range(rig.display, rig.range);
+}
+
+void rig_show_at(int width, int height)
+{
+    rig.job.width = width, rig.job.height = height;
+    rig_show();
 }
 
 unsigned rig_colour(int x, int y)

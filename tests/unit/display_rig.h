@@ -6,14 +6,14 @@
 #include "support.h"
 #include "view/display.h"
 
-enum { BACKGROUND = 0x0e0f12, NOT_FINITE = 0xff00ff };
+enum { BACKGROUND = 0x0e0f12, NOT_FINITE = 0xff00ff, MISSING = 0x2e374a, MISSING_DARK = 0x1f2634 };
 
 /* A test sets what it needs of `job` and `values`, and reads the rest after rig_show(). */
 extern struct rig {
     struct gpu *gpu;
     struct display *display;
     struct display_job job;
-    struct value values[DISPLAY_CENTER + 1];
+    struct value values[DISPLAY_PARAM_COUNT];
     struct display_result result;
     struct bitmap picture;
     double range[2];
@@ -27,11 +27,21 @@ int rig_close(void **state);
 /* Replaces the data. The picture takes its size. */
 void rig_load(struct shape shape, sample_formula *formula);
 
+enum rig_order { RIG_INTERLEAVED, RIG_PLANAR };
+
+/* Leaves in `*slot` a raster of plain data. The element is none of the 8- and 16-bit floats, and a
+ * complex one takes its parts from channels 0 and 1. The picture takes its size. */
+void rig_load_raster(struct image **slot, struct raster layout, enum rig_order order,
+                     sample_formula *formula);
+
+#define RASTER(type, ...) ((struct raster){NULL, ELEMENT_##type, __VA_ARGS__})
+
 void rig_set(enum display_param param, double value);
 void rig_set_pair(enum display_param param, double first, double second);
 void rig_choose(enum display_param param, const char *option);
 
 void rig_show(void);
+void rig_show_at(int width, int height);
 
 /* 0xRRGGBB */
 unsigned rig_colour(int x, int y);

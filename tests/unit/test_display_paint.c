@@ -158,7 +158,7 @@ static void pin(struct shape shape, const double *samples)
 
 static void a_wipe_shows_the_pinned_frame_on_the_left(UNUSED void **state)
 {
-    pin((struct shape){40, 7, 1, SAMPLE_U16}, (double[]){0x3333});
+    pin((struct shape){40, 7, 1, SAMPLE_U16}, (double[]){0x33});
     rig.job.comparison = COMPARE_WIPE;
     for (int split = 0; split <= 16; split++) {
         rig.job.wipe = (float)split / 16;

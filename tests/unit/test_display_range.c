@@ -266,6 +266,51 @@ static void the_histogram_of_still_data_follows_the_channel(UNUSED void **state)
     assert_int_equal(count_in_bin(20), 32);
 }
 
+static double stars(int x, int y, UNUSED int channel)
+{
+    return x == 517 && y == 333 ? 60000 : 1000 + round(20 * samples_noise(x, y, 0));
+}
+
+static double histogram_member(const char *name)
+{
+    json_t *histogram = rig_report("histogram");
+    double number = json_number_value(json_object_get(histogram, name));
+    json_decref(histogram);
+    return number;
+}
+
+static void the_histogram_reaches_one_star_on_a_noisy_ground(UNUSED void **state)
+{
+    rig.job.wants_histogram = true;
+    rig_load((struct shape){1001, 700, 1, SAMPLE_U16}, stars);
+    rig_show();
+    assert_range(1000, 1020);
+    assert_true(histogram_member("min") == 1000 && histogram_member("max") == 60000);
+    rig_set_pair(DISPLAY_RANGE, 1010, 50000);
+    rig_show();
+    assert_true(histogram_member("low") == 1000 && histogram_member("high") == 50000);
+}
+
+static bool log_scale_warns_of(const char *cause, double from, double to)
+{
+    show_ramp(small_field, from, to);
+    json_t *display = rig_report("display");
+    const char *warning = json_string_value(json_object_get(display, "warning"));
+    bool warns = warning && strstr(warning, cause);
+    json_decref(display);
+    return warns;
+}
+
+static void a_log_scale_over_negative_data_says_why_it_is_dark(UNUSED void **state)
+{
+    rig.job.wants_histogram = true;
+    assert_false(log_scale_warns_of("", -5, -1));
+    rig_set(DISPLAY_LOG, true);
+    assert_true(log_scale_warns_of("no value is above 0", -5, -1));
+    assert_true(log_scale_warns_of("Negative values", -5, 5));
+    assert_false(log_scale_warns_of("", 0, 5));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -284,6 +329,8 @@ int main(void)
         RIG_TEST(a_log_scale_spaces_decades_evenly),
         RIG_TEST(the_histogram_counts_finite_values_whatever_the_range),
         RIG_TEST(the_histogram_of_still_data_follows_the_channel),
+        RIG_TEST(the_histogram_reaches_one_star_on_a_noisy_ground),
+        RIG_TEST(a_log_scale_over_negative_data_says_why_it_is_dark),
     };
     return cmocka_run_group_tests(tests, test_gpu_open, test_gpu_close);
 }

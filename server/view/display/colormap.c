@@ -1,14 +1,19 @@
-/* Each map is a line through evenly spaced knots, fitted by least squares to lie within two steps
+/* Each map is a line through evenly spaced knots, fitted by least squares to lie within three steps
  * in 255 of the original:
  *
- * - viridis and magma are by Stefan van der Walt and Nathaniel Smith, viridis with Eric Firing;
+ * - viridis, magma, inferno and plasma are by Stefan van der Walt and Nathaniel Smith, viridis with
+ * Eric Firing;
  * - turbo is by Anton Mikhailov, at Google;
- * - coolwarm is by Kenneth Moreland. */
+ * - coolwarm is by Kenneth Moreland;
+ * - cividis is by Jamie Nunez, Christopher Anderton and Ryan Renslow;
+ * - twilight is by Bastian Bechtold. */
 #include "view/display/colormap.h"
 
 #include <stddef.h>
 
-const char *const colormap_names[] = {"gray", "viridis", "magma", "turbo", "coolwarm", NULL};
+const char *const colormap_names[] = {"gray",     "viridis", "magma",  "turbo",
+                                      "coolwarm", "inferno", "plasma", "cividis",
+                                      "twilight", "labels",  NULL};
 
 enum { SEGMENTS = 32 };
 
@@ -34,6 +39,26 @@ static const unsigned knots[][SEGMENTS + 1] = {
                            0xccd9ee, 0xd5dbe6, 0xdddddd, 0xe5d8d1, 0xecd3c5, 0xf1ccb9, 0xf5c4ad,
                            0xf7bba0, 0xf7b194, 0xf7a687, 0xf49a7b, 0xf18d6f, 0xec7f63, 0xe57058,
                            0xde604d, 0xd55042, 0xcb3e38, 0xc0282f, 0xb40426},
+    [COLORMAP_INFERNO] = {0x000003, 0x030312, 0x0a0724, 0x150b37, 0x210c4a, 0x2e0a5b, 0x3c0965,
+                          0x4a0b6b, 0x57106e, 0x63146f, 0x70196e, 0x7d1e6d, 0x89226a, 0x962766,
+                          0xa32b62, 0xaf315c, 0xbb3755, 0xc63d4d, 0xd14545, 0xdb4f3c, 0xe45932,
+                          0xeb6528, 0xf1711e, 0xf67f14, 0xf98d09, 0xfb9c05, 0xfcab0f, 0xfbba1f,
+                          0xf9ca32, 0xf5d949, 0xf2e865, 0xf2f586, 0xfcffa5},
+    [COLORMAP_PLASMA] = {0x0e0787, 0x220690, 0x310597, 0x3f049c, 0x4c02a1, 0x5901a5, 0x6600a7,
+                         0x7200a8, 0x7e03a8, 0x8908a6, 0x9511a2, 0x9f1a9c, 0xa92396, 0xb32c8f,
+                         0xbb3587, 0xc33e80, 0xcb4778, 0xd25071, 0xd9596a, 0xe06263, 0xe66c5c,
+                         0xeb7555, 0xf07f4f, 0xf48a48, 0xf89441, 0xfb9f3a, 0xfdab33, 0xfeb72d,
+                         0xfdc328, 0xfcd025, 0xf9dd24, 0xf5eb28, 0xf0f923},
+    [COLORMAP_CIVIDIS] = {0x00234f, 0x02285a, 0x002e6b, 0x033372, 0x1c386e, 0x253e6f, 0x34436b,
+                          0x39496e, 0x454e6a, 0x49546d, 0x55596c, 0x575f6e, 0x63646f, 0x656a71,
+                          0x717073, 0x737676, 0x7e7b78, 0x818178, 0x8d877a, 0x928d75, 0x9b9379,
+                          0xa39a72, 0xaba075, 0xb3a66d, 0xbbad6f, 0xc4b466, 0xcbba67, 0xd5c15c,
+                          0xdcc95b, 0xe7d04e, 0xeed74a, 0xf9df39, 0xffe735},
+    [COLORMAP_TWILIGHT] = {0xe2dae3, 0xd7d8dd, 0xc3ced4, 0xaac2cb, 0x93b4c6, 0x80a6c3, 0x7197c1,
+                           0x6786be, 0x6275ba, 0x5f63b5, 0x5e50ad, 0x5d3da1, 0x5a2a8f, 0x521a77,
+                           0x45135b, 0x381044, 0x2f1336, 0x3a113a, 0x4b1342, 0x60174a, 0x751e4f,
+                           0x882850, 0x993550, 0xa74550, 0xb35752, 0xbc6958, 0xc37d62, 0xc89073,
+                           0xcca489, 0xd1b6a3, 0xd9c7bf, 0xdfd5d7, 0xe2dae3},
 };
 
 unsigned colormap_at(enum colormap map, double level)

@@ -8,7 +8,12 @@ enum colormap {
     COLORMAP_VIRIDIS,
     COLORMAP_MAGMA,
     COLORMAP_TURBO,
-    COLORMAP_COOLWARM
+    COLORMAP_COOLWARM,
+    COLORMAP_INFERNO,
+    COLORMAP_PLASMA,
+    COLORMAP_CIVIDIS,
+    COLORMAP_TWILIGHT,
+    COLORMAP_LABELS, /* has no levels: see kernels/display/labels.h */
 };
 
 /* In that order, ending in NULL. */

@@ -1,35 +1,45 @@
-/* Queues the automatic range and the histogram, and holds their results. */
+/* Queues one layer's automatic range and histogram, and holds their results. */
 #pragma once
 
-#include "view/display/look.h"
+#include "view/display/source.h"
+
+/* What a range is found from, apart from the samples. */
+struct range_basis {
+    struct subject subject;
+    int width, height;
+    double unit;
+    bool has_anchor;
+    enum range_rule rule;
+};
 
 /* All zeros to begin with. */
 struct survey {
-    struct gpu_buffer memory, report, parts;
-    /* What the range in `memory` was found from. */
-    uint64_t version;
-    struct shape shape;
-    struct reading reading;
-    enum range_rule rule;
-    /* What `parts` was counted from, unless the version is 0. */
+    struct gpu_buffer memory, report, histogram;
+    struct range_basis basis;
+    uint64_t ranged_version; /* of the samples that the range is of; 0 for none */
     uint64_t counted_version;
-    struct reading counted_reading;
-    struct limits counted_limits;
+    struct subject counted_subject;
+    struct limits counted_limits[2];
+    bool has_extremes;
 };
 
 void survey_release(struct survey *survey, struct gpu *gpu);
 
-/* Gives the automatic range, having queued the search for it unless it is known already. */
-bool survey_range(struct survey *survey, struct gpu *gpu, struct image *data,
-                  const struct look *look, struct limits *limits, struct error *error);
+/* After gpu_wait(): has a new survey go on from the range of another. */
+bool survey_inherit(struct survey *survey, struct gpu *gpu, const struct survey *other,
+                    struct error *error);
 
-/* Queues a histogram over the automatic range, which a range set by hand does not move,
- * unless the last one still holds. */
-bool survey_histogram(struct survey *survey, struct gpu *gpu, struct image *data,
-                      const struct look *look, struct error *error);
+/* Gives the range in use, having queued the search for it unless it is known already. */
+bool survey_limits(struct survey *survey, struct gpu *gpu, const struct source *source,
+                   const struct layer *layer, struct limits *limits, struct error *error);
 
-/* After gpu_wait(): what survey_range() gave. */
-struct interval survey_read_range(const struct survey *survey, const struct look *look);
+/* Queues a histogram over both the automatic range and the one in use, and a search for the true
+ * extremes, unless the last ones still hold. */
+bool survey_histogram(struct survey *survey, struct gpu *gpu, const struct source *source,
+                      const struct layer *layer, struct error *error);
 
-/* After gpu_wait(): the "histogram" member of a `stats` message. */
-json_t *survey_read_histogram(const struct survey *survey, const struct look *look);
+/* These are for after gpu_wait(), and give stored values. */
+void survey_read_range(const struct survey *survey, const struct layer *layer, double range[2]);
+bool survey_read_extremes(const struct survey *survey, const struct layer *layer,
+                          double extremes[2]);
+json_t *survey_read_histogram(const struct survey *survey, const struct layer *layer);

@@ -33,7 +33,7 @@ def bare_context(taken):
     return figures
 
 
-async def footprint(photos, seconds):
+async def gpu_memory(photos, seconds):
     """Each figure is the fall in the card's free memory, so other users of the card disturb it."""
     import torch
 
@@ -70,4 +70,4 @@ async def footprint(photos, seconds):
         yield "once the program has left", {"mb": taken()}
 
 
-ALL = [footprint]
+ALL = [gpu_memory]

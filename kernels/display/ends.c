@@ -1,0 +1,175 @@
+/* Scans for the outermost values: the data's true extremes, and the range of a mask's classes. */
+#include "kernels/display/survey.h"
+#include "kernels/team.h"
+
+enum {
+    CENSUS_SAMPLES = 1024,
+    CLASS_SPREAD = 64, /* classes lie closer together than this */
+    FEW_CLASSES = 10, /* bytes up to this are classes however they lie: as a photo they are black */
+};
+
+INLINE struct ends no_ends(void)
+{
+    struct ends none = {FLOAT_INFINITY, FLOAT_INFINITY, -FLOAT_INFINITY, -FLOAT_INFINITY};
+    return none;
+}
+
+/* NaN changes nothing. */
+INLINE void keep_least_two(float *least, float *second, float value)
+{
+    float loser = value < *least ? *least : value > *least ? value : FLOAT_INFINITY;
+    *second = lesser(loser, *second);
+    *least = lesser(value, *least);
+}
+
+/* What each position in a span has seen, with the greatest as the least of the negatives. Kept
+ * apart, they vectorise. */
+struct seen {
+    float least[2][SPAN], second[2][SPAN];
+};
+
+INLINE void seen_clear(struct seen *seen)
+{
+    for (int side = 0; side < 2; side++)
+        for (int i = 0; i < SPAN; i++)
+            seen->least[side][i] = seen->second[side][i] = FLOAT_INFINITY;
+}
+
+INLINE void seen_add(struct seen *seen, int i, float value)
+{
+    value = is_finite(value) ? value : bits_float(MISSING_BITS);
+    keep_least_two(&seen->least[0][i], &seen->second[0][i], value);
+    keep_least_two(&seen->least[1][i], &seen->second[1][i], -value);
+}
+
+INLINE struct ends seen_gather(const struct seen *seen)
+{
+    float least[2], second[2];
+    UNROLLED
+    for (int side = 0; side < 2; side++) {
+        float own = FLOAT_INFINITY, own_second = FLOAT_INFINITY;
+        for (int i = 0; i < SPAN; i++) {
+            keep_least_two(&own, &own_second, seen->least[side][i]);
+            keep_least_two(&own, &own_second, seen->second[side][i]);
+        }
+        least[side] = team_least(own);
+        second[side] = team_least(own > least[side] ? own : own_second);
+    }
+    struct ends ends = {least[0], second[0], -second[1], -least[1]};
+    return ends;
+}
+
+/* True in the team that finishes last, which gets the ends of the whole field. */
+INLINE bool scan(const struct field *field, struct survey_memory *memory, int group,
+                 struct ends *ends)
+{
+    struct shape shape = field->plane.shape;
+    struct seen seen;
+    seen_clear(&seen);
+    TEAM_FOR (index, 0, scan_span_count(shape.width, shape.height, group, SCAN_GROUPS)) {
+        struct span span;
+        scan_load(&span, field, scan_spot(shape.width, group, SCAN_GROUPS, index));
+        reading_select(field->reading, &span, field_channels(field));
+        READING_FOR (c, field->reading)
+            for (int i = 0; i < SPAN; i++)
+                seen_add(&seen, i, span.channel[c][i]);
+    }
+    *ends = group < shape.height ? seen_gather(&seen) : no_ends();
+    if (TEAM_MEMBER == 0)
+        memory->ends[group] = *ends;
+    if (!team_is_last(&memory->finished_groups, SCAN_GROUPS))
+        return false;
+    TEAM_FOR (other, 0, SCAN_GROUPS) {
+        struct ends theirs = memory->ends[other];
+        seen_add(&seen, 0, theirs.low), seen_add(&seen, 0, theirs.second_low);
+        seen_add(&seen, 0, theirs.high), seen_add(&seen, 0, theirs.second_high);
+    }
+    *ends = seen_gather(&seen);
+    return true;
+}
+
+INLINE void extremes(const struct extremes_args *args, int x, int group)
+{
+    (void)x;
+    struct ends ends;
+    if (scan(&args->from, args->memory, group, &ends) && TEAM_MEMBER == 0) {
+        struct found_range found = {{ends.low, ends.high}, field_anchor(&args->from)};
+        *args->report = found;
+    }
+}
+
+TEAM_KERNEL(extremes, struct extremes_args, SCAN_WIDTH, 1, SCAN_WIDTH)
+
+INLINE void set_range(const struct classes_args *args, float low, float high)
+{
+    struct found_range found = {{low, high}, field_anchor(&args->from)};
+    *args->report = args->memory->range = found;
+}
+
+/* A mask is patchy: nine pixels in ten equal their neighbour. Photos and noise are not. */
+INLINE void census(const struct classes_args *args, int x, int y)
+{
+    (void)x, (void)y;
+    const struct field *from = &args->from;
+    struct shape shape = from->plane.shape;
+    TEAM_SHARED unsigned changes;
+    if (TEAM_MEMBER == 0)
+        changes = 0;
+    team_sync();
+    struct seen seen;
+    seen_clear(&seen);
+    TEAM_FOR (index, 0, CENSUS_SAMPLES) {
+        struct spot at = survey_spot(shape.width, shape.height, index, CENSUS_SAMPLES);
+        float value = survey_load(from, at.x, at.y)[0];
+        float next = survey_load(from, clamp_int(at.x + index % 2, 0, shape.width - 1),
+                                 clamp_int(at.y + 1 - index % 2, 0, shape.height - 1))[0];
+        seen_add(&seen, 0, value);
+        if (value < next || value > next)
+            team_increment(&changes);
+    }
+    struct ends ends = seen_gather(&seen);
+    if (TEAM_MEMBER != 0)
+        return;
+    bool is_bytes = args->unit == 255, is_patchy = 10 * changes <= CENSUS_SAMPLES;
+    float top = ends.high == 1 ? ends.second_high : ends.high;
+    float spread = (is_bytes ? top : ends.second_high - ends.second_low) * args->unit;
+    args->memory->is_patchy = is_patchy;
+    args->memory->may_be_classes =
+        is_patchy ? spread < CLASS_SPREAD - 0.5f : is_bytes && spread < FEW_CLASSES + 0.5f;
+    if (is_bytes)
+        set_range(args, 0, 1);
+}
+
+TEAM_KERNEL(census, struct classes_args, 1, 1, 1)
+
+/* Where the range should end, which starts at `start` and is to show `last` and `next_to_last`.
+ * Masks mark what is to be ignored with one far value, such as 255 or -100. That one is clipped,
+ * and the range goes a little past the others so that it keeps a shade of its own. */
+INLINE float range_end(float start, float next_to_last, float last, float step)
+{
+    float near = next_to_last - start;
+    bool is_far = near > 0 && last - next_to_last > 2 * near && last - start >= CLASS_SPREAD * step;
+    return is_far ? next_to_last + step * ceilf(near / step / 4 - 0.1f) : last;
+}
+
+INLINE void classes(const struct classes_args *args, int x, int group)
+{
+    (void)x;
+    struct ends ends;
+    if (!args->memory->may_be_classes || !scan(&args->from, args->memory, group, &ends) ||
+        TEAM_MEMBER != 0 || !(ends.high > ends.low))
+        return;
+    float step = 1 / args->unit;
+    if (args->unit == 255) {
+        float top = ends.high == 1 ? ends.second_high : ends.high;
+        float most = args->memory->is_patchy ? CLASS_SPREAD - 0.5f : FEW_CLASSES + 0.5f;
+        if (ends.low <= step && top < most * step)
+            set_range(args, 0, range_end(0, ends.second_high, ends.high, step));
+        return;
+    }
+    float low = -range_end(-ends.second_high, -ends.second_low, -ends.low, step);
+    float high = range_end(low, ends.second_high, ends.high, step);
+    set_range(args, -range_end(-high, -ends.second_low, -ends.low, step), high);
+}
+
+TEAM_KERNEL(classes, struct classes_args, SCAN_WIDTH, 1, SCAN_WIDTH)
