@@ -34,16 +34,19 @@ struct paint_args {
 
 extern const struct kernel paint_kernel;
 
-/* Adds up layers, each of which is one channel in a colour of its own. */
+/* One channel, in a colour of its own. */
+struct composite_layer {
+    struct sight from;
+    struct limits limits;
+    float colour[3];
+};
+
+/* Adds up the layers' light. */
 struct composite_args {
     struct target target;
     struct tone tone;
     int count;
-    struct composite_layer {
-        struct sight from;
-        struct limits limits;
-        float colour[3];
-    } layers[PAINT_MAX_LAYERS];
+    struct composite_layer layers[PAINT_MAX_LAYERS];
 };
 
 extern const struct kernel composite_kernel;
