@@ -33,7 +33,9 @@ async function setInOrder(session, wanted) {
     if (!(await session.set(Object.fromEntries(changes)))) return false;
     await session.caughtUp();
   }
-  return session.set(wanted());
+  // To set a layout that is in use already would turn a guess into the user's choice.
+  const { "data.layout": _, ...rest } = wanted();
+  return Object.keys(rest).length === 0 || session.set(rest);
 }
 
 /** @param {Session} session */
@@ -60,7 +62,8 @@ export function save(session) {
 export function resetAll(session) {
   setInOrder(session, () => {
     const params = savedParams(session).filter(({ name }) => name !== "time.now");
-    return Object.fromEntries(params.map((param) => [param.name, param.default]));
+    const defaults = Object.fromEntries(params.map((param) => [param.name, param.default]));
+    return { ...defaults, "data.layout": "" };
   });
 }
 
