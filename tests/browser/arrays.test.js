@@ -58,6 +58,10 @@ test("a stack in depth and time", async (t) => {
       ".layout",
       /a guess.*3.items × 5.channels × 20.rows × 30.columns, uint32/s,
     );
+    await slider(page, "Batch").press("End");
+    await slider(page, "Channel").press("End");
+    await point();
+    await reads(page, "n2 c4 y7 x12 240712");
     await enter(page.getByLabel("Layout", { exact: true }), "zhw");
     await seesText(page, "#toast", /ZHW|layout/);
     await enter(page.getByLabel("Layout", { exact: true }), "tzhw");

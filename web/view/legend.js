@@ -2,7 +2,7 @@
 
 import { h, refiller } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { brief, digitsFor, exact } from "../kit/numbers.js";
+import { brief, digitsFor, exact, snap, stepFor } from "../kit/numbers.js";
 import { channelOf } from "../link/channels.js";
 
 /** @import { Session } from "../link/session.js" */
@@ -17,7 +17,11 @@ function colourBar({ range, log, colours = [] }) {
   const [low, high] = range;
   const ramp = h("div", { class: "ramp" });
   ramp.style.background = `linear-gradient(to right, ${colours})`;
-  const values = [low, log ? Math.sqrt(low * high) : (low + high) / 2, high];
+  const values = [
+    low,
+    log ? Math.sqrt(low * high) : snap((low + high) / 2, stepFor(high - low) / 10),
+    high,
+  ];
   const labels = values.map((value) => h("span", {}, brief(value, digitsFor(range))));
   return [ramp, h("div", { class: "ticks" }, ...labels)];
 }

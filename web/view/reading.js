@@ -31,8 +31,10 @@ function whereabouts(session, { x, y, index, channel }) {
     const param = indexParams(session).find((name) => letterOf(session, name) === letter);
     return place(String(index[i] ?? session.values[`${param}_mode`]), shortName(letter));
   });
-  const cells = letters.length > 2 ? named : [place(`${column}, ${row}`)];
-  if (channel !== undefined) cells.push(place(String(channel), "c"));
+  const isOneChannel = session.values["axis.c_mode"] === "slice";
+  const c = channel ?? (isOneChannel ? session.number("axis.c") : undefined);
+  if (c !== undefined) named.splice(array.layout.indexOf("C"), 0, place(String(c), "c"));
+  const cells = named.length > 2 ? named : [place(`${column}, ${row}`)];
   if (array.spacing) {
     const position = [column * array.spacing[0], row * array.spacing[1]].map((at) => brief(at, 6));
     cells.push(place(`(${position.join(", ")}) ${array.unit ?? ""}`.trim()));
