@@ -268,7 +268,7 @@ async def test_no_data_is_left_out_of_the_range_and_of_projections(published):
     masked = np.ma.masked_values(field, -9999)
     shown = published(masked, layout="ZHW").set(axis__z_mode="min")
     assert float(shown.values()["data.missing"]) == -9999
-    assert_array_equal(shown.get(), masked.min(0).filled())
+    assert_array_equal(shown.get(), masked.min(0).filled(-9999))
     assert np.ptp(shown.get("frame.png")[10:, :, 0]) > 240
     assert_allclose(shown.set(axis__z_mode="mean").get(), masked.mean(0).filled(np.nan), rtol=1e-6)
     async with shown.viewer() as viewer:
@@ -374,7 +374,7 @@ def test_a_page_and_the_axes_follow_each_other(posted):
 
 def test_a_scene_of_the_first_release_opens_at_its_page(render, tmp_path):
     (tmp_path / "hyper.tif").write_bytes(hyperstack())
-    scene = {"version": 1, "passes": [{"use": "hyper.tif", "params": {"page": 7}}]}
+    scene = {"passes": [{"use": "hyper.tif"}], "params": {"hyper.page": 7}}
     (tmp_path / "scene.json").write_text(json.dumps(scene))
     assert_array_equal(render("scene.json"), np.full((6, 8), 7))
     assert_array_equal(render("hyper.tif", "--set", "page=4"), np.full((6, 8), 4))
