@@ -13,8 +13,7 @@ int command_check(struct options *options)
     if (!engine)
         return command_fail(&error);
     for (int i = 0; i < count; i++) {
-        char name[NAME_SIZE];
-        struct stream_plan plan = options_plan(options, i, name);
+        struct stream_plan plan = options_stream_plan(options, i);
         struct stream *stream = engine_add(engine, &plan, &error);
         if (!stream)
             status = command_fail(&error);

@@ -149,9 +149,6 @@ struct pass {
     /* Names of the second and later outputs, ending in NULL. A scene says "mesh.depth". */
     const char *const *extra_outputs;
     struct shape format; /* the channels and type that it declares; no channels for none */
-    /* What its output will mean, if that is known before it runs. Bayer data and vertices get a
-     * pass after them, whose parameters can then be set from the start. */
-    struct meaning expected;
     unsigned uses;
     bool is_live;    /* its data arrives by itself, as a pipe's does, so a viewer may pause it */
     bool is_gl;      /* its work is GL's, not a kernel's */

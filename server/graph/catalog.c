@@ -14,18 +14,12 @@
 #define GALLERY "examples/gallery/"
 #define POINTS "points"
 
-static struct pass *open_mesh(const struct pass_spec *spec, struct error *error)
-{
-    struct mesh mesh;
-    return source_read_mesh(spec->path, &mesh, error) ? render_open_mesh(spec, &mesh, error) : NULL;
-}
-
 static const struct {
     const char *extension;
     pass_opener *open;
 } kinds[] = {
     {".frag", render_open_shader}, {".glsl", render_open_shader}, {".fs", render_open_shader},
-    {".cu", render_open_kernel},   {".ply", open_mesh},
+    {".cu", render_open_kernel},   {".ply", mesh_open},
 };
 
 char *catalog_gallery_path(int index)
@@ -63,7 +57,7 @@ bool catalog_is_code(const struct pass_spec *spec)
 {
     for (int i = 0; i < COUNT_OF(kinds); i++)
         if (path_has_extension(spec->path, kinds[i].extension))
-            return kinds[i].open != open_mesh;
+            return kinds[i].open != mesh_open;
     return spec->code;
 }
 

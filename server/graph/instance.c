@@ -23,7 +23,6 @@ struct instance *instance_adopt(struct pass *pass)
     struct instance *instance = NEW(struct instance);
     instance->references = 1;
     instance->pass = pass;
-    pass->gives |= pass->expected.bayer ? GIVES_BAYER : 0;
     instance->stamps = json_object();
     return instance;
 }

@@ -15,7 +15,7 @@ struct inspected {
     bool is_displayed;      /* `image` is the viewed pass's */
     bool is_stored;         /* the viewer looks back, so only the displayed image is of that time */
     struct display_job job; /* for `image`, at the size of the live picture */
-    struct display *display; /* the live one, which may be used only offline */
+    struct display *display; /* the live one. Offline the stream leaves it to the caller */
     struct image *picture;   /* the live one, or NULL */
     struct frame *frame;     /* that `image` was made from, or else the first source's, or NULL */
     struct pass *drawer; /* the nearest pass, from that one back, that has download(); or NULL */
