@@ -56,8 +56,7 @@ INLINE void await_neighbours(const struct h264_frame *frame, struct place place,
         const volatile unsigned *flag = &frame->scratch[y * frame->columns + x].is_pending[part];
         for (int tries = 0; *flag && tries < 1 << 22; tries++)
             __nanosleep(100);
-        unsigned is_pending;
-        asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(is_pending) : "l"(flag) : "memory");
+        asm volatile("{ .reg .u32 seen; ld.acquire.gpu.u32 seen, [%0]; }" : : "l"(flag) : "memory");
     }
 #else
     (void)frame, (void)place, (void)part;
