@@ -1,7 +1,6 @@
 /* How a stream's values are read, by viewers and by frames. */
 #include "stream/controls.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -154,7 +153,7 @@ bool controls_take(struct controls *controls, struct settings *settings)
     for (int i = 0; i < controls->params.count; i++)
         if (controls->params.items[i].type == PARAM_EVENT)
             controls->values[i].set.number[0] -= settings->values[i].number[0];
-    controls->seeks = false;
+    controls->seeks = controls->has_new_range = false;
     return input_end_frame(&controls->input) || owed > 0;
 }
 
@@ -190,14 +189,23 @@ static bool follow_drag(struct controls *controls, struct shape data)
     return !controls->input.moment.is_pressed && keep_found(controls, "input.drag");
 }
 
+static void follow_ranges(struct controls *controls, const struct display *display)
+{
+    int first = param_list_find(&controls->params, display_params[0].name);
+    for (int i = 0; i < DISPLAY_PARAM_COUNT; i++) {
+        struct value range = {.is_set = true};
+        if (display_found_range(display, i, range.number))
+            controls->values[first + i].found = range;
+    }
+}
+
 bool controls_follow(struct controls *controls, const struct findings *findings)
 {
-    const double *range = findings->range;
-    if (findings->has_picture) {
-        bool is_automatic = number_of(controls, "display.auto");
-        if (!is_automatic || (isfinite(range[0]) && isfinite(range[1])))
-            *found(controls, "display.range") =
-                (struct value){.number = {range[0], range[1]}, .is_set = is_automatic};
+    if (findings->display) {
+        /* A range that was set since the frame began must not be hidden by the one that it found.
+         */
+        if (!controls->has_new_range)
+            follow_ranges(controls, findings->display);
         *found(controls, "view.size") = (struct value){
             .number = {findings->picture.width, findings->picture.height}, .is_set = true};
     }

@@ -37,6 +37,7 @@ struct controls {
 
     struct input input;
     bool seeks;                   /* time.now was set since the last frame */
+    bool has_new_range;           /* and so was a range */
     struct held_size *held_sizes; /* the newest last */
     int held_size_count;
 
@@ -61,6 +62,11 @@ bool controls_fit(struct controls *controls, const struct param *params, int cou
 
 /* The parameter as it suits the data. It borrows its options. */
 struct param controls_offer(const struct controls *controls, int index);
+
+/* If `name` has `ending`, the index of the display's parameter that has `other_ending` in its
+ * place: from "display.range" to "display.auto", say. Otherwise -1. */
+int controls_find_sibling(const struct param_list *list, const char *name, const char *ending,
+                          const char *other_ending);
 
 json_t *controls_describe(const struct controls *controls);
 
@@ -121,9 +127,8 @@ bool controls_take(struct controls *controls, struct settings *settings);
 struct findings {
     double time;
     struct shape data;
-    bool has_picture; /* and so the next two */
+    const struct display *display; /* NULL if it made no picture */
     struct shape picture;
-    double range[2];
 };
 
 /* Returns whether that changed what a restart should bring back. */

@@ -98,9 +98,17 @@ static bool list_params(struct param_list *list, const struct controls *controls
     return true;
 }
 
-static struct value *default_of(struct param_list *list, const char *name)
+int controls_find_sibling(const struct param_list *list, const char *name, const char *ending,
+                          const char *other_ending)
 {
-    return &list->items[param_list_find(list, name)].initial;
+    const char *dot = strrchr(name, '.');
+    char sibling[PARAM_NAME_SIZE];
+    if (!dot || strcmp(dot, ending) != 0)
+        return -1;
+    text_print(sibling, sizeof sibling, "%.*s%s", (int)(dot - name), name, other_ending);
+    int index = param_list_find(list, sibling),
+        first = param_list_find(list, display_params[0].name);
+    return index >= first && index < first + DISPLAY_PARAM_COUNT ? index : -1;
 }
 
 static bool apply_defaults(struct param_list *list, json_t *defaults, struct error *error)
@@ -113,9 +121,10 @@ static bool apply_defaults(struct param_list *list, json_t *defaults, struct err
             return FAIL(error, ERROR_BAD_FILE, "the scene sets the unknown parameter \"%s\"", name);
         if (!param_read(&list->items[index], value, &list->items[index].initial, error))
             return FAIL(error, ERROR_BAD_FILE, "in the scene, %s", error->message);
+        int automatic = controls_find_sibling(list, name, ".range", ".auto");
+        if (automatic >= 0 && !json_object_get(defaults, list->items[automatic].name))
+            list->items[automatic].initial = (struct value){.is_set = true};
     }
-    if (json_object_get(defaults, "display.range") && !json_object_get(defaults, "display.auto"))
-        *default_of(list, "display.auto") = (struct value){.is_set = true};
     return true;
 }
 
@@ -162,7 +171,7 @@ bool controls_build(struct controls *controls, const struct chain *chain, struct
         return false;
     }
     if (controls->fixed_width > 0)
-        *default_of(&list, "view.size") =
+        list.items[param_list_find(&list, "view.size")].initial =
             (struct value){.number = {controls->fixed_width, controls->fixed_height}};
 
     struct control_value *values = memory_zeroed(list.count, sizeof *values);

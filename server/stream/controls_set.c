@@ -58,20 +58,32 @@ static bool check_change(const struct controls *controls, struct update update, 
     return true;
 }
 
-static void add_side_effects(const struct controls *controls, json_t *values)
+/* Setting a range turns its automatic off, and turning that off keeps the range that was found. */
+static void add_range_effects(const struct controls *controls, const char *name,
+                              const json_t *value, json_t *values)
 {
-    const json_t *automatic = json_object_get(values, "display.auto");
-    bool sets_range = json_object_get(values, "display.range");
-    if (sets_range && !automatic)
-        json_object_set_new(values, "display.auto", json_false());
-    if (!sets_range && json_is_false(automatic)) { /* the range that was found stays */
-        struct value range =
-            controls_shown(controls, param_list_find(&controls->params, "display.range"));
-        json_object_set_new(values, "display.range",
-                            json_pack("[ff]", range.number[0], range.number[1]));
+    const struct param_list *list = &controls->params;
+    int automatic = controls_find_sibling(list, name, ".range", ".auto");
+    int range = json_is_false(value) ? controls_find_sibling(list, name, ".auto", ".range") : -1;
+    if (automatic >= 0 && !json_object_get(values, list->items[automatic].name))
+        json_object_set_new(values, list->items[automatic].name, json_false());
+    if (range >= 0 && !json_object_get(values, list->items[range].name)) {
+        struct value found = controls_shown(controls, range);
+        json_object_set_new(values, list->items[range].name,
+                            param_write(&list->items[range], &found));
     }
-    if (json_is_true(json_object_get(values, "history.unpin")))
+}
+
+/* Returns a copy that has them. */
+static json_t *add_side_effects(const struct controls *controls, json_t *given)
+{
+    json_t *values = json_copy(given), *value;
+    const char *name;
+    json_object_foreach (given, name, value)
+        add_range_effects(controls, name, value, values);
+    if (json_is_true(json_object_get(given, "history.unpin")))
         json_object_set_new(values, "history.compare", json_string("off"));
+    return values;
 }
 
 void controls_unset(struct controls *controls, const char *name)
@@ -131,6 +143,8 @@ static void store(struct controls *controls, struct update update, const struct 
     } else {
         controls_unset(controls, param->name);
         *value = change->stored;
+        controls->has_new_range |=
+            controls_find_sibling(&controls->params, param->name, ".range", ".auto") >= 0;
         if (is_remembered(param, value))
             json_object_set_new(controls->set_by[update.setter], param->name,
                                 param_write(param, value));
@@ -176,8 +190,8 @@ json_t *controls_set(struct controls *controls, struct update update, struct err
         error_set(error, ERROR_BAD_REQUEST, "an update must be an object of names and values");
         return NULL;
     }
-    json_t *values = json_copy((json_t *)update.values), *answer = json_object(), *json;
-    add_side_effects(controls, values);
+    json_t *values = add_side_effects(controls, (json_t *)update.values);
+    json_t *answer = json_object(), *json;
     struct change *changes = memory_zeroed(json_object_size(values), sizeof *changes);
     int count = 0;
     const char *name;

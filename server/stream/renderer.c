@@ -94,6 +94,7 @@ static void fit_display(struct renderer *renderer)
 {
     struct param params[DISPLAY_PARAM_COUNT];
     memcpy(params, display_params, sizeof params);
+    display_fit_params(renderer->data, renderer->settings.display, params);
     renderer->has_new_display_params |=
         param_list_update(&renderer->display_params, params, DISPLAY_PARAM_COUNT);
     for (int i = 0; i < DISPLAY_PARAM_COUNT; i++)
@@ -138,7 +139,7 @@ static struct display_job make_display_job(const struct renderer *renderer, stru
     const struct settings *settings = &renderer->settings;
     bool compares =
         renderer->history.pinned && settings->comparison != COMPARE_OFF && data == renderer->data;
-    struct shape size = shape_fit(data->shape, LONGEST_DEFAULT_SIDE);
+    struct shape size = shape_fit(display_natural_size(data), LONGEST_DEFAULT_SIDE);
     return (struct display_job){
         .data = data,
         .values = renderer->display_values,

@@ -86,12 +86,10 @@ static void follow_frame(struct stream *stream)
 {
     const struct renderer *renderer = &stream->rendering.renderer;
     struct status *status = &stream->shared.status;
-    struct findings findings = {.time = renderer->timeline.moment.time,
-                                .data = renderer->data->shape,
-                                .has_picture = stream->rendering.turn.displays};
-    if (findings.has_picture) {
+    struct findings findings = {renderer->timeline.moment.time, renderer->data->shape};
+    if (stream->rendering.turn.displays) {
+        findings.display = renderer->display;
         findings.picture = renderer->picture.image->shape;
-        display_range(renderer->display, findings.range);
     }
     bool has_new_size = !shape_equal(status->data_shape, findings.data);
     status->data_shape = findings.data;
