@@ -1,8 +1,7 @@
 /** @file Decodes a frame's parts side by side, and draws frames whole and in order. */
 
-import { Video } from "./video.js";
-
 /** @import { Frame, Part } from "./frame.js" */
+/** @import { Decoder } from "./video.js" */
 
 /**
  * @typedef {object} Listener
@@ -28,8 +27,8 @@ async function decodeJpeg(data) {
 export class Painter {
   #context;
   #listener;
-  #acceleration;
-  /** @type {Video | undefined} */
+  #openVideo;
+  /** @type {Decoder | undefined} */
   #video;
   /** When the last two frames are drawn. */
   #turns = [Promise.resolve(), Promise.resolve()];
@@ -38,12 +37,12 @@ export class Painter {
 
   /**
    * @param {OffscreenCanvasRenderingContext2D} context
-   * @param {HardwareAcceleration} acceleration
+   * @param {() => Decoder} openVideo
    * @param {Listener} listener
    */
-  constructor(context, acceleration, listener) {
+  constructor(context, openVideo, listener) {
     this.#context = context;
-    this.#acceleration = acceleration;
+    this.#openVideo = openVideo;
     this.#listener = listener;
   }
 
@@ -87,7 +86,7 @@ export class Painter {
       this.#draw(frame, images);
       this.#listener.drawn(frame, decodeMs);
     }
-    for (const image of images) image.close();
+    for (const image of images) image?.close();
   }
 
   /**
@@ -96,7 +95,7 @@ export class Painter {
    */
   async #decode(frame, part) {
     if (frame.codec === "h264") {
-      this.#video ??= new Video(this.#acceleration);
+      this.#video ??= this.#openVideo();
       return this.#video.decode(frame, part.data);
     }
     if (frame.codec === "jpeg" && "ImageDecoder" in globalThis) return decodeJpeg(part.data);
@@ -106,9 +105,10 @@ export class Painter {
 
   /**
    * @param {Frame} frame
-   * @param {CanvasImageSource[]} images
+   * @param {(CanvasImageSource | undefined)[]} images One is missing for video that was dropped.
    */
   #draw(frame, images) {
+    if (!images.every((image) => image !== undefined)) return;
     const { canvas } = this.#context;
     if (canvas.width !== frame.width) canvas.width = frame.width;
     if (canvas.height !== frame.height) canvas.height = frame.height;

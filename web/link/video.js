@@ -1,12 +1,29 @@
-/** @file H.264 through WebCodecs, one picture out for each access unit in. */
+/** @file The worker's H.264 decoders: WebCodecs, or else the page's thread (media-source.js). */
+
+/** @import { Frame, Part } from "./frame.js" */
+
+/**
+ * @typedef {object} Decoder
+ * @property {(frame: Frame, data: Part["data"]) => Promise<VideoFrame | undefined>} decode Gives
+ *   nothing for a picture that was dropped.
+ * @property {(reason: Error) => void} close Pictures that are still awaited fail with `reason`.
+ */
+
+/**
+ * Null in place of a request ends the video.
+ * @typedef {{number: number, isKey: boolean, width: number, height: number,
+ *   data: Part["data"]}} MediaRequest
+ * @typedef {{number?: number, picture?: VideoFrame,
+ *   error?: {name: string, message: string}}} MediaAnswer
+ */
 
 /** A decoder that holds a picture back for this long has failed. */
 const STALL_MS = 3000;
 
-/** Why this browser cannot decode video, or "" if it can. */
-export async function whyNoVideo() {
+/** Why WebCodecs cannot decode video here, or "" if it can. */
+export async function whyNoWebCodecs() {
   if (!isSecureContext) {
-    return "Browsers decode video only on HTTPS or localhost. Use ssh -L, or --cert and --key.";
+    return "This browser decodes live video only on HTTPS or localhost. Use ssh -L, or --cert and --key.";
   }
   if (!("VideoDecoder" in globalThis)) return "This browser has no WebCodecs.";
   const { supported } = await VideoDecoder.isConfigSupported({ codec: "avc1.42e028" });
@@ -26,7 +43,8 @@ export function codecName(unit) {
   return `avc1.${digits.join("")}`;
 }
 
-export class Video {
+/** @implements {Decoder} */
+export class WebCodecsVideo {
   /** @type {{resolve: (picture: VideoFrame) => void, reject: (error: Error) => void}[]} */
   #waiting = [];
   #decoder = new VideoDecoder({
@@ -45,7 +63,7 @@ export class Video {
   }
 
   /**
-   * @param {import("./frame.js").Frame} frame
+   * @param {Frame} frame
    * @param {Uint8Array} data
    * @returns {Promise<VideoFrame>}
    */
@@ -67,9 +85,51 @@ export class Video {
     }
   }
 
-  /** @param {Error} reason What pictures that are still awaited fail with. */
+  /** @param {Error} reason */
   close(reason) {
     if (this.#decoder.state !== "closed") this.#decoder.close();
     for (const waiter of this.#waiting.splice(0)) waiter.reject(reason);
+  }
+}
+
+/** @implements {Decoder} */
+export class MediaSourceVideo {
+  /** @type {Map<number | undefined, PromiseWithResolvers<VideoFrame | undefined>>} */
+  #waiting = new Map();
+  /** @type {Error | undefined} */
+  #failure;
+  #port;
+
+  /** @param {MessagePort} port */
+  constructor(port) {
+    this.#port = port;
+    port.onmessage = (/** @type {MessageEvent<MediaAnswer>} */ { data }) => {
+      if (data.error) this.close(new DOMException(data.error.message, data.error.name));
+      const waiter = this.#waiting.get(data.number);
+      this.#waiting.delete(data.number);
+      if (waiter) waiter.resolve(data.picture);
+      else data.picture?.close();
+    };
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {Part["data"]} data
+   */
+  async decode({ number, isKey, width, height }, data) {
+    if (this.#failure) throw this.#failure;
+    /** @type {PromiseWithResolvers<VideoFrame | undefined>} */
+    const waiter = Promise.withResolvers();
+    this.#waiting.set(number, waiter);
+    this.#port.postMessage({ number, isKey, width, height, data });
+    return waiter.promise;
+  }
+
+  /** @param {Error} reason */
+  close(reason) {
+    if (!this.#failure) this.#port.postMessage(null);
+    this.#failure ??= reason;
+    for (const waiter of this.#waiting.values()) waiter.reject(reason);
+    this.#waiting.clear();
   }
 }

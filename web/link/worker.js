@@ -1,11 +1,12 @@
 /**
  * @file Owns one stream's socket and canvas, so that pictures never pass through the page's thread.
- * It takes {canvas} once, {connect: url} for each connection, and {send: message}.
+ * It takes {canvas, mediaPort} once, {connect: url} for each connection, and
+ * {send: message}.
  */
 
 import { parseFrame } from "./frame.js";
 import { Painter } from "./painter.js";
-import { whyNoVideo } from "./video.js";
+import { MediaSourceVideo, WebCodecsVideo, whyNoWebCodecs } from "./video.js";
 
 /** After one failure video is decoded in software, and after two not at all. */
 const VIDEO_TRIES = 2;
@@ -13,10 +14,12 @@ const RETRY_MS = 250;
 
 /** @type {(report: import("./types.js").Report) => void} */
 const report = (what) => postMessage(what);
-const videoCheck = whyNoVideo();
+const webCodecsCheck = whyNoWebCodecs();
 
 /** @type {OffscreenCanvasRenderingContext2D} */
 let context;
+/** @type {MessagePort | null | undefined} To the page's MediaSourceDecoder. */
+let mediaPort;
 /** @type {WebSocket | undefined} */
 let socket;
 /** @type {Painter | undefined} */
@@ -33,17 +36,24 @@ function send(message) {
 
 /** Asks for a whole picture, to start from. */
 async function greet() {
-  const noVideo = await videoCheck;
+  const noWebCodecs = await webCodecsCheck;
+  const noVideo = mediaPort ? "" : noWebCodecs;
   if (noVideo) report({ noVideo });
-  painter = new Painter(context, videoFailures ? "prefer-software" : "no-preference", {
+  const openVideo = () =>
+    noWebCodecs && mediaPort
+      ? new MediaSourceVideo(mediaPort)
+      : new WebCodecsVideo(videoFailures ? "prefer-software" : "no-preference");
+  painter = new Painter(context, openVideo, {
     taken: (frame) => send({ type: "ack", frame: frame.number }),
     drawn: ({ parts: _, ...frame }, decodeMs) => {
       report({ drawn: { ...frame, bytes, decodeMs } });
       bytes = failuresInARow = 0;
     },
     failed: (frame, error) => {
-      if (frame.codec === "h264" && ++videoFailures === VIDEO_TRIES) {
-        report({ noVideo: `The browser's H.264 decoder keeps failing: ${error.message}` });
+      const needsOnlyKeyFrame = error.name === "QuotaExceededError";
+      if (frame.codec === "h264" && !needsOnlyKeyFrame && ++videoFailures === VIDEO_TRIES) {
+        const why = `The browser's H.264 decoder keeps failing: ${error.message}.`;
+        report({ noVideo: `${why} ${noWebCodecs}`.trim() });
       }
       recover(error);
     },
@@ -94,6 +104,7 @@ function connect(url) {
 
 self.onmessage = ({ data }) => {
   if (data.canvas) context = data.canvas.getContext("2d", { alpha: false });
+  mediaPort ??= data.mediaPort;
   if (data.connect) connect(data.connect);
   if (data.send) send(data.send);
 };
