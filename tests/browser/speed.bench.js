@@ -1,7 +1,8 @@
 // npm run bench --prefix tests/browser -- PICTURE
 //
 // The frame rate and the delay from input to picture, as the page's status line gives them, for a
-// photo that pans at 1080p. The server and the browser share the machine.
+// photo that pans at 1080p. The server and the browser share the machine. Plain HTTP has no
+// WebCodecs, so its video goes through Media Source Extensions.
 
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
@@ -9,7 +10,7 @@ import { mkdtempSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { chromiumSetup, file, folder, serve, TOKEN } from "./support.js";
+import { chromiumSetup, file, folder, PLAIN_HOST, serve, TOKEN } from "./support.js";
 
 const SAMPLES = 20;
 const picture = resolve(process.env.INIT_CWD, process.argv[2]);
@@ -59,10 +60,20 @@ const find = (selector) => `document.querySelector("${selector}")`;
 const slide = (label, value) => `Object.assign(${find(`[type=range][aria-label=${label}]`)},
   { value: ${value} }).dispatchEvent(new Event("input"))`;
 
-for (const codec of ["jpeg", "h264", "auto"]) {
-  test(codec, async (t) => {
+const cases = ["127.0.0.1", PLAIN_HOST].flatMap((host) =>
+  ["jpeg", "h264", "auto"].map((codec) => [
+    `${codec}${host === PLAIN_HOST ? " on plain HTTP" : ""}`,
+    codec,
+    host,
+  ]),
+);
+for (const [name, codec, host] of cases) {
+  test(name, async (t) => {
     const server = await serve(t, picture, "--then", pan, "--size", "1920x1080", "--fps", "60");
-    const run = await openBare(t, `${server.url}#token=${encodeURIComponent(TOKEN)}`);
+    const run = await openBare(
+      t,
+      `http://${host}:${server.url.port}/#token=${encodeURIComponent(TOKEN)}`,
+    );
     while (!(await run(slide("shift", 0)))) await sleep(100);
     await run(`${find("#status .readouts")}.click()`);
     await sleep(500);
@@ -78,6 +89,6 @@ for (const codec of ["jpeg", "h264", "auto"]) {
     }
     const read = (pattern) => median(lines.slice(4).map((line) => Number(pattern.exec(line)?.[1])));
     const [fps, delay] = [read(/([\d.]+) fps/), read(/([\d.]+) ms input/)];
-    console.log(`${codec}: ${fps} fps, ${delay} ms from input to picture (last: ${lines.at(-1)})`);
+    console.log(`${name}: ${fps} fps, ${delay} ms from input to picture (last: ${lines.at(-1)})`);
   });
 }

@@ -44,6 +44,7 @@ function box(type, ...content) {
  * @param {Bytes} bytes
  */
 function nalUnits(bytes) {
+  /** @type {number[]} */
   const starts = [];
   for (let at = bytes.indexOf(1, 2); at >= 0; at = bytes.indexOf(1, at + 1)) {
     if (bytes[at - 1] === 0 && bytes[at - 2] === 0) starts.push(at + 1);

@@ -1,6 +1,6 @@
 /**
  * @file Owns one stream's socket and canvas, so that pictures never pass through the page's thread.
- * It takes {canvas, mediaPort} once, {connect: url} for each connection, and
+ * It takes {canvas, mediaPort} once, {connect: url, first?: message} for each connection, and
  * {send: message}.
  */
 
@@ -90,14 +90,20 @@ function receive({ data }) {
   }
 }
 
-/** @param {string} url */
-function connect(url) {
+/**
+ * @param {string} url
+ * @param {object} [first] Sent before any picture is asked for.
+ */
+function connect(url, first) {
   stopPainting();
   if (socket) socket.onmessage = socket.onclose = null;
   socket?.close();
   socket = new WebSocket(url, "farglass.v1");
   socket.binaryType = "arraybuffer";
-  socket.onopen = greet;
+  socket.onopen = () => {
+    if (first) send(first);
+    greet();
+  };
   socket.onmessage = receive;
   socket.onclose = () => report({ closed: true });
 }
@@ -105,6 +111,6 @@ function connect(url) {
 self.onmessage = ({ data }) => {
   if (data.canvas) context = data.canvas.getContext("2d", { alpha: false });
   mediaPort ??= data.mediaPort;
-  if (data.connect) connect(data.connect);
+  if (data.connect) connect(data.connect, data.first);
   if (data.send) send(data.send);
 };

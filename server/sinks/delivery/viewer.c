@@ -97,13 +97,13 @@ void viewer_hide(struct viewer *viewer, bool is_hidden)
     viewer->delivery->waker.wake(viewer->delivery->waker.context);
 }
 
-/* At the top step there is nothing that a faster link would bring. */
+/* With a pinned quality there is nothing that a faster link would bring. */
 static void note_sending(struct viewer *viewer, struct frame_message *message)
 {
     struct flow *flow = &viewer->flow;
     struct frame_header *header = &message->header;
     int64_t age = MAX(clock_wall() - (int64_t)header->rendered_at, 0), now = clock_now();
-    bool may_pad = header->codec == FRAME_H264 && ladder_step(&viewer->ladder) != ladder_top();
+    bool may_pad = header->codec == FRAME_H264 && !viewer->wish.quality;
     header->number = may_pad ? flow_send_padded(flow, message->size, age, now, &message->padding)
                              : flow_send(flow, message->size, age, now);
     message->wants_ping = header->number == flow->probe;
