@@ -5,85 +5,106 @@
 #include "base/memory.h"
 #include "cli/awaited.h"
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/render_y4m.h"
 #include "cli/supervisor.h"
 
-enum { FRAMES_IN_FLIGHT = 4, BAR_WIDTH = 30 };
+enum { FRAMES_IN_FLIGHT = 4, INTERRUPTION_POLL = 50 * MILLISECOND };
 
 struct job {
     struct options *options;
     struct output output;
+    struct engine *engine;
     struct stream *stream;
+    int total;
     struct awaited frames[FRAMES_IN_FLIGHT]; /* workers encode these while the next is rendered */
-    int64_t started_at, next_progress_at;
 };
 
-static void show_progress(struct job *job, int done)
+/* On the render thread, as the next is. */
+static struct blob *encode_video(void *context, struct image *picture, struct error *error)
 {
-    int total = job->options->frames;
-    int64_t now = clock_now();
-    if (total == 1 || (done < total && now < job->next_progress_at) || !isatty(STDERR_FILENO))
-        return;
-    job->next_progress_at = now + SECOND / 10;
-    char bar[BAR_WIDTH + 1] = "";
-    for (int i = 0; i < BAR_WIDTH; i++)
-        bar[i] = (int64_t)i * total < (int64_t)done * BAR_WIDTH ? '#' : '.';
-    double rate = (double)done * SECOND / (double)(now - job->started_at);
-    fprintf(stderr, "\033[K[%s] %d/%d frames, %.0f fps, %.0f s left%c", bar, done, total, rate,
-            (total - done) / rate, done == total ? '\n' : '\r');
+    struct job *job = context;
+    return video_output_encode(&job->output.video, engine_gpu(job->engine), picture, NULL, error);
+}
+
+static void close_encoder(void *video)
+{
+    video_output_close_encoder(video);
 }
 
 static void ask_for_frame(struct job *job, int index)
 {
     struct reply reply = awaited_reply(&job->frames[index % FRAMES_IN_FLIGHT]);
-    if (job->output.takes_every_frame || index == job->options->frames - 1)
-        stream_snapshot(job->stream, &(struct snapshot_options){.format = job->output.format},
-                        reply);
+    struct snapshot_options options = {job->output.format, .encode = encode_video, .context = job};
+    if (job->output.takes_every_frame || index == job->total - 1)
+        stream_snapshot(job->stream, &options, reply);
     else
         stream_await_frame(job->stream, reply);
 }
 
-static bool take_frame(struct job *job, int index, struct error *error)
+/* A frame may never come, as from a pipe that is silent. So an interruption completes the output,
+ * and ends the process without waiting for the engine. */
+static void await_or_exit(struct job *job, struct awaited *frame, struct progress *progress)
 {
-    struct awaited *frame = &job->frames[index % FRAMES_IN_FLIGHT];
-    if (!awaited_wait(frame)) {
-        *error = frame->error;
-        return false;
-    }
-    bool ok = !frame->file || output_write(&job->output, index, frame->file, error);
+    while (!progress_is_interrupted())
+        if (!bell_wait(&frame->answered, clock_now() + INTERRUPTION_POLL))
+            return;
+    progress_end(progress);
+    _exit(output_close(&job->output, NULL));
+}
+
+static bool write_frame(struct job *job, struct awaited *frame, int index, struct error *error)
+{
+    *error = frame->error;
+    bool ok =
+        !error->code && (!frame->file || output_write(&job->output, index, frame->file, error));
     blob_unref(frame->file);
     frame->file = NULL;
     return ok;
 }
 
-static int render_frames(struct job *job)
+static bool render_frames(struct job *job, struct error *error)
+{
+    struct progress progress = progress_start(job->total);
+    bool ok = true;
+    for (int done = 0, asked = 0; ok && done < job->total; done++) {
+        while (asked < job->total && asked < done + FRAMES_IN_FLIGHT)
+            ask_for_frame(job, asked++);
+        struct awaited *frame = &job->frames[done % FRAMES_IN_FLIGHT];
+        await_or_exit(job, frame, &progress);
+        ok = write_frame(job, frame, done, error);
+        progress_show(&progress, done + ok);
+    }
+    progress_end(&progress);
+    return ok;
+}
+
+static int render_stream(struct job *job)
 {
     struct error error;
-    int total = job->options->frames, asked = 0;
-    job->started_at = clock_now();
-    for (int done = 0; done < total; show_progress(job, ++done)) {
-        while (asked < total && asked < done + FRAMES_IN_FLIGHT)
-            ask_for_frame(job, asked++);
-        if (!take_frame(job, done, &error))
-            return command_fail(&error);
-    }
-    return EXIT_SUCCESS;
+    char name[NAME_SIZE];
+    struct stream_plan plan = options_plan(job->options, 0, name);
+    if (!(job->stream = engine_add(job->engine, &plan, &error)))
+        return command_fail(&error);
+    if (!await_load(job->stream, &error))
+        return command_status(&error);
+    json_t *inputs = stream_files(job->stream);
+    json_array_append(inputs, json_object_get(json_array_get(plan.entries, 0), "use")); /* for - */
+    bool ok =
+        output_protect(&job->output, inputs, job->total, &error) && render_frames(job, &error);
+    return output_close(&job->output, ok ? NULL : &error);
 }
 
 static int run_job(void *context, UNUSED bool is_restart)
 {
     struct job *job = context;
+    if (render_y4m_applies(job->options, &job->output))
+        return render_y4m(job->options, &job->output);
     struct error error;
-    struct engine *engine = engine_create(&job->options->engine, &error);
-    if (!engine)
+    if (!(job->engine = engine_create(&job->options->engine, &error)))
         return command_fail(&error);
-    char name[NAME_SIZE];
-    struct stream_plan plan = options_plan(job->options, 0, name);
-    job->stream = engine_add(engine, &plan, &error);
-    int status = !job->stream                      ? command_fail(&error)
-                 : await_load(job->stream, &error) ? render_frames(job)
-                                                   : command_status(&error);
-    engine_destroy(engine);
+    int status = render_stream(job);
+    engine_destroy(job->engine);
     for (int i = 0; i < FRAMES_IN_FLIGHT; i++)
         blob_unref(job->frames[i].file);
     return status;
@@ -91,17 +112,12 @@ static int run_job(void *context, UNUSED bool is_restart)
 
 int command_render(struct options *options)
 {
-    struct job job = {.options = options};
+    struct job job = {.options = options, .total = MAX(options->frames, 1)};
     struct error error;
-    options->frames = MAX(options->frames, 1);
     options->engine.is_offline = true;
     options->engine.max_streams = 1;
-    double fps = options->engine.fps > 0 ? options->engine.fps : 60;
-    if (!output_init(&job.output, options->output, fps, &error))
+    options->engine.on_stop = (struct waker){close_encoder, &job.output.video};
+    if (!output_init(&job.output, options, &error))
         return command_fail(&error);
-    if (job.output.format == SNAPSHOT_Y4M && isatty(STDOUT_FILENO)) {
-        log_error("-o - writes video; pipe it to a program, such as ffmpeg -i - out.mp4");
-        return EXIT_USAGE;
-    }
     return supervise(&(struct supervision){.run = run_job, .context = &job, .max_streams = 1});
 }

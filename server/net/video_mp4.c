@@ -90,6 +90,7 @@ static void close_video(struct exchange *exchange)
     lws_sul_cancel(&video->timer);
     if (video->recording)
         video_recording_close(video->recording);
+    stream_leave(exchange->stream, video);
     mp4_destroy(video->muxer);
     blob_unref(video->held.access_unit);
     free(video);
@@ -135,6 +136,21 @@ static bool read_options(struct lws *wsi, struct video_recording_options *option
     return false;
 }
 
+/* As a page does when it is the only viewer. Otherwise, or if --size has fixed it, the picture
+ * keeps its size and is scaled. */
+static void ask_for_size(struct exchange *exchange)
+{
+    struct video_mp4 *video = exchange->state;
+    if (video->options.width == 0 || exchange->role != ROLE_CONTROL ||
+        delivery_is_watched(stream_delivery(exchange->stream)))
+        return;
+    struct error error;
+    json_t *update = json_pack("{s[ii]}", "view.size", video->options.width, video->options.height);
+    if (!stream_set_for(exchange->stream, video, update, NULL, &error))
+        log_debug("%s: a recording is scaled: %s", exchange->name, error.message);
+    json_decref(update);
+}
+
 void serve_video_mp4(struct exchange *exchange)
 {
     struct connection *connection = exchange->connection;
@@ -150,6 +166,7 @@ void serve_video_mp4(struct exchange *exchange)
         struct video_mp4 *video = exchange->state = NEW(struct video_mp4);
         *video = (struct video_mp4){connection, options};
         exchange->on_close = close_video;
+        ask_for_size(exchange);
         stream_await_frame(exchange->stream, reply);
     }
 }
