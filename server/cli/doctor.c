@@ -99,7 +99,7 @@ static bool try_jpeg(struct patient *patient, struct error *error)
     struct bitmap decoded = {0};
     bool ok = jpeg_encoder_submit(encoder, &job, error) && gpu_wait(patient->gpu, error) &&
               jpeg_encoder_collect(encoder, &file, error) &&
-              source_decode(file, &decoded, &(struct meaning){0}, error) &&
+              source_decode_bitmap(file, &decoded, error) &&
               has_colour(&decoded, JPEG_TOLERANCE, error);
     bitmap_release(&decoded);
     blob_unref(file);
@@ -112,7 +112,7 @@ static bool try_video(struct patient *patient, struct error *error)
 {
     struct video_job job = {.picture = patient->picture, .bits = 30000};
     struct video_format format = {SIDE, SIDE, VIDEO_COLOUR_SRGB};
-    if (!video_start(patient->gpu, (struct video_options){0}, error) ||
+    if (!video_start(patient->gpu, patient->options->engine.video, error) ||
         !(job.encoder = video_encoder_create(patient->gpu, format, error)))
         return false;
     struct blob *access_unit = video_encode_now(&job, error);

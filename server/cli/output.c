@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "sources/series.h"
 
 enum {
     MOST_DIGITS = 16,
@@ -25,15 +26,14 @@ static const struct {
 /* The path never reaches printf(), so any other % in it is just a character. */
 static void find_number(struct output *output)
 {
-    for (const char *at = output->path; (at = strchr(at, '%')); at++) {
-        size_t length = strspn(at + 1, "0123456789");
-        if (at[1 + length] != 'd')
-            continue;
-        output->number_at = (int)(at - output->path);
-        output->number_length = (int)length + 2;
-        output->digits = (int)MIN(strtol(at + 1, NULL, 10), MOST_DIGITS);
-        output->takes_every_frame = true;
-    }
+    size_t length;
+    const char *at = path_find_number(output->path, &length);
+    if (!at)
+        return;
+    output->number_at = (int)(at - output->path);
+    output->number_length = (int)length;
+    output->digits = (int)MIN(strtol(at + 1, NULL, 10), MOST_DIGITS);
+    output->takes_every_frame = true;
 }
 
 static bool find_format(struct output *output, struct error *error)
@@ -95,12 +95,20 @@ static char *path_of_frame(const struct output *output, int index)
                        output->path + output->number_at + output->number_length);
 }
 
+static bool is_read_by(const char *input, const char *path)
+{
+    char *target = realpath(path, NULL);
+    bool is_read = target && (file_is_same(strcmp(input, "-") == 0 ? "/dev/stdin" : input, path) ||
+                              series_includes(input, path) || series_includes(input, target));
+    free(target);
+    return is_read;
+}
+
 static bool check_is_no_input(const struct output *output, const char *path, struct error *error)
 {
-    size_t count = file_exists(path) ? json_array_size(output->inputs) : 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < json_array_size(output->inputs); i++) {
         const char *input = json_string_value(json_array_get(output->inputs, i));
-        if (file_is_same(path, strcmp(input, "-") == 0 ? "/dev/stdin" : input))
+        if (is_read_by(input, path))
             return FAIL(error, ERROR_BAD_REQUEST,
                         "-o %s would overwrite the input %s; choose another name", path, input);
     }

@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "cli/render_y4m.h"
 #include "cli/supervisor.h"
+#include "sinks/snapshot.h"
 
 enum { FRAMES_IN_FLIGHT = 4, INTERRUPTION_POLL = 50 * MILLISECOND };
 
@@ -37,7 +38,7 @@ static void ask_for_frame(struct job *job, int index)
     struct reply reply = awaited_reply(&job->frames[index % FRAMES_IN_FLIGHT]);
     struct snapshot_options options = {job->output.format, .encode = encode_video, .context = job};
     if (job->output.takes_every_frame || index == job->total - 1)
-        stream_snapshot(job->stream, &options, reply);
+        snapshot_take(job->stream, &options, reply);
     else
         stream_await_frame(job->stream, reply);
 }
@@ -82,14 +83,14 @@ static bool render_frames(struct job *job, struct error *error)
 static int render_stream(struct job *job)
 {
     struct error error;
-    char name[NAME_SIZE];
-    struct stream_plan plan = options_plan(job->options, 0, name);
+    struct stream_plan plan = options_stream_plan(job->options, 0);
     if (!(job->stream = engine_add(job->engine, &plan, &error)))
         return command_fail(&error);
     if (!await_load(job->stream, &error))
         return command_status(&error);
     json_t *inputs = stream_files(job->stream);
-    json_array_append(inputs, json_object_get(json_array_get(plan.entries, 0), "use")); /* for - */
+    json_array_append(inputs,
+                      json_object_get(json_array_get(plan.entries, 0), "use")); /* - or a series */
     bool ok =
         output_protect(&job->output, inputs, job->total, &error) && render_frames(job, &error);
     return output_close(&job->output, ok ? NULL : &error);

@@ -50,8 +50,7 @@ static bool apply_settings(const struct stream_plan *plan, struct h264_colour *c
 
 bool render_y4m_applies(const struct options *options, const struct output *output)
 {
-    char name[NAME_SIZE];
-    struct stream_plan plan = options_plan(options, 0, name);
+    struct stream_plan plan = options_stream_plan(options, 0);
     const char *path = source_path(&plan);
     return output->format == SNAPSHOT_CALLBACK &&
            (path_has_extension(path, ".y4m") || strcmp(path, "-") == 0) &&
@@ -102,8 +101,7 @@ static bool encode_frames(struct y4m_reader *reader, struct output *output, stru
 
 int render_y4m(const struct options *options, struct output *output)
 {
-    char name[NAME_SIZE];
-    struct stream_plan plan = options_plan(options, 0, name);
+    struct stream_plan plan = options_stream_plan(options, 0);
     struct error error;
     struct y4m_reader reader;
     struct gpu *gpu = NULL;

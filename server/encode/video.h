@@ -2,13 +2,7 @@
  * comes out, as one Annex B access unit with its colour tagged. For the render thread. */
 #pragma once
 
-#include "gpu/image.h"
-
-/* How a stream is tagged, in H.264's numbers. */
-struct h264_colour {
-    int primaries, transfer, matrix;
-    bool is_full_range;
-};
+#include "encode/h264/encoder.h"
 
 enum video_kind { VIDEO_AUTO, VIDEO_NVENC, VIDEO_FARGLASS, VIDEO_OPENH264, VIDEO_KIND_COUNT };
 

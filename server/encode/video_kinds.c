@@ -11,6 +11,7 @@ static const struct video_backend *const backends[VIDEO_KIND_COUNT] = {
 #if FARGLASS_CUDA
     [VIDEO_NVENC] = &video_nvenc,
 #endif
+    [VIDEO_FARGLASS] = &video_farglass,
     [VIDEO_OPENH264] = &video_openh264,
 };
 
@@ -27,8 +28,9 @@ int video_encoders_open(void)
 /* Ends with VIDEO_AUTO. */
 static const enum video_kind *order_of_kinds(const struct gpu *gpu)
 {
-    static const enum video_kind on_cuda[] = {VIDEO_NVENC, VIDEO_OPENH264, VIDEO_AUTO},
-                                 on_cpu[] = {VIDEO_OPENH264, VIDEO_AUTO};
+    static const enum video_kind on_cuda[] = {VIDEO_NVENC, VIDEO_FARGLASS, VIDEO_OPENH264,
+                                              VIDEO_AUTO},
+                                 on_cpu[] = {VIDEO_OPENH264, VIDEO_FARGLASS, VIDEO_AUTO};
     static enum video_kind chosen[2];
     chosen[0] = options.choice;
     return options.choice ? chosen : gpu_info(gpu)->backend == BACKEND_CUDA ? on_cuda : on_cpu;

@@ -54,6 +54,17 @@ def test_numbered_files_are_refused_before_the_first_is_written(farglass, tmp_pa
     assert (tmp_path / "f2.png").read_bytes() == scan
 
 
+@pytest.mark.parametrize("source", ["frames", "frames/f%d.png"])
+def test_no_frame_of_a_series_is_written(farglass, tmp_path, scan, source):
+    (tmp_path / "frames").mkdir()
+    for i in range(3):
+        (tmp_path / "frames" / f"f{i}.png").write_bytes(scan)
+    (tmp_path / "link.png").symlink_to("frames/f2.png")
+    for out in "frames/f2.png", "link.png", tmp_path / "frames" / "f%d.png":
+        assert_refused(farglass("render", source, "-o", out))
+    assert [path.read_bytes() for path in (tmp_path / "frames").iterdir()] == [scan] * 3
+
+
 def fill_the_disk():
     signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))

@@ -110,7 +110,7 @@ async def test_video_is_chosen_on_a_slow_link_and_skips_cost_no_key_frame(storm,
             frame = await viewer.next_frame()
             frames = [frame] if frame.is_whole and len(frames) < 4 else [*frames, frame]
         assert not any(frame.is_whole for frame in frames[1:])
-        assert viewer.stats["encoder"] in ["NVENC", "OpenH264"]
+        assert viewer.stats["encoder"] in ["NVENC", "Farglass", "OpenH264"]
     video = b"".join(frame.parts[0].data for frame in frames)
     pixels = subprocess.check_output([*ffmpeg, "-f", "h264", "-i", "-", *RAW_RGB], input=video)
     assert len(pixels) == 20 * 640 * 360 * 3

@@ -175,7 +175,7 @@ int main(void)
         cmocka_unit_test(has_room_for_more_small_pictures_than_large_ones),
     };
     int failures = 0;
-    for (kind = VIDEO_OPENH264; kind < VIDEO_KIND_COUNT; kind++)
+    for (kind = VIDEO_FARGLASS; kind < VIDEO_KIND_COUNT; kind++)
         failures += cmocka_run_group_tests(tests, set_up, test_gpu_close);
     return failures;
 }
