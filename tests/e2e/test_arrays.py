@@ -378,3 +378,30 @@ def test_a_scene_of_the_first_release_opens_at_its_page(render, tmp_path):
     (tmp_path / "scene.json").write_text(json.dumps(scene))
     assert_array_equal(render("scene.json"), np.full((6, 8), 7))
     assert_array_equal(render("hyper.tif", "--set", "page=4"), np.full((6, 8), 4))
+
+
+def test_parameters_that_the_first_release_saved_open_at_their_page(render, posted, tmp_path):
+    saved = {
+        "page": 7,
+        "display.range": [0, 14],
+        "display.auto": False,
+        "display.log": False,
+        "display.channel": "all",
+        "display.colormap": "gray",
+        "display.exposure": 0,
+        "display.gamma": 1,
+        "view.zoom": 1,
+        "view.center": [0.5, 0.5],
+        "time.paused": False,
+        "time.speed": 1,
+        "history.depth": 16,
+        "history.back": 0,
+        "history.compare": "off",
+        "history.wipe": 0.5,
+    }
+    (tmp_path / "hyper.tif").write_bytes(hyperstack())
+    (tmp_path / "hyper.params.json").write_text(json.dumps(saved))
+    rendered = render("hyper.tif", "--params", "hyper.params.json", out="out.png")
+    loaded = posted(hyperstack()).set(**saved).get("frame.png")
+    for picture in [rendered, loaded]:
+        assert_allclose(picture[..., :3], np.full((6, 8, 3), 127.5), atol=1)
