@@ -141,9 +141,10 @@ json_t *file_read_json(const char *path, struct error *error)
         return NULL;
     json_error_t why;
     json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, &why);
-    free(text);
     if (!json)
-        error_set(error, ERROR_BAD_FILE, "%s:%d: not JSON: %s", path, why.line, why.text);
+        error_set(error, ERROR_BAD_FILE, "%s:%d: not JSON: %s", path, why.line,
+                  text[0] ? why.text : "the file is empty");
+    free(text);
     return json;
 }
 

@@ -3,10 +3,12 @@
 
 #include "base/bitmap.h"
 #include "base/memory.h"
+#include "data/geometry.h"
 
 void decoded_release(struct decoded *decoded)
 {
     array_release(&decoded->array);
+    geometry_unref(decoded->geometry);
     json_decref(decoded->names);
     *decoded = (struct decoded){0};
 }

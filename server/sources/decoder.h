@@ -14,9 +14,10 @@ enum { DECODED_MAX_NAMES = 4096 };
 
 struct decoded {
     struct array array; /* with the file's own values. It may be unread, and then holds the input */
-    json_t *names;      /* of the file's arrays, in a format that names them */
-    int chosen;         /* which of those `array` is */
-    char notice[256];   /* what the user should know about how it was read, or empty */
+    struct geometry *geometry; /* in its place, for a PLY frame of a series */
+    json_t *names;             /* of the file's arrays, in a format that names them */
+    int chosen;                /* which of those `array` is */
+    char notice[256];          /* what the user should know about how it was read, or empty */
 };
 
 /* Reads the array called `name`, or the file's main one if that is NULL. `input` starts with the

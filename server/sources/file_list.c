@@ -10,6 +10,12 @@
 
 enum { MOST_FORMATS = 32 };
 
+const char *file_list_format(const char *name)
+{
+    static const char ply[] = ".ply";
+    return path_has_extension(name, ply) ? ply : decoder_extension(name);
+}
+
 bool file_pattern_parse(struct file_pattern *pattern, const char *path)
 {
     *pattern = (struct file_pattern){0};
@@ -41,13 +47,46 @@ void file_pattern_release(struct file_pattern *pattern)
 bool file_pattern_fits(const struct file_pattern *pattern, const char *name)
 {
     if (!pattern->prefix)
-        return name[0] != '.' && decoder_extension(name);
+        return name[0] != '.' && file_list_format(name);
     if (!text_starts_with(name, pattern->prefix))
         return false;
     const char *number = name + strlen(pattern->prefix);
     ptrdiff_t length = (ptrdiff_t)strlen(number) - (ptrdiff_t)strlen(pattern->suffix);
     return length >= MAX(pattern->digits, 1) && (ptrdiff_t)strspn(number, "0123456789") >= length &&
            strcmp(number + length, pattern->suffix) == 0;
+}
+
+static bool has_place_for(const struct file_pattern *pattern, const char *file)
+{
+    char *folder = path_beside(file, ".");
+    bool fits = file_is_same(folder, pattern->folder) && file_pattern_fits(pattern, basename(file));
+    free(folder);
+    return fits;
+}
+
+static bool links_to(const struct file_pattern *pattern, const char *file)
+{
+    DIR *folder = opendir(pattern->folder);
+    bool is_found = false;
+    for (const struct dirent *entry; folder && !is_found && (entry = readdir(folder));) {
+        if (entry->d_type == DT_REG || !file_pattern_fits(pattern, entry->d_name))
+            continue;
+        char *path = text_format("%s/%s", pattern->folder, entry->d_name);
+        is_found = file_is_same(path, file);
+        free(path);
+    }
+    if (folder)
+        closedir(folder);
+    return is_found;
+}
+
+bool file_pattern_includes(const struct file_pattern *pattern, const char *file)
+{
+    char *real = realpath(file, NULL);
+    bool includes = has_place_for(pattern, file) ||
+                    (real && (has_place_for(pattern, real) || links_to(pattern, real)));
+    free(real);
+    return includes;
 }
 
 static bool read_names(struct file_list *list, DIR *folder, const struct file_pattern *pattern,
@@ -58,8 +97,12 @@ static bool read_names(struct file_list *list, DIR *folder, const struct file_pa
         const struct dirent *entry = readdir(folder);
         if (!entry)
             return !errno || FAIL(error, ERROR_SYSTEM, "%s: %m", pattern->folder);
-        if (entry->d_type == DT_DIR || !file_pattern_fits(pattern, entry->d_name))
+        if (entry->d_type == DT_DIR)
             continue;
+        if (!file_pattern_fits(pattern, entry->d_name)) {
+            list->unfit += entry->d_name[0] != '.';
+            continue;
+        }
         if (list->count == FILE_LIST_MAX)
             return FAIL(error, ERROR_LIMIT, "%s has more than %d frames", pattern->folder,
                         FILE_LIST_MAX);
@@ -76,7 +119,7 @@ static void keep_commonest_format(struct file_list *list)
     int64_t counts[MOST_FORMATS] = {0};
     int best = 0;
     for (int64_t i = 0; i < list->count; i++) {
-        const char *extension = decoder_extension(list->names[i]);
+        const char *extension = file_list_format(list->names[i]);
         int place = 0;
         while (place < MOST_FORMATS - 1 && extensions[place] && extensions[place] != extension)
             place++;
@@ -88,7 +131,7 @@ static void keep_commonest_format(struct file_list *list)
         return;
     int64_t kept = 0;
     for (int64_t i = 0; i < list->count; i++) {
-        if (decoder_extension(list->names[i]) == extensions[best])
+        if (file_list_format(list->names[i]) == extensions[best])
             list->names[kept++] = list->names[i];
         else
             free(list->names[i]);

@@ -17,16 +17,24 @@ struct file_pattern {
 bool file_pattern_parse(struct file_pattern *pattern, const char *path);
 void file_pattern_release(struct file_pattern *pattern);
 
-/* In a whole folder, a name fits if it is not hidden, and is that of an image or array. */
+/* In a whole folder, a name fits if it is not hidden, and is that of an image, array or PLY. */
 bool file_pattern_fits(const struct file_pattern *pattern, const char *name);
+
+/* Whether the file, which need not exist, would be among them, by its name or through a link. */
+bool file_pattern_includes(const struct file_pattern *pattern, const char *file);
+
+/* The usual extension of a frame's format, as one pointer for each; or NULL if it has none. */
+const char *file_list_format(const char *name);
 
 /* All zeros is empty. */
 struct file_list {
     char **names; /* in natural order, so 9 comes before 10 */
     int64_t count;
+    int64_t unfit;    /* files that do not fit the pattern */
     int64_t left_out; /* images of other formats than the commonest */
 };
 
 /* Opens none of the files. */
-bool file_list_read(struct file_list *list, const struct file_pattern *pattern, struct error *error);
+bool file_list_read(struct file_list *list, const struct file_pattern *pattern,
+                    struct error *error);
 void file_list_release(struct file_list *list);

@@ -21,25 +21,30 @@ struct file_load {
     bool is_done, is_dropped;
 };
 
-struct frame *frame_from_array(const struct array *array, struct error *error)
+static struct geometry *points_from_array(const struct array *array, struct error *error)
 {
     struct array copy = array_ref(array);
-    struct frame *frame = frame_create(0);
-    if (array->layout[0] || !geometry_suits(array)) {
-        frame_add_array(frame, "image", &copy);
-        return frame;
-    }
     struct geometry *points = NULL;
     if (copy.axes[0].size > GEOMETRY_MAX_VERTICES)
         error_set(error, ERROR_LIMIT, "it has more than %d points", GEOMETRY_MAX_VERTICES);
     else if (array_make_resident(&copy, error))
         points = geometry_create(&copy, NULL, error);
     array_release(&copy);
-    if (!points) {
-        frame_unref(frame);
+    return points;
+}
+
+struct frame *frame_from_decoded(const struct decoded *decoded, struct error *error)
+{
+    const struct array *array = &decoded->array;
+    struct geometry *points = geometry_ref(decoded->geometry);
+    if (!points && !array->layout[0] && geometry_suits(array) &&
+        !(points = points_from_array(array, error)))
         return NULL;
-    }
-    frame_add_geometry(frame, "points", points);
+    struct frame *frame = frame_create(0);
+    if (points)
+        frame_add_geometry(frame, "points", points);
+    else
+        frame_add_array(frame, "image", (struct array[]){array_ref(array)});
     return frame;
 }
 
@@ -54,20 +59,24 @@ static void destroy(struct file_load *load)
     free(load);
 }
 
-static void work(void *context)
+static void decode(struct file_load *load)
 {
-    struct file_load *load = context;
     struct decoded *decoded = &load->result.decoded;
     if (load->series ? series_decode(load->series, load->index, load->name, decoded, &load->error)
                      : decode_any(load->input, load->path, load->name, decoded, &load->error))
-        load->result.frame = frame_from_array(&decoded->array, &load->error);
+        load->result.frame = frame_from_decoded(decoded, &load->error);
     input_unref(load->input);
     load->input = NULL;
+}
 
+static void work(void *context)
+{
+    struct file_load *load = context;
+    decode(load);
     pthread_mutex_lock(&load->lock);
     load->is_done = true;
     bool is_dropped = load->is_dropped;
-    if (!is_dropped && load->waker.wake)
+    if (!is_dropped)
         waker_wake(load->waker);
     pthread_mutex_unlock(&load->lock);
     if (is_dropped)
@@ -85,12 +94,13 @@ struct file_load *file_load_start(const struct file_load_request *request,
         .path = text_format("%s", request->path),
         .name = request->name ? text_format("%s", request->name) : NULL,
         .waker = waker ? *waker : (struct waker){0},
+        .is_done = !waker,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     if (waker)
         workers_post(work, load);
     else
-        work(load);
+        decode(load);
     return load;
 }
 

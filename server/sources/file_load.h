@@ -33,5 +33,5 @@ const struct file_load_result *file_load_result(const struct file_load *load, st
 /* Accepts NULL, and a load that is not done, whose waker is then never called. */
 void file_load_drop(struct file_load *load);
 
-/* The frame for an array, of which it takes a reference. It may block. */
-struct frame *frame_from_array(const struct array *array, struct error *error);
+/* A frame with the array, or with the points that it holds. It may block. */
+struct frame *frame_from_decoded(const struct decoded *decoded, struct error *error);

@@ -58,8 +58,10 @@ static struct choice read_choice(const struct file_source *self, const struct pa
     if (self->array_param >= 0)
         choice.array = (int)run->values[self->array_param].number[0];
     if (self->time_param >= 0) {
-        choice.index = (int64_t)run->values[self->time_param].number[0];
-        choice.revision = series_state(self->series).revision;
+        struct series_state state = series_state(self->series);
+        choice.index =
+            (int64_t)fmin(run->values[self->time_param].number[0], (double)MAX(state.count - 1, 0));
+        choice.revision = state.revision;
     }
     return choice;
 }
@@ -81,8 +83,12 @@ static bool is_ready(struct pass *pass, const struct pass_run *run)
 static void fit_params(struct pass *pass, UNUSED const struct pass_run *run, struct param *params)
 {
     struct file_source *self = (struct file_source *)pass;
-    if (self->time_param >= 0) /* two zeros would be no limit */
-        params[self->time_param].max[0] = fmax((double)series_state(self->series).count - 1, 1e-9);
+    if (self->time_param < 0)
+        return;
+    int64_t count = series_state(self->series).count;
+    params[self->time_param].is_hidden = count <= 1;
+    if (count > 1)
+        params[self->time_param].max[0] = (double)count - 1;
 }
 
 static void give_notices(struct file_source *self, const struct decoded *decoded)
@@ -116,14 +122,26 @@ static struct frame *stack_frames(struct file_source *self, const struct array *
     return frame;
 }
 
+static bool explain_empty(const struct file_source *self, enum error_code code, struct error *error)
+{
+    int64_t unfit = series_state(self->series).unfit;
+    error_set(error, code, "%s: there is no such image or array%s", self->path,
+              self->is_offline ? "" : " yet");
+    if (unfit)
+        error_set(error, code,
+                  "%s. The folder has %" PRId64 " other files; open one by itself to see whether "
+                  "its format is read",
+                  error->message, unfit);
+    return false;
+}
+
 static struct frame *read_frame(struct pass *pass, UNUSED const struct pass_run *run,
                                 struct error *error)
 {
     struct file_source *self = (struct file_source *)pass;
     self->has_news = false;
     if (!self->load) {
-        error_set(error, ERROR_UNAVAILABLE, "waiting for the first image or array in %s",
-                  self->path);
+        explain_empty(self, ERROR_UNAVAILABLE, error);
         return NULL;
     }
     const struct file_load_result *result = file_load_result(self->load, error);
@@ -233,8 +251,7 @@ static bool open_series(struct file_source *self, struct error *error)
     if (self->first_state.count > 0)
         return load_first(self, error);
     self->pass.gives = GIVES_ARRAY;
-    return !self->is_offline ||
-           FAIL(error, ERROR_NOT_FOUND, "%s: there is no such image or array", self->path);
+    return !self->is_offline || explain_empty(self, ERROR_NOT_FOUND, error);
 }
 
 struct pass *source_open_file(const struct pass_spec *spec, struct error *error)

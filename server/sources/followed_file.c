@@ -38,7 +38,7 @@ struct followed_file {
 
 static void remember(struct followed_file *file, uint64_t offset, const uint8_t *bytes, size_t size)
 {
-    if (file->state.writers == WRITERS_NONE)
+    if (file_state_is_settled(&file->state))
         return;
     pthread_mutex_lock(&file->lock);
     for (size_t done = 0, count; done < size; done += count) {
@@ -148,10 +148,15 @@ void followed_file_close(struct followed_file *file)
     input_unref(file ? &file->input : NULL);
 }
 
-/* Goes on from the newest extent to the oldest, and then round again. */
+/* Goes on from the newest extent to the oldest, and then round again. A file with no writer has
+ * extents only if it was so fresh that another save could have got the same time. One look settles
+ * that. */
 static bool has_other_bytes(struct followed_file *file, int fd)
 {
-    int64_t budget = file->state.writers == WRITERS_SOME ? BUDGET_FOR_A_WRITER : BUDGET_OTHERWISE;
+    bool is_last_look = file_state_is_settled(&file->state);
+    int64_t budget = is_last_look                          ? INT64_MAX
+                     : file->state.writers == WRITERS_SOME ? BUDGET_FOR_A_WRITER
+                                                           : BUDGET_OTHERWISE;
     pthread_mutex_lock(&file->lock);
     uint64_t count = MIN(file->extent_count, MOST_EXTENTS);
     bool differs = false;
@@ -161,6 +166,8 @@ static bool has_other_bytes(struct followed_file *file, int fd)
         differs = !still_holds(fd, extent.offset, extent.size, extent.crc);
         budget -= extent.size;
     }
+    if (is_last_look && !differs)
+        file->extent_count = 0;
     pthread_mutex_unlock(&file->lock);
     return differs;
 }

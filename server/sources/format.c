@@ -57,7 +57,7 @@ static const struct foreign_format {
      "zarr", "zarr.open(", ", mode=\"r\")"},
     {"a table", {0}, {".csv"},
      "numpy", "numpy.genfromtxt(", ", delimiter=\",\")"},
-    {"a video", SIGNATURE_AT(4, "ftypisom"), {".mp4", ".mov", ".mkv", ".avi", ".webm"},
+    {"a video", SIGNATURE_AT(4, "ftypisom"), {".mp4", ".mov", ".mkv", ".avi", ".webm", ".y4m"},
      "imageio.v3", "imageio.v3.imread(", "), layout=\"THWC\""},
     {"a GIF", SIGNATURE("GIF8"), {".gif"},
      "PIL.Image", "PIL.Image.open(", ")"},

@@ -10,14 +10,15 @@
 #include "base/memory.h"
 #include "sources/file_list.h"
 #include "sources/followed_file.h"
+#include "sources/ply.h"
 #include "sources/stack.h"
 
 /* A file or folder that has not changed for this long is taken to be finished. */
 #define SETTLING_TIME (2 * SECOND)
 
 enum {
-    MOST_UNFINISHED = 16,   /* files at the end, as parallel writers leave them */
-    REST_PER_LISTING = 20,  /* listing a large folder takes at most this share of a core */
+    MOST_UNFINISHED = 16,  /* files at the end, as parallel writers leave them */
+    REST_PER_LISTING = 20, /* listing a large folder takes at most this share of a core */
 };
 
 /* The frame that was opened last, so that stepping through a volume does not open it each time. */
@@ -54,11 +55,8 @@ bool series_is_path(const char *path)
 bool series_includes(const char *path, const char *file)
 {
     struct file_pattern pattern;
-    char *folder = path_beside(file, ".");
-    bool includes = file_pattern_parse(&pattern, path) && file_is_same(folder, pattern.folder) &&
-                    file_pattern_fits(&pattern, basename(file));
+    bool includes = file_pattern_parse(&pattern, path) && file_pattern_includes(&pattern, file);
     file_pattern_release(&pattern);
-    free(folder);
     return includes;
 }
 
@@ -83,12 +81,15 @@ static bool is_young(const struct file_state *state)
     return imaxabs(clock_wall() - state->changed_at / 1000) < SETTLING_TIME;
 }
 
+/* Where writers cannot be seen, a file that has just come is given time. One that was there from
+ * the start is not, since `render` never looks again. */
 static bool is_unfinished(const struct series *series, const char *name)
 {
     char *path = path_of(series, name);
     struct file_state state;
     bool is_unfinished = read_state(path, &state) && is_young(&state) &&
-                         (state.writers != WRITERS_NONE || state.size == 0);
+                         (state.writers == WRITERS_SOME || state.size == 0 ||
+                          (state.writers == WRITERS_UNKNOWN && series->next_listing_at > 0));
     free(path);
     return is_unfinished;
 }
@@ -169,8 +170,8 @@ struct series_state series_state(struct series *series)
 {
     pthread_mutex_lock(&series->lock);
     const struct file_list *list = &series->list;
-    struct series_state state = {list->count, list->left_out,
-                                 list->count ? decoder_extension(list->names[0]) : NULL,
+    struct series_state state = {list->count, list->unfit, list->left_out,
+                                 list->count ? file_list_format(list->names[0]) : NULL,
                                  series->revision};
     pthread_mutex_unlock(&series->lock);
     return state;
@@ -180,7 +181,8 @@ static bool forget_latest_if_changed(struct series *series)
 {
     pthread_mutex_lock(&series->latest_lock);
     struct latest *latest = &series->latest;
-    bool has_changed = latest->file ? followed_file_has_changed(latest->file) : latest->path != NULL;
+    bool has_changed =
+        latest->file ? followed_file_has_changed(latest->file) : latest->path != NULL;
     if (has_changed)
         latest_release(latest);
     pthread_mutex_unlock(&series->latest_lock);
@@ -214,6 +216,14 @@ static char *find_path(struct series *series, int64_t index, struct error *error
     return path;
 }
 
+static bool read_ply(struct blob *file, struct decoded *out, struct error *error)
+{
+    out->geometry = ply_decode(file, error);
+    if (out->geometry && out->geometry->triangles)
+        strcpy(out->notice, "of a series of meshes, only the vertices are drawn");
+    return out->geometry != NULL;
+}
+
 /* A file that will never open is not worth another try at each poll, so it is not remembered. */
 static bool decode_path(struct series *series, const char *path, const char *name,
                         struct decoded *out, struct error *error)
@@ -221,7 +231,9 @@ static bool decode_path(struct series *series, const char *path, const char *nam
     *out = (struct decoded){0};
     struct input *input;
     struct followed_file *file = followed_file_open(path, &input, error);
-    bool ok = file && decode_any(input, path, name, out, error);
+    bool ok =
+        file && (path_has_extension(path, ".ply") ? decode_whole(input, read_ply, out, error)
+                                                  : decode_any(input, path, name, out, error));
     if (file && !ok)
         followed_file_blame(file, error);
     input_unref(input);
@@ -266,7 +278,8 @@ static bool open_frame(void *context, int64_t index, struct array *frame, struct
         *frame = array_ref(&latest->array);
     pthread_mutex_unlock(&series->latest_lock);
     struct decoded decoded = {0};
-    if (!ok && (ok = decode_path(series, path, frames->name[0] ? frames->name : NULL, &decoded, error)))
+    if (!ok &&
+        (ok = decode_path(series, path, frames->name[0] ? frames->name : NULL, &decoded, error)))
         *frame = array_ref(&decoded.array);
     decoded_release(&decoded);
     free(path);

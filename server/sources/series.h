@@ -1,6 +1,6 @@
 /* A folder, or a numbered name, as frames in time. It follows the files that a running job adds,
- * and opens one only when it is wanted. It is shared by reference counting, and any thread may call,
- * but those calls that read files are not for the render thread. */
+ * and opens one only when it is wanted. It is shared by reference counting, and any thread may
+ * call, but those calls that read files are not for the render thread. */
 #pragma once
 
 #include "sources/decoder.h"
@@ -9,7 +9,8 @@ struct series;
 
 bool series_is_path(const char *path);
 
-/* Whether `file`, which need not exist, would be a frame of the series at `path`, if that is one. */
+/* Whether `file`, which need not exist, would be a frame of the series at `path`, if that is one.
+ */
 bool series_includes(const char *path, const char *file);
 
 /* Lists the files. There may be none yet. */
@@ -21,8 +22,9 @@ void series_unref(struct series *series);
 
 struct series_state {
     int64_t count;
+    int64_t unfit;         /* other files in its folder */
     int64_t left_out;      /* images in its folder that are of another format */
-    const char *extension; /* of its format, as decoder_extension() gives it; or NULL */
+    const char *extension; /* of its format, as file_list_format() gives it; or NULL */
     uint64_t revision;     /* moves when an index may mean other data than before */
 };
 

@@ -47,7 +47,7 @@ struct frame *source_decode_frame(struct blob *file, struct error *error)
 {
     struct decoded decoded;
     struct frame *frame =
-        decode_bytes(file, &decoded, error) ? frame_from_array(&decoded.array, error) : NULL;
+        decode_bytes(file, &decoded, error) ? frame_from_decoded(&decoded, error) : NULL;
     if (frame_find(frame, DATA_ARRAY) && !check_size(&decoded.array, error)) {
         frame_unref(frame);
         frame = NULL;
@@ -64,7 +64,8 @@ static bool read_first_picture(struct array *array, struct array *picture, struc
     struct box box = array_whole_box(array);
     for (int i = 0; i < array->rank; i++)
         if (!strchr("HW", array->layout[i]))
-            box.count[i] = array->layout[i] == 'C' && i >= array->page_rank ? MIN(box.count[i], 4) : 1;
+            box.count[i] =
+                array->layout[i] == 'C' && i >= array->page_rank ? MIN(box.count[i], 4) : 1;
     if (!array_read(array, &box, picture, error))
         return false;
     struct array part = *picture;

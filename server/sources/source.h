@@ -24,15 +24,5 @@ struct frame *source_decode_frame(struct blob *file, struct error *error);
 /* Its first picture, as a shader samples it: palettes are applied, and 0 is black. */
 bool source_decode_bitmap(struct blob *file, struct bitmap *bitmap, struct error *error);
 
-static inline bool source_decode(struct blob *file, struct bitmap *bitmap, struct meaning *meaning,
-                                 struct error *error)
-{
-    *meaning = (struct meaning){0};
-    return source_decode_bitmap(file, bitmap, error);
-}
-
 /* Reads a PLY file. Any thread may call it. */
 bool source_read_mesh(const char *path, struct mesh *mesh, struct error *error);
-
-/* The same, from a file's bytes. */
-bool source_decode_mesh(const struct blob *file, struct mesh *mesh, struct error *error);

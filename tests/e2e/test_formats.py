@@ -26,7 +26,10 @@ def png_cases():
     for bits in (1, 2, 4):
         yield png(GREY >> 8 - bits, bits, 0), GREY >> 8 - bits
     yield png(GREY >> 4, 4, 3, PLTE=PALETTE[:, :3].tobytes()), GREY >> 4
-    yield png(GREY, 8, 0, tRNS=bytes([0, GREY[0, 0]])), np.dstack([GREY, (GREY != GREY[0, 0]) * np.uint8(255)])
+    yield (
+        png(GREY, 8, 0, tRNS=bytes([0, GREY[0, 0]])),
+        np.dstack([GREY, (GREY[0, 0] != GREY) * np.uint8(255)]),
+    )
     yield png(DEEP, 16, 0, gAMA=struct.pack(">I", 25000)), DEEP
     yield png(GREY[:1, :1], 8, 0), GREY[:1, :1]
 
@@ -255,7 +258,9 @@ def test_an_npz_offers_each_of_its_arrays(serve, tmp_path):
 
 def test_an_exr_has_layers_and_is_linear_light(serve, tmp_path):
     grey, normals = np.full((4, 6), 0.18, "f2"), noise("f4", 4, 6, 3)
-    channels = {f"View.{layer}.{c}": grey * k for k, layer in enumerate(["AO", "Combined"]) for c in "RGB"}
+    channels = {
+        f"View.{layer}.{c}": grey * k for k, layer in enumerate(["AO", "Combined"]) for c in "RGB"
+    }
     channels |= {f"View.Normal.{c}": normals[..., i] for i, c in enumerate("XYZ")}
     (tmp_path / "shot.exr").write_bytes(exr(channels | {"View.Depth.Z": FIELD[:4, :6]}))
     server = serve("shot.exr")
@@ -282,6 +287,20 @@ async def test_a_nifti_volume_stands_the_same_way_however_it_was_stored(server):
     async with connect(server, "posted") as viewer:
         array = (await viewer.message("stats", lambda stats: "array" in stats))["array"]
     assert (array["spacing"], array["unit"]) == ([0.5, 2], "mm")
+
+
+def test_what_nibabel_writes_with_a_qform_and_a_scale(server, tmp_path):
+    nibabel = pytest.importorskip("nibabel", reason="nibabel is not installed")
+    affine = np.array([[0, 0, -2, 0], [3, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+    image = nibabel.Nifti1Image(noise("f4", 7, 9, 5), None)
+    image.set_qform(affine, 1)
+    image.set_data_dtype("i2")
+    image.to_filename(tmp_path / "head.nii.gz")
+    image = nibabel.load(tmp_path / "head.nii.gz")
+    assert show(server, (tmp_path / "head.nii.gz").read_bytes()).status < 300
+    np.testing.assert_allclose(server.frame("posted", "data.npy"), image.get_fdata(), rtol=1e-12)
+    upright = nibabel.as_closest_canonical(image).get_fdata()
+    np.testing.assert_allclose(server.frame("posted"), upright[:, ::-1, 4].T, rtol=1e-12)
 
 
 def test_what_a_file_says_about_showing_changes_the_picture_alone(server):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from files import assert_same, noise, npy, png
+from files import assert_same, noise, npy, ply, png
 from volumes import npz
 
 FRAMES = noise("u2", 12, 6, 8)
@@ -93,10 +93,11 @@ def test_the_chosen_array_is_taken_from_every_frame(serve, folder):
     assert_same(server.frame("run", "data.npy"), FRAMES[3:6])
 
 
-def test_point_clouds_make_a_series_too(serve, folder):
+@pytest.mark.parametrize("write", [npy, ply])
+def test_point_clouds_make_a_series_too(serve, folder, write):
     clouds = [noise("f4", count, 3) for count in (50, 70, 60)]
     for i, cloud in enumerate(clouds):
-        np.save(folder / f"{i}.npy", cloud)
+        (folder / f"{i}.{write.__name__}").write_bytes(write(cloud))
     server = serve("run")
     for t in (0, 2, 1, 9):
         assert_same(frame_at(server, t, name="data.npy"), clouds[min(t, 2)])
@@ -105,3 +106,14 @@ def test_point_clouds_make_a_series_too(serve, folder):
 def test_rendering_a_series_with_no_files_fails(farglass, folder):
     result = farglass("render", "run/frame_%04d.npy", "-o", "out.png")
     assert result.returncode == 1 and "no such image" in result.stderr
+
+
+@pytest.mark.parametrize("out", ["run/0.npy", "original.npy", "link.npy"])
+def test_rendering_never_writes_over_a_frame(farglass, folder, tmp_path, out):
+    np.save(folder / "0.npy", FRAMES[0])
+    np.save(tmp_path / "original.npy", FRAMES[1])
+    (folder / "1.npy").symlink_to("../original.npy")
+    (tmp_path / "link.npy").symlink_to("run/0.npy")
+    before = (tmp_path / out).read_bytes()
+    assert farglass("render", "run", "--then", "blur", "-o", out).returncode != 0
+    assert (tmp_path / out).read_bytes() == before

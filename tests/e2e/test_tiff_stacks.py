@@ -11,7 +11,12 @@ from volumes import imagej, ome
 STACK = noise("u2", 2, 3, 2, 9, 11)  # T, Z, C, H, W
 PAGES = STACK.reshape(-1, 9, 11)
 SIZES = {"SizeT": 2, "SizeZ": 3, "SizeC": 2, "SizeY": 9, "SizeX": 11}
-SPACING = {"PhysicalSizeX": 0.5, "PhysicalSizeY": 0.25, "PhysicalSizeZ": 2000, "PhysicalSizeZUnit": "nm"}
+SPACING = {
+    "PhysicalSizeX": 0.5,
+    "PhysicalSizeY": 0.25,
+    "PhysicalSizeZ": 2000,
+    "PhysicalSizeZUnit": "nm",
+}
 CHANNELS = '<Channel Name="DAPI" Color="65535"/><Channel Name="GFP &amp; more" Color="16711935"/>'
 
 
@@ -44,10 +49,11 @@ def frame_with(server, params):
     return server.frame("x")
 
 
-async def described(server, params):
-    frame_with(server, params)
+async def described(server, plane="xy"):
+    frame_with(server, {"view.plane": plane})
     async with connect(server, "x") as viewer:
-        return (await viewer.message("stats", lambda stats: "array" in stats))["array"]
+        stats = await viewer.message("stats", lambda m: m.get("array", {}).get("plane") == plane)
+    return stats["array"]
 
 
 @pytest.mark.parametrize("make", [imagej_stack, ome_stack])
@@ -57,14 +63,14 @@ async def test_a_hyperstack_has_its_axes_and_spacing(open_tiff, make):
     assert_same(server.frame("x"), np.moveaxis(STACK[0, 1], 0, 2))
     assert_same(frame_with(server, {"axis.t": 1, "axis.z": 2}), np.moveaxis(STACK[1, 2], 0, 2))
     assert_same(frame_with(server, {"page": 7}), PAGES[7])
-    array = await described(server, {})
+    array = await described(server)
     assert (array["layout"], array["spacing"], array["unit"]) == ("TZCHW", [0.5, 0.25], "µm")
-    assert (await described(server, {"view.plane": "xz"}))["spacing"] == pytest.approx([0.5, 2])
+    assert (await described(server, "xz"))["spacing"] == pytest.approx([0.5, 2])
 
 
 async def test_ome_channels_have_their_names_and_colours(open_tiff):
     server = open_tiff(ome_stack())
-    assert (await described(server, {}))["channel_names"] == ["DAPI", "GFP & more"]
+    assert (await described(server))["channel_names"] == ["DAPI", "GFP & more"]
     values = server.json("api/streams/x/params")
     assert values["axis.c_mode"] == "composite"
     assert [values[f"channel{c}.color"][:3] for c in (0, 1)] == [[0, 0, 1], [0, 1, 0]]
@@ -126,6 +132,13 @@ def test_plain_pages_may_have_any_size_and_type(open_tiff):
         assert_same(frame_with(server, {"page": page}), pages[min(page, 2)])
 
 
+def test_every_page_of_a_long_stack_is_found(open_tiff):
+    pages, tags = noise("u2", 700, 2, 3), [{}] * 700
+    tags[200], tags[450] = {270: "longer than the others"}, {254: 1, 270: "an overview"}
+    server = open_tiff(tiff_stack(pages, tags=tags))
+    assert_same(server.frame("x", "data.npy"), np.delete(pages, 450, 0))
+
+
 def test_overviews_and_masks_are_no_pages(open_tiff):
     pages = [PAGES[0], PAGES[0, ::2, ::2], noise("u1", 9, 11), PAGES[1]]
     server = open_tiff(tiff_stack(pages, tags=[{}, {254: 1}, {254: 4, 262: 4}]))
@@ -162,7 +175,11 @@ def test_pages_in_a_loop_are_refused_and_a_cut_stack_shows_what_is_left(serve, t
 def test_what_tifffile_writes(serve, tmp_path):
     tifffile = pytest.importorskip("tifffile", reason="tifffile is not installed")
     axes = {"metadata": {"axes": "TZCYX"}, "photometric": "minisblack"}
-    kinds = {"imagej": {"imagej": True}, "ome": {"ome": True}, "big": {"bigtiff": True, "byteorder": ">"}}
+    kinds = {
+        "imagej": {"imagej": True},
+        "ome": {"ome": True},
+        "big": {"bigtiff": True, "byteorder": ">"},
+    }
     for name, options in kinds.items():
         tifffile.imwrite(tmp_path / f"{name}.tif", STACK, **axes, **options)
     server = serve(*(f"{name}.tif" for name in kinds))

@@ -1,5 +1,5 @@
-/* Decodes one page, through libtiff. Grey, RGB and palette images keep their samples exactly, at any
- * depth. libtiff converts the other colour spaces to 8-bit RGB. */
+/* Decodes one page, through libtiff. Grey, RGB and palette images keep their samples exactly, at
+ * any depth. libtiff converts the other colour spaces to 8-bit RGB. */
 #include "sources/tiff/page.h"
 
 #include "base/memory.h"
@@ -43,12 +43,18 @@ static bool find_element(struct tiff_page *page, struct error *error)
         int format;
         enum element element;
     } kinds[] = {
-        {SAMPLEFORMAT_UINT, ELEMENT_U8},    {SAMPLEFORMAT_UINT, ELEMENT_U16},
-        {SAMPLEFORMAT_UINT, ELEMENT_U32},   {SAMPLEFORMAT_UINT, ELEMENT_U64},
-        {SAMPLEFORMAT_INT, ELEMENT_I8},     {SAMPLEFORMAT_INT, ELEMENT_I16},
-        {SAMPLEFORMAT_INT, ELEMENT_I32},    {SAMPLEFORMAT_INT, ELEMENT_I64},
-        {SAMPLEFORMAT_IEEEFP, ELEMENT_F16}, {SAMPLEFORMAT_IEEEFP, ELEMENT_F32},
-        {SAMPLEFORMAT_IEEEFP, ELEMENT_F64}, {SAMPLEFORMAT_COMPLEXIEEEFP, ELEMENT_C64},
+        {SAMPLEFORMAT_UINT, ELEMENT_U8},
+        {SAMPLEFORMAT_UINT, ELEMENT_U16},
+        {SAMPLEFORMAT_UINT, ELEMENT_U32},
+        {SAMPLEFORMAT_UINT, ELEMENT_U64},
+        {SAMPLEFORMAT_INT, ELEMENT_I8},
+        {SAMPLEFORMAT_INT, ELEMENT_I16},
+        {SAMPLEFORMAT_INT, ELEMENT_I32},
+        {SAMPLEFORMAT_INT, ELEMENT_I64},
+        {SAMPLEFORMAT_IEEEFP, ELEMENT_F16},
+        {SAMPLEFORMAT_IEEEFP, ELEMENT_F32},
+        {SAMPLEFORMAT_IEEEFP, ELEMENT_F64},
+        {SAMPLEFORMAT_COMPLEXIEEEFP, ELEMENT_C64},
         {SAMPLEFORMAT_COMPLEXIEEEFP, ELEMENT_C128},
     };
     int format = page->sample_format == SAMPLEFORMAT_VOID ? SAMPLEFORMAT_UINT : page->sample_format;
@@ -68,7 +74,8 @@ static bool find_element(struct tiff_page *page, struct error *error)
 static bool read_palette(const struct tiff_page *page, struct blob **palette, struct error *error)
 {
     uint16_t *map[3], all_bits = 0;
-    if (page->bits > 16 || !TIFFGetField(page->handle.tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]))
+    if (page->bits > 16 ||
+        !TIFFGetField(page->handle.tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]))
         return FAIL(error, ERROR_BAD_FILE, "a palette TIFF with no palette");
     size_t count = (size_t)1 << page->bits;
     for (size_t i = 0; i < count; i++)
@@ -113,7 +120,8 @@ static bool read_missing(const struct tiff_index *index, uint64_t directory,
 static bool describe_appearance(const struct tiff_page *page, struct appearance *appearance,
                                 struct error *error)
 {
-    appearance->is_rgb = page->photometric == PHOTOMETRIC_RGB && page->samples >= 3;
+    appearance->is_rgb = page->photometric == PHOTOMETRIC_RGB && page->samples >= 3 &&
+                         !element_is_complex(page->element);
     appearance->is_min_white = page->photometric == PHOTOMETRIC_MINISWHITE;
     appearance->alpha = page->samples == (appearance->is_rgb ? 4 : 2) ? page->alpha : ALPHA_NONE;
     if (page->photometric == PHOTOMETRIC_PALETTE && page->samples == 1)
@@ -174,7 +182,8 @@ static bool read_page(struct tiff_page *page, struct array *array, struct tiff_f
                       struct error *error)
 {
     read_tags(page);
-    bool is_exact = page->photometric <= PHOTOMETRIC_PALETTE || page->photometric == PHOTOMETRIC_CFA;
+    bool is_exact =
+        page->photometric <= PHOTOMETRIC_PALETTE || page->photometric == PHOTOMETRIC_CFA;
     struct appearance appearance = array->appearance;
     if (!find_element(page, error) ||
         !picture_describe(array, page->element, page->width, page->height, page->samples, error) ||

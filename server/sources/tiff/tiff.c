@@ -71,7 +71,7 @@ static bool find_planes(struct tiff *tiff, const struct array *first, struct dec
     struct tiff_metadata *metadata = &tiff->metadata;
     const struct tiff_index *index = &tiff->index;
     int64_t described = metadata->plane_count;
-    if (described > 1 && index->count == 1 && tiff->facts.raw_offset && !index->is_cut) {
+    if (described > 1 && index->count == 1 && tiff->facts.raw_offset) {
         double bytes = (double)described * (double)array_bytes(first);
         if (check_claim((double)tiff->facts.raw_offset + bytes, index->input->size, 1, error)) {
             tiff->raw_plane = *first;
