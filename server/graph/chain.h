@@ -131,7 +131,8 @@ enum readiness { CHAIN_READY, CHAIN_WAITING, CHAIN_FAILED };
  * After CHAIN_WAITING, call it again with the same job once a pass has used its waker. */
 enum readiness chain_prepare(struct chain *chain, const struct chain_job *job, struct error *error);
 
-/* As much of that as takes no news and starts no worker, to learn the parameters of a new chain. */
+/* As much of that as takes no news and waits for nothing, to learn the parameters of a new chain.
+ */
 void chain_survey(struct chain *chain, const struct chain_job *job);
 
 /* Queues the passes that something has changed for. */

@@ -1,25 +1,21 @@
 /* How a stream's values are read, by viewers and by frames. */
 #include "stream/controls.h"
 
-#include <string.h>
-
 #include "base/memory.h"
 
-const struct value *controls_value(const struct controls *controls, const char *name)
+const struct value *controls_own(const struct controls *controls, enum own_param param)
 {
-    static const struct value zeros;
-    int index = param_list_find(&controls->params, name);
-    return index < 0 ? &zeros : &controls->values[index].set;
+    return &controls->values[controls->first_own + param].set;
 }
 
-static double number_of(const struct controls *controls, const char *name)
+static double number_of(const struct controls *controls, enum own_param param)
 {
-    return controls_value(controls, name)->number[0];
+    return controls_own(controls, param)->number[0];
 }
 
-static bool is_named(const struct controls *controls, int index, const char *name)
+static bool is_own(const struct controls *controls, int index, enum own_param param)
 {
-    return strcmp(controls->params.items[index].name, name) == 0;
+    return index == controls->first_own + (int)param;
 }
 
 static bool is_view_chosen(const struct controls *controls)
@@ -34,13 +30,13 @@ static const double *view_size(const struct controls *controls)
 {
     int held = controls->held_size_count;
     return held > 0 ? controls->held_sizes[held - 1].size
-                    : controls_value(controls, "view.size")->number;
+                    : controls_own(controls, OWN_SIZE)->number;
 }
 
 struct value controls_shown(const struct controls *controls, int index)
 {
     const struct control_value *value = &controls->values[index];
-    if (is_named(controls, index, "view.size") && is_view_chosen(controls))
+    if (is_own(controls, index, OWN_SIZE) && is_view_chosen(controls))
         return (struct value){.number = {view_size(controls)[0], view_size(controls)[1]}};
     if (value->found.is_set)
         return value->found;
@@ -57,7 +53,7 @@ json_t *controls_values(const struct controls *controls)
     for (int i = 0; i < controls->params.count; i++) {
         struct param param = controls_offer(controls, i);
         struct value value = controls_shown(controls, i);
-        if (!param.is_hidden || is_named(controls, i, "time.paused"))
+        if (!param.is_hidden || is_own(controls, i, OWN_PAUSED))
             json_object_set_new(values, param.name, param_write(&param, &value));
     }
     return values;
@@ -66,9 +62,9 @@ json_t *controls_values(const struct controls *controls)
 /* Values that move with every frame are not worth a message each. */
 static bool is_at_rest(const struct controls *controls, int index)
 {
-    if (is_named(controls, index, "time.now"))
+    if (is_own(controls, index, OWN_TIME))
         return controls_is_paused(controls);
-    if (is_named(controls, index, "input.drag"))
+    if (is_own(controls, index, OWN_DRAG))
         return !controls->input.moment.is_pressed;
     return !controls->values[index].found.is_set &&
            controls->params.items[index].type != PARAM_EVENT;
@@ -97,18 +93,9 @@ void controls_note_told(struct controls *controls)
         controls->values[i].told = controls_shown(controls, i);
 }
 
-int controls_frames_owed(const struct controls *controls)
-{
-    int most = 0;
-    for (int i = 0; i < controls->params.count; i++)
-        if (controls->params.items[i].type == PARAM_EVENT)
-            most = MAX(most, (int)controls->values[i].set.number[0]);
-    return most;
-}
-
 bool controls_is_paused(const struct controls *controls)
 {
-    return number_of(controls, "time.paused");
+    return number_of(controls, OWN_PAUSED);
 }
 
 void controls_read(const struct controls *controls, struct settings *settings)
@@ -122,50 +109,52 @@ void controls_read(const struct controls *controls, struct settings *settings)
     *settings = (struct settings){
         .revision = controls->revision,
         .values = values,
-        .display = values + param_list_find(&controls->params, display_params[0].name),
+        .display = values + controls->first_display,
         .view_width = (int)view_size(controls)[0],
         .view_height = (int)view_size(controls)[1],
         .view_is_chosen = is_view_chosen(controls),
         .is_paused = controls_is_paused(controls),
-        .restarts = number_of(controls, "time.restart"),
-        .steps = number_of(controls, "time.step"),
+        .restarts = number_of(controls, OWN_RESTART),
+        .steps = number_of(controls, OWN_STEP),
         .seeks = controls->seeks,
-        .speed = number_of(controls, "time.speed"),
-        .time = number_of(controls, "time.now"),
-        .history_depth = (int)number_of(controls, "history.depth"),
-        .history_back = (int)number_of(controls, "history.back"),
-        .pins = number_of(controls, "history.pin"),
-        .unpins = number_of(controls, "history.unpin"),
-        .comparison = (enum comparison)number_of(controls, "history.compare"),
-        .wipe = (float)number_of(controls, "history.wipe"),
+        .speed = number_of(controls, OWN_SPEED),
+        .time = number_of(controls, OWN_TIME),
+        .history_depth = (int)number_of(controls, OWN_DEPTH),
+        .history_back = (int)number_of(controls, OWN_BACK),
+        .pins = number_of(controls, OWN_PIN),
+        .unpins = number_of(controls, OWN_UNPIN),
+        .comparison = (enum comparison)number_of(controls, OWN_COMPARE),
+        .wipe = (float)number_of(controls, OWN_WIPE),
         .input = controls->input,
     };
 }
 
 bool controls_take(struct controls *controls, struct settings *settings)
 {
-    int owed = controls_frames_owed(controls);
+    int owed = controls->frames_owed;
     controls_read(controls, settings);
     /* A frame's revision promises every update up to it, and so every event. */
     if (owed > 1)
         settings->revision = controls->taken_revision + 1;
     controls->taken_revision = settings->revision;
-    for (int i = 0; i < controls->params.count; i++)
+    controls->frames_owed = MAX(owed - 1, 0);
+    for (int i = 0; owed > 0 && i < controls->params.count; i++)
         if (controls->params.items[i].type == PARAM_EVENT)
             controls->values[i].set.number[0] -= settings->values[i].number[0];
     controls->seeks = controls->has_new_range = false;
     return input_end_frame(&controls->input) || owed > 0;
 }
 
-static struct value *found(struct controls *controls, const char *name)
+static struct value *found(struct controls *controls, enum own_param param)
 {
-    return &controls->values[param_list_find(&controls->params, name)].found;
+    return &controls->values[controls->first_own + param].found;
 }
 
 /* Makes a found value one that outlasts a restart. Returns whether it is a new one. */
-static bool keep_found(struct controls *controls, const char *name)
+static bool keep_found(struct controls *controls, enum own_param param)
 {
-    int index = param_list_find(&controls->params, name);
+    int index = controls->first_own + (int)param;
+    const char *name = controls->params.items[index].name;
     json_t *json = param_write(&controls->params.items[index], &controls->values[index].found);
     bool is_new = !json_equal(json, json_object_get(controls->set_by[SET_BY_USER], name));
     json_object_set_new(controls->set_by[SET_BY_USER], name, json);
@@ -176,8 +165,8 @@ static bool follow_time(struct controls *controls, double time)
 {
     if (controls->seeks)
         return false;
-    *found(controls, "time.now") = (struct value){.number = {time}, .is_set = true};
-    return controls_is_paused(controls) && keep_found(controls, "time.now");
+    *found(controls, OWN_TIME) = (struct value){.number = {time}, .is_set = true};
+    return controls_is_paused(controls) && keep_found(controls, OWN_TIME);
 }
 
 static bool follow_drag(struct controls *controls, struct shape data)
@@ -185,17 +174,19 @@ static bool follow_drag(struct controls *controls, struct shape data)
     struct value drag = {.is_set = true};
     if (!input_measure_drag(&controls->input, data, drag.number))
         return false;
-    *found(controls, "input.drag") = drag;
-    return !controls->input.moment.is_pressed && keep_found(controls, "input.drag");
+    *found(controls, OWN_DRAG) = drag;
+    return !controls->input.moment.is_pressed && keep_found(controls, OWN_DRAG);
 }
 
 static void follow_ranges(struct controls *controls, const struct display *display)
 {
-    int first = param_list_find(&controls->params, display_params[0].name);
+    struct control_value *values = controls->values + controls->first_display;
     for (int i = 0; i < DISPLAY_PARAM_COUNT; i++) {
-        struct value range = {.is_set = true};
-        if (display_found_range(display, i, range.number))
-            controls->values[first + i].found = range;
+        double range[2];
+        if (display_found_range(display, i, range))
+            values[i].found = (struct value){.number = {range[0], range[1]}, .is_set = true};
+        else if (values[i].found.is_set && !values[i + 1].set.number[0])
+            values[i].found.is_set = false; /* a scene has turned automatic ranging off */
     }
 }
 
@@ -206,7 +197,7 @@ bool controls_follow(struct controls *controls, const struct findings *findings)
          */
         if (!controls->has_new_range)
             follow_ranges(controls, findings->display);
-        *found(controls, "view.size") = (struct value){
+        *found(controls, OWN_SIZE) = (struct value){
             .number = {findings->picture.width, findings->picture.height}, .is_set = true};
     }
     bool has_new_time = follow_time(controls, findings->time);

@@ -15,6 +15,27 @@ enum setter {
     SETTER_COUNT,
 };
 
+/* The parameters that every stream has, in their order. */
+enum own_param {
+    OWN_SIZE,
+    OWN_PAUSED,
+    OWN_STEP,
+    OWN_SPEED,
+    OWN_RESTART,
+    OWN_TIME,
+    OWN_DEPTH,
+    OWN_BACK,
+    OWN_PIN,
+    OWN_UNPIN,
+    OWN_COMPARE,
+    OWN_WIPE,
+    OWN_POINTER,
+    OWN_PRESSED,
+    OWN_DRAG,
+    OWN_KEYS,
+    OWN_COUNT,
+};
+
 /* A view.size that lasts as long as its viewer. */
 struct held_size {
     const void *viewer;
@@ -32,8 +53,10 @@ struct controls {
     struct param_list params;
     struct param_list fitted; /* the chain's and the display's, as they suit the data */
     struct control_value *values;
+    int first_display, first_own; /* indices */
     json_t *set_by[SETTER_COUNT]; /* by name. They outlast the list, which a reload replaces */
     uint32_t revision, taken_revision;
+    int frames_owed; /* until every event has had its own */
 
     struct input input;
     bool seeks;                   /* time.now was set since the last frame */
@@ -63,10 +86,8 @@ bool controls_fit(struct controls *controls, const struct param *params, int cou
 /* The parameter as it suits the data. It borrows its options. */
 struct param controls_offer(const struct controls *controls, int index);
 
-/* If `name` has `ending`, the index of the display's parameter that has `other_ending` in its
- * place: from "display.range" to "display.auto", say. Otherwise -1. */
-int controls_find_sibling(const struct param_list *list, const char *name, const char *ending,
-                          const char *other_ending);
+/* Each of the display's ranges is followed by its switch for automatic ranging. */
+bool controls_is_range(const struct controls *controls, int index);
 
 json_t *controls_describe(const struct controls *controls);
 
@@ -88,6 +109,9 @@ json_t *controls_set(struct controls *controls, struct update update, struct err
 bool controls_assign(struct controls *controls, const json_t *assignments, json_t *notices,
                      struct error *error);
 
+/* Fails if the value that was set does not suit the present data. */
+bool controls_check_effect(const struct controls *controls, const char *name, struct error *error);
+
 /* Returns a parameter to its default. It need not be in the list. */
 void controls_unset(struct controls *controls, const char *name);
 
@@ -96,8 +120,8 @@ bool controls_release_size(struct controls *controls, const void *viewer);
 
 /* Values: controls.c */
 
-/* What was set, or the default. A parameter that the stream lacks reads as zeros. */
-const struct value *controls_value(const struct controls *controls, const char *name);
+/* What was set, or the default. */
+const struct value *controls_own(const struct controls *controls, enum own_param param);
 
 /* What viewers are shown. */
 struct value controls_shown(const struct controls *controls, int index);
@@ -110,9 +134,6 @@ json_t *controls_take_news(struct controls *controls);
 
 /* Notes that viewers have been told every value. */
 void controls_note_told(struct controls *controls);
-
-/* How many frames it will take for every event to have had its own. */
-int controls_frames_owed(const struct controls *controls);
 
 bool controls_is_paused(const struct controls *controls);
 

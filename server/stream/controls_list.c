@@ -11,40 +11,28 @@
 
 static const char *const comparisons[] = {"off", "wipe", "difference", NULL};
 
-static const struct param size_param = {"view.size",         "Size",
-                                        PARAM_VEC2,          .initial.number = {1280, 720},
-                                        .min = {1, 1},       .max = {SIDE, SIDE},
-                                        .is_transient = true};
-
-static const struct param pause_params[] = {
-    {"time.paused", "Paused", .type = PARAM_BOOL},
-    {"time.step", "Step", .type = PARAM_EVENT},
+static const struct param own_params[OWN_COUNT] = {
+    [OWN_SIZE] = {"view.size", "Size", PARAM_VEC2, .initial.number = {1280, 720}, .min = {1, 1},
+                  .max = {SIDE, SIDE}, .is_transient = true},
+    [OWN_PAUSED] = {"time.paused", "Paused", .type = PARAM_BOOL},
+    [OWN_STEP] = {"time.step", "Step", .type = PARAM_EVENT},
+    [OWN_SPEED] = {"time.speed", "Speed", PARAM_FLOAT, .initial.number = {1}, .max = {8}},
+    [OWN_RESTART] = {"time.restart", "Restart", .type = PARAM_EVENT},
+    [OWN_TIME] = {"time.now", "Time", .type = PARAM_FLOAT},
+    [OWN_DEPTH] = {"history.depth", "Frames stored", PARAM_INT, .initial.number = {16},
+                   .max = {HISTORY_MAX_DEPTH}},
+    [OWN_BACK] = {"history.back", "Frames back", PARAM_INT, .max = {LAST}, .is_transient = true},
+    [OWN_PIN] = {"history.pin", "Pin", .type = PARAM_EVENT},
+    [OWN_UNPIN] = {"history.unpin", "Unpin", .type = PARAM_EVENT},
+    [OWN_COMPARE] = {"history.compare", "Compare", PARAM_ENUM, .options = comparisons,
+                     .is_transient = true},
+    [OWN_WIPE] = {"history.wipe", "Wipe", PARAM_FLOAT, .initial.number = {0.5}, .max = {1},
+                  .is_transient = true},
+    [OWN_POINTER] = {"input.pointer", "Pointer", PARAM_VEC2, .is_transient = true},
+    [OWN_PRESSED] = {"input.pressed", "Pressed", PARAM_BOOL, .is_transient = true},
+    [OWN_DRAG] = {"input.drag", "Drag", .type = PARAM_COLOR},
+    [OWN_KEYS] = {"input.keys", "Keys", PARAM_TEXT, .is_transient = true},
 };
-
-static const struct param clock_params[] = {
-    {"time.speed", "Speed", PARAM_FLOAT, .initial.number = {1}, .max = {8}},
-    {"time.restart", "Restart", .type = PARAM_EVENT},
-    {"time.now", "Time", .type = PARAM_FLOAT},
-};
-
-static const struct param history_params[] = {
-    {"history.depth", "Frames stored", PARAM_INT, .initial.number = {16},
-     .max = {HISTORY_MAX_DEPTH}},
-    {"history.back", "Frames back", PARAM_INT, .max = {LAST}, .is_transient = true},
-    {"history.pin", "Pin", .type = PARAM_EVENT},
-    {"history.unpin", "Unpin", .type = PARAM_EVENT},
-    {"history.compare", "Compare", PARAM_ENUM, .options = comparisons, .is_transient = true},
-    {"history.wipe", "Wipe", PARAM_FLOAT, .initial.number = {0.5}, .max = {1},
-     .is_transient = true},
-};
-
-static const struct param pointer_params[] = {
-    {"input.pointer", "Pointer", PARAM_VEC2, .is_transient = true},
-    {"input.pressed", "Pressed", PARAM_BOOL, .is_transient = true},
-};
-
-static const struct param drag_param = {"input.drag", "Drag", .type = PARAM_COLOR};
-static const struct param keys_param = {"input.keys", "Keys", PARAM_TEXT, .is_transient = true};
 
 void controls_init(struct controls *controls)
 {
@@ -64,66 +52,76 @@ void controls_release(struct controls *controls)
         json_decref(controls->set_by[setter]);
 }
 
+static bool does_something(enum own_param param, const struct controls *controls,
+                           const struct chain *chain)
+{
+    bool is_running = controls->has_program && !controls->has_ended;
+    switch (param) {
+    case OWN_PAUSED:
+    case OWN_STEP:
+        return (chain->uses & USES_TIME) || chain->is_live || is_running;
+    case OWN_SPEED:
+    case OWN_RESTART:
+    case OWN_TIME:
+        return chain->uses & USES_TIME;
+    case OWN_POINTER:
+    case OWN_PRESSED:
+        return (chain->uses & USES_POINTER) || is_running;
+    case OWN_DRAG:
+        return chain->uses & USES_POINTER;
+    case OWN_KEYS:
+        return chain->uses & USES_KEYS;
+    default:
+        return true;
+    }
+}
+
 static bool list_params(struct param_list *list, const struct controls *controls,
                         const struct chain *chain, struct error *error)
 {
-    bool is_running = controls->has_program && !controls->has_ended;
-    bool has_clock = chain->uses & USES_TIME, has_pointer = chain->uses & USES_POINTER;
-    const struct {
-        const struct param *params;
-        int count;
-        bool is_hidden, is_read_only;
-    } groups[] = {
-        {chain->params.items, chain->params.count},
-        {display_params, display_param_count},
-        {&size_param, 1, .is_read_only = controls->fixed_width > 0},
-        {pause_params, COUNT_OF(pause_params), !has_clock && !chain->is_live && !is_running},
-        {clock_params, COUNT_OF(clock_params), !has_clock},
-        {history_params, COUNT_OF(history_params)},
-        {pointer_params, has_pointer || controls->has_program ? COUNT_OF(pointer_params) : 0,
-         !has_pointer && !is_running},
-        {&drag_param, 1, !has_pointer},
-        {&keys_param, chain->uses & USES_KEYS ? 1 : 0},
-        {controls->declared.items, controls->declared.count, .is_read_only = controls->has_ended},
-    };
-    for (int group = 0; group < COUNT_OF(groups); group++) {
-        int first = list->count;
-        if (!param_list_add(list, groups[group].params, groups[group].count, error))
-            return false;
-        for (struct param *param = list->items + first; first < list->count; first++, param++) {
-            param->is_hidden |= groups[group].is_hidden;
-            param->read_only |= groups[group].is_read_only;
-        }
-    }
+    if (!param_list_add(list, chain->params.items, chain->params.count, error) ||
+        !param_list_add(list, display_params, DISPLAY_PARAM_COUNT, error) ||
+        !param_list_add(list, own_params, OWN_COUNT, error) ||
+        !param_list_add(list, controls->declared.items, controls->declared.count, error))
+        return false;
+    struct param *own = list->items + chain->params.count + DISPLAY_PARAM_COUNT;
+    for (int i = 0; i < OWN_COUNT; i++)
+        own[i].is_hidden = !does_something(i, controls, chain);
+    own[OWN_SIZE].read_only = controls->fixed_width > 0;
+    for (int i = 0; i < controls->declared.count; i++)
+        own[OWN_COUNT + i].read_only = controls->has_ended;
     return true;
 }
 
-int controls_find_sibling(const struct param_list *list, const char *name, const char *ending,
-                          const char *other_ending)
+static bool is_display_range(int index)
 {
-    const char *dot = strrchr(name, '.');
-    char sibling[PARAM_NAME_SIZE];
-    if (!dot || strcmp(dot, ending) != 0)
-        return -1;
-    text_print(sibling, sizeof sibling, "%.*s%s", (int)(dot - name), name, other_ending);
-    int index = param_list_find(list, sibling),
-        first = param_list_find(list, display_params[0].name);
-    return index >= first && index < first + DISPLAY_PARAM_COUNT ? index : -1;
+    _Static_assert(DISPLAY_AUTO == DISPLAY_RANGE + 1 && CHANNEL_AUTO == CHANNEL_RANGE + 1,
+                   "a range's switch follows it");
+    bool is_range = index == DISPLAY_RANGE;
+    for (int channel = 0; channel < COMPOSITE_MAX_CHANNELS; channel++)
+        is_range |= index == DISPLAY_OF_CHANNEL(channel, CHANNEL_RANGE);
+    return is_range;
 }
 
-static bool apply_defaults(struct param_list *list, json_t *defaults, struct error *error)
+bool controls_is_range(const struct controls *controls, int index)
+{
+    return index >= 0 && is_display_range(index - controls->first_display);
+}
+
+static bool apply_defaults(struct param_list *list, const struct chain *chain, struct error *error)
 {
     const char *name;
     json_t *value;
-    json_object_foreach (defaults, name, value) {
+    json_object_foreach (chain->defaults, name, value) {
         int index = param_list_find(list, name);
         if (index < 0)
             return FAIL(error, ERROR_BAD_FILE, "the scene sets the unknown parameter \"%s\"", name);
-        if (!param_read(&list->items[index], value, &list->items[index].initial, error))
+        struct param *param = &list->items[index];
+        if (!param_read(param, value, &param->initial, error))
             return FAIL(error, ERROR_BAD_FILE, "in the scene, %s", error->message);
-        int automatic = controls_find_sibling(list, name, ".range", ".auto");
-        if (automatic >= 0 && !json_object_get(defaults, list->items[automatic].name))
-            list->items[automatic].initial = (struct value){.is_set = true};
+        if (is_display_range(index - chain->params.count) &&
+            !json_object_get(chain->defaults, param[1].name))
+            param[1].initial = (struct value){.is_set = true};
     }
     return true;
 }
@@ -138,7 +136,7 @@ static struct control_value carry_over(const struct controls *controls, const st
         if (param->type == PARAM_EVENT || text_starts_with(param->name, "input."))
             value.set = controls->values[old].set;
     }
-    bool is_fixed = controls->fixed_width > 0 && strcmp(param->name, "view.size") == 0;
+    bool is_fixed = param->read_only && strcmp(param->name, own_params[OWN_SIZE].name) == 0;
     for (int setter = 0; setter < SETTER_COUNT && !is_fixed; setter++) {
         const json_t *json = json_object_get(controls->set_by[setter], param->name);
         struct error unfit;
@@ -152,9 +150,8 @@ static struct control_value carry_over(const struct controls *controls, const st
  * is applied only until the first frame. */
 static void apply_first_values(struct controls *controls)
 {
-    const struct control_value *time =
-        &controls->values[param_list_find(&controls->params, "time.now")];
-    const struct value *drag = controls_value(controls, "input.drag");
+    const struct control_value *time = &controls->values[controls->first_own + OWN_TIME];
+    const struct value *drag = controls_own(controls, OWN_DRAG);
     controls->seeks |= time->set.is_set && !time->found.is_set;
     if (drag->is_set && !controls->input.moment.has_pressed)
         input_load_drag(&controls->input, drag->number);
@@ -165,18 +162,23 @@ bool controls_build(struct controls *controls, const struct chain *chain, struct
     static const struct chain no_chain;
     struct param_list list = {0};
     chain = chain ? chain : &no_chain;
-    if (!list_params(&list, controls, chain, error) ||
-        !apply_defaults(&list, chain->defaults, error)) {
+    if (!list_params(&list, controls, chain, error) || !apply_defaults(&list, chain, error)) {
         param_list_clear(&list);
         return false;
     }
+    controls->first_display = chain->params.count;
+    controls->first_own = controls->first_display + DISPLAY_PARAM_COUNT;
     if (controls->fixed_width > 0)
-        list.items[param_list_find(&list, "view.size")].initial =
+        list.items[controls->first_own + OWN_SIZE].initial =
             (struct value){.number = {controls->fixed_width, controls->fixed_height}};
 
     struct control_value *values = memory_zeroed(list.count, sizeof *values);
-    for (int i = 0; i < list.count; i++)
+    controls->frames_owed = 0;
+    for (int i = 0; i < list.count; i++) {
         values[i] = carry_over(controls, &list.items[i]);
+        if (list.items[i].type == PARAM_EVENT)
+            controls->frames_owed = MAX(controls->frames_owed, (int)values[i].set.number[0]);
+    }
     param_list_clear(&controls->params);
     free(controls->values);
     controls->params = list;

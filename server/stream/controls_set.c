@@ -40,11 +40,13 @@ static bool check_change(const struct controls *controls, struct update update, 
     if (offered.read_only)
         return FAIL(error, ERROR_BAD_PARAM, "%s is read-only%s", name,
                     controls->has_ended ? ", since its program has ended" : "");
-    if (offered.is_hidden && index < controls->fitted.count && !may_come_to_suit(&offered, update))
+    bool is_of_other_data =
+        index < controls->first_display || (index < controls->first_own && declared->is_hidden);
+    if (offered.is_hidden && is_of_other_data && !may_come_to_suit(&offered, update))
         return FAIL(error, ERROR_BAD_PARAM, "%s does not apply to this data", name);
     if (!param_read(declared, json, &change->stored, error))
         return false;
-    for (int axis = 0; axis < 2 && strcmp(name, "view.size") == 0; axis++)
+    for (int axis = 0; axis < 2 && index == controls->first_own + OWN_SIZE; axis++)
         change->stored.number[axis] = round(change->stored.number[axis]);
 
     struct value shown = change->stored;
@@ -62,15 +64,15 @@ static bool check_change(const struct controls *controls, struct update update, 
 static void add_range_effects(const struct controls *controls, const char *name,
                               const json_t *value, json_t *values)
 {
-    const struct param_list *list = &controls->params;
-    int automatic = controls_find_sibling(list, name, ".range", ".auto");
-    int range = json_is_false(value) ? controls_find_sibling(list, name, ".auto", ".range") : -1;
-    if (automatic >= 0 && !json_object_get(values, list->items[automatic].name))
-        json_object_set_new(values, list->items[automatic].name, json_false());
-    if (range >= 0 && !json_object_get(values, list->items[range].name)) {
-        struct value found = controls_shown(controls, range);
-        json_object_set_new(values, list->items[range].name,
-                            param_write(&list->items[range], &found));
+    const struct param *params = controls->params.items;
+    int index = param_list_find(&controls->params, name);
+    if (controls_is_range(controls, index) && !json_object_get(values, params[index + 1].name))
+        json_object_set_new(values, params[index + 1].name, json_false());
+    if (controls_is_range(controls, index - 1) && json_is_false(value) &&
+        !json_object_get(values, params[index - 1].name)) {
+        struct value found = controls_shown(controls, index - 1);
+        json_object_set_new(values, params[index - 1].name,
+                            param_write(&params[index - 1], &found));
     }
 }
 
@@ -135,16 +137,16 @@ static void store(struct controls *controls, struct update update, const struct 
 {
     const struct param *param = &controls->params.items[change->index];
     struct value *value = &controls->values[change->index].set;
-    bool is_size = strcmp(param->name, "view.size") == 0;
+    bool is_size = change->index == controls->first_own + OWN_SIZE;
     if (param->type == PARAM_EVENT) {
         value->number[0] = MIN(value->number[0] + change->stored.number[0], MOST_FRAMES_OWED);
+        controls->frames_owed = MAX(controls->frames_owed, (int)value->number[0]);
     } else if (is_size && update.viewer) {
         hold_size(controls, update.viewer, change->stored.number);
     } else {
         controls_unset(controls, param->name);
         *value = change->stored;
-        controls->has_new_range |=
-            controls_find_sibling(&controls->params, param->name, ".range", ".auto") >= 0;
+        controls->has_new_range |= controls_is_range(controls, change->index);
         if (is_remembered(param, value))
             json_object_set_new(controls->set_by[update.setter], param->name,
                                 param_write(param, value));
@@ -157,12 +159,12 @@ static void note_input(struct controls *controls, const json_t *values)
 {
     struct input *input = &controls->input;
     if (json_object_get(values, "input.drag"))
-        input_load_drag(input, controls_value(controls, "input.drag")->number);
+        input_load_drag(input, controls_own(controls, OWN_DRAG)->number);
     if (json_object_get(values, "input.pointer") || json_object_get(values, "input.pressed"))
-        input_move_pointer(input, controls_value(controls, "input.pointer")->number,
-                           controls_value(controls, "input.pressed")->number[0]);
+        input_move_pointer(input, controls_own(controls, OWN_POINTER)->number,
+                           controls_own(controls, OWN_PRESSED)->number[0]);
     if (json_object_get(values, "input.keys"))
-        input_set_keys(input, controls_value(controls, "input.keys")->text);
+        input_set_keys(input, controls_own(controls, OWN_KEYS)->text);
     controls->seeks |= json_object_get(values, "time.now") != NULL;
 }
 
@@ -208,6 +210,20 @@ json_t *controls_set(struct controls *controls, struct update update, struct err
     free(changes);
     json_decref(values);
     return answer;
+}
+
+bool controls_check_effect(const struct controls *controls, const char *name, struct error *error)
+{
+    int index = param_list_find(&controls->params, name);
+    if (index < 0 || index >= controls->fitted.count)
+        return true;
+    json_t *json = param_write(&controls->params.items[index], &controls->values[index].set);
+    struct change change = {0};
+    bool ok =
+        check_change(controls, (struct update){.is_strict = true}, name, json, &change, error);
+    json_decref(change.answer);
+    json_decref(json);
+    return ok;
 }
 
 static json_t *parse_value(const struct controls *controls, const char *name, const json_t *value)

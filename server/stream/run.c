@@ -31,8 +31,9 @@ void run_start(struct stream *stream, const struct run_plan *plan)
                         .defaults = run->defaults};
     if (!plan->memento)
         forget_last_run(&shared->controls);
-    else if (shared->controls.revision == 0) /* otherwise the journal has brought newer values */
+    else if (!shared->is_recalled) /* the journal's values are newer than a memento's */
         stream_read_choices(stream, plan->memento);
+    shared->is_recalled = false;
     param_list_clear(&shared->controls.declared);
     shared->controls.has_ended = false;
     shared->is_dirty = true;
@@ -97,9 +98,20 @@ void run_note_update(struct stream *stream, json_t *values)
     count_presses(stream, values);
     if (json_object_get(values, "input.pointer") || json_object_get(values, "input.pressed"))
         program->pointer_moved(program->context,
-                               controls_value(&shared->controls, "input.pointer")->number,
+                               controls_own(&shared->controls, OWN_POINTER)->number,
                                shared->controls.input.moment.is_pressed, &shared->run.space);
     program->values_changed(program->context);
+}
+
+void run_note_frame(struct stream *stream)
+{
+    struct run *run = &stream->shared.run;
+    bool is_first = stream->feed == FEED_PROGRAM && !run->ended_at && !run->has_shown;
+    run->has_shown = true;
+    if (is_first && !run->has_kept)
+        stream_keep(stream, &(struct kept){0}); /* the last run's frame is no longer on show */
+    if (is_first)
+        stream_announce_stats(stream);
 }
 
 /* Lists `param` in place of one of its name, or else last. On failure nothing changes. */
@@ -130,7 +142,8 @@ static bool settle_value(struct stream *stream, const struct param *param, bool 
         controls_unset(controls, param->name);
     json_object_set_new(run->defaults, param->name, initial);
     return is_new && !run->is_resumed && param->type != PARAM_EVENT &&
-           !value_equal(controls_value(controls, param->name), &param->initial);
+           !value_equal(&controls->values[param_list_find(&controls->params, param->name)].set,
+                        &param->initial);
 }
 
 bool run_declare(struct stream *stream, const json_t *description, bool *is_inherited,
@@ -188,9 +201,9 @@ double run_number(struct stream *stream, const char *name)
     const struct controls *controls = &stream->shared.controls;
     pthread_mutex_lock(&stream->lock);
     int index = param_list_find(&controls->params, name);
-    bool is_button = index >= 0 && controls->params.items[index].type == PARAM_EVENT;
-    double number =
-        is_button ? (double)presses_of(stream, name) : controls_value(controls, name)->number[0];
+    double number = index < 0 ? 0 : controls->values[index].set.number[0];
+    if (index >= 0 && controls->params.items[index].type == PARAM_EVENT)
+        number = (double)presses_of(stream, name);
     pthread_mutex_unlock(&stream->lock);
     return number;
 }
@@ -216,6 +229,7 @@ struct blob *run_keep_frame(struct stream *stream, const void *header, size_t he
         log_warn("%s: its last frame will not outlast a crash: %s", stream->name, error.message);
     struct blob *copy = kept.bytes ? blob_slice(kept.bytes, sizeof head, body->size) : NULL;
     pthread_mutex_lock(&stream->lock);
+    stream->shared.run.has_kept = true;
     stream_keep(stream, &kept);
     pthread_mutex_unlock(&stream->lock);
     return copy;

@@ -170,7 +170,7 @@ bool stream_update(struct stream *stream, struct update update, const void *orig
 
 /* A program's next frame may be of another shape, and an update on its way may change the layout.
  */
-static bool suits_list_the_data(const struct stream *stream)
+static bool list_suits_data(const struct stream *stream)
 {
     const struct shared *shared = &stream->shared;
     bool is_running = stream->feed == FEED_PROGRAM && !shared->run.ended_at;
@@ -183,7 +183,7 @@ bool stream_set_for(struct stream *stream, const void *viewer, const json_t *par
 {
     struct shared *shared = &stream->shared;
     pthread_mutex_lock(&stream->lock);
-    struct update update = {params, SET_BY_USER, viewer, suits_list_the_data(stream)};
+    struct update update = {params, SET_BY_USER, viewer, list_suits_data(stream)};
     bool ok = stream_update(stream, update, origin, error);
     if (ok && json_object_get(params, "input.pressed"))
         shared->pointer_holder = viewer;
@@ -205,10 +205,9 @@ void stream_leave(struct stream *stream, const void *viewer)
     json_t *released = json_object();
     struct error error;
     pthread_mutex_lock(&stream->lock);
-    if (shared->pointer_holder == viewer &&
-        controls_value(&shared->controls, "input.pressed")->number[0])
+    if (shared->pointer_holder == viewer && controls_own(&shared->controls, OWN_PRESSED)->number[0])
         json_object_set_new(released, "input.pressed", json_false());
-    if (shared->keys_holder == viewer && controls_value(&shared->controls, "input.keys")->text[0])
+    if (shared->keys_holder == viewer && controls_own(&shared->controls, OWN_KEYS)->text[0])
         json_object_set_new(released, "input.keys", json_string(""));
     if (json_object_size(released) > 0 &&
         !stream_update(stream, (struct update){released}, NULL, &error))

@@ -21,11 +21,9 @@ static void check_first_values(struct stream *stream)
     size_t i;
     json_array_foreach (rendering->first_values, i, assignment) {
         const char *name = json_string_value(json_array_get(assignment, 0));
-        int index = param_list_find(&controls->fitted, name);
-        if (json_array_size(assignment) == 2 && index >= 0 &&
-            controls->fitted.items[index].is_hidden)
-            json_array_append_new(rendering->first_notices,
-                                  json_sprintf("%s does not apply to this data", name));
+        struct error error;
+        if (json_array_size(assignment) == 2 && !controls_check_effect(controls, name, &error))
+            json_array_append_new(rendering->first_notices, json_string(error.message));
     }
     json_decref(rendering->first_values);
     rendering->first_values = NULL;

@@ -77,6 +77,7 @@ void stream_recall(struct stream *stream)
     json_t *state = journal_recall(shared->page);
     if (!state)
         return;
+    shared->is_recalled = true;
     stream_read_choices(stream, state);
     json_decref(shared->assignments);
     shared->assignments = json_incref(json_object_get(state, "assignments"));

@@ -36,7 +36,7 @@ static json_t *write_state(const struct stream *stream)
 static json_t *write_summary(const struct stream *stream)
 {
     const struct controls *controls = &stream->shared.controls;
-    struct value view = controls_shown(controls, param_list_find(&controls->params, "view.size"));
+    struct value view = controls_shown(controls, controls->first_own + OWN_SIZE);
     struct shape data = stream->shared.status.data_shape;
     bool is_removable = stream->feed != FEED_PROGRAM || stream->shared.run.ended_at;
     json_t *summary =

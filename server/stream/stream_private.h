@@ -29,7 +29,7 @@ enum feed { FEED_FILES, FEED_POSTS, FEED_PROGRAM };
 struct run {
     struct run_listener listener; /* zeros once it has ended */
     bool is_resumed;              /* it began on an earlier server */
-    bool obeys_pause, has_shown;
+    bool obeys_pause, has_shown, has_kept;
     struct pointer_space space;
     json_t *presses;     /* of each event, by name */
     json_t *defaults;    /* that this run or an earlier one declared, by name */
@@ -68,6 +68,7 @@ struct shared {
     struct run run;
     struct status status;
     struct journal_page *page;
+    bool is_recalled; /* from that page, and no run has begun since */
     struct kept kept; /* the last frame of a run, or the last file that was posted */
 };
 
@@ -180,6 +181,9 @@ void stream_tell_program(struct stream *stream, const char *text);
 
 /* Begins a run on a stream that is new, or whose program has ended. */
 void run_start(struct stream *stream, const struct run_plan *plan);
+
+/* The source has brought a new frame. */
+void run_note_frame(struct stream *stream);
 
 /* Tells the program of an update, as controls_set() answered it. */
 void run_note_update(struct stream *stream, json_t *values);

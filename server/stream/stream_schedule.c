@@ -46,8 +46,8 @@ static struct reasons find_reasons(const struct stream *stream)
         return (struct reasons){0};
     struct reasons reasons = {.takes_news = takes_news(stream)};
     bool has_news = reasons.takes_news && chain_has_news(chain);
-    bool is_pressed = controls_frames_owed(&shared->controls) > 0 ||
-                      (stream->rendering.steps_owed > 0 && has_news);
+    bool is_pressed =
+        shared->controls.frames_owed > 0 || (stream->rendering.steps_owed > 0 && has_news);
     reasons.is_stale = shared->is_dirty || has_news;
     reasons.is_moving = (chain->uses & USES_TIME) && !controls_is_paused(&shared->controls) &&
                         !shared->status.run_error.code;
@@ -63,7 +63,7 @@ static bool is_servable(const struct stream *stream, const struct request *reque
     bool is_loading = stream->loading.is_wanted || stream->loading.is_loading;
     if (request->kind == REQUEST_LOADED || !stream->rendering.renderer.chain)
         return !is_loading;
-    return controls_frames_owed(&stream->shared.controls) <= 1;
+    return stream->shared.controls.frames_owed <= 1;
 }
 
 static bool has_servable_request(const struct stream *stream)

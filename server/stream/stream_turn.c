@@ -122,7 +122,8 @@ static void note_outcome(struct stream *stream, const struct error *failure, boo
 {
     struct rendering *rendering = &stream->rendering;
     pthread_mutex_lock(&stream->lock);
-    stream->shared.run.has_shown |= took_news;
+    if (took_news)
+        run_note_frame(stream);
     if (failure)
         note_failure(stream, failure);
     else if (rendering->renderer.data)
