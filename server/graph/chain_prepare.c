@@ -128,7 +128,8 @@ static enum readiness prepare_node(struct chain *chain, struct node *node,
     if (node->is_active && ops->fit_params)
         fit_params(chain, node, job);
     take_values(node, job);
-    bool holds_back = is_survey && (!ops->read || instance_has_news(node->instance));
+    bool holds_back = is_survey && (!ops->read || node->instance->pass->is_live ||
+                                    instance_has_news(node->instance));
     if (!node->is_active || node->is_prepared || holds_back)
         return CHAIN_READY;
     if (!is_ready(chain, node, job))

@@ -62,12 +62,6 @@ bool engine_remove(struct engine *engine, const char *name, struct error *error)
  * the engine has stopped. Workers are served until they have all finished. */
 bool engine_call(struct engine *engine, void (*run)(void *context), void *context);
 
-/* NULL if there is none. */
-struct stream *engine_find(struct engine *engine, const char *name);
-
-/* In the order of their making. NULL past the last. */
-struct stream *engine_stream(struct engine *engine, int index);
-
 /* False while one frame has been rendering for too long. */
 bool engine_is_healthy(struct engine *engine);
 

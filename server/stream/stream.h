@@ -6,7 +6,6 @@
 #include "base/blob.h"
 #include "base/param.h"
 #include "base/stream_name.h"
-#include "sinks/snapshot_options.h"
 
 struct stream;
 
@@ -74,10 +73,3 @@ void stream_await_frame(struct stream *stream, struct reply reply);
 
 /* Answers with stream_values(), once the list suits the data and every update so far. */
 void stream_await_params(struct stream *stream, struct reply reply);
-
-/* Answers with a file that includes every update accepted so far. */
-void stream_snapshot(struct stream *stream, const struct snapshot_options *options,
-                     struct reply reply);
-
-/* Answers with a `probe` message, without "id". */
-void stream_probe(struct stream *stream, int x, int y, struct reply reply);
