@@ -35,6 +35,7 @@ async function pointAt(page, [x, y], [width, height]) {
   const box = await fitted(page);
   const scale = Math.min(box.width / width, box.height / height);
   const [left, top] = middle(box);
+  await page.mouse.move(left, top); // Firefox reports no move to where the pointer is
   await page.mouse.move(left + (x + 0.5 - width / 2) * scale, top + (y + 0.5 - height / 2) * scale);
 }
 

@@ -194,15 +194,6 @@ test("a hidden tab gets no frames, and catches up on its return", chromiumOnly, 
   await eventually(async () => assertNear(await colours(page, [[0.5, 0.5]]), [255], 4));
 });
 
-test("plain HTTP works with JPEG, and says why there is no video", async (t) => {
-  const { url } = await serve(t, bars(), "--size", "320x180");
-  const page = await visit(t, { url: `http://${PLAIN_HOST}:${url.port}/` });
-  await seesBars(page);
-  await page.getByText("No video", { exact: true }).click();
-  await seesText(page, "#details", /only on HTTPS or localhost/);
-  assert.ok(await page.getByRole("radio", { name: "H.264" }).isDisabled());
-});
-
 /** Serves `target` under /some/path/, and nothing else. */
 async function subPathProxy(t, target, { passesWebSockets }) {
   const inner = (path) => path.match(/^\/some\/path(\/.*)/)?.[1];

@@ -280,6 +280,7 @@ export async function enter(field, text) {
 
 /** Picks from a list with the arrow keys. A test's pointer cannot reach the browser's own menu. */
 export async function choose(select, label) {
+  await select.waitFor();
   const labels = await select.locator("option").allTextContents();
   assert.ok(labels.includes(label), `${label} is not among ${labels}`);
   const steps = labels.indexOf(label) - (await select.evaluate((list) => list.selectedIndex));

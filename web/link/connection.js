@@ -1,6 +1,7 @@
 /** @file Keeps a worker connected to one stream, and pairs requests with their answers. */
 
 import { getStreams, isUnauthorised, socketUrl } from "./api.js";
+import { MediaSourceDecoder } from "./media-source.js";
 import { noteTokenAccepted } from "./token.js";
 
 /** @import { Message, Report, Summary } from "./types.js" */
@@ -34,6 +35,7 @@ export class Connection {
   #name;
   #listener;
   #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  #media = new MediaSourceDecoder();
   /** @type {Map<number, (answer?: Message) => void>} */
   #requests = new Map();
   #lastId = 0;
@@ -58,7 +60,8 @@ export class Connection {
     this.#worker.onerror = (event) => {
       listener.report({ failure: event.message ?? "The decoder did not load. Reload the page." });
     };
-    this.#worker.postMessage({ canvas }, [canvas]);
+    const mediaPort = this.#media.port;
+    this.#worker.postMessage({ canvas, mediaPort }, mediaPort ? [canvas, mediaPort] : [canvas]);
     requestAnimationFrame(() => this.#reconnect()); // by then the canvas has a size
   }
 
@@ -95,6 +98,7 @@ export class Connection {
     clearTimeout(this.#retry);
     clearTimeout(this.#watchdog);
     this.#worker.terminate();
+    this.#media.close();
   }
 
   /** @param {boolean} isAlone */

@@ -62,6 +62,19 @@ function contents(session, samples) {
 }
 
 /**
+ * The server subtracts in double precision, which gives two float32s digits that neither has.
+ * @param {Sample[]} differences
+ * @param {Probe} probe
+ */
+function asPreciseAs(differences, { live, pinned }) {
+  return differences.map((difference, i) => {
+    const isSingle = [live?.[i], pinned?.[i]].every((side) => Math.fround(Number(side)) === side);
+    const isFraction = typeof difference === "number" && !Number.isInteger(difference);
+    return isSingle && isFraction ? Math.fround(difference) : difference;
+  });
+}
+
+/**
  * @param {Session} session
  * @param {Probe} probe
  * @returns {Line[]} None where there is no sample.
@@ -70,7 +83,7 @@ export function describeProbe(session, probe) {
   const { value, shows, live, pinned, missing, color } = probe;
   if (!value) return [];
   const where = whereabouts(session, probe);
-  const what = contents(session, value);
+  const what = contents(session, shows === "difference" ? asPreciseAs(value, probe) : value);
   if (color) what[0].colour = toHex(color.map((byte) => byte / 255));
   if (missing) what.push(place("no data"));
   if (shows) what.unshift(place(SIDES[shows]));
