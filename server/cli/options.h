@@ -40,7 +40,6 @@ int options_source_count(const struct options *options);
 
 /* The plan for the source at `index`, which borrows from `options`. */
 struct stream_plan options_stream_plan(const struct options *options, int index);
-#define options_plan(options, index, name) ((void)(name), options_stream_plan(options, index))
 
 /* Starts the next source. */
 void options_add_source(struct options *options, const char *use);

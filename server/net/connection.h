@@ -9,8 +9,8 @@
 #include "net/listen.h"
 #include "net/send_queue.h"
 #include "net/tickets.h"
-#include "sinks/snapshot_queue.h"
 #include "sinks/viewer.h"
+#include "snapshots/queue.h"
 
 #define SUBPROTOCOL "farglass.v1"
 

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "net/control.h"
 #include "net/socket_group.h"
-#include "sinks/probe.h"
+#include "snapshots/probe.h"
 
 static void hear_probe(struct connection *connection, const struct answer *answer, int64_t id)
 {

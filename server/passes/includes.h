@@ -3,7 +3,7 @@
 #pragma once
 
 #include "data/pass.h"
-#include "passes/program.h"
+#include "gpu/program.h"
 
 /* All zeros but for what the caller gives. */
 struct includer {

@@ -5,7 +5,7 @@
 #include "sources/ply.h"
 #include "view/layers/layer.h"
 
-struct mesh_pass {
+struct mesh {
     struct pass pass;
     struct gpu *gpu;
     struct geometry *geometry;
@@ -16,25 +16,25 @@ static struct frame *mesh_read(struct pass *pass, const struct pass_run *run, st
 {
     (void)run, (void)error;
     struct frame *frame = frame_create(0);
-    frame_add_geometry(frame, "mesh", geometry_ref(((struct mesh_pass *)pass)->geometry));
+    frame_add_geometry(frame, "mesh", geometry_ref(((struct mesh *)pass)->geometry));
     return frame;
 }
 
 static bool mesh_run(struct pass *pass, const struct pass_run *run, struct error *error)
 {
-    struct mesh_pass *mesh = (struct mesh_pass *)pass;
+    struct mesh *mesh = (struct mesh *)pass;
     return layer_draw(&mesh->layer, pass, run, mesh->geometry, error);
 }
 
 static void mesh_close(struct pass *pass)
 {
-    struct mesh_pass *mesh = (struct mesh_pass *)pass;
+    struct mesh *mesh = (struct mesh *)pass;
     layer_release(&mesh->layer, mesh->gpu);
     geometry_unref(mesh->geometry);
 }
 
 /* A file with no normals starts with flat shading. */
-static bool declare(struct mesh_pass *mesh, struct error *error)
+static bool declare(struct mesh *mesh, struct error *error)
 {
     if (!mesh->geometry->triangles)
         return drawing_declare(&mesh->pass, ONLY_POINTS, error);
@@ -47,26 +47,11 @@ static bool declare(struct mesh_pass *mesh, struct error *error)
 struct pass *mesh_open(const struct pass_spec *spec, struct error *error)
 {
     static const struct pass_ops ops = {.read = mesh_read, .run = mesh_run, .close = mesh_close};
-    struct mesh_pass *mesh = pass_create(&ops, sizeof *mesh);
+    struct mesh *mesh = pass_create(&ops, sizeof *mesh);
     mesh->gpu = spec->gpu;
     mesh->geometry = ply_read(spec->path, error);
     if (mesh->geometry && declare(mesh, error))
         return &mesh->pass;
     pass_close(&mesh->pass);
     return NULL;
-}
-
-/* Until the catalog calls mesh_open(). */
-#include "sources/source.h"
-
-bool source_read_mesh(const char *path, struct mesh *mesh, struct error *error)
-{
-    (void)path, (void)mesh, (void)error;
-    return true;
-}
-
-struct pass *render_open_mesh(const struct pass_spec *spec, struct mesh *mesh, struct error *error)
-{
-    (void)mesh;
-    return mesh_open(spec, error);
 }

@@ -1,7 +1,6 @@
 /* Passes that compute. */
 #pragma once
 
-#include "data/mesh.h"
 #include "data/pass.h"
 
 /* GLSL, with main() or mainImage(). */
@@ -19,10 +18,5 @@ const char *render_filter_name(int index);
 /* Draws the geometry of its source as points. */
 pass_opener points_open;
 
-/* Draws its input, a list of vertices, as points. */
-pass_opener render_open_points;
-
 /* A PLY file: it brings the geometry, and draws it. */
 pass_opener mesh_open;
-
-struct pass *render_open_mesh(const struct pass_spec *spec, struct mesh *mesh, struct error *error);

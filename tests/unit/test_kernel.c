@@ -8,10 +8,10 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "gpu/program.h"
 #include "passes/kernel/module.h"
 #include "passes/kernel/source.h"
 #include "passes/passes.h"
-#include "passes/program.h"
 #include "support_pass.h"
 
 enum { WIDTH = 331, HEIGHT = 199 }; /* more pixels than there are 16-bit values */

@@ -96,16 +96,6 @@ bool cloud_draw(struct cloud *cloud, const struct pass_run *run, const struct dr
            gpu_launch(gpu, &cloud_resolve_kernel, &args, drawing->width, drawing->height, error);
 }
 
-bool cloud_draw_image(struct cloud *cloud, const struct pass_run *run,
-                      const struct drawing *drawing, struct image *image, struct error *error)
-{
-    struct plane plane;
-    return image_plane(image, ACCESS_READ, &plane, error) &&
-           cloud_draw(cloud, run, drawing,
-                      (struct vertices){plane.data, (int)image->meaning.vertex_count}, PAINT_NONE,
-                      image->version, error);
-}
-
 void cloud_release(struct cloud *cloud, struct gpu *gpu)
 {
     gpu_buffer_free(gpu, &cloud->bounds);

@@ -18,8 +18,4 @@ struct bounds *cloud_bounds(struct cloud *cloud, struct gpu *gpu, struct error *
 bool cloud_draw(struct cloud *cloud, const struct pass_run *run, const struct drawing *drawing,
                 struct vertices vertices, enum paint paint, uint64_t version, struct error *error);
 
-/* The same, for an image that is a list of vertices. */
-bool cloud_draw_image(struct cloud *cloud, const struct pass_run *run,
-                      const struct drawing *drawing, struct image *image, struct error *error);
-
 void cloud_release(struct cloud *cloud, struct gpu *gpu);

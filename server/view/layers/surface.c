@@ -6,7 +6,7 @@
 
 #include "base/embedded.h"
 #include "base/memory.h"
-#include "passes/program.h"
+#include "gpu/program.h"
 #include "view/layers/bounds.h"
 #include "view/layers/canvas.h"
 #include "view/layers/vertex_buffer.h"

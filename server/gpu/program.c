@@ -1,4 +1,4 @@
-#include "passes/program.h"
+#include "gpu/program.h"
 
 #include <epoxy/gl.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "sinks/probe.h"
+#include "snapshots/probe.h"
 
 #include <math.h>
 #include <string.h>

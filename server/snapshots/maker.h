@@ -3,7 +3,7 @@
  * painted a band at a time while the stream goes on. */
 #pragma once
 
-#include "sinks/snapshot.h"
+#include "snapshots/snapshot.h"
 #include "stream/engine.h"
 
 /* Spaces out the render thread's work for snapshots. Makers may share one. All zeros is rested. */

@@ -1,4 +1,4 @@
-#include "sinks/snapshot_maker.h"
+#include "snapshots/maker.h"
 
 #include <unistd.h>
 

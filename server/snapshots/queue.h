@@ -3,7 +3,7 @@
  * the queue's own threads, which give way to others. Any thread may call these. */
 #pragma once
 
-#include "sinks/snapshot_maker.h"
+#include "snapshots/maker.h"
 
 struct snapshot_limits {
     int downloads; /* waiting or in progress */

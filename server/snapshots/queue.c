@@ -1,4 +1,4 @@
-#include "sinks/snapshot_queue.h"
+#include "snapshots/queue.h"
 
 #include <errno.h>
 #include <pthread.h>

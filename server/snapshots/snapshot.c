@@ -1,4 +1,4 @@
-#include "sinks/snapshot.h"
+#include "snapshots/snapshot.h"
 
 #include "base/memory.h"
 #include "base/workers.h"
