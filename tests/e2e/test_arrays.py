@@ -182,6 +182,19 @@ def test_a_layout_can_be_corrected_and_a_wrong_one_is_refused(posted):
     assert posted(array).set(data__layout="").values()["data.layout"] == "NHW"
 
 
+def test_a_doubtful_guess_and_an_unsuited_layout_are_told(farglass, tmp_path):
+    def notices(*arguments):
+        return farglass("render", *arguments, "-o", "out.png").stderr
+
+    (tmp_path / "frames").mkdir()
+    np.save(tmp_path / "stack.npy", np.zeros((5, 6, 7)))
+    for i in range(3):
+        np.save(tmp_path / "frames" / f"{i}.npy", np.zeros((6, 7)))
+    assert "taken to be NHW" in notices("stack.npy")
+    assert "layout" not in notices("stack.npy", "--set", "data.layout=ZHW") + notices("frames")
+    assert "does not suit an array of 2 axes" in notices("frames/0.npy", "--set", "data.layout=ZHW")
+
+
 async def test_a_probe_gives_the_true_value_and_its_whole_index(show):
     array = random_array((3, 2, 5, 6, 7), "i8")
     array[2, :, 2, 4, 1] = 2**53, -(2**53) - 1

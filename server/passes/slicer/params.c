@@ -97,8 +97,10 @@ bool slicer_params_read(const struct value *values, struct array *array, struct 
     if (array->packing.kind != PACKING_NONE)
         return true;
     struct error does_not_suit; /* it was set for an array with other axes */
-    if (values[LAYOUT].is_set)
-        array_set_layout(array, values[LAYOUT].text, LAYOUT_FROM_USER, &does_not_suit);
+    if (values[LAYOUT].is_set && values[LAYOUT].text[0]) {
+        text_print(choices->layout, sizeof choices->layout, "%s", values[LAYOUT].text);
+        array_set_layout(array, choices->layout, LAYOUT_FROM_USER, &does_not_suit);
+    }
     return array_guess_layout(array, error);
 }
 

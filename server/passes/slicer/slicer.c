@@ -128,15 +128,23 @@ static bool is_ready(struct pass *pass, UNUSED const struct pass_run *run)
     return !((struct slicer *)pass)->is_waiting;
 }
 
-/* Says so once where a shape has more than one likely reading. */
-static void note_guesses(struct slicer *self)
+/* Rows and columns with a few colours, or a batch of those, are seldom meant as anything else. */
+static bool is_doubtful_guess(const struct array *array)
+{
+    int channels = array_find_axis(array, 'C');
+    bool has_colours = channels >= 0 && array->axes[channels].size <= 4;
+    return array->rank > 4 || (array->rank > 2 && !has_colours);
+}
+
+static void note_layout(struct slicer *self, const struct array *source)
 {
     const struct array *array = &self->array;
     char notice[sizeof self->notice] = "";
-    int channels = array_find_axis(array, 'C');
-    bool has_colours = channels >= 0 && array->axes[channels].size <= 4;
-    if (array->layout_source == LAYOUT_GUESSED && array->rank > 2 &&
-        (!has_colours || array->rank > 4))
+    if (self->choices.layout[0] && array->layout_source != LAYOUT_FROM_USER)
+        text_print(notice, sizeof notice,
+                   "data.layout=%s does not suit an array of %d axes, so %s is used.",
+                   self->choices.layout, array->rank, array->layout);
+    else if (!source->layout[0] && !self->choices.layout[0] && is_doubtful_guess(array))
         text_print(
             notice, sizeof notice,
             "The array's axes are taken to be %s. If that is wrong, set data.layout, or pass "
@@ -189,7 +197,7 @@ static bool run_slicer(struct pass *pass, const struct pass_run *run, struct err
     }
     if (self->array.packing.kind != PACKING_NONE)
         return show_camera_frame(self, run->outputs, error);
-    note_guesses(self);
+    note_layout(self, frame_find(run->frame, DATA_ARRAY)->array);
     return self->array.residence == ARRAY_ON_DEVICE ? show_device_slice(self, run->outputs, error)
                                                     : show_host_slice(self, run->outputs, error);
 }

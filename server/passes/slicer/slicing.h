@@ -19,6 +19,7 @@ enum { NOT_CHOSEN = -1 };
 
 /* What users have set. */
 struct choices {
+    char layout[ARRAY_MAX_AXES + 1]; /* or empty */
     enum view_plane plane;
     int64_t page;
     struct axis_choice {
