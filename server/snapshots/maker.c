@@ -64,10 +64,13 @@ static void owe_rest(const struct work *work, int64_t busy)
 static bool take_array(struct work *work, const struct inspected *frame)
 {
     const struct snapshot_maker *maker = work->maker;
-    const struct array *source = NULL;
-    if (maker->options.format == SNAPSHOT_DATA && !(source = snapshot_source(frame, work->error)))
+    bool is_whole = maker->options.format == SNAPSHOT_DATA;
+    const struct array *source = is_whole ? snapshot_source(frame) : NULL;
+    bool is_computed = is_whole && !source; /* its size is known only once it has been taken */
+    if (is_computed && !capture_array(&work->capture, frame, &maker->options, work->error))
         return false;
-    size_t bytes = source ? array_bytes(source) : image_bytes(frame->image);
+    size_t bytes =
+        !is_whole ? image_bytes(frame->image) : array_bytes(source ? source : &work->capture.array);
     bool is_in_parts = bytes > LARGEST_WHOLE_ARRAY;
     work->plan = (struct snapshot_plan){
         .version = source ? source->version : frame->image->version,
@@ -75,7 +78,7 @@ static bool take_array(struct work *work, const struct inspected *frame)
         .is_in_parts = is_in_parts,
     };
     return maker->approve(maker->context, &work->plan, work->error) &&
-           capture_array(&work->capture, frame, &maker->options, work->error);
+           (is_computed || capture_array(&work->capture, frame, &maker->options, work->error));
 }
 
 static void end_still(void *context)

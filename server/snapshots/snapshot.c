@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/workers.h"
 #include "data/geometry.h"
+#include "data/pass.h"
 #include "data/values.h"
 #include "encode/band_writer.h"
 #include "encode/jpeg.h"
@@ -18,7 +19,7 @@ bool snapshot_is_picture(const struct snapshot_options *options)
 struct display_job snapshot_job(const struct inspected *frame,
                                 const struct snapshot_options *options)
 {
-    struct shape size = frame->image->shape;
+    struct shape size = display_natural_size(frame->image);
     if (frame->fixed_width > 0)
         size = (struct shape){.width = frame->fixed_width, .height = frame->fixed_height};
     if (options->format == SNAPSHOT_JPEG)
@@ -31,26 +32,31 @@ struct display_job snapshot_job(const struct inspected *frame,
     return job;
 }
 
-const struct array *snapshot_source(const struct inspected *frame, struct error *error)
+const struct array *snapshot_source(const struct inspected *frame)
 {
     const struct item *array = frame_find(frame->frame, DATA_ARRAY);
     const struct item *geometry = frame_find(frame->frame, DATA_GEOMETRY);
-    if (array || geometry)
-        return array ? array->array : &geometry->geometry->positions;
-    error_set(error, ERROR_NOT_FOUND,
-              "this stream's source makes images, and has no array of its own; use frame.npy");
-    return NULL;
+    return array ? array->array : geometry ? &geometry->geometry->positions : NULL;
+}
+
+static bool download_data(const struct inspected *frame, struct array *data, struct error *error)
+{
+    const struct array *source = snapshot_source(frame);
+    if (source)
+        return array_download(frame->gpu, source, data, error);
+    if (frame->drawer)
+        return frame->drawer->ops->download(frame->drawer, data, error);
+    return FAIL(error, ERROR_NOT_FOUND,
+                "this stream's source makes images, and has no array of its own; use frame.npy");
 }
 
 bool capture_array(struct capture *capture, const struct inspected *frame,
                    const struct snapshot_options *options, struct error *error)
 {
-    if (options->format == SNAPSHOT_NPY)
-        return image_download_values(frame->image, &capture->array, error) &&
-               gpu_wait(frame->gpu, error);
-    const struct array *source = snapshot_source(frame, error);
-    return source && array_download(frame->gpu, source, &capture->array, error) &&
-           gpu_wait(frame->gpu, error);
+    bool is_queued = options->format == SNAPSHOT_NPY
+                         ? image_download_values(frame->image, &capture->array, error)
+                         : download_data(frame, &capture->array, error);
+    return is_queued && gpu_wait(frame->gpu, error);
 }
 
 static struct blob *encode_on_gpu(struct gpu *gpu, struct image *picture, struct error *error)

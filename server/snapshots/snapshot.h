@@ -1,5 +1,5 @@
 /* A snapshot is one frame as a file. The render thread only captures it, and another thread
- * encodes it. Downloads go through snapshot_queue.h, which shares and limits them. */
+ * encodes it. Downloads go through queue.h, which shares and limits them. */
 #pragma once
 
 #include "data/array.h"
@@ -22,10 +22,11 @@ struct capture {
 bool snapshot_is_picture(const struct snapshot_options *options);
 
 /* These are for the render thread, during an inspection. The first gives the job that paints the
- * snapshot's picture. The second finds the array that SNAPSHOT_DATA stands for. */
+ * snapshot's picture. The second finds the array that SNAPSHOT_DATA stands for, or NULL if no
+ * source brought one. */
 struct display_job snapshot_job(const struct inspected *frame,
                                 const struct snapshot_options *options);
-const struct array *snapshot_source(const struct inspected *frame, struct error *error);
+const struct array *snapshot_source(const struct inspected *frame);
 
 /* These two wait for the GPU. `picture` is the one that snapshot_job() describes. */
 bool capture_array(struct capture *capture, const struct inspected *frame,

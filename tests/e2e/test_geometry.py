@@ -164,8 +164,10 @@ def test_a_kernel_writes_vertices_for_a_surface_or_points(serve, tmp_path):
         points = np.stack([x, lift * (x & y & 1), y], 1)
         assert_draws(server, "grid", points, faces, ["depth", "barycentric"])
         assert server.frame("grid")[HEIGHT // 2, WIDTH // 2].tolist() == [255, 102, 0, 255]
+        assert_same(server.frame("grid", "data.npy"), np.float32(points))
 
     server.json("api/streams/grid/params", {"draw": "points", "point_size": 1})
     index = splat(points)
     np.testing.assert_array_equal(output(server, "grid", "face"), index)
     assert (server.frame("grid")[index >= 0] == [255, 102, 0, 255]).all()
+    assert_same(server.frame("grid", "data.npy"), np.float32(points))

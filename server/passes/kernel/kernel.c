@@ -82,6 +82,11 @@ static bool kernel_run(struct pass *pass, const struct pass_run *run, struct err
     return compute(pass, run, &output, error);
 }
 
+static bool kernel_download(struct pass *pass, struct array *positions, struct error *error)
+{
+    return grid_download(((struct kernel_pass *)pass)->grid, positions, error);
+}
+
 static void kernel_close(struct pass *pass)
 {
     struct kernel_pass *self = (struct kernel_pass *)pass;
@@ -104,6 +109,9 @@ static struct module *build(const struct pass_spec *spec, const char *text, stru
 static bool open_grid(struct kernel_pass *self, const struct pass_spec *spec, struct error *error)
 {
     const struct layout *layout = &self->source.layout;
+    static const struct pass_ops ops = {
+        .run = kernel_run, .download = kernel_download, .close = kernel_close};
+    self->pass.ops = &ops;
     struct grid_options options = {compute, layout->paint, layout->starts_as_points};
     self->grid = grid_open(&self->pass, spec->gpu, options, error);
     if (!self->grid)

@@ -1,9 +1,10 @@
 #include "view/layers/grid.h"
 
 #include "base/memory.h"
-#include "view/layers/bounds.h"
+#include "data/array.h"
 #include "view/layers/cloud.h"
 #include "view/layers/surface.h"
+#include "view/layers/vertex_buffer.h"
 
 struct grid {
     struct pass *pass;
@@ -12,6 +13,7 @@ struct grid {
     int first_param;
     struct shape shape;  /* of this frame's vertices */
     struct shape joined; /* of those that the surface's triangles join */
+    bool is_surface;     /* whether this frame's vertices are in `surface`, or in `points` */
     struct gpu_buffer points;
     struct cloud cloud;
     struct surface *surface;
@@ -97,10 +99,24 @@ bool grid_draw(struct grid *grid, const struct pass_run *run, int width, int hei
     enum paint paint = grid->options.paint;
     struct drawing drawing = drawing_read(grid->pass, grid->first_param, run, paint);
     /* One row has no cells. */
-    if (!drawing.is_surface || width == 1 || height == 1)
+    grid->is_surface = drawing.is_surface && width > 1 && height > 1;
+    if (!grid->is_surface)
         return draw_points(grid, run, &drawing, error);
     return gpu_require_gl(run->gpu, error) &&
            (shape_equal(grid->joined, grid->shape) || join_neighbours(grid, error)) &&
            surface_write(grid->surface, run, width * height, paint, write_surface, grid, error) &&
            surface_draw(grid->surface, run, &drawing, error);
+}
+
+bool grid_download(struct grid *grid, struct array *positions, struct error *error)
+{
+    struct vertices points = {grid->points.data, grid->shape.width * grid->shape.height};
+    if (!array_describe(positions, ELEMENT_F32, 2, (int64_t[]){points.count, 3}, error))
+        return false;
+    positions->axes[0].stride = sizeof(vec4);
+    struct blob *copy = grid->is_surface ? surface_download(grid->surface, points.count, error)
+                                         : vertices_download(grid->gpu, points, error);
+    bool ok = copy && array_attach(positions, copy, 0, ARRAY_ON_HOST, error);
+    blob_unref(copy);
+    return ok;
 }

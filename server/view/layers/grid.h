@@ -26,5 +26,8 @@ struct grid *grid_open(struct pass *pass, struct gpu *gpu, struct grid_options o
 bool grid_draw(struct grid *grid, const struct pass_run *run, int width, int height,
                struct error *error);
 
+/* After grid_draw(): queues a copy of the positions to the host, as N x 3 floats. */
+bool grid_download(struct grid *grid, struct array *positions, struct error *error);
+
 /* Accepts NULL. */
 void grid_close(struct grid *grid);

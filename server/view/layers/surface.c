@@ -164,6 +164,21 @@ bool surface_write(struct surface *surface, const struct pass_run *run, int vert
     return gpu_check_gl("describing vertices", error);
 }
 
+struct blob *surface_download(struct surface *surface, int count, struct error *error)
+{
+    uint8_t *bytes =
+        vertex_buffer_map(&surface->vertices, surface->gpu, surface->vertices.size, error);
+    if (!bytes)
+        return NULL;
+    struct error later;
+    struct blob *copy =
+        vertices_download(surface->gpu, (struct vertices){bytes + VERTICES_START, count}, error);
+    if (vertex_buffer_unmap(&surface->vertices, surface->gpu, copy ? error : &later))
+        return copy;
+    blob_unref(copy);
+    return NULL;
+}
+
 /* A uniform that a program does not use has no location. */
 static void set_shared_uniforms(const struct drawing *drawing)
 {

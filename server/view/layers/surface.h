@@ -34,6 +34,9 @@ typedef bool surface_writer(void *context, const struct pass_run *run,
 bool surface_write(struct surface *surface, const struct pass_run *run, int vertex_count,
                    enum paint paint, surface_writer *write, void *context, struct error *error);
 
+/* As vertices_download(), for the `count` vertices that were written last. */
+struct blob *surface_download(struct surface *surface, int count, struct error *error);
+
 /* Fills the wanted outputs. */
 bool surface_draw(struct surface *surface, const struct pass_run *run,
                   const struct drawing *drawing, struct error *error);

@@ -77,3 +77,15 @@ void vertex_buffer_free(struct vertex_buffer *buffer, struct gpu *gpu)
     gpu_memory_return(gpu, buffer->size);
     *buffer = (struct vertex_buffer){0};
 }
+
+/* The CPU back end would share the bytes, which the next frame writes again. */
+struct blob *vertices_download(struct gpu *gpu, struct vertices vertices, struct error *error)
+{
+    size_t size = vertices.count * sizeof(vec4);
+    if (gpu_info(gpu)->backend != BACKEND_CUDA)
+        return blob_copy(vertices.data, size, error);
+    struct blob *memory = blob_wrap(vertices.data, size, NULL, NULL);
+    struct blob *copy = gpu_download(gpu, memory, error);
+    blob_unref(memory);
+    return copy;
+}

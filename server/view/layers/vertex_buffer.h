@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gpu/gpu.h"
+#include "kernels/vertices.h"
 
 /* All zeros is an empty buffer. */
 struct vertex_buffer {
@@ -20,3 +21,6 @@ void *vertex_buffer_map(struct vertex_buffer *buffer, struct gpu *gpu, size_t si
 bool vertex_buffer_unmap(struct vertex_buffer *buffer, struct gpu *gpu, struct error *error);
 
 void vertex_buffer_free(struct vertex_buffer *buffer, struct gpu *gpu);
+
+/* Queues a copy of packed vertices to the host, which is complete after gpu_wait(). */
+struct blob *vertices_download(struct gpu *gpu, struct vertices vertices, struct error *error);
