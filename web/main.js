@@ -4,10 +4,10 @@ import { byId, h, setText } from "./kit/dom.js";
 import { icon, iconButton } from "./kit/icons.js";
 import { panel } from "./panel/panel.js";
 import { details } from "./shell/details.js";
+import { addPopover } from "./shell/dialogs.js";
 import { openGallery } from "./shell/gallery.js";
 import { recordButton } from "./shell/recording.js";
 import { share } from "./shell/share.js";
-import { addPopover } from "./shell/sheets.js";
 import { listenForShortcuts, openHelp } from "./shell/shortcuts.js";
 import { snapshot } from "./shell/snapshot.js";
 import { Stage } from "./shell/stage.js";
@@ -51,7 +51,7 @@ function buildToolbar() {
     recordButton(() => stage.selected?.session),
     iconButton("link", "Share", { popovertarget: "share" }),
     iconButton("expand", "Full screen", fullScreen, "F"),
-    iconButton("theme", "Light or dark", { onclick: toggleTheme }, "T"),
+    iconButton("theme", "Light or dark", { id: "theme", onclick: toggleTheme }, "T"),
     iconButton("help", "Shortcuts", { id: "help", onclick: openHelp }, "?"),
     iconButton("controls", "Controls", panelSwitch, "H"),
   );

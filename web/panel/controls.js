@@ -116,7 +116,8 @@ function choiceEditor({ session, param, label, set }) {
 
 /** @param {Subject} subject @returns {Editor} */
 function textEditor({ session, param, label, set }) {
-  const field = textField({ class: "text", "aria-label": label }, set);
+  const placeholder = param.name === "data.missing" ? "none" : undefined;
+  const field = textField({ class: "text", "aria-label": label, placeholder }, set);
   return { beside: [field.element], update: () => field.show(String(session.values[param.name])) };
 }
 

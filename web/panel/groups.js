@@ -70,9 +70,9 @@ function fitButton({ session, fit }, signal) {
 /** @param {View} view */
 function shownParams({ session }) {
   // A TIFF's page counts through the same pictures as its axes.
-  const hasAxes = session.params.has("data.layout") && indexParams(session).length > 0;
-  const isShown = (/** @type {Param} */ { name }) =>
-    !ELSEWHERE.test(name) && !(hasAxes && name === "page");
+  const hasAxes = indexParams(session).length > 0;
+  const isShown = (/** @type {Param} */ { name, saved }) =>
+    !ELSEWHERE.test(name) && !(hasAxes && !saved && /(^|\.)page$/.test(name));
   const rank = (/** @type {Param} */ { name }) =>
     LEADING.includes(name)
       ? LEADING.indexOf(name)

@@ -151,8 +151,14 @@ export class Levels {
 export function displayLevels(session, signal) {
   const between = h("span", { class: "label", title: "display.range" });
   const measured = () => ({ ...session.stats.display, histogram: session.stats.histogram });
-  const name = () => setText(between, session.stats.display?.difference ? "Difference" : "Range");
-  session.watch(["stats"], name, signal);
-  return new Levels(session, { prefix: "display", label: "Range", measured, between }, signal)
-    .element;
+  const subject = { prefix: "display", label: "Range", measured, between };
+  const { element } = new Levels(session, subject, signal);
+  const update = () => {
+    const { display } = session.stats;
+    setText(between, display?.difference ? "Difference" : "Range");
+    // A composite's channels have their own ranges, unless one is set here for all.
+    element.hidden = display?.mode === "composite" && session.values["display.auto"] === true;
+  };
+  session.watch(["stats", "values"], update, signal);
+  return element;
 }

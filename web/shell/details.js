@@ -1,4 +1,4 @@
-/** @file The sheet behind the status line: codec and quality, stage timings, and the machine. */
+/** @file The popover behind the status line: codec and quality, stage timings, and the machine. */
 
 import { h, refiller, setText } from "../kit/dom.js";
 import { bitRate, dimensions, duration, percent } from "../kit/numbers.js";

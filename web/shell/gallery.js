@@ -4,8 +4,8 @@ import { h, setText } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { clockTime, dimensions } from "../kit/numbers.js";
 import { getAccess, getFrame, getStreams, Refusal } from "../link/api.js";
+import { openDialog } from "./dialogs.js";
 import { removeButton } from "./removal.js";
-import { openDialog } from "./sheets.js";
 import { TILES_MAX } from "./stage.js";
 
 /** @import { Summary } from "../link/types.js" */

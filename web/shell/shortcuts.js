@@ -1,9 +1,9 @@
-/** @file Keyboard shortcuts. One table drives the keys and the help sheet. */
+/** @file Keyboard shortcuts. One table drives the keys and their list. */
 
 import { byId, h } from "../kit/dom.js";
 import { ZOOM_STEP } from "../view/overlays.js";
+import { openDialog } from "./dialogs.js";
 import { openGallery } from "./gallery.js";
-import { openDialog } from "./sheets.js";
 import { saveFrame } from "./snapshot.js";
 import { nextComparison, pin, restart, step, togglePause, unpin } from "./transport.js";
 import { toggleFullScreen, togglePanel, toggleTheme } from "./window.js";
@@ -66,7 +66,7 @@ const SHORTCUTS = {
     ["H", "Hide or show the controls", togglePanel],
     ["I", "Quality and timings", () => byId("details").togglePopover()],
     ["T", "Light or dark", toggleTheme],
-    ["?", "This sheet", openHelp],
+    ["?", "This list", openHelp],
   ],
   "On the picture": [
     ["Drag", "Orbit, steer the shader, or pan"],

@@ -56,8 +56,9 @@ function contents(session, samples) {
   return samples.map((sample, i) => {
     const text = exact(sample, isDouble);
     if (display?.mode !== "composite") return { kind: "sample", name: names?.[i] ?? `${i}`, text };
-    const { colour } = channelOf(session, i);
-    return { kind: "sample", name: session.stats.channels?.[i]?.name ?? "", colour, text };
+    const { name, colour } = channelOf(session, i);
+    // "Channel 0" beside a number would read as part of it, and the colour says as much.
+    return { kind: "sample", name: name === `Channel ${i}` ? "" : name, colour, text };
   });
 }
 
