@@ -17,8 +17,8 @@ enum {
 struct video_encoder {
     struct gpu *gpu;
     struct video_format format;
-    struct video_session *session; /* NULL once every kind has failed */
-    const char *name;
+    struct video_session *session;       /* NULL once every kind has failed */
+    const struct video_backend *backend; /* the last session's */
     unsigned failed_kinds;
     struct error fallback;
 
@@ -51,7 +51,7 @@ static bool open_session(struct video_encoder *encoder)
     encoder->session = video_session_open(encoder->gpu, encoder->format, encoder->failed_kinds,
                                           &encoder->fallback);
     if (encoder->session)
-        encoder->name = encoder->session->backend->name;
+        encoder->backend = encoder->session->backend;
     return encoder->session;
 }
 
@@ -87,7 +87,12 @@ void video_encoder_destroy(struct video_encoder *encoder)
 
 const char *video_encoder_name(const struct video_encoder *encoder)
 {
-    return encoder->name;
+    return encoder->backend->name;
+}
+
+bool video_encoder_uses_cores(const struct video_encoder *encoder)
+{
+    return encoder->backend->limits(encoder->gpu).uses_cores;
 }
 
 const char *video_encoder_fallback(const struct video_encoder *encoder)
@@ -97,19 +102,18 @@ const char *video_encoder_fallback(const struct video_encoder *encoder)
 
 double video_encoder_speed(struct gpu *gpu, const struct video_encoder *encoder)
 {
-    return encoder && encoder->session ? encoder->session->backend->limits(gpu).speed
-                                       : video_next_speed(gpu);
+    return encoder ? encoder->backend->limits(gpu).speed : video_next_speed(gpu);
 }
 
 static void fall_to_next_kind(struct video_encoder *encoder)
 {
-    const char *failed = encoder->name;
+    const char *failed = encoder->backend->name;
     encoder->failed_kinds |= 1u << video_session_kind(encoder->session);
     video_session_close(encoder->session);
     encoder->fallback = encoder->failure;
     if (!open_session(encoder))
         return;
-    log_warn("%s takes over from %s: %s", encoder->name, failed, encoder->failure.message);
+    log_warn("%s takes over from %s: %s", encoder->backend->name, failed, encoder->failure.message);
     encoder->failure.code = ERROR_NONE;
 }
 

@@ -47,6 +47,9 @@ void video_encoder_destroy(struct video_encoder *encoder);
 /* "NVENC", "Farglass" or "OpenH264". */
 const char *video_encoder_name(const struct video_encoder *encoder);
 
+/* Whether it encodes on the CPU. */
+bool video_encoder_uses_cores(const struct video_encoder *encoder);
+
 /* Why it is not the first choice, or NULL. */
 const char *video_encoder_fallback(const struct video_encoder *encoder);
 

@@ -10,12 +10,13 @@ struct own_session {
 };
 
 /* The capacity on CUDA is about 600 MB of the card, and under half its time at 60 frames a second.
- * On the CPU the kernels hold up the render thread, so there is room for only the first encoder. */
+ * On the CPU it is below OpenH264's, so it takes on no work that OpenH264 had no room for. */
 static struct video_limits limits(const struct gpu *gpu)
 {
     if (gpu_info(gpu)->backend == BACKEND_CUDA)
         return (struct video_limits){.speed = 1000 * HD_PIXELS, .capacity = 24 * HD_PIXELS};
-    return (struct video_limits){.speed = 5 * HD_PIXELS, .uses_cores = true};
+    return (struct video_limits){
+        .speed = 5 * HD_PIXELS, .capacity = 2 * HD_PIXELS, .uses_cores = true};
 }
 
 static struct h264_encoder **encoder_of(struct video_session *session)

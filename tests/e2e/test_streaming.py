@@ -116,6 +116,23 @@ async def test_video_is_chosen_on_a_slow_link_and_skips_cost_no_key_frame(storm,
     assert len(pixels) == 20 * 640 * 360 * 3
 
 
+@pytest.mark.parametrize("encoder", ["farglass", "openh264"])
+async def test_video_begins_with_a_brief_key_frame_and_is_exact_at_rest(serve, tmp_path, encoder):
+    (tmp_path / "storm.frag").write_text(STORM)
+    server = serve("storm.frag", "--size", "640x360", "--video-encoder", encoder)
+    async with (
+        throttled(server, 2, 0.03) as link,
+        connect(link, "storm", ["jpeg", "png", "h264"]) as viewer,
+    ):
+        key_frame = await viewer.next_frame(lambda frame: frame.codec == "h264")
+        assert key_frame.is_whole and key_frame.size * 8 / 2e6 < 0.2
+        await viewer.until(lambda: (viewer.stats.get("encoder") or "").lower() == encoder)
+        link.megabits = 100
+        revision = (await viewer.set({"time.paused": True}))["revision"]
+        exact = await viewer.exact_picture(revision)
+        assert_array_equal(exact, server.frame("storm", "frame.png")[..., :3])
+
+
 async def test_light_video_on_a_slow_link_comes_with_padding(serve, tmp_path):
     (tmp_path / "calms.cu").write_text(CALMS)
     async with (

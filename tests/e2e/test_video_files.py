@@ -233,3 +233,14 @@ def test_past_the_limit_a_recording_is_refused_with_the_reason(serve, tmp_path):
         Recording(server, "level")
     assert "--max-video" in json.load(refusal.value)["message"]
     recording.save(tmp_path / "live.mp4")
+
+
+@pytest.mark.parametrize("encoder, name", [("farglass", "Farglass"), ("openh264", "OpenH264")])
+def test_doctor_tries_the_encoder_that_is_asked_for(farglass, backend, encoder, name):
+    place = "GPU" if (encoder, backend) == ("farglass", "cuda") else "CPU"
+    assert f"{name}, on the {place}" in farglass("doctor", "--video-encoder", encoder).stdout
+
+
+def test_a_server_does_not_start_without_the_encoder_that_is_asked_for(farglass):
+    result = farglass("level.frag", "--port", 0, "--backend", "cpu", "--video-encoder", "nvenc")
+    assert result.returncode == 1 and "--video-encoder: NVENC needs" in result.stderr
