@@ -8,6 +8,7 @@
 #include "sources/followed_file.h"
 #include "sources/frame_pool.h"
 #include "sources/raw_pipe.h"
+#include "sources/series.h"
 #include "sources/source.h"
 
 struct raw {
@@ -95,10 +96,12 @@ static bool open_input(struct raw *self, const struct pass_spec *spec, struct er
 {
     bool is_stdin = strcmp(spec->path, "-") == 0;
     struct stat status;
+    if (!is_stdin && series_is_path(spec->path))
+        return FAIL(error, ERROR_BAD_FILE,
+                    "%s: raw frames are read from one file or pipe; join them with `cat`",
+                    spec->path);
     if ((is_stdin ? fstat(STDIN_FILENO, &status) : stat(spec->path, &status)) != 0)
         return FAIL(error, ERROR_BAD_FILE, "%s: cannot open: %m", spec->path);
-    if (S_ISDIR(status.st_mode))
-        return FAIL(error, ERROR_BAD_FILE, "%s: it is a folder", spec->path);
     if (S_ISREG(status.st_mode)) {
         if (!is_stdin)
             watcher_add(spec->watcher, spec->path);

@@ -1,7 +1,6 @@
 /* Passes that bring data in from outside. */
 #pragma once
 
-#include "data/mesh.h"
 #include "data/pass.h"
 
 /* Whether source_open_file() is the one to open it, or to refuse it with advice. */
@@ -23,6 +22,3 @@ struct frame *source_decode_frame(struct blob *file, struct error *error);
 
 /* Its first picture, as a shader samples it: palettes are applied, and 0 is black. */
 bool source_decode_bitmap(struct blob *file, struct bitmap *bitmap, struct error *error);
-
-/* Reads a PLY file. Any thread may call it. */
-bool source_read_mesh(const char *path, struct mesh *mesh, struct error *error);
