@@ -40,8 +40,8 @@ struct appearance {
     char missing[MISSING_TEXT_SIZE]; /* the true value that stands for no data, as text */
     char unit[UNIT_SIZE];            /* of the spacing */
     struct blob *palette;            /* RGBA8 for each index, red first; or NULL */
-    struct channel_style
-        channels[COMPOSITE_MAX_CHANNELS]; /* if the first has a name, it is a composite */
+    /* If the first has a name, they start as a composite. */
+    struct channel_style channels[COMPOSITE_MAX_CHANNELS];
 };
 
 enum packing_kind { PACKING_NONE, PACKING_YUV, PACKING_MIPI };
@@ -92,20 +92,19 @@ struct array {
     int rank;
     struct axis axes[ARRAY_MAX_AXES];
 
-    /* A letter for each axis: H and W, C for channels, N for a batch, Z for depth, T for time,  and
+    /* A letter for each axis: H and W, C for channels, N for a batch, Z for depth, T for time, and
      * A and B for any others. Empty if the source does not say. */
     char layout[ARRAY_MAX_AXES + 1];
     enum layout_source layout_source;
     /* A TIFF's first `page_rank` axes number its pages, the last of them fastest. */
     int page_rank;
-    bool
-        starts_at_first_page; /* its pages are not known to be a depth, which opens in the middle */
+    bool starts_at_first_page; /* they are not known to be a depth, which starts halfway */
 
     enum residence residence;
     struct blob *memory; /* holds the elements, or the reader's context. NULL for no array */
     const uint8_t *data; /* the element whose indices are all 0; NULL if unread */
     array_reader *read;
-    bool is_borrowed; /* `memory` is a publisher's slot, so a stored frame must copy it */
+    bool is_borrowed; /* `memory` is a publisher's slot, which nothing may hold for long */
     uint64_t version; /* unique in the process, and the same in copies: a key for caches */
 
     struct packing packing;

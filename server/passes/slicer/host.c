@@ -37,9 +37,9 @@ static bool is_in_memory(const struct host_slice *slice, const struct box *box)
 bool host_slice_is_quick(const struct host_slice *slice)
 {
     struct box box = slicing_box(&slice->slicing);
+    bool is_one_plane = !slicing_projects(&slice->slicing) && slice->slicing.tiles.count == 1;
     return is_in_memory(slice, &box) &&
-           (!slicing_projects(&slice->slicing) ||
-            count_elements(&box, slice->array.rank) <= MOST_QUICK_ELEMENTS);
+           (is_one_plane || count_elements(&box, slice->array.rank) <= MOST_QUICK_ELEMENTS);
 }
 
 /* A side view takes a little of every page of a file, so the next step would read them all again.
@@ -143,7 +143,8 @@ static bool project(struct host_slice *slice, const struct box *box, int axis, s
     bool is_projected = role_is_projection(slice->slicing.slice.axes[axis].role), ok = true;
     struct projection projection = start_projection(slice, axis);
     projection.has_parts = true;
-    int64_t size = box->count[axis], step = MAX((int64_t)(slice->slab_bytes / bytes * (double)size), 1);
+    int64_t size = box->count[axis],
+            step = MAX((int64_t)(slice->slab_bytes / bytes * (double)size), 1);
     for (int64_t done = 0; ok && done < size; done += step) {
         struct box slab = *box;
         slab.start[axis] += done;
@@ -181,7 +182,6 @@ static bool show_odd_frame(struct host_slice *slice, struct array *frame, struct
     if (!array_guess_layout(&slice->frame, error))
         return false;
     struct choices choices = choices_default();
-    memcpy(choices.missing, slice->choices.missing, sizeof choices.missing);
     slice->frame_slicing = slicing_choose(&slice->frame, &choices);
     struct box box = slicing_box(&slice->frame_slicing);
     struct array reduced;

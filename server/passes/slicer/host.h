@@ -6,9 +6,8 @@
 struct host_slice {
     /* What is asked for. */
     struct array array;
-    struct choices choices;
     struct slicing slicing;
-    double slab_bytes; /* a projection reads about this much at a time */
+    double slab_bytes;        /* a projection reads about this much at a time */
     atomic_bool is_cancelled; /* another thread may set this, to end a long projection early */
 
     /* The last box that was read of an unread array. It may be handed on to the next slice. */

@@ -85,7 +85,7 @@ static bool prepare_slice(struct slicer *self, struct error *error)
     if (self->array.residence == ARRAY_ON_DEVICE) {
         slice_task_drop(&self->task);
     } else {
-        slice_task_start(&self->task, &self->array, &self->choices, &self->slicing,
+        slice_task_start(&self->task, &self->array, &self->slicing,
                          self->is_offline ? NULL : &self->waker);
         self->is_waiting = !slice_task_is_done(self->task);
         if (self->is_waiting)
@@ -180,11 +180,14 @@ static bool show_host_slice(struct slicer *self, struct image **slot, struct err
     const struct host_slice *slice = slice_task_result(self->task, error);
     if (!slice || !plane_upload(self->gpu, &slice->plane, slot, error))
         return false;
-    bool is_odd = slice->frame.version != self->array.version;
-    describe_image(*slot, &slice->frame, is_odd ? &slice->frame_slicing : &self->slicing,
-                   self->guess);
-    if (is_odd)
-        describe_place_in_series(*slot, &self->slicing);
+    if (slice->frame.version == self->array.version) {
+        describe_image(*slot, &slice->frame, &self->slicing, self->guess);
+        return true;
+    }
+    struct slicing own = slice->frame_slicing;
+    own.missing = missing_parse(&slice->frame, self->choices.missing);
+    describe_image(*slot, &slice->frame, &own, GUESS_NOTHING);
+    describe_place_in_series(*slot, &self->slicing);
     return true;
 }
 

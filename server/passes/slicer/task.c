@@ -62,8 +62,7 @@ void slice_task_drop(struct slice_task **slot)
 }
 
 void slice_task_start(struct slice_task **slot, const struct array *array,
-                      const struct choices *choices, const struct slicing *slicing,
-                      const struct waker *waker)
+                      const struct slicing *slicing, const struct waker *waker)
 {
     struct slice_task *old = *slot;
     bool is_same_array = old && old->slice.array.version == array->version;
@@ -72,7 +71,6 @@ void slice_task_start(struct slice_task **slot, const struct array *array,
     struct slice_task *task = NEW(struct slice_task);
     pthread_mutex_init(&task->lock, NULL);
     task->slice.array = array_ref(array);
-    task->slice.choices = *choices;
     task->slice.slicing = *slicing;
     task->slice.slab_bytes = SLAB_BYTES;
     if (is_same_array && slice_task_is_done(old)) {

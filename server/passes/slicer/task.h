@@ -10,8 +10,7 @@ struct slice_task;
 /* Leaves in `*slot` a task for this slicing: the one that is there if it is the same, or else a new
  * one. With no `waker`, the work is always done at once. */
 void slice_task_start(struct slice_task **slot, const struct array *array,
-                      const struct choices *choices, const struct slicing *slicing,
-                      const struct waker *waker);
+                      const struct slicing *slicing, const struct waker *waker);
 
 bool slice_task_is_done(struct slice_task *task);
 
