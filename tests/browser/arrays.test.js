@@ -1,6 +1,8 @@
 // Arrays with their own types and axes: sliders, tiles, channels, labels and units.
 
 import assert from "node:assert/strict";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import {
   array,
@@ -14,6 +16,7 @@ import {
   file,
   fitted,
   flat,
+  folder,
   holds,
   middle,
   number,
@@ -25,6 +28,7 @@ import {
   serve,
   slide,
   slider,
+  thumb,
   visit,
 } from "./support.js";
 
@@ -132,6 +136,22 @@ test("a stack in depth and time", async (t) => {
       await reads(page, "t1 z3 y19 x12 131912");
     },
   );
+});
+
+test("a series grows under a slider that is being dragged", async (t) => {
+  mkdirSync(join(folder, "run"));
+  const add = (from, to) =>
+    python(`for i in range(${from}, ${to}): np.save(f"run/{i}.npy", np.full((4, 4), i, "f4"))`);
+  add(0, 3);
+  const page = await visit(t, await serve(t, join(folder, "run")));
+  await page.mouse.move(...(await thumb(slider(page, "Time"), 0.5)));
+  await page.mouse.down();
+  add(3, 11);
+  await seesText(page, "[data-name='axis.t'] .label", /11 frames/);
+  await page.mouse.move(...(await thumb(slider(page, "Time"), 0.8)), { steps: 2 });
+  await page.mouse.up();
+  await pointAt(page, [1, 2], [4, 4]);
+  await reads(page, "t8 y2 x1 8");
 });
 
 test("tiles are labelled with their index, wherever the view moves", async (t) => {

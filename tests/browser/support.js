@@ -254,7 +254,8 @@ const THUMB_WIDTH = 13;
 
 /** Where a slider's thumb is at a share of its travel, or else where it is now. */
 export async function thumb(slider, share) {
-  await slider.click({ trial: true });
+  await slider.scrollIntoViewIfNeeded();
+  await eventually(async () => assert.ok(await slider.isEnabled()));
   const { x, y, width, height } = await slider.boundingBox();
   share ??= await slider.evaluate(({ value, min, max }) => (value - min) / (max - min));
   return [x + THUMB_WIDTH / 2 + share * (width - THUMB_WIDTH), y + height / 2];

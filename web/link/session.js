@@ -228,6 +228,7 @@ export class Session {
       this.#noteStall(message.rendering === false);
     } else if (message.type === "removed") {
       this.wasRemoved = true;
+      this.frame = undefined;
     } else if (message.type === "error") {
       this.#fail(message.message);
     }
