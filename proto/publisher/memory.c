@@ -81,16 +81,22 @@ static struct memory *memory_on_gpu(void *context, int device, size_t size)
     return NULL;
 }
 
+/* A failure is no error: copies to memory that is not pinned are only slower. */
+static void pin(struct memory *memory, void *context)
+{
+    memory->is_pinned = CUDA(cuMemHostRegister, memory->data, memory->size, 0);
+    memory->context = memory->is_pinned ? context : NULL;
+}
+
 static struct memory *memory_pinned(void *context, size_t size)
 {
     struct memory *memory = memory_on_host(size);
     if (!memory)
         return NULL;
-    if (CUDA(cuMemHostRegister, memory->data, memory->size, 0)) {
-        memory->context = context;
-        if (CUDA(cuEventCreate, &memory->written, CUDA_EVENT_SLEEPS_WITHOUT_TIMING))
-            return memory;
-    }
+    pin(memory, context);
+    memory->context = context;
+    if (CUDA(cuEventCreate, &memory->written, CUDA_EVENT_SLEEPS_WITHOUT_TIMING))
+        return memory;
     memory_destroy(memory);
     return NULL;
 }
@@ -120,8 +126,8 @@ bool memory_download(struct memory *to, struct memory *from, size_t size)
     if (!CUDA(cuCtxSetCurrent, from->context) ||
         (!from->stream && !CUDA(cuStreamCreate, &from->stream, CUDA_STREAM_NON_BLOCKING)))
         return false;
-    if (!to->context && CUDA(cuMemHostRegister, to->data, to->size, 0)) /* it works unpinned too */
-        to->context = from->context;
+    if (!to->is_pinned)
+        pin(to, from->context);
     return CUDA(cuMemcpyDtoHAsync, to->data, from->data, size, from->stream) &&
            CUDA(cuEventRecord, from->written, from->stream) && memory_wait(from);
 }
@@ -146,7 +152,7 @@ void memory_destroy(struct memory *memory)
     if (memory->is_on_gpu) {
         free_on_gpu(memory);
     } else {
-        if (memory->context && CUDA(cuCtxSetCurrent, memory->context))
+        if (memory->is_pinned && CUDA(cuCtxSetCurrent, memory->context))
             CUDA(cuMemHostUnregister, memory->data);
         munmap(memory->data, memory->size);
     }

@@ -10,6 +10,7 @@ struct memory {
     size_t size;
     int fd;        /* -1 for device memory that the driver would not export */
     void *context; /* that it is allocated or pinned in; NULL if CUDA knows nothing of it */
+    bool is_pinned;
 
     /* If a GPU copies into it. */
     void *written;    /* an event, recorded after each copy */

@@ -27,7 +27,8 @@ target_link_libraries(client farglass::farglass)"""
 
 @pytest.fixture
 def shell(tmp_path):
-    own = {"XDG_RUNTIME_DIR": str(tmp_path), "FARGLASS_PORT": "0", "CHECKOUT": str(ROOT)}
+    own = dict.fromkeys(["HOME", "XDG_RUNTIME_DIR"], str(tmp_path))
+    own |= {"FARGLASS_PORT": "0", "CHECKOUT": str(ROOT)}
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("FARGLASS_")}
 
     def run(script, status=0):
