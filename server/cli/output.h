@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 #include "cli/video_output.h"
-#include "sinks/snapshot_options.h"
+#include "snapshots/options.h"
 
 struct output {
     enum snapshot_format format; /* SNAPSHOT_CALLBACK for a video */

@@ -8,7 +8,7 @@
 #include "cli/progress.h"
 #include "cli/render_y4m.h"
 #include "cli/supervisor.h"
-#include "sinks/snapshot.h"
+#include "snapshots/snapshot.h"
 
 enum { FRAMES_IN_FLIGHT = 4, INTERRUPTION_POLL = 50 * MILLISECOND };
 
