@@ -46,6 +46,8 @@ struct param {
     bool (*check)(const struct param *param, struct value *value, struct error *error);
 };
 
+int param_option_count(const struct param *param);
+
 /* Owns copies of its parameters and their options. All zeros is the empty list. */
 struct param_list {
     struct param *items;

@@ -92,7 +92,7 @@ struct wire chain_viewed(const struct chain *chain, const struct value *values)
 
 static const char **fit_pass_choice(const struct chain *chain, struct param *choice)
 {
-    int declared = (int)choice->initial.number[0] + 1, count = 0;
+    int declared = param_option_count(choice), count = 0;
     const char **names = memory_zeroed(declared + 1, sizeof *names);
     struct wire wire;
     for (int i = 0; i < declared; i++)

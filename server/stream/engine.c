@@ -107,7 +107,7 @@ struct batch {
     int count;
 };
 
-/* Returns when the next stream is due. One that waits for a pass's worker is woken by that. */
+/* Returns when the next stream is due. */
 static int64_t begin_turns(struct engine *engine, struct batch *batch)
 {
     pthread_mutex_lock(&engine->lock);
@@ -125,9 +125,10 @@ static int64_t begin_turns(struct engine *engine, struct batch *batch)
             stream_rest(stream);
         } else {
             note_turn(engine, now);
-            if (!stream_begin_turn(stream, now, &batch->outputs[batch->count]))
-                continue;
-            batch->streams[batch->count++] = stream;
+            if (stream_begin_turn(stream, now, &batch->outputs[batch->count]))
+                batch->streams[batch->count++] = stream;
+            else
+                due = stream_review_wait(stream, now);
         }
         next = MIN(next, due);
     }

@@ -41,8 +41,10 @@ struct chain *renderer_replace_chain(struct renderer *renderer, struct chain *ch
 void renderer_start(struct renderer *renderer, struct render_options options)
 {
     renderer_forget(renderer);
+    unsigned missed = options.repeats ? renderer->job.changed : 0;
     renderer->job = make_chain_job(renderer);
-    renderer->job.changed = timeline_tick(&renderer->timeline, &renderer->settings, clock_now());
+    renderer->job.changed =
+        missed | timeline_tick(&renderer->timeline, &renderer->settings, clock_now());
     renderer->job.takes_news = options.takes_news;
     renderer->job.is_offline = renderer->timeline.is_fixed;
     renderer->job.is_timed = options.reports;

@@ -31,6 +31,7 @@ struct renderer {
 
 struct render_options {
     bool takes_news; /* from sources whose data arrives by itself */
+    bool repeats;    /* the frame before was given up, so this one stands in for it */
     bool has_ended;  /* its program has, so a frame of the same step is a copy of the last one */
     bool reports;    /* stages are timed, and there is a histogram */
 };

@@ -67,6 +67,8 @@ static json_t *write_stats(const struct stream *stream)
     json_t *stats = json_copy(status->report), *notices = json_deep_copy(status->notices);
     if (status->run_error.code == ERROR_UNAVAILABLE)
         json_array_append_new(notices, json_string(status->run_error.message));
+    if (status->is_busy)
+        json_object_set_new(stats, "busy", json_true());
     json_object_update_new(stats, write_state(stream));
     json_object_update_new(
         stats, json_pack("{ss ss ss ss so so*}", "type", "stats", "backend",

@@ -48,6 +48,7 @@ struct status {
     struct error load_error, run_error; /* ERROR_NONE when all is well */
     json_t *excerpt;                    /* of the code that failed to load */
     json_t *notices;
+    bool is_busy;            /* a turn has been waiting for a while */
     struct shape data_shape; /* of the last frame; zeros before the first */
     uint32_t revision;       /* of the last frame */
     json_t *report;          /* the frame's part of `stats` */
@@ -95,7 +96,8 @@ struct loading {
 struct turn {
     struct requests requests;
     struct render_options options;
-    bool renders, displays, delivers;
+    int64_t began_at;
+    bool renders, displays, delivers, has_events;
     bool is_waiting; /* for a pass's worker, so the turn spans several of the engine's rounds */
     bool ok;
     struct error error;
@@ -224,3 +226,7 @@ void stream_rest(struct stream *stream);
 bool stream_begin_turn(struct stream *stream, int64_t now, struct image **output);
 void stream_continue_turn(struct stream *stream);
 void stream_end_turn(struct stream *stream, const struct error *wait_error);
+
+/* stream_wait.c, on the render thread: call it whenever a turn could not begin. It may give the
+ * turn up for a newer one. Returns when to try again, unless the pass's waker comes first. */
+int64_t stream_review_wait(struct stream *stream, int64_t now);

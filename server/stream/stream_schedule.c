@@ -113,6 +113,16 @@ static void take_requests(struct stream *stream)
     }
 }
 
+/* With the lock held. A request comes here again if its turn was given up. */
+static void feed(struct stream *stream, struct request *request)
+{
+    if (!request->frame)
+        return;
+    posted_feed(stream->given->pass, request->frame);
+    request->frame = NULL;
+    stream_keep(stream, &request->kept);
+}
+
 /* With the lock held. Prepares the chain for a request, and tells whether that calls for a frame.
  */
 static bool prepare_for(struct stream *stream, struct request *request, struct reasons reasons)
@@ -125,8 +135,7 @@ static bool prepare_for(struct stream *stream, struct request *request, struct r
     case REQUEST_PARAMS:
         return reasons.is_stale;
     case REQUEST_POST:
-        posted_feed(stream->given->pass, frame_ref(request->frame));
-        stream_keep(stream, &request->kept);
+        feed(stream, request);
         return true;
     case REQUEST_INSPECTION:
         return renderer_ask_for(renderer, request->inspection.pass) || is_behind ||
@@ -149,7 +158,8 @@ static void take_settings(struct stream *stream, int64_t now)
 {
     struct rendering *rendering = &stream->rendering;
     struct settings *settings = &rendering->renderer.settings;
-    stream->shared.is_dirty = controls_take(&stream->shared.controls, settings);
+    rendering->turn.has_events = controls_take(&stream->shared.controls, settings);
+    stream->shared.is_dirty = rendering->turn.has_events;
     stream->shared.wants_frame = false;
     rendering->steps_owed = settings->is_paused ? rendering->steps_owed + settings->steps : 0;
     rendering->is_report_owed = true;
@@ -171,7 +181,8 @@ void stream_plan_turn(struct stream *stream, int64_t now)
     if (turn->renders)
         take_settings(stream, now);
     turn->options = (struct render_options){
-        .takes_news = takes_news(stream),
+        .takes_news = takes_news(stream) && (!turn->options.repeats || stream->feed == FEED_POSTS),
+        .repeats = turn->options.repeats,
         .has_ended = stream->shared.run.ended_at,
         .reports = rendering->is_report_owed && now >= rendering->next_report_at,
     };

@@ -13,6 +13,7 @@ bool stream_begin_turn(struct stream *stream, int64_t now, struct image **output
     struct turn *turn = &rendering->turn;
     if (!turn->is_waiting) {
         stream_plan_turn(stream, now);
+        turn->began_at = now;
         turn->displays = turn->delivers = false;
         rendering->is_parked = rendering->is_trimmed = false;
         if (turn->renders)
@@ -132,6 +133,10 @@ static void note_outcome(struct stream *stream, const struct error *failure, boo
         stream_share_params(stream);
         stream_share_notices(stream);
     }
+    if (stream->shared.status.is_busy) {
+        stream->shared.status.is_busy = false;
+        stream_announce_stats(stream);
+    }
     pthread_mutex_unlock(&stream->lock);
 }
 
@@ -183,6 +188,7 @@ void stream_end_turn(struct stream *stream, const struct error *wait_error)
         rendering->is_report_owed = false;
         rendering->next_report_at = clock_now() + REPORT_INTERVAL;
     }
+    turn->options.repeats = false;
     note_outcome(stream, failure, took_news);
     for (struct request *request; (request = TAILQ_FIRST(&turn->requests));) {
         TAILQ_REMOVE(&turn->requests, request, link);

@@ -152,3 +152,19 @@ def test_each_array_of_a_scene_has_its_own_axes(render, tmp_path):
     (tmp_path / "scene.json").write_text(json.dumps(scene))
     np.testing.assert_array_equal(render("scene.json"), VOLUME[4] + 1000)
     np.testing.assert_array_equal(render("scene.json", "--set", "view.pass=first"), VOLUME[1])
+
+
+async def test_a_slow_projection_is_reported_and_can_be_given_up(serve, tmp_path):
+    shape = (1 << 16, 512, 1024)  # 32 GiB of holes, which take no room but long to read
+    with open(tmp_path / "s.npy", "wb") as file:
+        header = {"descr": "|u1", "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
+        file.truncate(file.tell() + np.prod(shape))
+    server = serve("s.npy", "--set", "data.layout=ZHW")
+    async with connect(server, "s") as viewer:
+        await viewer.exact_picture()
+        assert server.json("api/streams/s/params", {"axis.z_mode": "max"})["axis.z_mode"] == "max"
+        await viewer.until(lambda: viewer.stats.get("busy"))
+        await viewer.frame_of((await viewer.set({"axis.z_mode": "slice"}))["revision"])
+        await viewer.until(lambda: not viewer.stats.get("busy"))
+    (tmp_path / "s.npy").unlink()
