@@ -19,13 +19,20 @@ import loads  # noqa: E402
 import opening  # noqa: E402
 import publishing  # noqa: E402
 import remote  # noqa: E402
+import snapshots  # noqa: E402
 import stages  # noqa: E402
 import upkeep  # noqa: E402
 from conftest import BACKEND  # noqa: E402
 
 ON_GPU = stages.ALL + loads.ON_GPU + publishing.ALL + [upkeep.edit, links.latency, *crowds.GROWING]
-ON_GPU += footprint.ALL + remote.ALL
-ON_CPU = links.ALL + crowds.ALL + loads.ON_CPU + upkeep.ALL + [upkeep.demosaic, opening.opening]
+ON_GPU += footprint.ALL + remote.ALL + [snapshots.snapshots]
+ON_CPU = (
+    links.ALL
+    + crowds.ALL
+    + loads.ON_CPU
+    + upkeep.ALL
+    + [upkeep.demosaic, opening.opening, snapshots.snapshots]
+)
 GROUPS = {group.__name__: group for group in ON_GPU + ON_CPU}
 
 

@@ -9,7 +9,7 @@
 #include "bench.h"
 #include "encode/jpeg.h"
 #include "gpu/device.h"
-#include "kernels/probe.h"
+#include "kernels/copy.h"
 #include "mosaic.h"
 #include "nvjpeg_peer.h"
 
@@ -107,15 +107,15 @@ static double measure_nvjpeg(UNUSED const struct bitmap *picture, UNUSED const c
 #endif
 
 struct floor {
-    struct probe_args probe;
+    struct copy_args pixel; /* onto itself */
     struct gpu_buffer on_host;
 };
 
 static void run_floor(void *context)
 {
     struct floor *floor = context;
-    bench_check(gpu_launch(gpu, &probe_kernel, &floor->probe, 1, 1, &error) &&
-                    gpu->ops->copy(gpu, floor->on_host.data, floor->probe.data.data,
+    bench_check(gpu_launch(gpu, &copy_kernel, &floor->pixel, 1, 1, &error) &&
+                    gpu->ops->copy(gpu, floor->on_host.data, floor->pixel.from.data,
                                    floor->on_host.size, &error) &&
                     gpu_wait(gpu, &error),
                 &error);
@@ -125,10 +125,10 @@ static void run_floor(void *context)
 static void measure_floor(struct image *picture, size_t bytes)
 {
     struct floor floor = {0};
-    bench_check(image_plane(picture, ACCESS_READ, &floor.probe.data, &error) &&
+    bench_check(image_plane(picture, ACCESS_READ, &floor.pixel.from, &error) &&
                     gpu_buffer_reserve(gpu, &floor.on_host, bytes, ON_HOST, &error),
                 &error);
-    floor.probe.samples = floor.on_host.data;
+    floor.pixel.to = floor.pixel.from;
     bench_value("floor_us", bench_median(run_floor, &floor, SECONDS));
     gpu_buffer_free(gpu, &floor.on_host);
 }
