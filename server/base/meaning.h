@@ -7,12 +7,6 @@
 /* Named after the top left 2x2 pixels. */
 enum bayer { BAYER_NONE, BAYER_RGGB, BAYER_BGGR, BAYER_GRBG, BAYER_GBRG };
 
-/* What a vertex's fourth sample holds. */
-enum vertex_colour { VERTEX_PLAIN, VERTEX_VALUE, VERTEX_RGBA8 /* red in the low byte */ };
-
-/* A list of vertices is an rgba32f image of this width, filled row by row: x, y, z and colour. */
-enum { VERTICES_PER_ROW = 4096 };
-
 /* A composite adds up this many channels at most. */
 enum { COMPOSITE_MAX_CHANNELS = 8, CHANNEL_NAME_SIZE = 48, UNIT_SIZE = 16 };
 
@@ -69,7 +63,6 @@ struct meaning {
     double range[2];
     enum bayer bayer;
     int64_t vertex_count; /* above 0, the image is a list of vertices */
-    enum vertex_colour vertex_colour;
 
     bool is_premultiplied;
     bool is_linear_light; /* it needs a transfer curve for the screen */

@@ -118,16 +118,3 @@ struct blob *npy_encode(const struct array *array, struct error *error)
     struct box box = array_whole_box(array);
     return encode_box(array, &box, true, error);
 }
-
-struct blob *encode_npy(const struct bitmap *bitmap, struct error *error)
-{
-    static const enum element elements[] = {ELEMENT_U8, ELEMENT_U16, ELEMENT_F16, ELEMENT_F32};
-    struct shape shape = bitmap->shape;
-    struct array array;
-    if (!array_describe(&array, elements[shape.type], shape.channels > 1 ? 3 : 2,
-                        (int64_t[]){shape.height, shape.width, shape.channels}, error))
-        return NULL;
-    array.axes[0].stride = (int64_t)bitmap->pitch;
-    array.data = bitmap->bytes->data;
-    return npy_encode(&array, error);
-}

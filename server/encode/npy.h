@@ -3,7 +3,7 @@
  * with an array that is on the host or unread. */
 #pragma once
 
-#include "base/bitmap.h"
+#include "base/blob.h"
 
 struct array;
 
@@ -17,5 +17,3 @@ int64_t npy_part_count(const struct array *array);
 struct blob *npy_encode_part(const struct array *array, int64_t part, struct error *error);
 
 struct blob *npy_encode(const struct array *array, struct error *error);
-
-struct blob *encode_npy(const struct bitmap *bitmap, struct error *error);
