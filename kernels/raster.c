@@ -41,7 +41,7 @@ INLINE void repack(const struct repack_args *args, int x, int y)
 SPAN_KERNEL(repack, struct repack_args)
 
 INLINE void load_values(struct span *span, const struct narrow_args *args, int x, int y,
-                        enum element element)
+                        enum element element, bool marks_gaps)
 {
     const struct raster *from = &args->from;
     long long step =
@@ -52,8 +52,11 @@ INLINE void load_values(struct span *span, const struct narrow_args *args, int x
             for (int i = 0; i < SPAN; i++) {
                 const unsigned char *pixel =
                     raster_address(from, clamp_int(x + i, 0, from->width - 1), y, 0);
-                span->channel[c][i] = (float)element_value(pixel + c * step, element, false) /
-                                      sample_scale(element_sample_type(element));
+                double value = element_value(pixel + c * step, element, false);
+                span->channel[c][i] =
+                    !marks_gaps ? (float)value / sample_scale(element_sample_type(element))
+                    : value_is_missing(value, args->missing, element) ? bits_float(0x7fc00000)
+                                                                      : (float)value;
             }
 }
 
@@ -76,14 +79,16 @@ INLINE void narrow(const struct narrow_args *args, int x, int y)
     struct span span;
     if (args->palette)
         load_colours(&span, args, x, y);
+    else if (args->marks_gaps)
+        load_values(&span, args, x, y, args->from.element, true);
     else if (args->from.element == ELEMENT_F32)
-        load_values(&span, args, x, y, ELEMENT_F32);
+        load_values(&span, args, x, y, ELEMENT_F32, false);
     else if (args->from.element == ELEMENT_U8)
-        load_values(&span, args, x, y, ELEMENT_U8);
+        load_values(&span, args, x, y, ELEMENT_U8, false);
     else if (args->from.element == ELEMENT_U16)
-        load_values(&span, args, x, y, ELEMENT_U16);
+        load_values(&span, args, x, y, ELEMENT_U16, false);
     else
-        load_values(&span, args, x, y, args->from.element);
+        load_values(&span, args, x, y, args->from.element, false);
     span_store(&span, &args->to, x, y);
 }
 

@@ -21,6 +21,13 @@ INLINE unsigned char *raster_address(const struct raster *raster, int x, int y, 
            channel * raster->channel_stride;
 }
 
+/* A float's no-data value may have been written down with more digits than a float has. */
+INLINE bool value_is_missing(double value, double missing, enum element element)
+{
+    bool is_equal = element_is_wide(element) ? value == missing : (float)value == (float)missing;
+    return is_equal || (value != value && missing != missing);
+}
+
 /* Copies the elements, bit for bit, between rasters that differ only in their strides. */
 struct repack_args {
     struct raster from, to;
@@ -35,6 +42,9 @@ struct narrow_args {
     struct plane to;
     const unsigned *palette; /* red in the low byte; or NULL */
     int palette_size;
+    /* Whether `to` has floats that are to be the stored values, with NaN in place of `missing`. */
+    bool marks_gaps;
+    double missing;
 };
 
 extern const struct kernel narrow_kernel;

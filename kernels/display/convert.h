@@ -50,11 +50,8 @@ struct convert_args {
 
 extern const struct kernel convert_kernel;
 
-/* A float's no-data value may have been written down with more digits than a float has. */
 INLINE bool operand_lacks(const struct operand *operand, double value)
 {
-    double missing = operand->missing;
-    bool is_equal = element_is_wide(operand->raster.element) ? value == missing
-                                                             : (float)value == (float)missing;
-    return operand->has_missing && (is_equal || (value != value && missing != missing));
+    return operand->has_missing &&
+           value_is_missing(value, operand->missing, operand->raster.element);
 }

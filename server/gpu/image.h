@@ -61,7 +61,11 @@ bool image_upload(struct gpu *gpu, struct image **slot, const struct bitmap *bit
  * that `from` has borrowed is copied first, and let go. */
 bool image_copy(struct image **slot, struct image *from, struct error *error);
 
-/* The same, but borrowed memory is shared too. So the image should not be kept for long. */
+/* False where its samples are only in a texture, from which a copy would have to read them. */
+bool image_is_cheap_to_copy(const struct image *image);
+
+/* Like image_copy(), but borrowed memory is shared too. So the image should not be kept for long.
+ */
 bool image_share(struct image **slot, struct image *from, struct error *error);
 
 /* Queues a copy to the host, which is complete after gpu_wait(). The caller releases the bitmap, on

@@ -38,6 +38,11 @@ bool image_copy(struct image **slot, struct image *from, struct error *error)
     return stop_borrowing(homes_of(from), error) && image_share(slot, from, error);
 }
 
+bool image_is_cheap_to_copy(const struct image *image)
+{
+    return image_has_raster(image) || ((const struct homes *)image)->linear_is_current;
+}
+
 struct blob *image_download_raster(struct image *image, struct raster *raster, struct error *error)
 {
     struct homes *homes = homes_of(image);

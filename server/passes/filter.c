@@ -20,6 +20,7 @@ struct filter_pass {
     const struct filter *filter;
     struct gpu *gpu;
     struct gpu_buffer scratch;
+    struct image *gapped;
 };
 
 static struct shape result_shape(enum filter_result result, struct shape input)
@@ -31,21 +32,75 @@ static struct shape result_shape(enum filter_result result, struct shape input)
     return input;
 }
 
+/* Pixels keep their places, whatever becomes of their values. */
+static struct meaning places_of(const struct meaning *old)
+{
+    return (struct meaning){.is_opaque = true,
+                            .missing = NAN,
+                            .spacing = {old->spacing[0], old->spacing[1]},
+                            .tiles = old->tiles,
+                            .slice = old->slice};
+}
+
+static void scale_ranges(struct meaning *meaning, double factor)
+{
+    for (int i = 0; i < 2; i++) {
+        meaning->range[i] *= factor;
+        for (int c = 0; c < COMPOSITE_MAX_CHANNELS; c++)
+            meaning->channels[c].range[i] *= factor;
+    }
+}
+
 static struct meaning result_meaning(enum filter_result result, const struct image *input,
                                      enum sample_type type)
 {
-    const struct meaning *old = &input->meaning;
     if (result == RESULT_VECTOR)
-        return (struct meaning){.is_opaque = true};
-    struct meaning meaning = {
-        .is_colour = old->is_colour,
-        .is_opaque = old->is_opaque || input->shape.channels < 4 || result == RESULT_COLOUR,
-        .has_range = old->has_range && result != RESULT_CONTRAST,
-        .bayer = result == RESULT_LIKE_INPUT ? old->bayer : BAYER_NONE,
-    };
-    for (int i = 0; i < 2; i++)
-        meaning.range[i] = old->range[i] * sample_scale(type) / sample_scale(input->shape.type);
+        return places_of(&input->meaning);
+    struct meaning meaning = input->meaning;
+    meaning.is_opaque |= input->shape.channels < 4 || result == RESULT_COLOUR;
+    scale_ranges(&meaning, sample_scale(type) / sample_scale(input->shape.type));
+    if (result != RESULT_LIKE_INPUT) {
+        meaning.bayer = BAYER_NONE;
+        meaning.is_min_white = false;
+    }
+    if (result == RESULT_CONTRAST) {
+        meaning.has_range = false;
+        for (int c = 0; c < COMPOSITE_MAX_CHANNELS; c++)
+            meaning.channels[c].has_range = false;
+    }
     return meaning;
+}
+
+/* Gives floats with NaN where there is no data, so that the mark does not pass for a value. */
+static struct image *mark_gaps(struct filter_pass *self, struct image *input, struct error *error)
+{
+    struct shape shape = input->shape;
+    shape.type = SAMPLE_F32;
+    struct narrow_args args = {.marks_gaps = true, .missing = input->meaning.missing};
+    if (!image_raster(input, &args.from, error) ||
+        !image_reserve(self->gpu, &self->gapped, shape, error) ||
+        !image_plane(self->gapped, ACCESS_WRITE, &args.to, error) ||
+        !gpu_launch(self->gpu, &narrow_kernel, &args, shape.width, shape.height, error))
+        return NULL;
+    struct meaning *meaning = &self->gapped->meaning;
+    *meaning = input->meaning;
+    meaning->missing = NAN;
+    if (meaning->is_colour) {
+        meaning->is_colour = false;
+        meaning->has_range = true;
+        meaning->range[0] = 0, meaning->range[1] = sample_scale(input->shape.type);
+    }
+    return self->gapped;
+}
+
+static void tell_losses(struct pass *pass, const char *name, const struct image *input)
+{
+    json_array_clear(pass->notices);
+    if (element_part(input->element) == ELEMENT_F64)
+        pass_add_notice(pass, "%s works in float32, so it loses detail under 1e-7 of a value",
+                        name);
+    if (input->true_channels > 4)
+        pass_add_notice(pass, "%s keeps only the first four channels", name);
 }
 
 static float white_of(const struct image *image)
@@ -82,9 +137,10 @@ static bool run_filter(struct pass *pass, const struct pass_run *run, struct err
         return FAIL(error, ERROR_BAD_REQUEST,
                     "%s has no image to work on: put it after a source, as in SOURCE --then %s",
                     filter->name, filter->name);
-    if (input->meaning.vertex_count > 0)
-        return FAIL(error, ERROR_BAD_REQUEST, "%s works on images, and its input is vertices",
-                    filter->name);
+    tell_losses(pass, filter->name, input);
+    bool has_gaps = input->meaning.has_missing && !input->palette;
+    if (has_gaps && !(input = mark_gaps(self, input, error)))
+        return false;
 
     struct shape shape = result_shape(filter->result, input->shape);
     if (pass->format.channels > 0) {
@@ -99,12 +155,14 @@ static bool run_filter(struct pass *pass, const struct pass_run *run, struct err
         !image_plane(run->outputs[0], ACCESS_WRITE, &args.to, error))
         return false;
     run->outputs[0]->meaning = result_meaning(filter->result, input, shape.type);
+    run->outputs[0]->meaning.has_missing = has_gaps;
     return launch_steps(self, &args, error);
 }
 
 static void close_filter(struct pass *pass)
 {
     struct filter_pass *self = (struct filter_pass *)pass;
+    image_free(&self->gapped);
     if (self->scratch.data)
         gpu_buffer_free(self->gpu, &self->scratch);
 }

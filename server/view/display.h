@@ -80,9 +80,6 @@ void display_park(struct display *display);
 bool display_submit(struct display *display, const struct display_job *job,
                     struct display_result *result, struct error *error);
 
-/* After gpu_wait(): the range that was used, in stored values. */
-void display_range(const struct display *display, double range[2]);
-
 /* After gpu_wait(): whether the parameter at this index is an automatic range in use, and what was
  * found for it. */
 bool display_found_range(const struct display *display, int param, double range[2]);

@@ -91,3 +91,24 @@ def test_a_live_stream_can_be_watched_some_frames_behind(start):
     for newest in range(7, 12):
         post(server, frames[newest])
         assert_same(server.frame("s"), frames[newest - 5])
+
+
+def test_an_ended_stream_leaves_the_card_and_keeps_its_frames(
+    start, spawn, eventually, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("FARGLASS_SOCKET", str(tmp_path / "socket"))
+    server = start()
+    at_first = in_use(server)[-1]
+    program = spawn("farglass.Stream('s').show(np.full((1024, 1024), 7, 'f4'))")
+    assert program.wait() == 0
+    for _ in range(2):  # reading it brings it back for a while
+        assert (server.frame("s") == 7).all()
+        eventually(lambda: in_use(server)[-1] < at_first + MIB)
+    assert max(in_use(server)[2:]) > at_first + 4 * MIB
+
+
+def test_the_program_is_told_why_the_server_is_on_the_cpu(start, spawn, tmp_path, monkeypatch):
+    monkeypatch.setenv("FARGLASS_SOCKET", str(tmp_path / "socket"))
+    start(exclusive=1)
+    program = spawn("view = farglass.Stream('s'); view.show(np.eye(4)); view.flush(); view.close()")
+    assert program.communicate()[1].count("exclusive-process mode") == 1

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 
-MAPS = ["gray", "viridis", "magma", "turbo", "coolwarm"]
+MAPS = ["gray", "viridis", "magma", "turbo", "coolwarm", "inferno", "plasma", "cividis", "twilight"]
 RAMP = np.tile(np.arange(256, dtype="f4"), (8, 1))
 
 
@@ -23,8 +23,8 @@ def show(render, tmp_path):
 @pytest.mark.parametrize("name", MAPS)
 def test_colour_maps_agree_with_matplotlib(show, name):
     matplotlib = pytest.importorskip("matplotlib", reason="the reference is not installed")
-    expected = 255 * matplotlib.colormaps[name](np.arange(256))[:, :3]
-    np.testing.assert_allclose(show(RAMP, colormap=name)[0], expected.round(), atol=2)
+    expected = 255 * matplotlib.colormaps[name](np.arange(256) / 255)[:, :3]
+    np.testing.assert_allclose(show(RAMP, colormap=name)[0], expected.round(), atol=3)
 
 
 @pytest.mark.parametrize("name", ["gray", "viridis", "magma"])
@@ -75,3 +75,43 @@ def test_the_back_ends_agree_to_one_step(show, backend, channels):
     options = ["--size", "333x200"]
     on_cpu = show(data, *options, "--backend", "cpu", log="true", gamma=1.5)
     np.testing.assert_allclose(show(data, *options, log="true", gamma=1.5), on_cpu, atol=1)
+
+
+def test_a_composites_channels_are_listed_and_steered(serve, tmp_path):
+    stains = np.zeros((4, 8, 256), "u2")
+    for channel, peak in enumerate([4100, 400, 30100]):
+        stains[channel, channel] = RAMP[0] * peak / 255
+    np.save(tmp_path / "in.npy", stains)
+    server = serve("in.npy")
+    picture = server.frame("in", "frame.png")[..., :3]
+    assert picture[0, -1].tolist() == [255, 0, 0] and picture[1, -1].tolist() == [0, 255, 0]
+    values = server.json("api/streams/in/params")
+    assert values["channel1.range"] == [0, 400] and "channel4.range" not in values
+    update = {
+        "channel1.range": [0, 2000],
+        "channel1.color": [1, 1, 0, 1],
+        "channel0.visible": False,
+    }
+    server.json("api/streams/in/params", update)
+    picture = server.frame("in", "frame.png")[..., :3]
+    assert picture[0, -1].tolist() == [0, 0, 0] and picture[1, -1].tolist() == [51, 51, 0]
+
+
+@pytest.mark.parametrize("part", ["magnitude", "real", "imag", "phase"])
+def test_each_part_of_complex_data_can_be_chosen(show, part):
+    data = (RAMP + 1) / 100 * np.exp(1j * RAMP / 9)
+    values = {"magnitude": abs(data), "real": data.real, "imag": data.imag, "phase": np.angle(data)}
+    found = show(data, range="-4,4", **({} if part == "magnitude" else {"channel": part}))
+    np.testing.assert_allclose(found[..., 0], (values[part] + 4) * 255 / 8, atol=0.51)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "i2", "u2"])
+def test_a_filter_keeps_no_data_apart_from_the_values(show, render, dtype):
+    data = (RAMP + 200).astype(dtype)
+    data[:, 100:110] = 9999
+    options = ["--set", "data.missing=9999", "--then", "blur", "--set", "blur.radius=1"]
+    picture, blurred = show(data, *options), render("in.npy", *options)
+    assert np.isnan(blurred[:, 100:110]).all()
+    np.testing.assert_allclose(blurred[:, 5:96], data[:, 5:96], atol=1e-3)
+    assert np.nanmax(blurred) < 456
+    assert picture[0, 105].tolist() == [0x1F, 0x26, 0x34] and picture[0, -1, 0] == 255

@@ -88,7 +88,8 @@ void rig_show(void)
     rig.picture = samples_download(rig.gpu, rig.result.picture);
     assert_true(shape_equal(rig.picture.shape,
                             (struct shape){rig.job.width, rig.job.height, 4, SAMPLE_U8}));
-    display_range(rig.display, rig.range);
+    if (!display_found_range(rig.display, DISPLAY_RANGE, rig.range))
+        memcpy(rig.range, rig.values[DISPLAY_RANGE].number, sizeof rig.range);
 }
 
 void rig_show_at(int width, int height)

@@ -12,12 +12,6 @@ static void read_range(const struct display *display, int layer, double range[2]
     survey_read_range(&display->layers[layer].survey, &display->look.layers[layer], range);
 }
 
-void display_range(const struct display *display, double range[2])
-{
-    if (!display_found_range(display, DISPLAY_RANGE, range))
-        memcpy(range, display->look.layers[0].by_hand, 2 * sizeof *range);
-}
-
 bool display_found_range(const struct display *display, int param, double range[2])
 {
     const struct look *look = &display->look;
