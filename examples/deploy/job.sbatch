@@ -1,5 +1,6 @@
 #!/bin/sh
 #SBATCH --nodes=2 --ntasks-per-node=8 --gpus-per-node=8
-# The first rank starts a server for this job on its node. The job's log has the URL and the
-# `ssh -L` line; from outside the cluster, add `-J` with the login node to that.
+# The first rank starts a server for this job on its node. `farglass url` on the login node prints
+# its address with the token, and the `ssh -L` line; from outside the cluster, add `-J` with the
+# login node to that.
 srun python train.py

@@ -12,6 +12,7 @@ struct socket_group {
     struct stream_listener listener;
     LIST_HEAD(, socket) members;
     struct blob *stats;
+    bool is_removed;
 };
 
 struct asker {
@@ -52,6 +53,14 @@ static void offer_stats(struct socket_group *group)
         socket_offer_stats(socket);
 }
 
+static void send_removal(struct socket *socket)
+{
+    json_t *message = json_pack("{ss}", "type", "removed");
+    socket_send(socket, message, NO_ID);
+    socket_finish(socket, LWS_CLOSE_STATUS_GOINGAWAY);
+    json_decref(message);
+}
+
 static void pass_on(struct errand *errand)
 {
     struct notice *notice = lws_container_of(errand, struct notice, errand);
@@ -65,12 +74,13 @@ static void pass_on(struct errand *errand)
     } else if (message_has_type(notice->message, "stream")) {
         LIST_FOREACH (socket, &group->members, link)
             send_description(socket, notice->message);
+    } else if (message_has_type(notice->message, "removed")) {
+        group->is_removed = true;
+        LIST_FOREACH (socket, &group->members, link)
+            send_removal(socket);
     } else {
         broadcast(group, notice->message, notice->asker);
     }
-    if (message_has_type(notice->message, "removed"))
-        LIST_FOREACH (socket, &group->members, link)
-            socket_finish(socket, LWS_CLOSE_STATUS_GOINGAWAY);
     json_decref(notice->message);
     free(notice);
 }
@@ -111,6 +121,8 @@ void socket_group_join(struct socket *socket)
     json_t *description = stream_describe(group->stream);
     send_description(socket, description);
     json_decref(description);
+    if (group->is_removed) /* during the handshake */
+        send_removal(socket);
     offer_stats(group);
 }
 

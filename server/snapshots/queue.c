@@ -162,6 +162,7 @@ static bool approve(void *context, const struct snapshot_plan *plan, struct erro
         snapshot->state = ENCODING;
     else
         snapshot->plan = (struct snapshot_plan){0};
+    pthread_cond_signal(&queue->has_work); /* the stream's next snapshot need wait no longer */
     pthread_mutex_unlock(&queue->lock);
     return goes_on;
 }
@@ -196,15 +197,26 @@ static void make(struct snapshot *snapshot)
     while (!ok && !LIST_EMPTY(&snapshot->downloads))
         refuse(LIST_FIRST(&snapshot->downloads), &error);
     wake_downloads(snapshot);
+    pthread_cond_signal(&queue->has_work);
     free_if_unwanted(snapshot);
 }
 
-static struct snapshot *find_queued(const struct snapshot_queue *queue, const struct stream *stream,
-                                    const struct snapshot_options *options)
+static bool is_being_inspected(const struct snapshot_queue *queue, const struct stream *stream)
+{
+    const struct snapshot *snapshot;
+    TAILQ_FOREACH (snapshot, &queue->snapshots, link)
+        if (snapshot->state == INSPECTING && snapshot->stream == stream)
+            return true;
+    return false;
+}
+
+/* A stream may take long to bring a frame, as while it compiles, so each gets one thread to wait.
+ */
+static struct snapshot *find_next(const struct snapshot_queue *queue)
 {
     struct snapshot *snapshot;
     TAILQ_FOREACH (snapshot, &queue->snapshots, link)
-        if (snapshot->state == QUEUED && (!stream || asks_the_same(snapshot, stream, options)))
+        if (snapshot->state == QUEUED && !is_being_inspected(queue, snapshot->stream))
             return snapshot;
     return NULL;
 }
@@ -219,7 +231,7 @@ static void *work(void *context)
     for (bool is_stopping = false; !is_stopping;) {
         pacer_wait(&queue->pacer); /* first, so that the requests which come meanwhile share one */
         pthread_mutex_lock(&queue->lock);
-        struct snapshot *snapshot = find_queued(queue, NULL, NULL);
+        struct snapshot *snapshot = find_next(queue);
         is_stopping = queue->is_stopping;
         if (snapshot)
             make(snapshot);
@@ -270,10 +282,15 @@ struct snapshot_counters snapshot_queue_counters(struct snapshot_queue *queue)
     return counters;
 }
 
+/* Finds the snapshot that is queued with these options, or queues one. */
 static struct snapshot *enqueue(struct snapshot_queue *queue, struct stream *stream,
                                 const struct snapshot_options *options)
 {
-    struct snapshot *snapshot = NEW(struct snapshot);
+    struct snapshot *snapshot;
+    TAILQ_FOREACH (snapshot, &queue->snapshots, link)
+        if (snapshot->state == QUEUED && asks_the_same(snapshot, stream, options))
+            return snapshot;
+    snapshot = NEW(struct snapshot);
     *snapshot =
         (struct snapshot){.queue = queue, .stream = stream_ref(stream), .options = *options};
     TAILQ_INSERT_TAIL(&queue->snapshots, snapshot, link);
@@ -291,8 +308,7 @@ struct download *download_open(struct snapshot_queue *queue, struct stream *stre
         queue->download_count++;
         download = NEW(struct download);
         *download = (struct download){.queue = queue, .waker = waker};
-        struct snapshot *queued = find_queued(queue, stream, options);
-        join(download, queued ? queued : enqueue(queue, stream, options));
+        join(download, enqueue(queue, stream, options));
     } else {
         error_set(error, ERROR_BUSY,
                   "%d snapshots are being downloaded; try again shortly, or raise --max-snapshots",

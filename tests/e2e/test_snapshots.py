@@ -3,6 +3,7 @@
 import contextlib
 import http.client
 import io
+import os
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -29,7 +30,8 @@ def begin():
 
         def send(server, path, token="guest"):
             link = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), 60))
-            link.sendall(f"GET /api/streams/{path}?access_token={token} HTTP/1.1\r\n\r\n".encode())
+            head = f"GET /api/streams/{path} HTTP/1.1\r\nAuthorization: Bearer {token}\r\n\r\n"
+            link.sendall(head.encode())
             response = stack.enter_context(http.client.HTTPResponse(link))
             link.close()  # the response keeps it open
             return response
@@ -164,3 +166,22 @@ def test_points_come_back_in_their_own_coordinates(serve, tmp_path, kind):
     points = np.random.default_rng(1).random((99, 3)) + np.array([500_000, 5_400_000, 0])
     (tmp_path / f"cloud.{kind}").write_bytes({"npy": npy, "ply": ply}[kind](points))
     assert_same(serve(f"cloud.{kind}").frame("cloud", "data.npy"), points)
+
+
+def test_a_stream_that_is_compiling_holds_up_no_other(
+    start, begin, spawn, tmp_path, monkeypatch, backend
+):
+    if backend != "cpu":
+        pytest.skip("only the CPU back end has a compiler that a test can hold")
+    (tmp_path / "held").write_text(f"#!/bin/sh\nread line < {tmp_path}/gate\nexit 1\n")
+    (tmp_path / "held").chmod(0o755)
+    (tmp_path / "k.cu").write_text("__device__ float4 pixel(int x, int y) { return {0, 0, 0, 0}; }")
+    os.mkfifo(tmp_path / "gate")
+    monkeypatch.setenv("FARGLASS_CXX", str(tmp_path / "held"))
+    server = start()
+    spawn("farglass.Stream('slow', then=['k.cu']).show(np.eye(2)); input()")
+    with open(tmp_path / "gate", "w"):  # the compiler runs until this is closed
+        for fit in range(1, 5):
+            begin(server, f"slow/frame.png?fit={fit}", server.token)
+        server.json("api/streams/s/frame", npy(np.eye(2, dtype="u1")))
+        assert_same(server.frame("s"), np.eye(2, dtype="u1"))

@@ -1,6 +1,0 @@
-/* Until the catalog calls mesh_open(). */
-#pragma once
-
-struct mesh {
-    char unused;
-};

@@ -1,2 +1,0 @@
-/* Until its users have moved. */
-#include "snapshots/options.h"
