@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum {
     /* A frame's backup is usually complete one frame later, and it leaves the card then. At this
@@ -12,23 +13,33 @@ enum {
     SMALL_HISTORY_BYTES = 8 << 20,
 };
 
-/* How many of the stored frames fit beside `reserved` bytes. */
-static int count_fitting(const struct history *history, int depth, size_t reserved,
-                         size_t memory_cap)
+struct stored_output {
+    char pass[NAME_SIZE];
+    int index;
+    uint64_t version;   /* of the original */
+    struct image *copy; /* NULL if it was not kept */
+};
+
+/* The first output is the one that was on view, and always has its copy. */
+struct stored_frame {
+    struct stored_output outputs[HISTORY_MAX_OUTPUTS];
+    int count;
+};
+
+static struct stored_output *find(struct stored_frame *frame, const char *pass, int index)
 {
-    int count = 0;
-    for (size_t used = reserved; count < MIN(history->count, depth); count++) {
-        used += image_bytes(history->frames[count]);
-        if (used > memory_cap)
-            break;
-    }
-    return count;
+    for (int i = 0; i < frame->count; i++)
+        if (frame->outputs[i].index == index && strcmp(frame->outputs[i].pass, pass) == 0)
+            return &frame->outputs[i];
+    return NULL;
 }
 
 static void drop(struct history *history, int age)
 {
-    struct image **frames = history->frames;
-    image_free(&frames[age]);
+    struct stored_frame **frames = history->frames;
+    for (int i = 0; i < frames[age]->count; i++)
+        image_free(&frames[age]->outputs[i].copy);
+    free(frames[age]);
     memmove(frames + age, frames + age + 1, (--history->count - age) * sizeof *frames);
 }
 
@@ -38,65 +49,155 @@ static void keep_newest(struct history *history, int count)
         drop(history, history->count - 1);
 }
 
-/* Takes a frame one step further on its way off the card. False if it is too old to stay there, and
- * cannot be saved. */
-static bool move_out(const struct history *history, int age)
+static bool has_changed(struct stored_frame *newest, const struct history_job *job)
 {
-    struct image *frame = history->frames[age];
+    bool shares_any = false;
+    for (int i = 0; i < job->output_count; i++) {
+        const struct history_output *output = &job->outputs[i];
+        const struct stored_output *stored = find(newest, output->pass, output->index);
+        if (stored && stored->version != output->image->version)
+            return true;
+        shares_any |= stored != NULL;
+    }
+    return !shares_any;
+}
+
+static bool has_same_view(struct stored_frame *newest, const struct history_job *job)
+{
+    const struct history_output *viewed = &job->outputs[0];
+    return find(newest, viewed->pass, viewed->index) == &newest->outputs[0];
+}
+
+/* Another pass's output is left out if it is large, or would have to be read back from GL. */
+static bool fill(struct stored_frame *frame, const struct history_job *job, struct error *error)
+{
+    size_t room = job->memory_cap / 4;
+    for (; frame->count < job->output_count; frame->count++) {
+        const struct history_output *output = &job->outputs[frame->count];
+        struct stored_output *stored = &frame->outputs[frame->count];
+        text_print(stored->pass, sizeof stored->pass, "%s", output->pass);
+        stored->index = output->index;
+        stored->version = output->image->version;
+        size_t size = frame->count > 0 ? image_bytes(output->image) : 0;
+        if (frame->count > 0 && (size > room || !image_is_cheap_to_copy(output->image)))
+            continue;
+        room -= size;
+        if (!image_copy(&stored->copy, output->image, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add(struct history *history, const struct history_job *job, struct error *error)
+{
+    keep_newest(history, job->depth - 1);
+    memmove(history->frames + 1, history->frames, history->count++ * sizeof *history->frames);
+    history->frames[0] = NEW(struct stored_frame);
+    return fill(history->frames[0], job, error);
+}
+
+/* An output that did not change shares its memory with the next frame's. */
+static size_t own_bytes(const struct history *history, int age, const struct stored_output *output)
+{
+    const struct stored_output *newer =
+        age > 0 ? find(history->frames[age - 1], output->pass, output->index) : NULL;
+    bool is_shared = newer && newer->copy && newer->version == output->version;
+    return output->copy && !is_shared ? image_bytes(output->copy) : 0;
+}
+
+/* The outputs that were on view come first, and the others get the room that is left. */
+static void keep_within(struct history *history, size_t room)
+{
+    for (int age = 0; age < history->count; age++) {
+        size_t size = own_bytes(history, age, &history->frames[age]->outputs[0]);
+        if (size > room)
+            keep_newest(history, age);
+        else
+            room -= size;
+    }
+    for (int age = 0; age < history->count; age++)
+        for (int i = 1; i < history->frames[age]->count; i++) {
+            struct stored_output *output = &history->frames[age]->outputs[i];
+            size_t size = own_bytes(history, age, output);
+            if (size > room)
+                image_free(&output->copy);
+            else
+                room -= size;
+        }
+}
+
+/* Takes a copy one step further on its way off the card. False if it is too old to stay there, and
+ * cannot be saved. */
+static bool move_out(struct image *copy, int age, const struct history_job *job)
+{
     bool must_leave = age >= MOST_ON_CARD;
-    if (!image_back_up(frame))
+    if (!copy || image_bytes(copy) * job->depth <= SMALL_HISTORY_BYTES)
+        return true;
+    if (!image_back_up(copy))
         return !must_leave;
-    if (age == 0 || age == history->recalled)
+    if (age == 0 || age == job->back)
         return true;
     struct error error;
     if (must_leave)
-        return image_park(frame, &error);
-    image_try_parking(frame);
+        return image_park(copy, &error);
+    image_try_parking(copy);
     return true;
 }
 
 /* A stream with a single frame may never get another, so that one is not backed up. */
-static void move_all_out(struct history *history, int depth)
+static void move_all_out(struct history *history, const struct history_job *job)
 {
-    for (int age = history->count - 1; age >= 0 && history->count > 1; age--)
-        if (image_bytes(history->frames[age]) * depth > SMALL_HISTORY_BYTES &&
-            !move_out(history, age))
+    for (int age = history->count - 1; age >= 0 && history->count > 1; age--) {
+        struct stored_frame *frame = history->frames[age];
+        if (!move_out(frame->outputs[0].copy, age, job)) {
             drop(history, age);
+            continue;
+        }
+        for (int i = 1; i < frame->count; i++)
+            if (!move_out(frame->outputs[i].copy, age, job))
+                image_free(&frame->outputs[i].copy);
+    }
 }
 
-static bool add(struct history *history, struct image *live, struct error *error)
+bool history_store(struct history *history, const struct history_job *job, struct error *error)
 {
-    struct image *copy = NULL;
-    if (!image_copy(&copy, live, error))
-        return false;
-    memmove(history->frames + 1, history->frames, history->count++ * sizeof *history->frames);
-    history->frames[0] = copy;
-    history->newest_version = live->version;
-    return true;
-}
-
-bool history_store(struct history *history, struct image *live, int depth, size_t memory_cap,
-                   struct error *error)
-{
-    size_t size = image_bytes(live);
-    if (depth < 2 || size > memory_cap / 2) { /* there would be nothing to look back at */
+    /* With room for one frame there would be nothing to look back at. */
+    if (job->depth < 2 || image_bytes(job->outputs[0].image) > job->memory_cap / 2) {
         history_forget(history);
         return true;
     }
-    bool is_new = history->count == 0 || history->newest_version != live->version;
-    keep_newest(history, is_new ? count_fitting(history, depth - 1, size, memory_cap) : depth);
-    if (is_new && !add(history, live, error)) {
-        history_forget(history);
-        return false;
+    bool is_new = history->count == 0 || has_changed(history->frames[0], job);
+    if (is_new || !has_same_view(history->frames[0], job)) {
+        if (history->count > 0 && (!is_new || job->repeats))
+            drop(history, 0);
+        if (!add(history, job, error)) {
+            history_forget(history);
+            return false;
+        }
     }
-    move_all_out(history, depth);
+    keep_newest(history, job->depth);
+    keep_within(history, job->memory_cap);
+    move_all_out(history, job);
+    history->back = MIN(job->back, history->count - 1);
     return true;
 }
 
-struct image *history_recall(struct history *history, struct image *live, int back)
+struct image *history_recall(const struct history *history, struct history_output output,
+                             struct error *error)
 {
-    history->recalled = MIN(back, history->count - 1);
-    return history->recalled > 0 ? history->frames[history->recalled] : live;
+    if (history->back == 0)
+        return output.image;
+    struct stored_frame *frame = history->frames[history->back];
+    const struct stored_output *stored = find(frame, output.pass, output.index);
+    if (!stored && output.index == 0)
+        stored = &frame->outputs[0];
+    if (stored && stored->copy)
+        return stored->copy;
+    error_set(error, ERROR_NOT_FOUND,
+              "%s was not on view %d frames ago, and was too costly to store as well; go back to "
+              "the newest frame to see it",
+              output.pass, history->back);
+    return NULL;
 }
 
 void history_unpin(struct history *history)
@@ -107,13 +208,17 @@ void history_unpin(struct history *history)
 void history_forget(struct history *history)
 {
     keep_newest(history, 0);
+    history->back = 0;
 }
 
 bool history_park(struct history *history, struct error *error)
 {
     for (int age = 0; age < history->count; age++)
-        if (!image_park(history->frames[age], error))
-            return false;
+        for (int i = 0; i < history->frames[age]->count; i++) {
+            struct image *copy = history->frames[age]->outputs[i].copy;
+            if (copy && !image_park(copy, error))
+                return false;
+        }
     return !history->pinned || image_park(history->pinned, error);
 }
 

@@ -1,29 +1,46 @@
-/* A stream's recent frames, and the one that is pinned. On a GPU only the newest few, the one on
- * show and the pinned one stay on the card. The others are parked in host memory. */
+/* A stream's recent frames, and the one that is pinned. A stored frame has the output that was on
+ * view, and those of the other passes as far as they are cheap to keep. On a GPU only the newest
+ * few frames, the one on show and the pinned one stay on the card. The others are parked in host
+ * memory.
+ */
 #pragma once
 
 #include "gpu/image.h"
 
-enum { HISTORY_MAX_DEPTH = 256 };
+enum { HISTORY_MAX_DEPTH = 256, HISTORY_MAX_OUTPUTS = 64 };
 
 /* All zeros is an empty one. For the render thread. */
 struct history {
-    struct image *frames[HISTORY_MAX_DEPTH]; /* the newest first */
+    struct stored_frame *frames[HISTORY_MAX_DEPTH]; /* the newest first */
     int count;
-    uint64_t newest_version; /* of the image that was stored last */
-    int recalled;            /* how far back the frame on show is */
+    int back; /* how far back the frame on show is; 0 for the live one */
     struct image *pinned;
 };
 
-/* Queues storing a copy, unless this version is stored already, and drops the oldest frames beyond
- * `depth` and `memory_cap` bytes. Frames that come faster than they can leave the card are thinned
- * out. */
-bool history_store(struct history *history, struct image *live, int depth, size_t memory_cap,
-                   struct error *error);
+/* One output of one pass, as it is now. */
+struct history_output {
+    const char *pass;
+    int index;
+    struct image *image;
+};
 
-/* The frame `back` before the live one, or the oldest if there are not that many. It is good until
- * the next history_store(). */
-struct image *history_recall(struct history *history, struct image *live, int back);
+struct history_job {
+    struct history_output outputs[HISTORY_MAX_OUTPUTS]; /* the one on view first */
+    int output_count;
+    bool repeats; /* it is the newest frame over again, so it takes that one's place */
+    int depth, back;
+    size_t memory_cap;
+};
+
+/* Queues storing copies of the outputs, as a new frame if any has changed. The oldest frames go,
+ * beyond `depth` and `memory_cap` bytes. Frames that come faster than they can leave the card are
+ * thinned out. It then looks `back` frames back, or at the oldest if there are not that many. */
+bool history_store(struct history *history, const struct history_job *job, struct error *error);
+
+/* That output as it was in the frame on show, until the next history_store(). For a pass that did
+ * not run then, it is what was on view. Fails with ERROR_NOT_FOUND if the output was not kept. */
+struct image *history_recall(const struct history *history, struct history_output output,
+                             struct error *error);
 
 void history_unpin(struct history *history);
 

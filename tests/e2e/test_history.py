@@ -83,3 +83,31 @@ def test_a_kernels_frames_are_stored(serve, tmp_path):
     stepped = [after("time.step", True) for _ in range(4)]
     assert np.diff(stepped).tolist() == [1, 1, 1]
     assert [after("history.back", back) for back in (3, 2, 1, 0)] == stepped
+
+
+def test_a_pin_can_be_removed(start):
+    post, look = start()
+    post(FRAMES[0])
+    look(pin=True, compare="difference")
+    post(FRAMES[1])
+    assert_same(look("frame.png", unpin=True), FRAMES[1])
+
+
+def test_every_pass_is_seen_and_saved_as_it_was_then(serve, tmp_path):
+    header = '/*{"FORMAT": "r32f", "SIZE": [1, 1]}*/\n'
+    for name, factor in [("k", 1), ("ten", 10)]:
+        code = (
+            f"float4 pixel(int x, int y) {{ return make_float4({factor} * FRAMEINDEX, 0, 0, 1); }}"
+        )
+        (tmp_path / f"{name}.cu").write_text(header + code)
+    server = serve("k.cu", "--then", "ten.cu", "--set", "time.paused=true")
+
+    def after(update, query=""):
+        server.json("api/streams/k/params", update)
+        return server.frame("k", "frame.npy" + query).item()
+
+    server.frame("k")
+    newest = [after({"time.step": True}, "?pass=k") for _ in range(4)][-1]
+    assert after({"history.back": 2}) == after({}, "?pass=ten") == 10 * (newest - 2)
+    assert after({}, "?pass=k") == after({"view.pass": "k"}) == newest - 2
+    assert after({"history.back": 0}) == newest
