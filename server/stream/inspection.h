@@ -12,9 +12,9 @@ struct inspected {
     struct gpu *gpu;
     uint32_t revision;
     struct image *image;
-    bool is_displayed;      /* `image` is the viewed pass's */
-    bool is_stored;         /* the viewer looks back, so only the displayed image is of that time */
-    struct display_job job; /* for `image`, at the size of the live picture */
+    bool is_displayed;       /* `image` is the viewed pass's */
+    bool is_stored;          /* the viewer looks back, so `frame` is newer than `image` */
+    struct display_job job;  /* for `image`, at the size of the live picture */
     struct display *display; /* the live one. Offline the stream leaves it to the caller */
     struct image *picture;   /* the live one, or NULL */
     struct frame *frame;     /* that `image` was made from, or else the first source's, or NULL */

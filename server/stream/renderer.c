@@ -104,27 +104,50 @@ static void fit_display(struct renderer *renderer)
             param_fit_value(&display_params[i], &params[i], &renderer->settings.display[i]);
 }
 
-static void skip_repeated_frame(struct renderer *renderer, struct render_options options)
+static bool is_repeated_frame(struct renderer *renderer, struct render_options options)
 {
     const struct frame *frame = chain_source_frame(renderer->chain, 0);
     if (!frame)
-        return;
-    if (options.has_ended && renderer->chain->took_news && frame->step == renderer->stored_step)
-        renderer->history.newest_version = renderer->live->version;
+        return false;
+    bool repeats =
+        options.has_ended && renderer->chain->took_news && frame->step == renderer->stored_step;
     renderer->stored_step = frame->step;
+    return repeats;
+}
+
+static struct history_output output_at(const struct chain *chain, struct wire wire)
+{
+    const struct node *node = &chain->nodes[wire.node];
+    return (struct history_output){node->name, wire.output, node->instance->outputs[wire.output]};
+}
+
+/* The output on view, and then the first of each other pass. */
+static void list_outputs(const struct renderer *renderer, struct history_job *job)
+{
+    const struct chain *chain = renderer->chain;
+    job->outputs[job->output_count++] = output_at(chain, renderer->viewed);
+    for (int node = 0; node < chain->count && job->output_count < HISTORY_MAX_OUTPUTS; node++) {
+        struct history_output output = output_at(chain, (struct wire){node, 0});
+        if (chain->nodes[node].is_active && output.image && output.image != renderer->live)
+            job->outputs[job->output_count++] = output;
+    }
 }
 
 bool renderer_store(struct renderer *renderer, struct render_options options, struct error *error)
 {
     const struct settings *settings = &renderer->settings;
     struct history *history = &renderer->history;
-    struct image *live = renderer->live;
-    bool needs_history = !renderer->timeline.is_fixed || settings->history_back > 0;
-    skip_repeated_frame(renderer, options);
-    if (needs_history &&
-        !history_store(history, live, settings->history_depth, renderer->history_memory, error))
+    struct history_job job = {.repeats = is_repeated_frame(renderer, options),
+                              .depth = settings->history_depth,
+                              .back = settings->history_back,
+                              .memory_cap = renderer->history_memory};
+    if (renderer->timeline.is_fixed && job.back == 0)
+        job.depth = 0;
+    list_outputs(renderer, &job);
+    struct image *data =
+        history_store(history, &job, error) ? history_recall(history, job.outputs[0], error) : NULL;
+    if (!data)
         return false;
-    struct image *data = history_recall(history, live, settings->history_back);
     if (settings->unpins)
         history_unpin(history);
     if (settings->pins && !image_copy(&history->pinned, data, error))
@@ -195,7 +218,9 @@ bool renderer_inspect(struct renderer *renderer, const char *output, struct insp
     wire = chain_route(chain, wire);
     bool is_displayed =
         wire.node == renderer->viewed.node && wire.output == renderer->viewed.output;
-    struct image *image = is_displayed ? renderer->data : image_at(chain, wire, error);
+    struct image *image = image_at(chain, wire, error)
+                              ? history_recall(&renderer->history, output_at(chain, wire), error)
+                              : NULL;
     if (!image)
         return false;
     *inspected = (struct inspected){
