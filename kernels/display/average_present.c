@@ -1,10 +1,9 @@
-#include "kernels/display/field.h"
 #include "kernels/display/resample.h"
 
 /* A running mean keeps a constant exact, and small detail on a large offset. */
 INLINE void average_present(const struct resample_args *args, int x, int y)
 {
-    const struct plane *from = &args->from, *to = &args->to;
+    const struct plane *from = &args->from.plane, *to = &args->to;
     struct footprint across = footprint_of(args->x, x, from->shape.width);
     struct footprint down = footprint_of(args->y, y, from->shape.height);
     float mean = 0, total = 0;

@@ -4,12 +4,12 @@
 INLINE void add_pairs(const struct resample_args *args, struct span *sum, int half, int x, int y)
 {
     struct span span;
-    span_load(&span, &args->from, x, y);
+    span_load(&span, &args->from.plane, x, y);
     if (args->multiplies_by_alpha)
         multiply_by_alpha(&span);
     UNROLLED
     for (int c = 0; c < 4; c++)
-        if (c < args->from.shape.channels)
+        if (c < args->from.plane.shape.channels)
             for (int i = 0; i < SPAN / 2; i++)
                 sum->channel[c][half * SPAN / 2 + i] +=
                     0.25f * span.channel[c][2 * i] + 0.25f * span.channel[c][2 * i + 1];

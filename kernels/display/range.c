@@ -83,11 +83,15 @@ INLINE void scan_rows(const struct range_args *args, int group, struct extremes 
     }
 }
 
+/* Every group is drawn alike, so this many give the medians. Ranking them takes the square. */
+enum { BODY_GROUPS = 64 };
+
 /* The medians of the extremes of those groups that are not flat. Empty if most groups are. */
 INLINE struct interval find_body(const struct interval *sampled, int groups)
 {
-    TEAM_SHARED float low[RANGE_MAX_GROUPS], high[RANGE_MAX_GROUPS];
-    TEAM_FOR (group, 0, RANGE_MAX_GROUPS) {
+    TEAM_SHARED float low[BODY_GROUPS], high[BODY_GROUPS];
+    groups = clamp_int(groups, 1, BODY_GROUPS);
+    TEAM_FOR (group, 0, BODY_GROUPS) {
         struct interval own =
             group < groups && has_width(sampled[group]) ? sampled[group] : nothing();
         low[group] = own.low, high[group] = own.high;
@@ -96,7 +100,7 @@ INLINE struct interval find_body(const struct interval *sampled, int groups)
     struct interval inner = nothing(); /* the least `high` and greatest `low` in the outer halves */
     TEAM_FOR (group, 0, groups) {
         int lively = 0, below = 0, above = 0;
-        for (int other = 0; other < RANGE_MAX_GROUPS; other++) {
+        for (int other = 0; other < BODY_GROUPS; other++) {
             lively += high[other] > low[other];
             below += low[other] < low[group];
             above += high[other] > high[group];

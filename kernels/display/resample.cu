@@ -3,17 +3,17 @@
 
 INLINE void nearest(const struct resample_args *args, int x, int y)
 {
-    vec4 value = plane_load(&args->from, centre_of(args->x, x, args->from.shape.width),
-                            centre_of(args->y, y, args->from.shape.height));
+    vec4 value = plane_load(&args->from.plane, centre_of(args->x, x, args->from.plane.shape.width),
+                            centre_of(args->y, y, args->from.plane.shape.height));
     plane_store(&args->to, args->x.first + x, args->y.first + y, value);
 }
 
 PIXEL_KERNEL(nearest, struct resample_args)
 
-INLINE vec4 load_weighted(const struct plane *from, int x, int y, bool multiplies_by_alpha)
+INLINE vec4 load_weighted(const struct field *from, int x, int y, bool multiplies_by_alpha)
 {
-    vec4 value = plane_load(from, x, y);
-    if (from->shape.channels < 4 || !multiplies_by_alpha)
+    vec4 value = field_load_pixel(from, x, y);
+    if (from->plane.shape.channels < 4 || !multiplies_by_alpha)
         return value;
     float alpha = clamp_float(value[3], 0, 1);
     value[3] = 1;
@@ -23,10 +23,11 @@ INLINE vec4 load_weighted(const struct plane *from, int x, int y, bool multiplie
 /* Summing departures from the first sample keeps a constant exact, and small detail on a large
  * offset. */
 INLINE void find_mean(const struct resample_args *args, struct footprint across,
-                      struct footprint down, vec4 *mean, int channels, enum sample_type type)
+                      struct footprint down, vec4 *mean, int planes, int channels,
+                      enum sample_type type)
 {
-    struct plane from = args->from;
-    from.shape.channels = channels, from.shape.type = type;
+    struct field from = args->from;
+    from.plane_count = planes, from.plane.shape.channels = channels, from.plane.shape.type = type;
     int left = across.begin >> WEIGHT_BITS, top = down.begin >> WEIGHT_BITS;
     float share = 1 / ((float)(across.end - across.begin) * (float)(down.end - down.begin));
     vec4 first = load_weighted(&from, left, top, args->multiplies_by_alpha);
@@ -42,10 +43,16 @@ INLINE void find_mean(const struct resample_args *args, struct footprint across,
 
 INLINE void average(const struct resample_args *args, int x, int y)
 {
-    struct footprint across = footprint_of(args->x, x, args->from.shape.width);
-    struct footprint down = footprint_of(args->y, y, args->from.shape.height);
+    struct footprint across = footprint_of(args->x, x, args->from.plane.shape.width);
+    struct footprint down = footprint_of(args->y, y, args->from.plane.shape.height);
     vec4 mean;
-    WITH_FORMAT(args->from.shape, find_mean, args, across, down, &mean);
+    struct shape shape = args->from.plane.shape;
+    if (args->from.plane_count == 1)
+        WITH_FORMAT(shape, find_mean, args, across, down, &mean, 1);
+    else if (args->from.plane_count == 3 && shape.type == SAMPLE_F32)
+        find_mean(args, across, down, &mean, 3, 1, SAMPLE_F32);
+    else
+        find_mean(args, across, down, &mean, args->from.plane_count, 1, shape.type);
     if (args->divides_by_alpha && mean[3] > 0)
         mean = mean / vec4_of(mean[3], mean[3], mean[3], 1);
     plane_store(&args->to, args->x.first + x, args->y.first + y, mean);

@@ -2,7 +2,7 @@
  * where it is transparency, and one sample that is not finite makes its mean so. */
 #pragma once
 
-#include "kernels/span.h"
+#include "kernels/display/field.h"
 
 /* Positions are in fixed point, so that both back ends pick the same pixels. */
 enum { POSITION_BITS = 32 };
@@ -15,7 +15,8 @@ struct resample_axis {
 };
 
 struct resample_args {
-    struct plane from, to;
+    struct field from; /* only average_kernel reads more than its first plane */
+    struct plane to;
     struct resample_axis x, y;
     bool multiplies_by_alpha, divides_by_alpha;
 };
@@ -23,7 +24,8 @@ struct resample_args {
 /* Copies the pixel under each centre. The planes have one format. */
 extern const struct kernel nearest_kernel;
 
-/* The mean of the area that each pixel covers, which is at most AVERAGE_MAX_STEP wide. */
+/* The mean of the area that each pixel covers, which is at most AVERAGE_MAX_STEP wide. Several
+ * planes come out interleaved. */
 extern const struct kernel average_kernel;
 
 /* The same for one channel of floats in linear memory, leaving out those that are no data. */

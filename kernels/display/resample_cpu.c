@@ -13,15 +13,16 @@ INLINE void copy_pixels(unsigned char *to, const unsigned char *from, const int 
 static void nearest_rows(const void *shared, int width, int first, int end)
 {
     const struct resample_args *args = shared;
-    struct shape shape = args->from.shape;
+    struct shape shape = args->from.plane.shape;
     for (int x = 0; x < width; x += SPAN) {
         int columns[SPAN], count = clamp_int(width - x, 0, SPAN);
         for (int i = 0; i < count; i++)
             columns[i] = centre_of(args->x, x + i, shape.width);
         for (int y = first; y < end; y++)
-            WITH_FORMAT(
-                shape, copy_pixels, plane_address(&args->to, args->x.first + x, args->y.first + y),
-                plane_address(&args->from, 0, centre_of(args->y, y, shape.height)), columns, count);
+            WITH_FORMAT(shape, copy_pixels,
+                        plane_address(&args->to, args->x.first + x, args->y.first + y),
+                        plane_address(&args->from.plane, 0, centre_of(args->y, y, shape.height)),
+                        columns, count);
     }
 }
 
@@ -47,7 +48,7 @@ struct strip {
 
 INLINE void plan_strip(struct strip *strip, const struct resample_args *args, int x)
 {
-    int size = args->from.shape.width;
+    int size = args->from.plane.shape.width;
     strip->left = footprint_of(args->x, x, size).begin >> WEIGHT_BITS;
     strip->taps = 1;
     for (int i = 0; i < SPAN; i++) {
@@ -72,10 +73,13 @@ INLINE void average_down(struct strip *strip, const struct resample_args *args,
         for (int x = 0; x < strip->width; x += SPAN) {
             struct span span;
             int count = args->multiplies_by_alpha ? SPAN : clamp_int(strip->width - x, 0, SPAN);
-            span_load_part(&span, &args->from, strip->left + x, y, count, EDGE_REPEAT);
+            if (args->from.plane_count > 1)
+                field_load_planes(&span, &args->from, strip->left + x, y);
+            else
+                span_load_part(&span, &args->from.plane, strip->left + x, y, count, EDGE_REPEAT);
             if (args->multiplies_by_alpha)
                 multiply_by_alpha(&span);
-            for (int c = 0; c < args->from.shape.channels; c++) {
+            for (int c = 0; c < field_channels(&args->from); c++) {
                 float *mean = strip->down[c] + x;
                 for (int i = 0; i < count; i++)
                     mean[i] = y == top ? span.channel[c][i]
@@ -88,7 +92,7 @@ INLINE void average_down(struct strip *strip, const struct resample_args *args,
 INLINE void average_across(const struct strip *strip, const struct resample_args *args,
                            struct span *span)
 {
-    for (int c = 0; c < args->from.shape.channels; c++) {
+    for (int c = 0; c < field_channels(&args->from); c++) {
         float *mean = span->channel[c];
         for (int i = 0; i < SPAN; i++)
             mean[i] = strip->down[c][strip->column[0][i]];
@@ -96,7 +100,7 @@ INLINE void average_across(const struct strip *strip, const struct resample_args
             for (int i = 0; i < SPAN; i++)
                 mean[i] += strip->share[tap][i] * (strip->down[c][strip->column[tap][i]] - mean[i]);
     }
-    if (args->divides_by_alpha && args->from.shape.channels == 4)
+    if (args->divides_by_alpha && args->from.plane.shape.channels == 4)
         for (int c = 0; c < 3; c++)
             for (int i = 0; i < SPAN; i++)
                 span->channel[c][i] /= span->channel[3][i] > 0 ? span->channel[3][i] : 1;
@@ -110,7 +114,7 @@ VECTORISED static void average_rows(const void *shared, int width, int first, in
     for (int x = 0; x < width; x += SPAN) {
         plan_strip(&strip, &args, x);
         for (int y = first; y < end; y++) {
-            average_down(&strip, &args, footprint_of(args.y, y, args.from.shape.height));
+            average_down(&strip, &args, footprint_of(args.y, y, args.from.plane.shape.height));
             average_across(&strip, &args, &span);
             span_store(&span, &args.to, args.x.first + x, args.y.first + y);
         }

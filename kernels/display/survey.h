@@ -100,12 +100,13 @@ struct spot {
 };
 
 /* Cuts the pixels, row after row, into `count` runs, and picks some pixel of the one at `index`.
- * A regular lattice would miss regular patterns. */
+ * A regular lattice would miss regular patterns. There are at most 65,536 runs. */
 INLINE struct spot survey_spot(unsigned width, unsigned height, unsigned index, unsigned count)
 {
-    unsigned long long pixels = (unsigned long long)width * height;
-    unsigned pixel = (unsigned)(index * pixels / count);
-    unsigned run = (unsigned)((index + 1) * pixels / count) - pixel;
+    /* index * pixels / count, in 32 bits: the GPU divides longer numbers slowly. */
+    unsigned whole = width * height / count, rest = width * height % count;
+    unsigned pixel = index * whole + index * rest / count;
+    unsigned run = whole + (index * rest % count + rest >= count);
     pixel += (unsigned)((unsigned long long)survey_hash(index) * run >> 32);
     struct spot spot = {(int)(pixel % width), (int)(pixel / width)};
     return spot;

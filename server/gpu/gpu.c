@@ -222,6 +222,8 @@ struct blob *gpu_download(struct gpu *gpu, struct blob *memory, struct error *er
 
 void gpu_buffer_free(struct gpu *gpu, struct gpu_buffer *buffer)
 {
+    if (!buffer->memory)
+        return;
     blob_unref(buffer->memory);
     gpu_memory_return(gpu, buffer->size);
     *buffer = (struct gpu_buffer){0};

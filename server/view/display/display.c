@@ -10,19 +10,20 @@ struct display *display_create(struct gpu *gpu)
     return display;
 }
 
-/* Frees what one side has kept, from this layer on. */
-static void release_side(struct display *display, enum side side, int first_layer)
+/* Frees what one side has kept for any further layers. */
+static void use_layers(struct display *display, enum side side, int count)
 {
-    for (int i = first_layer; i < COMPOSITE_MAX_CHANNELS; i++) {
+    for (int i = count; i < display->layers_in_use[side]; i++) {
         converter_release(&display->layers[i].converters[side], display->gpu);
         scaler_release(&display->layers[i].scalers[side]);
     }
+    display->layers_in_use[side] = count;
 }
 
 void display_park(struct display *display)
 {
-    release_side(display, SIDE_DATA, 0);
-    release_side(display, SIDE_PINNED, 0);
+    use_layers(display, SIDE_DATA, 0);
+    use_layers(display, SIDE_PINNED, 0);
     image_free(&display->picture);
     gpu_buffer_free(display->gpu, &display->colours);
 }
@@ -103,8 +104,8 @@ bool display_submit(struct display *display, const struct display_job *job,
     display->has_look = display->has_histogram = false;
     struct painting painting = {display, job, look_choose(job), framing_choose(job)};
     int layers = count_ranged_layers(&painting.look);
-    release_side(display, SIDE_DATA, layers);
-    release_side(display, SIDE_PINNED, job->pinned && job->comparison == COMPARE_WIPE ? layers : 0);
+    use_layers(display, SIDE_DATA, layers);
+    use_layers(display, SIDE_PINNED, job->pinned && job->comparison == COMPARE_WIPE ? layers : 0);
     bool paints = !is_picture_already(&painting);
     if (((paints || job->wants_histogram) && !open_sources(&painting, error)) ||
         (paints && !painting_paint(&painting, error)) ||

@@ -43,13 +43,18 @@ static bool run_step(struct gpu *gpu, struct step step, struct field *field, str
                      struct error *error)
 {
     struct field from = *field;
-    for (int c = 0; c < from.plane_count; c++)
+    if (step.kernel == &average_kernel) {
+        step.shape.channels = field_channels(&from);
+        field->plane_count = 1;
+    }
+    for (int c = 0; c < field->plane_count; c++)
         if (!image_reserve(gpu, &results[c], step.shape, error))
             return false;
     if (!take_planes(field, results, ACCESS_WRITE, error))
         return false;
-    for (int c = 0; c < from.plane_count; c++) {
-        step.args.from = field_plane(&from, c);
+    for (int c = 0; c < field->plane_count; c++) {
+        step.args.from = from;
+        step.args.from.plane = field_plane(&from, c);
         step.args.to = field_plane(field, c);
         if (!gpu_launch(gpu, step.kernel, &step.args, step.width, step.height, error))
             return false;

@@ -17,6 +17,7 @@ struct layer_state {
 struct display {
     struct gpu *gpu;
     struct layer_state layers[COMPOSITE_MAX_CHANNELS];
+    int layers_in_use[SIDE_COUNT];
     struct image *picture;
     struct gpu_buffer colours;
     enum colormap colormap; /* the one in `colours` */
