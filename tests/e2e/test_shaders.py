@@ -256,3 +256,14 @@ def test_shaders_and_kernels_include_alike(render, write, tmp_path, name):
         "test.cu": "__device__ float4 pixel(int x, int y) { return {one + TWO, 0, 0, 0}; }",
     }[name]
     assert render(write(code, name, FORMAT="r32f"), "--size", "1x1") == 3
+
+
+@pytest.mark.parametrize("name", ["test.frag", "test.cu"])
+def test_a_users_pass_keeps_the_proportions_of_its_input(host, package, write, tmp_path, name):
+    code = {
+        "test.frag": "void main() { gl_FragColor = IMG_THIS_PIXEL(inputImage); }",
+        "test.cu": "__device__ float4 pixel(int x, int y) { return IMG_PIXEL(inputImage, x, y); }",
+    }[name]
+    with package.Stream("s", then=[str(tmp_path / write(code, name))]) as view:
+        view.show(np.zeros((6, 8), "u1"), spacing=(2, 1))
+    assert host.frame("s", "frame.png").shape[:2] == (12, 8)

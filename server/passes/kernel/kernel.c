@@ -4,6 +4,7 @@
 #include "passes/kernel/module.h"
 #include "passes/kernel/source.h"
 #include "passes/passes.h"
+#include "passes/placement.h"
 #include "view/layers/grid.h"
 
 enum { DEFAULT_GRID_SIDE = 256 };
@@ -79,6 +80,7 @@ static bool kernel_run(struct pass *pass, const struct pass_run *run, struct err
         !image_plane(run->outputs[0], ACCESS_WRITE, &output, error))
         return false;
     run->outputs[0]->meaning = output_meaning(layout, shape, run->inputs[0]);
+    image_keep_placement(run->outputs[0], run->inputs[0]);
     return compute(pass, run, &output, error);
 }
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "passes/header.h"
 #include "passes/passes.h"
+#include "passes/placement.h"
 #include "passes/shader/compile.h"
 
 struct shader {
@@ -71,8 +72,9 @@ static bool run_shader(struct pass *pass, const struct pass_run *run, struct err
     for (int step = 0; step < shader->steps.count; step++)
         if (!run_step(shader, run, step, error))
             return false;
-    run->outputs[0]->meaning =
-        output_meaning(run->shape, pass->input_count ? run->inputs[0] : NULL);
+    const struct image *input = pass->input_count ? run->inputs[0] : NULL;
+    run->outputs[0]->meaning = output_meaning(run->shape, input);
+    image_keep_placement(run->outputs[0], input);
     return true;
 }
 
