@@ -67,13 +67,21 @@ void feedback_drop_events(struct feedback *feedback, int count)
 static void note_pointer(void *context, const double at[2], bool is_pressed,
                          const struct pointer_space *space)
 {
+    static const struct pointer_space nothing;
     struct feedback *feedback = lock(context);
-    if (pointer_track(&feedback->pointer, at, is_pressed, space)) {
+    if (pointer_track(&feedback->pointer, at, is_pressed,
+                      feedback->has_picture ? space : &nothing)) {
         if (feedback->event_count == FEEDBACK_MOST_EVENTS)
             feedback_drop_events(feedback, 1);
         feedback->events[feedback->event_count++] = feedback->pointer.last;
     }
     wake_and_unlock(feedback);
+}
+
+void feedback_follow_pointer(struct feedback *feedback)
+{
+    lock(feedback)->has_picture = true;
+    pthread_mutex_unlock(&feedback->lock);
 }
 
 static void note_notice(void *context, const char *text)

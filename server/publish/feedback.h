@@ -16,6 +16,7 @@ struct feedback {
     bool is_awaiting;   /* the reply to feedback_await() has not come */
     struct error error; /* of that reply */
     json_t *notices;    /* an array of strings */
+    bool has_picture;   /* of this run. Until then the pointer is over an earlier run's array */
     struct pointer_tracker pointer;
     struct wire_event events[FEEDBACK_MOST_EVENTS]; /* the newest */
     int event_count;
@@ -33,6 +34,9 @@ struct run_listener feedback_listener(struct feedback *feedback);
 
 /* Sets `is_awaiting` until the reply has been sent. */
 struct reply feedback_await(struct feedback *feedback);
+
+/* The run has shown a frame, so the pointer's events are meant for it. */
+void feedback_follow_pointer(struct feedback *feedback);
 
 /* With the lock held. */
 void feedback_drop_events(struct feedback *feedback, int count);

@@ -91,6 +91,7 @@ static struct frame *open_frame(const struct wire_frame *wire, const struct mapp
 static void draw_first_frame(struct session *session)
 {
     session->has_shown = true;
+    feedback_follow_pointer(session->feedback);
     session->state.flags |= WIRE_DRAWING_FIRST_FRAME;
     stream_await_frame(session->stream, feedback_await(session->feedback));
 }

@@ -108,7 +108,7 @@ def test_pil_images_lists_and_lazy_arrays(shown):
     assert_array_equal(shown(Image.fromarray(FIELD)), FIELD)
     paletted = Image.fromarray(RGB).quantize(7)
     assert_array_equal(shown(paletted), paletted.convert("RGB"))
-    assert_array_equal(shown(Image.fromarray(FIELD > 0)), FIELD > 0)
+    assert_array_equal(shown(Image.fromarray(FIELD > 0)), 255 * (FIELD > 0))
     assert_array_equal(shown(type("Lazy", (), {"__array__": lambda self: FIELD})()), FIELD)
     assert_array_equal(shown([FIELD, -FIELD], "data.npy"), [FIELD, -FIELD])
 

@@ -189,6 +189,16 @@ def test_pointer_events_fit_an_array_that_has_shrunk(host, view, eventually):
     assert eventually(view.events) == [("down", 7, 3, True)]
 
 
+def test_a_click_on_an_earlier_runs_picture_is_no_event(host, package, view):
+    view.show(FIELD)
+    view.close()
+    with package.Stream("x") as again:
+        for is_pressed in True, False:
+            host.json(PARAMS, {"input.pointer": [30, 20], "input.pressed": is_pressed})
+        again.set({})
+        assert again.events() == []
+
+
 def test_a_pause_ends_with_its_run(host, package, view, eventually):
     host.json(PARAMS, {"time.paused": True})
     eventually(lambda: view.paused)

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple, Optional
 
 # PIL's other modes have values that mean nothing without it, such as a palette's indices.
-PLAIN_PIL_MODES = {"1", "L", "I", "I;16", "I;16L", "I;16B", "I;16N", "F", "RGB", "RGBA"}
+PLAIN_PIL_MODES = {"L", "I", "I;16", "I;16L", "I;16B", "I;16N", "F", "RGB", "RGBA"}
 
 AXIS_NAMES = {
     "W": ["x", "lon", "longitude", "width", "column", "col"],
@@ -94,7 +94,9 @@ def from_masked(x: Any, missing: Any) -> Picture:
 
 def from_pil(image: Any, missing: Any) -> Picture:
     is_keyed = "transparency" in image.info and image.mode in ("P", "RGB")
-    if is_keyed or image.mode not in PLAIN_PIL_MODES:
+    if image.mode == "1":  # its booleans are bytes of 255, which NumPy does not expect
+        image = image.convert("L")
+    elif is_keyed or image.mode not in PLAIN_PIL_MODES:
         image = image.convert("RGBA" if is_keyed or image.mode[-1] in "Aa" else "RGB")
     return Picture(image, format={"RGB": "rgb", "RGBA": "rgba"}.get(image.mode), missing=missing)
 

@@ -10,13 +10,23 @@ import html
 import json
 import os
 import secrets
+import time
 import urllib.parse
 import urllib.request
 from typing import Optional
 
 SNAPSHOT_SIDE = 1024
+# An older output keeps its picture, unless this tab has the token already. It is far longer than a
+# ticket lasts, since the browser's clock may differ from ours.
+STALE_SECONDS = 900
 SCRIPT = """
-(async ({ id, port, base, tail, prefix }) => {
+(async ({ id, port, base, tail, prefix, staleAt }) => {
+  const output = document.getElementById(id);
+  const mark = `farglass-live-${port}`;
+  if (staleAt && Date.now() > staleAt && !sessionStorage.getItem(mark)) {
+    output.querySelector(":scope > p:last-child").textContent = "Run the cell again to go live.";
+    return;
+  }
   const config = JSON.parse(document.getElementById("jupyter-config-data")?.textContent ?? "{}");
   const proxied = `${config.baseUrl ?? document.body.dataset.baseUrl ?? prefix}proxy/${port}/`;
   const answers = (url, options, isGood) =>
@@ -29,7 +39,8 @@ SCRIPT = """
   const frame = Object.assign(document.createElement("iframe"), { src: root + tail });
   Object.assign(frame, { title: "Farglass", allow: "fullscreen" });
   frame.style.cssText = "width: 100%; height: 560px; border: 0";
-  document.getElementById(id).replaceChildren(frame);
+  output.replaceChildren(frame);
+  if (staleAt) sessionStorage.setItem(mark, "yes");
 })
 """
 
@@ -72,6 +83,7 @@ def write_html(address: Optional[str]) -> str:
         "port": url.port,
         "base": base,
         "tail": f"?{url.query}{ticket_fragment(base, token)}",
+        "staleAt": (time.time() + STALE_SECONDS) * 1000 if token else None,
         "prefix": os.environ.get("JUPYTERHUB_SERVICE_PREFIX", "/"),
     }
     arguments = json.dumps(settings).replace("<", "\\u003c")

@@ -137,8 +137,9 @@ class Stream:
         colours = None if color is None else describe(color)
         packed = colours.packed if colours else None
         check(library.farglass_points_v2(self._handle, positions.packed, packed), ArrayError)
-        if positions.must_be_kept or (colours and colours.must_be_kept):
-            self._keep((positions, colours))
+        must_be_kept = positions.must_be_kept or (colours and colours.must_be_kept)
+        if must_be_kept or self._kept:
+            self._keep((positions, colours) if must_be_kept else None)
 
     def _keep(self, owner: object) -> None:
         progress = library.farglass_get_progress(self._handle)
