@@ -1,9 +1,12 @@
 /* The engine's list of streams: how they are named, added and removed. */
 #include <string.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "base/memory.h"
 #include "stream/engine_private.h"
+
+#define MOST_ENDED_BYTES ((size_t)16 << 30)
 
 struct stream *engine_find_name(const struct engine *engine, const char *name)
 {
@@ -121,21 +124,55 @@ void engine_close_removed(struct engine *engine)
     }
 }
 
+/* The streams whose programs have ended. */
+struct ended {
+    struct stream *oldest;
+    int count;
+    size_t bytes; /* of their last frames */
+};
+
+/* With the lock held. */
+static struct ended find_ended(const struct engine *engine)
+{
+    struct ended ended = {0};
+    int64_t oldest_at = INT64_MAX;
+    for (int i = 0; i < engine->stream_count; i++) {
+        struct stream *stream = engine->streams[i];
+        pthread_mutex_lock(&stream->lock);
+        int64_t at = stream->shared.run.ended_at;
+        const struct blob *kept = stream->shared.kept.bytes;
+        ended.count += at != 0;
+        ended.bytes += at && kept ? kept->size : 0;
+        pthread_mutex_unlock(&stream->lock);
+        if (at && at < oldest_at) {
+            ended.oldest = stream;
+            oldest_at = at;
+        }
+    }
+    return ended;
+}
+
+/* With the lock held. The server shares its memory with the job, which must not run out of it for
+ * the sake of old frames. */
+static void limit_ended_bytes(struct engine *engine)
+{
+    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    size_t limit = MIN(memory / 4, MOST_ENDED_BYTES);
+    for (struct ended ended; (ended = find_ended(engine)).count > 1 && ended.bytes > limit;) {
+        log_info("removed %s, which ended longest ago, to keep ended streams within %zu MiB",
+                 ended.oldest->name, limit >> 20);
+        remove_stream(engine, ended.oldest);
+    }
+}
+
 /* With the lock held. */
 static bool make_room(struct engine *engine, struct error *error)
 {
     int limit = engine->host.options.max_streams;
-    struct stream *oldest = NULL;
-    int64_t oldest_at = INT64_MAX;
+    limit_ended_bytes(engine);
     if (engine->stream_count < limit)
         return true;
-    for (int i = 0; i < engine->stream_count; i++) {
-        int64_t at = ended_at(engine->streams[i]);
-        if (at && at < oldest_at) {
-            oldest = engine->streams[i];
-            oldest_at = at;
-        }
-    }
+    struct stream *oldest = find_ended(engine).oldest;
     if (!oldest)
         return FAIL(error, ERROR_LIMIT,
                     "there are %d streams already; remove one, or raise --max-streams", limit);
@@ -216,60 +253,4 @@ struct stream *run_begin(struct engine *engine, const struct run_plan *plan, str
     }
     pthread_mutex_unlock(&engine->lock);
     return stream;
-}
-
-static struct pass *restore_source(enum feed feed, struct blob *kept, run_restorer *restore,
-                                   struct error *error)
-{
-    if (feed == FEED_POSTS)
-        return engine_restore_posted(kept, error);
-    const struct kept_header *header = (const void *)kept->data;
-    struct blob *body = blob_slice(kept, sizeof *header, kept->size - sizeof *header);
-    struct pass *source = restore(header->bytes, header->size, body);
-    blob_unref(body);
-    if (!source)
-        error_set(error, ERROR_BAD_FILE, "its last frame cannot be read");
-    return source;
-}
-
-/* With the lock held. */
-static bool restore_stream(struct engine *engine, json_t *remains, run_restorer *restore,
-                           struct error *error)
-{
-    struct stream_plan plan = {.is_lazy = true};
-    const char *name;
-    int feed;
-    json_int_t ended_at, offset, size;
-    if (json_unpack(remains, "{ss ss si so sI s[II]}", "name", &name, "label", &plan.name, "feed",
-                    &feed, "entries", &plan.entries, "ended_at", &ended_at, "kept", &offset,
-                    &size) != 0 ||
-        (feed == FEED_PROGRAM && !ended_at) || engine_find_name(engine, name))
-        return true;
-    struct kept kept = {0};
-    if (!journal_fetch(offset, size, &kept, error))
-        return false;
-    struct pass *source = restore_source(feed, kept.bytes, restore, error);
-    struct stream *stream = source ? engine_append(engine, name, &plan, feed, source, error) : NULL;
-    if (!stream) {
-        blob_unref(kept.bytes);
-        error_prefix(error, "%s was lost in the restart", name);
-        return false;
-    }
-    pthread_mutex_lock(&stream->lock);
-    stream_keep(stream, &kept);
-    pthread_mutex_unlock(&stream->lock);
-    return true;
-}
-
-void engine_restore(struct engine *engine, run_restorer *restore)
-{
-    struct error error;
-    pthread_mutex_lock(&engine->lock);
-    json_t *states = journal_list_unclaimed();
-    for (size_t i = 0; i < json_array_size(states); i++)
-        if (!restore_stream(engine, json_object_get(json_array_get(states, i), "remains"), restore,
-                            &error))
-            log_warn("%s", error.message);
-    json_decref(states);
-    pthread_mutex_unlock(&engine->lock);
 }

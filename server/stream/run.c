@@ -103,15 +103,14 @@ void run_note_update(struct stream *stream, json_t *values)
     program->values_changed(program->context);
 }
 
-void run_note_frame(struct stream *stream)
+void run_note_first_frame(struct stream *stream)
 {
-    struct run *run = &stream->shared.run;
-    bool is_first = stream->feed == FEED_PROGRAM && !run->ended_at && !run->has_shown;
-    run->has_shown = true;
-    if (is_first && !run->has_kept)
-        stream_keep(stream, &(struct kept){0}); /* the last run's frame is no longer on show */
-    if (is_first)
-        stream_announce_stats(stream);
+    pthread_mutex_lock(&stream->lock);
+    stream->shared.run.has_sent = true;
+    stream_keep(stream, &(struct kept){0}); /* the last run's frame has had its time */
+    stream_announce_stats(stream);
+    waker_wake(stream->host->renderer);
+    pthread_mutex_unlock(&stream->lock);
 }
 
 /* Lists `param` in place of one of its name, or else last. On failure nothing changes. */
@@ -132,18 +131,54 @@ static bool declare(struct stream *stream, const struct param *param, struct err
     return ok;
 }
 
-/* A default that differs from the last was changed on purpose, and wins over what a viewer set. */
-static bool settle_value(struct stream *stream, const struct param *param, bool is_new)
+static bool is_users(const struct controls *controls, const char *name)
+{
+    return json_object_get(controls->set_by[SET_BY_USER], name);
+}
+
+/* A default that differs from the last run's was changed on purpose, and wins over what a viewer
+ * set. Returns whether the viewer's value must go. */
+static bool note_default(struct run *run, const char *name, const json_t *initial)
+{
+    const json_t *last = json_object_get(run->defaults, name);
+    if (last && (run->is_resumed || json_equal(initial, last)))
+        return false;
+    json_object_set_new(run->defaults, name, json_deep_copy(initial));
+    return last;
+}
+
+/* For a parameter that is new in this run. Returns whether it has inherited a value. */
+static bool settle_declared(struct stream *stream, const struct param *param)
 {
     struct controls *controls = &stream->shared.controls;
-    struct run *run = &stream->shared.run;
     json_t *initial = param_write(param, &param->initial);
-    if (!json_equal(initial, json_object_get(run->defaults, param->name)))
+    if (note_default(&stream->shared.run, param->name, initial))
         controls_unset(controls, param->name);
-    json_object_set_new(run->defaults, param->name, initial);
-    return is_new && !run->is_resumed && param->type != PARAM_EVENT &&
-           !value_equal(&controls->values[param_list_find(&controls->params, param->name)].set,
-                        &param->initial);
+    json_decref(initial);
+    const struct value *value =
+        &controls->values[param_list_find(&controls->params, param->name)].set;
+    return !stream->shared.run.is_resumed && is_users(controls, param->name) &&
+           !value_equal(value, &param->initial);
+}
+
+bool run_settle(struct stream *stream, const char *name, const json_t *given)
+{
+    struct controls *controls = &stream->shared.controls;
+    pthread_mutex_lock(&stream->lock);
+    int index = param_list_find(&controls->params, name);
+    bool is_range = controls_is_range(controls, index);
+    if (note_default(&stream->shared.run, name, given) && is_users(controls, name)) {
+        controls_unset(controls, name);
+        if (is_range)
+            controls_unset(controls, controls->params.items[index + 1].name);
+        stream->shared.is_dirty = true;
+        stream_announce_list(stream);
+    }
+    bool is_automatic = is_range && controls->values[index + 1].set.number[0];
+    bool stays = !stream->shared.run.is_resumed && is_users(controls, name) && !is_automatic;
+    stream_remember(stream);
+    pthread_mutex_unlock(&stream->lock);
+    return stays;
 }
 
 bool run_declare(struct stream *stream, const json_t *description, bool *is_inherited,
@@ -157,7 +192,7 @@ bool run_declare(struct stream *stream, const json_t *description, bool *is_inhe
     bool is_new = param_list_find(&stream->shared.controls.declared, read.items->name) < 0;
     bool ok = declare(stream, read.items, error);
     if (ok) {
-        *is_inherited = settle_value(stream, read.items, is_new);
+        *is_inherited = is_new && settle_declared(stream, read.items);
         stream_remember(stream);
         stream_announce_list(stream);
     }
@@ -229,7 +264,6 @@ struct blob *run_keep_frame(struct stream *stream, const void *header, size_t he
         log_warn("%s: its last frame will not outlast a crash: %s", stream->name, error.message);
     struct blob *copy = kept.bytes ? blob_slice(kept.bytes, sizeof head, body->size) : NULL;
     pthread_mutex_lock(&stream->lock);
-    stream->shared.run.has_kept = true;
     stream_keep(stream, &kept);
     pthread_mutex_unlock(&stream->lock);
     return copy;

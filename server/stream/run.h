@@ -49,6 +49,13 @@ struct pass *run_source(struct stream *stream);
 bool run_declare(struct stream *stream, const json_t *description, bool *is_inherited,
                  struct error *error);
 
+/* The same rule for what a program gives with its first frame, such as display.range. `given` is
+ * JSON's null if it gave none. Returns whether a viewer's value from an earlier run stays. */
+bool run_settle(struct stream *stream, const char *name, const json_t *given);
+
+/* Call it once the source has this run's first frame. Until then the stream is waiting. */
+void run_note_first_frame(struct stream *stream);
+
 /* As stream_set(), but the values end with the run. */
 bool run_set(struct stream *stream, const json_t *params, struct error *error);
 

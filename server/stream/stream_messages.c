@@ -17,7 +17,7 @@ static bool has_data(const struct stream *stream)
     const struct status *status = &stream->shared.status;
     const struct chain *chain = stream->loading.chain;
     if (stream->feed == FEED_PROGRAM)
-        return stream->shared.run.has_shown || instance_has_news(stream->given);
+        return stream->shared.run.has_sent;
     if (stream->feed == FEED_POSTS || status->data_shape.width > 0)
         return true;
     return chain && !status->run_error.code && (!chain->is_live || (chain->uses & USES_TIME));

@@ -29,7 +29,8 @@ enum feed { FEED_FILES, FEED_POSTS, FEED_PROGRAM };
 struct run {
     struct run_listener listener; /* zeros once it has ended */
     bool is_resumed;              /* it began on an earlier server */
-    bool obeys_pause, has_shown, has_kept;
+    bool obeys_pause;
+    bool has_sent, has_shown; /* a frame: to the source, and through the chain */
     struct pointer_space space;
     json_t *presses;     /* of each event, by name */
     json_t *defaults;    /* that this run or an earlier one declared, by name */
@@ -183,9 +184,6 @@ void stream_tell_program(struct stream *stream, const char *text);
 
 /* Begins a run on a stream that is new, or whose program has ended. */
 void run_start(struct stream *stream, const struct run_plan *plan);
-
-/* The source has brought a new frame. */
-void run_note_frame(struct stream *stream);
 
 /* Tells the program of an update, as controls_set() answered it. */
 void run_note_update(struct stream *stream, json_t *values);

@@ -31,7 +31,7 @@ static bool wants_preview(const struct stream *stream, bool has_news)
 {
     const struct run *run = &stream->shared.run;
     if (stream->feed == FEED_PROGRAM)
-        return !run->ended_at && !run->has_shown && has_news;
+        return run->has_sent && !run->has_shown && has_news;
     return !stream->rendering.has_rendered && !stream->is_lazy &&
            !(stream->rendering.renderer.chain->uses & USES_TIME) &&
            (stream->shared.is_dirty || has_news);

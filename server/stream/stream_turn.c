@@ -123,8 +123,7 @@ static void note_outcome(struct stream *stream, const struct error *failure, boo
 {
     struct rendering *rendering = &stream->rendering;
     pthread_mutex_lock(&stream->lock);
-    if (took_news)
-        run_note_frame(stream);
+    stream->shared.run.has_shown |= took_news && stream->shared.run.has_sent;
     if (failure)
         note_failure(stream, failure);
     else if (rendering->renderer.data)

@@ -65,8 +65,6 @@ int64_t stream_review_wait(struct stream *stream, int64_t now)
         return turn->began_at + PATIENCE;
     struct requests answerable = TAILQ_HEAD_INITIALIZER(answerable);
     pthread_mutex_lock(&stream->lock);
-    if (stream->rendering.renderer.chain->took_news)
-        run_note_frame(stream);
     if (is_superseded(stream))
         give_up(stream);
     else
