@@ -49,6 +49,10 @@ bool session_refuse(struct session *session, const struct error *error);
 void session_notify(struct session *session, enum wire_notice_kind kind, const char *format, ...)
     PRINTF_LIKE(3);
 
+/* Tells it that a viewer's value from an earlier run is in force, unless that is `initial` anyway.
+ */
+void session_tell_inherited(struct session *session, const char *name, const json_t *initial);
+
 /* Ends the run, and releases all but the socket. */
 void session_release(struct session *session);
 

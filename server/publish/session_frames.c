@@ -86,6 +86,25 @@ static struct frame *open_frame(const struct wire_frame *wire, const struct mapp
     return frame;
 }
 
+/* Takes `given` over, which is NULL if the program said nothing. */
+static void settle(struct session *session, const char *name, json_t *given)
+{
+    if (run_settle(session->stream, name, given ? given : json_null()) && given)
+        session_tell_inherited(session, name, given);
+    json_decref(given);
+}
+
+/* What show() was given counts as the default of the parameter that a viewer can overrule it with.
+ */
+static void settle_look(struct session *session, const struct wire_frame *wire)
+{
+    const double *range = wire->range;
+    settle(session, "display.range",
+           range[0] != range[1] ? json_pack("[ff]", range[0], range[1]) : NULL);
+    settle(session, "data.layout", wire->layout[0] ? json_string(wire->layout) : NULL);
+    settle(session, "data.missing", wire->missing[0] ? json_string(wire->missing) : NULL);
+}
+
 /* A run's first frame is drawn even if nobody watches. Any guess or failure then reaches the
  * program's terminal, even if it shows one frame and exits. */
 static void draw_first_frame(struct session *session)
@@ -126,6 +145,11 @@ bool session_take_frame(struct session *session, const struct wire_message *mess
     if (wire->flags & WIRE_OBEYS_PAUSE && !session->obeys_pause) {
         session->obeys_pause = true;
         run_obey_pause(session->stream);
+    }
+    if (!session->has_shown) {
+        if (!(wire->flags & WIRE_IS_POINTS))
+            settle_look(session, wire);
+        run_note_first_frame(session->stream);
     }
     program_source_offer(source, frame);
     if (!session->has_suggested_points && published_frame_resembles_points(wire))

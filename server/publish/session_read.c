@@ -25,14 +25,15 @@ static char *write_value(const json_t *value)
     return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
 }
 
-static void tell_inherited(struct session *session, const char *name, const json_t *initial)
+void session_tell_inherited(struct session *session, const char *name, const json_t *initial)
 {
     json_t *values = stream_values(session->stream);
     char *inherited = write_value(json_object_get(values, name)), *declared = write_value(initial);
     if (inherited && declared && strcmp(inherited, declared) != 0)
-        session_notify(session, WIRE_SAY_ALWAYS,
-                       "%s is %s, as a viewer set it for an earlier run; its default is %s", name,
-                       inherited, declared);
+        session_notify(
+            session, WIRE_SAY_ALWAYS,
+            "%s is %s, as a viewer set it for an earlier run; this run would have had %s", name,
+            inherited, declared);
     free(inherited);
     free(declared);
     json_decref(values);
@@ -51,7 +52,8 @@ static bool declare(struct session *session, uint32_t index, const json_t *descr
         json_array_append_new(session->declared, json_null());
     json_array_set_new(session->declared, index, json_copy(name));
     if (is_inherited)
-        tell_inherited(session, json_string_value(name), json_object_get(description, "default"));
+        session_tell_inherited(session, json_string_value(name),
+                               json_object_get(description, "default"));
     return true;
 }
 

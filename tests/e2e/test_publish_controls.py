@@ -233,3 +233,36 @@ def test_an_earlier_set_never_beats_this_range(host, package, view):
         again.show(np.array([[0.0, 1]]), range=(0, 1))
         again.set({"display.colormap": "gray"})
     assert host.frame("x", "frame.png")[0, :, 0].tolist() == [0, 255]
+
+
+def test_a_viewers_range_and_layout_stay_until_the_program_gives_others(host, package, capfd):
+    def run(**look):
+        with package.Stream("x", quiet=True) as view:
+            view.show(np.ones((5, 6, 7)), **look)
+        params = host.json(PARAMS)
+        return params["display.range"], params["data.layout"], capfd.readouterr().err
+
+    run(range=(0, 1), layout="ZHW")
+    host.json(PARAMS, {"display.range": [0, 5], "data.layout": "HWT"})
+    *values, said = run(range=(0, 1), layout="ZHW")
+    assert values == [[0, 5], "HWT"]
+    assert "display.range is [0, 5]" in said and 'data.layout is "HWT"' in said
+    assert run(range=(0, 9), layout="THW") == ([0, 9], "THW", "")
+
+
+def test_a_default_that_changes_in_mid_run_leaves_the_viewers_value(host, view, eventually):
+    rate = view.param("rate", 0.5)
+    host.json(PARAMS, {"rate": 3})
+    eventually(lambda: rate.value == 3)
+    assert view.param("rate", 0.25).value == 3
+
+
+def test_a_run_is_waiting_and_then_live_however_soon_it_follows_another(host, package):
+    def state():
+        return host.json("api/streams")[0]["state"]
+
+    for _ in range(5):
+        with package.Stream("x", quiet=True) as view:
+            assert state() == "waiting"
+            view.show(FIELD)
+            assert view.flush() and state() == "live"
