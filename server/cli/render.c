@@ -77,7 +77,7 @@ static bool render_frames(struct job *job, struct error *error)
         progress_show(&progress, done + ok);
     }
     progress_end(&progress);
-    return ok;
+    return ok || progress_is_interrupted(); /* which makes a read or a write fail */
 }
 
 static int render_stream(struct job *job)

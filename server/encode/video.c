@@ -100,9 +100,9 @@ const char *video_encoder_fallback(const struct video_encoder *encoder)
     return encoder->fallback.code == ERROR_NONE ? NULL : encoder->fallback.message;
 }
 
-double video_encoder_speed(struct gpu *gpu, const struct video_encoder *encoder)
+double video_encoder_speed(const struct video_encoder *encoder)
 {
-    return encoder ? encoder->backend->limits(gpu).speed : video_next_speed(gpu);
+    return encoder->backend->limits(encoder->gpu).speed;
 }
 
 static void fall_to_next_kind(struct video_encoder *encoder)

@@ -53,8 +53,11 @@ bool video_encoder_uses_cores(const struct video_encoder *encoder);
 /* Why it is not the first choice, or NULL. */
 const char *video_encoder_fallback(const struct video_encoder *encoder);
 
-/* About how many pixels a second it encodes. With NULL, the same of the next one to be created. */
-double video_encoder_speed(struct gpu *gpu, const struct video_encoder *encoder);
+/* About how many pixels a second it encodes. */
+double video_encoder_speed(const struct video_encoder *encoder);
+
+/* The same for the kind that is likely to open next, or 0 if none has room. */
+double video_next_speed(const struct gpu *gpu);
 
 struct video_job {
     struct video_encoder *encoder;

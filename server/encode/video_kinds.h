@@ -13,6 +13,3 @@ struct video_session *video_session_open(struct gpu *gpu, struct video_format fo
 void video_session_close(struct video_session *session);
 
 enum video_kind video_session_kind(const struct video_session *session);
-
-/* The speed of the kind that is likely to open next. */
-double video_next_speed(const struct gpu *gpu);

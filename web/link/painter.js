@@ -82,7 +82,8 @@ export class Painter {
       this.close();
       this.#listener.failed(frame, failure.reason);
     }
-    if (!this.#isClosed) {
+    // A video picture may have been dropped.
+    if (!this.#isClosed && images.every((image) => image !== undefined)) {
       this.#draw(frame, images);
       this.#listener.drawn(frame, decodeMs);
     }
@@ -105,10 +106,9 @@ export class Painter {
 
   /**
    * @param {Frame} frame
-   * @param {(CanvasImageSource | undefined)[]} images One is missing for video that was dropped.
+   * @param {CanvasImageSource[]} images
    */
   #draw(frame, images) {
-    if (!images.every((image) => image !== undefined)) return;
     const { canvas } = this.#context;
     if (canvas.width !== frame.width) canvas.width = frame.width;
     if (canvas.height !== frame.height) canvas.height = frame.height;

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/workers.h"
 #include "sinks/delivery/state.h"
 
 enum { JPEG_CACHE_LIFE = 5 * SECOND };
@@ -14,6 +13,7 @@ struct delivery *delivery_create(struct gpu *gpu, struct waker waker)
     delivery->jpegs.gpu = gpu;
     delivery->said_due = NEVER;
     pthread_mutex_init(&delivery->lock, NULL);
+    pthread_cond_init(&delivery->draft_has_ended, NULL);
     return delivery;
 }
 
@@ -34,21 +34,23 @@ void delivery_destroy(struct delivery *delivery)
     pthread_mutex_lock(&delivery->lock);
     if (delivery->draft)
         delivery->draft->is_abandoned = true;
+    while (delivery->draft)
+        pthread_cond_wait(&delivery->draft_has_ended, &delivery->lock);
     pthread_mutex_unlock(&delivery->lock);
-    workers_drain();
-    video_senders_close_released(delivery);
-    video_recordings_update_list(delivery);
+    video_senders_close_released(delivery, WAIT_FOR_BUSY);
+    video_recordings_update_list(delivery, WAIT_FOR_BUSY);
     go_idle(delivery);
     lossless_tiles_free(delivery->lossless);
     free(delivery->video_jobs);
+    pthread_cond_destroy(&delivery->draft_has_ended);
     pthread_mutex_destroy(&delivery->lock);
     free(delivery);
 }
 
 bool delivery_is_wanted(struct delivery *delivery, int64_t at)
 {
-    video_senders_close_released(delivery);
-    video_recordings_update_list(delivery);
+    video_senders_close_released(delivery, LEAVE_BUSY);
+    video_recordings_update_list(delivery, LEAVE_BUSY);
     pthread_mutex_lock(&delivery->lock);
     int64_t now = delivery->said_at = clock_now();
     struct viewer *viewer = LIST_FIRST(&delivery->viewers);
@@ -213,9 +215,11 @@ static void take_lossless(void *context, struct lossless_tiles *lossless)
     if (!lossless->is_abandoned)
         delivery->lossless = lossless;
     delivery->draft = NULL;
+    struct waker waker = delivery->waker; /* the delivery may be gone once it is unlocked */
+    pthread_cond_signal(&delivery->draft_has_ended);
     pthread_mutex_unlock(&delivery->lock);
     lossless_tiles_free(unused);
-    delivery->waker.wake(delivery->waker.context);
+    waker_wake(waker);
 }
 
 /* Lossless tiles were planned before anyone knew whether the picture had moved again. */

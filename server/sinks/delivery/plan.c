@@ -28,8 +28,8 @@ static enum frame_codec choose_codec(const struct viewer *viewer, int64_t now)
 
 static double video_speed(const struct viewer *viewer)
 {
-    return video_encoder_speed(viewer->delivery->jpegs.gpu,
-                               viewer->sender ? viewer->sender->encoder : NULL);
+    return viewer->video_speed > 0 ? viewer->video_speed
+                                   : video_next_speed(viewer->delivery->jpegs.gpu);
 }
 
 static bool has_fast_video(const struct viewer *viewer, int64_t now)

@@ -80,6 +80,7 @@ struct viewer {
 
     struct encoding encoding; /* of the last moving frame */
     const char *encoder;
+    double video_speed; /* of its last encoder, which may not be the first choice; 0 before any */
     char fallback[256];
     bool has_news;
     struct error failure;
@@ -127,6 +128,7 @@ struct delivery {
     bool
         has_skipped; /* the last picture came when no viewer had room, so the change map is older */
     struct lossless_tiles *lossless, *draft; /* the last complete one, and the one being made */
+    pthread_cond_t draft_has_ended;
     struct delivery_counters counters;
     /* What the render thread was last told. It is woken only when that no longer holds. */
     bool said_wanted;
@@ -194,6 +196,9 @@ void pack_lossless(struct viewer *viewer, const struct lossless_tiles *lossless)
 /* For a viewer whose sender has encoded it. */
 void pack_video(struct viewer *viewer, struct blob *access_unit, bool is_key_frame);
 
+/* What to do about an encoder that is no longer needed, but still has a picture. */
+enum if_busy { LEAVE_BUSY, WAIT_FOR_BUSY };
+
 /* video_senders.c */
 
 /* Has its sender take the picture in this round. */
@@ -208,7 +213,7 @@ void video_sender_release(struct viewer *viewer);
 /* For the render thread, without the lock. */
 void video_senders_add_jobs(struct delivery *delivery);
 void video_senders_collect(struct delivery *delivery);
-void video_senders_close_released(struct delivery *delivery);
+void video_senders_close_released(struct delivery *delivery, enum if_busy if_busy);
 
 /* video_recording.c */
 
@@ -220,4 +225,4 @@ int64_t video_recordings_due(const struct delivery *delivery);
 /* For the render thread, without the lock. The last takes in new ones, and frees closed ones. */
 void video_recordings_add_jobs(struct delivery *delivery);
 void video_recordings_collect(struct delivery *delivery);
-void video_recordings_update_list(struct delivery *delivery);
+void video_recordings_update_list(struct delivery *delivery, enum if_busy if_busy);

@@ -228,7 +228,7 @@ void video_recordings_collect(struct delivery *delivery)
     }
 }
 
-void video_recordings_update_list(struct delivery *delivery)
+void video_recordings_update_list(struct delivery *delivery, enum if_busy if_busy)
 {
     LIST_HEAD(, video_recording) closed = {0};
     struct video_recording *recording, *next;
@@ -239,7 +239,7 @@ void video_recordings_update_list(struct delivery *delivery)
     }
     for (recording = LIST_FIRST(&delivery->recordings); recording; recording = next) {
         next = LIST_NEXT(recording, link);
-        if (recording->is_closed && !recording->is_busy) {
+        if (recording->is_closed && (!recording->is_busy || if_busy == WAIT_FOR_BUSY)) {
             LIST_REMOVE(recording, link);
             LIST_INSERT_HEAD(&closed, recording, link);
         }

@@ -97,6 +97,7 @@ void video_sender_commit(struct video_sender *sender)
         text_print(viewer->fallback, sizeof viewer->fallback, "%s", fallback ? fallback : "");
         viewer->has_news = true;
     }
+    viewer->video_speed = video_encoder_speed(sender->encoder);
     sender->map = sender->delivery->map;
     sender->is_busy = sender->is_committed = true;
 }
@@ -136,13 +137,13 @@ void video_senders_collect(struct delivery *delivery)
         }
 }
 
-void video_senders_close_released(struct delivery *delivery)
+void video_senders_close_released(struct delivery *delivery, enum if_busy if_busy)
 {
     for (struct video_sender *next, *sender = LIST_FIRST(&delivery->senders); sender;
          sender = next) {
         next = LIST_NEXT(sender, link);
         pthread_mutex_lock(&delivery->lock);
-        bool is_in_use = sender->viewer || sender->is_busy;
+        bool is_in_use = sender->viewer || (sender->is_busy && if_busy == LEAVE_BUSY);
         pthread_mutex_unlock(&delivery->lock);
         if (is_in_use)
             continue;
