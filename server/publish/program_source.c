@@ -79,7 +79,7 @@ struct pass *publish_restore_source(const void *header, size_t header_size, stru
     if (header_size != sizeof wire)
         return NULL;
     memcpy(&wire, header, sizeof wire);
-    struct frame *frame = published_frame_open(&wire, body, ARRAY_ON_HOST, 0, &error);
+    struct frame *frame = published_frame_open(&wire, body, IN_KEPT_COPY, 0, &error);
     if (!frame) {
         log_warn("cannot restore a program's last frame: %s", error.message);
         return NULL;

@@ -12,7 +12,7 @@ static_assert((int)WIRE_AXES == ARRAY_MAX_AXES, "the wire carries every array");
 #define IS_TEXT(member) (memchr(member, '\0', sizeof(member)) != NULL)
 
 static bool open_array(struct array *array, const struct wire_array *wire, struct blob *memory,
-                       enum residence residence, struct error *error)
+                       enum frame_place place, struct error *error)
 {
     if (wire->type >= ELEMENT_COUNT)
         return FAIL(error, ERROR_BAD_REQUEST, "there is no element type %" PRIu32, wire->type);
@@ -26,8 +26,9 @@ static bool open_array(struct array *array, const struct wire_array *wire, struc
         array->axes[i].stride = wire->strides[i];
     }
     array->is_swapped = wire->is_swapped;
-    array->is_borrowed = true;
-    return array_attach(array, memory, wire->offset, residence, error);
+    array->is_borrowed = place != IN_KEPT_COPY;
+    return array_attach(array, memory, wire->offset,
+                        place == IN_DEVICE_SLOT ? ARRAY_ON_DEVICE : ARRAY_ON_HOST, error);
 }
 
 static bool check_look(const struct wire_frame *wire, struct error *error)
@@ -101,13 +102,12 @@ static bool add_picture(struct frame *frame, const struct array *samples,
     return true;
 }
 
-static bool add_points(struct frame *frame, const struct array *positions,
+static bool add_points(struct frame *frame, const struct array *positions, enum frame_place place,
                        const struct wire_frame *wire, struct error *error)
 {
     struct array colours = {0};
     bool has_colours = wire->flags & WIRE_HAS_COLOURS;
-    if (has_colours &&
-        !open_array(&colours, &wire->colours, positions->memory, positions->residence, error))
+    if (has_colours && !open_array(&colours, &wire->colours, positions->memory, place, error))
         return false;
     struct geometry *points = geometry_create(positions, has_colours ? &colours : NULL, error);
     array_release(&colours);
@@ -117,14 +117,14 @@ static bool add_points(struct frame *frame, const struct array *positions,
 }
 
 struct frame *published_frame_open(const struct wire_frame *wire, struct blob *memory,
-                                   enum residence residence, int64_t step, struct error *error)
+                                   enum frame_place place, int64_t step, struct error *error)
 {
     struct array samples;
-    if (!open_array(&samples, &wire->samples, memory, residence, error))
+    if (!open_array(&samples, &wire->samples, memory, place, error))
         return NULL;
     struct frame *frame = frame_create(step);
-    bool ok =
-        (wire->flags & WIRE_IS_POINTS ? add_points : add_picture)(frame, &samples, wire, error);
+    bool ok = wire->flags & WIRE_IS_POINTS ? add_points(frame, &samples, place, wire, error)
+                                           : add_picture(frame, &samples, wire, error);
     array_release(&samples);
     if (ok)
         return frame;

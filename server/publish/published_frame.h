@@ -6,9 +6,15 @@
 #include "data/frame.h"
 #include "proto/publish_wire.h"
 
+enum frame_place {
+    IN_HOST_SLOT,
+    IN_DEVICE_SLOT,
+    IN_KEPT_COPY, /* on the host. No program will write to it, so nobody needs to copy it again */
+};
+
 /* The frame's arrays lie in `memory`, and have references of their own to it. */
 struct frame *published_frame_open(const struct wire_frame *wire, struct blob *memory,
-                                   enum residence residence, int64_t step, struct error *error);
+                                   enum frame_place place, int64_t step, struct error *error);
 
 /* Whether an array that is shown as a picture was probably meant for points(). */
 bool published_frame_resembles_points(const struct wire_frame *wire);

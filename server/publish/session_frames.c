@@ -81,7 +81,7 @@ static struct frame *open_frame(const struct wire_frame *wire, const struct mapp
     }
     struct blob *used = blob_slice(slot->memory, 0, wire->bytes);
     struct frame *frame = published_frame_open(
-        wire, used, slot->is_on_gpu ? ARRAY_ON_DEVICE : ARRAY_ON_HOST, step, error);
+        wire, used, slot->is_on_gpu ? IN_DEVICE_SLOT : IN_HOST_SLOT, step, error);
     blob_unref(used);
     return frame;
 }
@@ -202,8 +202,9 @@ void session_keep_last_frame(struct session *session)
     struct blob *kept =
         run_keep_frame(session->stream, &session->newest, sizeof session->newest, bytes);
     struct error error;
-    struct frame *frame = published_frame_open(&session->newest, kept ? kept : bytes, ARRAY_ON_HOST,
-                                               session->newest_step, &error);
+    struct frame *frame =
+        published_frame_open(&session->newest, kept ? kept : bytes,
+                             kept ? IN_KEPT_COPY : IN_HOST_SLOT, session->newest_step, &error);
     blob_unref(kept);
     blob_unref(bytes);
     if (!frame) {

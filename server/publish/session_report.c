@@ -122,12 +122,7 @@ static bool welcome_once_loaded(struct session *session)
     if (error.code && error.code != ERROR_COMPILE)
         return session_refuse(session, &error);
     session->is_welcome = true;
-    bool ok = session_welcome(session);
-    const struct gpu_info *info = gpu_info(engine_gpu(session->options->engine));
-    if (info->spares_gpu)
-        session_notify(session, WIRE_SAY_ONCE, "the server uses the CPU: %s",
-                       info->why_no_cuda.message);
-    return ok;
+    return session_welcome(session);
 }
 
 bool session_report(struct session *session)

@@ -27,8 +27,8 @@ static void take_frame(const uint8_t *data)
     memcpy(&wire, data, sizeof wire);
     uint8_t *bytes = memory_zeroed(1, SLOT_BYTES);
     struct blob *memory = blob_wrap(bytes, SLOT_BYTES, free, bytes);
-    enum residence residence = wire.sequence & 1 ? ARRAY_ON_DEVICE : ARRAY_ON_HOST;
-    struct frame *frame = published_frame_open(&wire, memory, residence, 0, &error);
+    enum frame_place place = wire.sequence & 1 ? IN_DEVICE_SLOT : IN_HOST_SLOT;
+    struct frame *frame = published_frame_open(&wire, memory, place, 0, &error);
     if (!frame) {
         fuzz_check_error(&error);
     } else if (frame->items->kind == DATA_ARRAY) {
