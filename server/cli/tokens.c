@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -28,11 +29,16 @@ static char *find_path(int port)
     return path_beside(socket, name);
 }
 
+static bool is_recent(const struct stat *status)
+{
+    return llabs(time(NULL) - status->st_mtime) <= TOKENS_KEPT_SECONDS;
+}
+
 static bool is_recent_and_private(int fd)
 {
     struct stat status;
     return fstat(fd, &status) == 0 && status.st_uid == geteuid() && !(status.st_mode & 0077) &&
-           llabs(time(NULL) - status.st_mtime) <= TOKENS_KEPT_SECONDS;
+           is_recent(&status);
 }
 
 static struct kept_tokens recall(const char *path)
@@ -43,6 +49,21 @@ static struct kept_tokens recall(const char *path)
     if (fd >= 0)
         close(fd);
     return ok ? kept : (struct kept_tokens){0};
+}
+
+/* Those of all ports, since a server that picks any would leave a file behind each time. */
+static void remove_expired(const char *path)
+{
+    char *pattern = text_format("%.*s-*.tokens", (int)(strrchr(path, '-') - path), path);
+    glob_t found;
+    struct stat status;
+    bool has_any = glob(pattern, GLOB_NOSORT, NULL, &found) == 0;
+    for (size_t i = 0; has_any && i < found.gl_pathc; i++)
+        if (lstat(found.gl_pathv[i], &status) == 0 && !is_recent(&status) &&
+            unlink(found.gl_pathv[i]) != 0)
+            log_debug("cannot remove %s: %m", found.gl_pathv[i]);
+    globfree(&found);
+    free(pattern);
 }
 
 static bool keep(const char *path, const struct kept_tokens *kept)
@@ -76,6 +97,8 @@ bool tokens_settle(struct options *options, int port, struct error *error)
     options->server.token = options->token;
     options->server.view_token = options->view_token;
     char *path = find_path(port);
+    if (path)
+        remove_expired(path);
     bool is_same_port = path && options->server.port != 0; /* port 0 gives one by chance */
     struct kept_tokens kept = is_same_port ? recall(path) : (struct kept_tokens){0};
     bool ok = settle_one(options->token, kept.control, error) &&

@@ -5,6 +5,7 @@
 #include "base/bell.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "data/values.h"
 #include "encode/band_writer.h"
 #include "sinks/delivery.h"
 #include "view/still.h"
@@ -13,7 +14,8 @@
  * may come at once after a quiet spell. */
 enum { RENDER_SHARE = 12 };
 #define BURST (200 * MILLISECOND)
-#define LONGEST_PIECE (100 * MILLISECOND) /* beyond that, the time went on waiting for a load */
+#define LONGEST_FRAME (100 * MILLISECOND) /* beyond that, the time went on waiting for a load */
+#define LONGEST_SLEEP (100 * MILLISECOND)
 
 /* A piece of painting takes a few milliseconds: a 1080p picture on the CPU, a 4K one on a GPU. */
 enum { CPU_BAND_PIXELS = 1920 * 1088, GPU_BAND_PIXELS = 4096 * 2304 };
@@ -24,6 +26,7 @@ struct work {
     const struct snapshot_maker *maker;
     struct gpu *gpu;
     struct bell inspected;
+    int64_t inspected_at;
     bool ok;
     struct error *error;
     struct snapshot_plan plan;
@@ -46,9 +49,8 @@ static bool is_anyone_watching(struct engine *engine)
 
 void pacer_wait(const struct pacer *pacer)
 {
-    int64_t left = pacer->rested_at - BURST - clock_now();
-    if (left > 0)
-        usleep(left);
+    for (int64_t left; (left = pacer->rested_at - BURST - clock_now()) > 0 && !pacer->is_cancelled;)
+        usleep(MIN(left, LONGEST_SLEEP));
 }
 
 static void owe_rest(const struct work *work, int64_t busy)
@@ -56,7 +58,7 @@ static void owe_rest(const struct work *work, int64_t busy)
     if (!is_anyone_watching(work->maker->engine))
         return;
     struct pacer *pacer = work->maker->pacer;
-    int64_t old = pacer->rested_at, rest = MIN(busy, LONGEST_PIECE) * RENDER_SHARE;
+    int64_t old = pacer->rested_at, rest = busy * RENDER_SHARE;
     while (!atomic_compare_exchange_weak(&pacer->rested_at, &old, MAX(old, clock_now()) + rest))
         continue;
 }
@@ -75,6 +77,7 @@ static bool take_array(struct work *work, const struct inspected *frame)
     work->plan = (struct snapshot_plan){
         .version = source ? source->version : frame->image->version,
         .bytes = is_in_parts && source && source->residence == ARRAY_UNREAD ? 0 : bytes,
+        .element_count = source ? array_count(source) : 0,
         .is_in_parts = is_in_parts,
     };
     return maker->approve(maker->context, &work->plan, work->error) &&
@@ -100,7 +103,7 @@ static bool take_picture(struct work *work, const struct inspected *frame)
     /* Noise does not compress, and bands keep the data while the stream moves on. */
     size_t bytes =
         (size_t)3 * job.width * job.height + (is_one_band ? 0 : image_bytes(frame->image));
-    work->plan = (struct snapshot_plan){frame->image->version, frame->revision, bytes};
+    work->plan = (struct snapshot_plan){frame->image->version, frame->revision, .bytes = bytes};
     if (!maker->approve(maker->context, &work->plan, work->error))
         return false;
 
@@ -124,10 +127,12 @@ static void inspect(void *context, const struct inspected *frame, const struct e
 {
     struct work *work = context;
     const struct snapshot_options *options = &work->maker->options;
-    if (frame && frame->is_stored && (!frame->is_displayed || options->format == SNAPSHOT_DATA)) {
-        error_set(work->error, ERROR_NOT_FOUND,
-                  "of a stored frame only what is on view was kept; go back to the newest frame "
-                  "to save another pass or the whole array");
+    work->inspected_at = clock_now();
+    if (frame && frame->is_stored && options->format == SNAPSHOT_DATA) {
+        error_set(
+            work->error, ERROR_NOT_FOUND,
+            "of a stored frame only the planes on view were kept; go back to the newest frame "
+            "to save the whole array");
     } else if (frame) {
         work->gpu = frame->gpu;
         work->ok =
@@ -135,6 +140,8 @@ static void inspect(void *context, const struct inspected *frame, const struct e
     } else {
         *work->error = *failure;
     }
+    if (frame)
+        owe_rest(work, clock_now() - work->inspected_at);
     bell_ring(&work->inspected);
 }
 
@@ -158,7 +165,8 @@ static const struct bitmap *next_band(void *context, struct error *error)
     pacer_wait(maker->pacer);
     if (!maker->is_wanted(maker->context, error))
         return NULL;
-    engine_call(maker->engine, paint_band, work);
+    if (!engine_call(maker->engine, paint_band, work))
+        work->ok = FAIL(error, ERROR_UNAVAILABLE, "the server is stopping");
     return work->ok ? &work->capture.picture : NULL;
 }
 
@@ -181,11 +189,12 @@ bool snapshot_make(const struct snapshot_maker *maker, struct snapshot_result *r
     int64_t asked_at = clock_now();
     stream_inspect(maker->stream, &inspection);
     bell_wait(&work.inspected, NEVER);
-    owe_rest(&work, clock_now() - asked_at); /* a frame may have been rendered for it */
+    /* A frame may have been rendered for it. */
+    owe_rest(&work, MIN(work.inspected_at - asked_at, LONGEST_FRAME));
 
     *result = (struct snapshot_result){0};
-    if (work.ok && work.plan.is_in_parts)
-        result->array = array_ref(&work.capture.array);
+    if (work.ok && work.plan.is_in_parts) /* a slow download must not hold a program's slot */
+        array_download(work.gpu, &work.capture.array, &result->array, error);
     else if (work.ok)
         result->file = work.still ? encode_bands(&work)
                                   : capture_encode(&work.capture, maker->options.format, error);

@@ -9,14 +9,16 @@
 /* Spaces out the render thread's work for snapshots. Makers may share one. All zeros is rested. */
 struct pacer {
     _Atomic int64_t rested_at;
+    atomic_bool is_cancelled; /* nobody waits any more */
 };
 
 /* What a snapshot would be, known before anything is copied. */
 struct snapshot_plan {
-    uint64_t version; /* with the revision: equal for equal files of one stream and options */
+    uint64_t version; /* with the next two: equal for equal files of one stream and options */
     uint32_t revision;
-    size_t bytes;     /* the most host memory that making and keeping it takes */
-    bool is_in_parts; /* an array that is too large to become one file in memory */
+    int64_t element_count; /* of a whole array, since a series grows under one version */
+    size_t bytes;          /* the most host memory that making and keeping it takes */
+    bool is_in_parts;      /* an array that is too large to become one file in memory */
 };
 
 struct snapshot_maker {

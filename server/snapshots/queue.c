@@ -71,7 +71,8 @@ static struct snapshot *find_twin(const struct snapshot *snapshot, const struct 
     TAILQ_FOREACH (other, &snapshot->queue->snapshots, link)
         if ((other->state == ENCODING || other->state == READY) &&
             asks_the_same(other, snapshot->stream, &snapshot->options) &&
-            other->plan.version == plan->version && other->plan.revision == plan->revision)
+            other->plan.version == plan->version && other->plan.revision == plan->revision &&
+            other->plan.element_count == plan->element_count)
             return other;
     return NULL;
 }
@@ -265,7 +266,7 @@ void snapshot_queue_destroy(struct snapshot_queue *queue)
     if (!queue)
         return;
     pthread_mutex_lock(&queue->lock);
-    queue->is_stopping = true;
+    queue->is_stopping = queue->pacer.is_cancelled = true;
     pthread_cond_broadcast(&queue->has_work);
     pthread_mutex_unlock(&queue->lock);
     for (int i = 0; i < queue->thread_count; i++)

@@ -42,6 +42,10 @@ const struct array *snapshot_source(const struct inspected *frame)
 static bool download_data(const struct inspected *frame, struct array *data, struct error *error)
 {
     const struct array *source = snapshot_source(frame);
+    if (source && source->residence != ARRAY_ON_DEVICE) {
+        *data = array_ref(source); /* even a program's slot, which another thread then copies */
+        return true;
+    }
     if (source)
         return array_download(frame->gpu, source, data, error);
     if (frame->drawer)

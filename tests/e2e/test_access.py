@@ -153,7 +153,12 @@ def test_generated_tokens_outlast_a_restart_by_minutes_only(serve):
     assert tokens_of(third) == tokens
     third.stop()
     os.utime(kept, long_ago)
-    assert not set(tokens) & set(tokens_of(serve("level.frag", "--port", first.port)))
+    fourth = serve("level.frag", "--port", first.port)
+    assert not set(tokens) & set(tokens_of(fourth))
+    fourth.stop()
+    os.utime(kept, long_ago)
+    serve("level.frag")
+    assert not kept.exists()
 
 
 def test_a_given_token_is_not_kept(serve):

@@ -185,3 +185,18 @@ def test_a_stream_that_is_compiling_holds_up_no_other(
             begin(server, f"slow/frame.png?fit={fit}", server.token)
         server.json("api/streams/s/frame", npy(np.eye(2, dtype="u1")))
         assert_same(server.frame("s"), np.eye(2, dtype="u1"))
+
+
+def test_a_series_that_has_grown_is_not_given_an_earlier_download(
+    serve, begin, eventually, tmp_path
+):
+    frames = noise("f4", 3, 1024, 2048)
+    (tmp_path / "run").mkdir()
+    for i in range(2):
+        np.save(tmp_path / "run" / f"{i}.npy", frames[i])
+    server = serve("run")
+    begin(server, "run/data.npy", server.token).begin()
+    np.save(tmp_path / "next.npy", frames[2])
+    (tmp_path / "next.npy").rename(tmp_path / "run" / "2.npy")
+    eventually(lambda: len(server.frame("run", "data.npy")) == 3, 15)
+    assert_same(server.frame("run", "data.npy"), frames)
