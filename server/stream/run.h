@@ -53,7 +53,7 @@ bool run_declare(struct stream *stream, const json_t *description, bool *is_inhe
  * JSON's null if it gave none. Returns whether a viewer's value from an earlier run stays. */
 bool run_settle(struct stream *stream, const char *name, const json_t *given);
 
-/* Call it once the source has this run's first frame. Until then the stream is waiting. */
+/* Call it just before the source gets this run's first frame. Until then the stream is waiting. */
 void run_note_first_frame(struct stream *stream);
 
 /* As stream_set(), but the values end with the run. */

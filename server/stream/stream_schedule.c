@@ -193,7 +193,7 @@ void stream_rest(struct stream *stream)
 {
     struct rendering *rendering = &stream->rendering;
     if (stream->feed != FEED_PROGRAM || !rendering->renderer.chain || rendering->is_trimmed ||
-        delivery_viewer_count(stream->delivery) > 0)
+        delivery_viewer_count(stream->delivery) > 0 || delivery_is_watched(stream->delivery))
         return;
     pthread_mutex_lock(&stream->lock);
     const struct run *run = &stream->shared.run;
