@@ -20,6 +20,11 @@ static void print_address(const farglass_stream *stream)
     const struct wire_welcome *welcome = &stream->connection.welcome;
     const char *url = stream->address->url;
     size_t length = isatty(STDERR_FILENO) ? strlen(url) : strcspn(url, "#");
+    static _Atomic uint32_t explained_port; /* a sweep needs the way there only once */
+    if (atomic_exchange(&explained_port, welcome->port) == welcome->port) {
+        say("%s is at %.*s", stream->name, (int)length, url);
+        return;
+    }
     char tunnel[WIRE_TUNNEL_SIZE];
     wire_describe_tunnel(tunnel, welcome->host, (int)welcome->port);
     say("%s is at %.*s\n%s  From another machine, first run: %s", stream->name, (int)length, url,

@@ -39,10 +39,28 @@ static int command_url(struct options *options)
     return EXIT_SUCCESS;
 }
 
+/* Another job's server is not ended unasked, even on this machine. */
+static void tell_how_to_stop(const char *socket)
+{
+    json_t *servers = registry_list(socket);
+    for (size_t i = 0; i < json_array_size(servers); i++) {
+        const json_t *server = json_array_get(servers, i);
+        const char *job = text_at(server, "job"), *url = text_at(server, "url");
+        log_info("your server at %.*s is on %s%s%s. To end it, run there: kill %d",
+                 (int)strcspn(url, "#"), url, text_at(server, "machine"), *job ? ", in job " : "",
+                 job, (int)json_integer_value(json_object_get(server, "pid")));
+    }
+    json_decref(servers);
+}
+
 static int command_stop(struct options *options)
 {
     struct error error;
-    return publish_ask_stop(options->socket, &error) ? EXIT_SUCCESS : command_fail(&error);
+    if (publish_ask_stop(options->socket, &error))
+        return EXIT_SUCCESS;
+    int status = command_fail(&error);
+    tell_how_to_stop(options->socket);
+    return status;
 }
 
 const struct command commands[] = {

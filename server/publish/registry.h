@@ -19,6 +19,6 @@ struct registry_entry *registry_add(const char *url, const char *host, int port,
 /* Accepts NULL. */
 void registry_remove(struct registry_entry *entry);
 
-/* An array of {"url", "machine", "job", "tunnel"}, which the caller owns. "job" is Slurm's, or is
- * empty. Unless `socket` is NULL, it has only the servers that were given that --socket. */
+/* An array of {"url", "machine", "job", "tunnel", "pid"}, which the caller owns. "job" is Slurm's,
+ * or is empty. Unless `socket` is NULL, it has only the servers that were given that --socket. */
 json_t *registry_list(const char *socket);

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import signal
 import stat
 import subprocess
 import sys
@@ -28,7 +29,8 @@ def registered():
 
 
 def test_a_log_gets_the_address_and_no_token(host, spawn):
-    log = spawn(SCRIPT).communicate()[1]
+    log = spawn(SCRIPT + '; farglass.Stream("y")').communicate()[1]
+    assert f"{host.url}?stream=y\n" in log and log.count("ssh -L") == 1
     assert f"{host.url}?stream=x\n" in log and "farglass url" in log and "ssh -L" in log
     assert host.token not in log
 
@@ -60,6 +62,14 @@ def test_url_finds_servers_through_the_home_folder(serve, elsewhere):
     for server in servers:
         server.stop()
     assert not registered() and "no server is running" in elsewhere().stderr
+
+
+def test_stop_says_how_to_end_the_server_of_a_job(serve, farglass):
+    server = serve("--idle-exit", "600", env=os.environ | {"SLURM_JOB_ID": "42"})
+    said = farglass("stop").stderr
+    assert "token" not in said
+    os.kill(int(re.search(r"in job 42.* kill (\d+)", said)[1]), signal.SIGTERM)
+    assert server.process.wait(60) == 0
 
 
 def test_a_server_that_was_killed_on_another_node_is_forgotten(serve, elsewhere):
