@@ -72,6 +72,7 @@
 /**
  * @typedef {object} Stats
  * @property {StreamState} [state]
+ * @property {boolean} [busy] The next picture waits for data that is being read.
  * @property {number} [ended_at] Seconds since the epoch.
  * @property {string} [backend]
  * @property {string} [device]

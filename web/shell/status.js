@@ -29,6 +29,7 @@ function stateOf({ state, stats, isStalled, wasRemoved }) {
   if (wasRemoved) return ["removed", "Removed"];
   if (state !== "open") return [state, STATES[state]];
   if (isStalled) return ["stalled", "Rendering is held up"];
+  if (stats.busy) return ["busy", "Reading…"];
   if (stats.state === "ended") return ["ended", "Ended"];
   return stats.state === "waiting" ? ["waiting", "Waiting"] : [state, STATES[state]];
 }
