@@ -44,6 +44,8 @@ void address_update(farglass_stream *stream)
         return;
     snprintf(address->url, size, "%.*s?stream=%s%s", length, base, name, base + length);
     if (stream->address && strcmp(stream->address->url, address->url) == 0) {
+        if (!stream->is_quiet)
+            say("%s: the server is back, at the same address", stream->name);
         free(address);
         return;
     }

@@ -127,6 +127,14 @@ def test_a_publisher_outlives_its_server_and_brings_the_next_up_to_date(
         )
 
 
+def test_a_program_says_that_its_server_is_back(host, spawn):
+    program = spawn('view = farglass.Stream("x"); print(flush=True); input()')
+    program.stdout.readline()
+    os.kill(family(host.process.pid)[1], signal.SIGKILL)
+    assert any("the server has gone" in line for line in program.stderr)
+    assert "the server is back" in program.stderr.readline()
+
+
 def test_a_frozen_server_never_holds_the_loop(host, package):
     renderer = family(host.process.pid)[1]
     with package.Stream("x") as view:
