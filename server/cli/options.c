@@ -174,6 +174,29 @@ static bool check_usage(const struct options *options, const bool *is_given, str
            FAIL(error, ERROR_BAD_REQUEST, "--cert and --key go together");
 }
 
+static bool is_flag_given(const bool *is_given, const char *name)
+{
+    for (int i = 0; i < flag_count; i++)
+        if (is_given[i] && strcmp(flags[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* The page saves a paused picture with its time. `render` starts there and runs on, unless --time
+ * gives another start. */
+static void drop_saved_clock(struct options *options, bool has_time)
+{
+    json_t *assignments = options_current(options, "assignments");
+    for (size_t i = json_array_size(assignments); i-- > 0;) {
+        const json_t *assignment = json_array_get(assignments, i);
+        const char *name = json_string_value(json_array_get(assignment, 0));
+        bool is_saved = json_array_get(assignment, 2);
+        if (is_saved &&
+            (strcmp(name, "time.paused") == 0 || (has_time && strcmp(name, "time.now") == 0)))
+            json_array_remove(assignments, i);
+    }
+}
+
 bool options_parse(struct options *options, int count, char **arguments, struct error *error)
 {
     *options = (struct options){
@@ -191,6 +214,8 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         find_given(&parser, is_given, error) && read_environment(options, is_given, error) &&
         read_arguments(&parser, options, error) &&
         (options->wants_help || options->wants_version || check_usage(options, is_given, error));
+    if (ok && options->command->run == command_render)
+        drop_saved_clock(options, is_flag_given(is_given, "time"));
     free(is_given);
     free(parser.longs);
     return ok;

@@ -132,6 +132,13 @@ def test_saved_parameters_are_taken(render, tmp_path):
     assert render("level.frag", "--params", "saved.json", "--size", "2x2")[0, 0, 0] == 255
 
 
+def test_render_runs_on_from_a_paused_pictures_time(render, tmp_path):
+    (tmp_path / "saved.json").write_text('{"time.paused": true, "time.now": 0.4}')
+    options = ["clock.frag", "--params", "saved.json", "--size", "2x2", "--fps", "10"]
+    reds = [render(*options, *more)[0, 0, 0] for more in ([], ["--frames", 3], ["--time", 0])]
+    assert reds == [102, 153, 0]
+
+
 @pytest.mark.parametrize("name", ["julia.params.json", "julia.params (1).json"])
 def test_saved_parameters_find_their_gallery_entry(serve, tmp_path, name):
     (tmp_path / name).write_text('{"detail": 77}')
