@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  button,
   enter,
   fitted,
   flat,
@@ -75,12 +76,14 @@ test("a frozen server is noticed, and so is an edit that it did not take", async
   await type(number(busy, "Level"), "1");
   server.signal("SIGSTOP");
   await busy.keyboard.press("Enter");
-  await seesText(busy, "#toast", /change to Level did not arrive/);
+  await button(busy, "Pin this frame").click();
+  await seesText(busy, "#toast", /change to Level and Pin did not arrive in time. It may still/);
   assert.equal(await number(busy, "Level").inputValue(), "0.2");
   await seesText(idle, "#status .state", /No answer/);
   await seesText(idle, ".view .veil", /does not answer/);
 
   server.signal("SIGCONT");
+  await seesText(busy, "#toast", /answers again, and now has your change to Level and Pin/);
   for (const page of [idle, busy]) {
     await seesText(page, "#status .state", /Connected/);
     await seesColour(page, flatColour(1));

@@ -254,7 +254,7 @@ test("parameters are saved to a file, and loaded from one", chromiumOnly, async 
   await seesText(page, "#toast", /except.*gone/);
   await load(Buffer.from('{"level": 0.1, "mode": "three"}'));
   await seesText(page, "#toast", /mode/);
-  await load(Buffer.from("[1]"));
+  await load(Buffer.from("\x89PNG\r\n", "latin1"));
   await seesText(page, "#toast", /Cannot load mine.json: it is not a JSON object/);
   await holds(server, "all", { level: 0.5 });
   assert.equal(await number(page, "Level").inputValue(), "0.5");

@@ -149,7 +149,10 @@ test("stored frames are scrubbed, pinned and compared", async (t) => {
   await seesColour(page, [51, 51, 51]);
   await page.keyboard.press(".");
   await seesColour(page, [102, 102, 102]);
-  await page.getByRole("button", { name: "Pin this frame" }).click();
+  const place = await button(page, "Pin this frame").boundingBox();
+  await button(page, "Pin this frame").click();
+  await page.locator(".comparison").waitFor();
+  assert.deepEqual(await button(page, "Pin this frame").boundingBox(), place);
   await page.getByText("Wipe", { exact: true }).click();
   await page.getByTitle("Return to the live picture").click();
   await seesColour(page, [255, 255, 255], { at: [0.7, 0.5] });

@@ -184,3 +184,24 @@ print("done")`;
     ["flat", "温度"],
   );
 });
+
+test("a sweep's ended runs are removed together, and their tiles can be closed", async (t) => {
+  const server = await serve(t, flat());
+  const code = `
+for seed in range(3):
+    with farglass.Stream(f"seed={seed}") as view:
+        view.show(np.zeros((8, 8), "f4"))
+print("done")`;
+  await publish(t, code).line();
+  const names = async () =>
+    (await (await server.request("api/streams")).json()).map(({ name }) => name);
+  const page = await visit(t, server, { query: `?stream=${(await names()).slice(0, 2)}` });
+  await seesText(page, ".view:last-child .caption", /seed=0\s+Ended/);
+  await page.keyboard.press("g");
+  await button(page, "Remove all ended").dblclick();
+  await eventually(async () => assert.deepEqual(await names(), ["flat"]));
+  await page.keyboard.press("Escape");
+  await seesText(page, ".view:last-child .veil", /was removed/);
+  await button(page, "Close seed=0").click();
+  await page.locator(".tiled").waitFor({ state: "detached" });
+});

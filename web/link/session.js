@@ -4,13 +4,10 @@ import { recall, remember } from "../kit/storage.js";
 import { toast } from "../kit/toast.js";
 import { Connection } from "./connection.js";
 import { Meter } from "./meter.js";
-import { labelOf } from "./params.js";
+import { Overdue } from "./overdue.js";
 
 /** @import { Drawn, Message, Param, Probe, Report, Stats, Values } from "./types.js" */
 /** @typedef {"state" | "params" | "values" | "stats" | "frame"} Topic */
-
-/** The page sets these by itself, so nobody misses one that is lost. */
-const UNASKED = /^(input\..*|view\.size)$/;
 
 export class Session {
   /** @type {Map<string, Param>} */
@@ -37,6 +34,7 @@ export class Session {
 
   #events = new EventTarget();
   #connection;
+  #overdue = new Overdue();
   /** @type {Values} */
   #confirmed = {};
   /** @type {Set<Values>} */
@@ -60,7 +58,10 @@ export class Session {
         return size && { type: "set", params: { "view.size": size } };
       },
       established: () => this.#startAfresh(),
-      changed: () => this.#emit("state"),
+      changed: () => {
+        if (this.state === "open") this.#overdue.settle(true);
+        this.#emit("state");
+      },
     });
   }
 
@@ -108,7 +109,7 @@ export class Session {
    */
   async set(wanted) {
     const params = Object.fromEntries(Object.entries(wanted).filter(([name]) => this.canSet(name)));
-    if (this.canControl && this.state !== "open") this.#reportLost(wanted);
+    if (this.canControl && this.state !== "open") this.#overdue.refuse(this.#paramsOf(wanted));
     if (Object.keys(params).length === 0) return false;
     const start = performance.now();
     this.#unconfirmed.add(params);
@@ -120,7 +121,7 @@ export class Session {
         this.#revision = accepted?.revision ?? this.#revision;
         this.#merge(accepted?.values ?? {});
         if (accepted && !("view.size" in params)) this.meter.input(start, accepted.revision);
-        if (!answer) this.#reportLost(params);
+        if (!answer) this.#overdue.add(this.#paramsOf(params));
         if (answer?.type === "error") toast(answer.message, "error");
         resolve(accepted !== undefined);
       });
@@ -181,6 +182,7 @@ export class Session {
   }
 
   #startAfresh() {
+    this.#overdue.settle(false);
     this.meter = new Meter();
     this.stats = {};
     this.wasRemoved = this.isStalled = false;
@@ -188,14 +190,8 @@ export class Session {
   }
 
   /** @param {Values} update */
-  #reportLost(update) {
-    const edited = [...this.params.values()].filter(
-      ({ name }) => name in update && !UNASKED.test(name),
-    );
-    if (edited.length === 0) return;
-    const what =
-      edited.length > 2 ? `${edited.length} controls` : edited.map(labelOf).join(" and ");
-    toast(`Your change to ${what} did not arrive: the server does not answer.`, "error");
+  #paramsOf(update) {
+    return Object.keys(update).flatMap((name) => this.params.get(name) ?? []);
   }
 
   /** @param {Report} report */

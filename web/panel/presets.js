@@ -80,9 +80,10 @@ async function read(file) {
     reader.onerror = () => reject(reader.error);
     reader.readAsText(file);
   });
-  const values = JSON.parse(String(reader.result));
-  if (values?.constructor !== Object)
-    throw new Error("it is not a JSON object of names and values");
+  const text = String(reader.result);
+  // The parser's own message helps with a slip in a JSON file, but quotes any other file's bytes.
+  const values = /^\s*\{/.test(text) ? JSON.parse(text) : undefined;
+  if (!values) throw new Error("it is not a JSON object of names and values");
   return values;
 }
 

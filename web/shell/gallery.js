@@ -5,7 +5,7 @@ import { icon } from "../kit/icons.js";
 import { clockTime, dimensions } from "../kit/numbers.js";
 import { getAccess, getFrame, getStreams, Refusal } from "../link/api.js";
 import { openDialog } from "./dialogs.js";
-import { removeButton } from "./removal.js";
+import { removeButton, removeEndedButton } from "./removal.js";
 import { TILES_MAX } from "./stage.js";
 
 /** @import { Summary } from "../link/types.js" */
@@ -82,6 +82,29 @@ async function developAll(cards, signal) {
   }
 }
 
+/**
+ * @param {ReturnType<card>[]} cards
+ * @param {HTMLElement} tile The button before which the one for all ended streams stands.
+ * @param {() => void} changed
+ */
+function offerRemoval(cards, tile, changed) {
+  const ended = cards.filter(({ stream }) => stream.state === "ended");
+  /** @param {string} name */
+  function removed(name) {
+    cards.find(({ stream }) => stream.name === name)?.element.remove();
+    all.hidden = !ended.some(({ element }) => element.isConnected);
+    changed();
+  }
+  const all = removeEndedButton(
+    ended.map(({ stream }) => stream),
+    removed,
+  );
+  if (ended.length > 1) tile.before(all);
+  for (const { stream, element } of cards) {
+    if (stream.removable) element.append(removeButton(stream, removed));
+  }
+}
+
 /** @param {import("./stage.js").Stage} stage */
 export function openGallery(stage) {
   openDialog("Streams", "gallery", (signal, close) => {
@@ -105,13 +128,7 @@ export function openGallery(stage) {
         tile.replaceChildren(icon("grid"), length < 2 ? "Tile" : `Tile ${length} streams`);
         if (length > TILES_MAX) setText(hint, `At most ${TILES_MAX} streams can be tiled.`);
       };
-      for (const { stream, element } of cards) {
-        const removed = () => {
-          element.remove();
-          count();
-        };
-        if (stream.removable && access.can_control) element.append(removeButton(stream, removed));
-      }
+      if (access.can_control) offerRemoval(cards, tile, count);
       list.append(...cards.map(({ element }) => element));
       list.onchange = count;
       tile.onclick = () => show(ticked());

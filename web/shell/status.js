@@ -2,7 +2,7 @@
 
 import { h, setText } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { bitRate, dimensions, duration } from "../kit/numbers.js";
+import { bitRate, clockTime, dimensions, duration } from "../kit/numbers.js";
 
 /** @import { Session } from "../link/session.js" */
 
@@ -26,11 +26,12 @@ const STATES = {
  * @returns {[state: string, text: string]}
  */
 function stateOf({ state, stats, isStalled, wasRemoved }) {
+  const ended = stats.ended_at ? ` at ${clockTime(1000 * stats.ended_at)}` : "";
   if (wasRemoved) return ["removed", "Removed"];
   if (state !== "open") return [state, STATES[state]];
   if (isStalled) return ["stalled", "Rendering is held up"];
   if (stats.busy) return ["busy", "Reading…"];
-  if (stats.state === "ended") return ["ended", "Ended"];
+  if (stats.state === "ended") return ["ended", `Ended${ended}`];
   return stats.state === "waiting" ? ["waiting", "Waiting"] : [state, STATES[state]];
 }
 

@@ -129,8 +129,8 @@ function history(session, signal) {
     { class: "history", "aria-label": "History" },
     scrubber,
     live,
-    pinButton,
     comparison,
+    pinButton,
   );
   const update = () => {
     const back = session.number("history.back");

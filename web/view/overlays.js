@@ -1,13 +1,31 @@
-/** @file The controls that lie on the picture: zoom, and the divider of a wipe. */
+/** @file The controls that lie on the picture: a tile's name, zoom, and the divider of a wipe. */
 
 import { h, onArrows, onDrag, setText } from "../kit/dom.js";
 import { iconButton } from "../kit/icons.js";
-import { brief, clamp, percent, snap } from "../kit/numbers.js";
+import { brief, clamp, clockTime, percent, snap } from "../kit/numbers.js";
 
 /** @import { Session } from "../link/session.js" */
 /** @import { Navigator } from "./navigator.js" */
 
 export const ZOOM_STEP = Math.SQRT2;
+
+/**
+ * Names a tile, and says in little room that its program has ended.
+ * @param {Session} session
+ * @param {() => void} dismissed
+ */
+export function caption(session, dismissed) {
+  const [name, ended] = [h("span"), h("small")];
+  const close = iconButton("close", "Close", { onclick: dismissed });
+  session.watch(["params", "stats"], () => {
+    const { ended_at } = session.stats;
+    setText(name, session.label);
+    close.title = close.ariaLabel = `Close ${session.label}`;
+    setText(ended, ended_at ? "Ended" : "");
+    ended.title = ended_at ? `The program ended at ${clockTime(1000 * ended_at)}` : "";
+  });
+  return h("header", { class: "caption glass" }, name, ended, close);
+}
 
 /**
  * @param {Session} session

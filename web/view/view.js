@@ -1,7 +1,6 @@
 /** @file One stream's picture, and all that lies over it. */
 
-import { h, setText } from "../kit/dom.js";
-import { iconButton } from "../kit/icons.js";
+import { h } from "../kit/dom.js";
 import { Session } from "../link/session.js";
 import { Fit } from "./fit.js";
 import { followGestures } from "./gestures.js";
@@ -9,7 +8,7 @@ import { forwardKeys } from "./keys.js";
 import { displayWarning, legend } from "./legend.js";
 import { marks } from "./marks.js";
 import { Navigator } from "./navigator.js";
-import { wipe, zoomBar } from "./overlays.js";
+import { caption, wipe, zoomBar } from "./overlays.js";
 import { Player } from "./player.js";
 import { probe } from "./probe.js";
 import { endedBanner, trouble } from "./trouble.js";
@@ -29,7 +28,6 @@ export class View {
       tabindex: 0,
       role: "application",
       "aria-roledescription": "live picture",
-      "aria-label": name,
       "aria-describedby": "picture-help",
     });
     this.session = new Session(name, canvas);
@@ -39,15 +37,13 @@ export class View {
     this.player = new Player(this.session, signal);
 
     const { tiles, scale } = marks(this.session, this.navigator, canvas, signal);
-    const caption = h("span");
-    const close = iconButton("close", `Close ${name}`, { onclick: dismissed });
     this.element = h(
       "section",
-      { class: "view", "aria-label": `Stream ${name}` },
+      { class: "view" },
       canvas,
       tiles,
       wipe(this.session, this.navigator),
-      h("header", { class: "caption glass" }, caption, close),
+      caption(this.session, dismissed),
       forwardKeys(this.session, canvas),
       h(
         "div",
@@ -63,7 +59,8 @@ export class View {
     );
     followGestures(canvas, this.session, this.navigator);
     this.session.watch(["params", "state"], () => {
-      setText(caption, this.session.label);
+      canvas.ariaLabel = this.session.label;
+      this.element.ariaLabel = `Stream ${this.session.label}`;
       canvas.dataset.drag = this.navigator.drag;
       this.element.dataset.state = this.session.state;
     });
