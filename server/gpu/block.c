@@ -88,10 +88,9 @@ static void return_memory(struct block *block)
 
 static void return_backup(struct block *block)
 {
-    struct block_pool *pool = block->pool;
-    if (HAS_DEVICE(block->gpu) && block->backup && !pool->is_closed && !pool->backup &&
-        cuda_backup_poll(block->backup, false) == BACKUP_DONE)
-        pool->backup = block->backup;
+    if (HAS_DEVICE(block->gpu) && block->backup && !block->pool->is_closed &&
+        !block->pool->backup && cuda_backup_poll(block->backup, false) == BACKUP_DONE)
+        block->pool->backup = block->backup;
     else
         destroy_backup(&block->backup);
 }
@@ -195,7 +194,7 @@ struct blob *block_fetch(struct block_ref *ref, struct error *error)
 bool block_back_up(struct block_ref *ref)
 {
     struct block *block = ref->block;
-    if (!HAS_DEVICE(block->gpu) || block->pageable || !block->bytes)
+    if (block->pageable || !block->bytes || !HAS_DEVICE(block->gpu))
         return true;
     if (block->backup)
         return cuda_backup_poll(block->backup, false) != BACKUP_FAILED;

@@ -128,14 +128,14 @@ static void keep_within(struct history *history, size_t room)
 
 /* Takes a copy one step further on its way off the card. False if it is too old to stay there, and
  * cannot be saved. */
-static bool move_out(struct image *copy, int age, const struct history_job *job)
+static bool move_out(const struct history *history, struct image *copy, int age, int depth)
 {
     bool must_leave = age >= MOST_ON_CARD;
-    if (!copy || image_bytes(copy) * job->depth <= SMALL_HISTORY_BYTES)
+    if (!copy || image_bytes(copy) * depth <= SMALL_HISTORY_BYTES)
         return true;
     if (!image_back_up(copy))
         return !must_leave;
-    if (age == 0 || age == job->back)
+    if (age == 0 || age == history->back)
         return true;
     struct error error;
     if (must_leave)
@@ -145,16 +145,16 @@ static bool move_out(struct image *copy, int age, const struct history_job *job)
 }
 
 /* A stream with a single frame may never get another, so that one is not backed up. */
-static void move_all_out(struct history *history, const struct history_job *job)
+static void move_all_out(struct history *history, int depth)
 {
     for (int age = history->count - 1; age >= 0 && history->count > 1; age--) {
         struct stored_frame *frame = history->frames[age];
-        if (!move_out(frame->outputs[0].copy, age, job)) {
+        if (!move_out(history, frame->outputs[0].copy, age, depth)) {
             drop(history, age);
             continue;
         }
         for (int i = 1; i < frame->count; i++)
-            if (!move_out(frame->outputs[i].copy, age, job))
+            if (!move_out(history, frame->outputs[i].copy, age, depth))
                 image_free(&frame->outputs[i].copy);
     }
 }
@@ -177,8 +177,9 @@ bool history_store(struct history *history, const struct history_job *job, struc
     }
     keep_newest(history, job->depth);
     keep_within(history, job->memory_cap);
-    move_all_out(history, job);
     history->back = MIN(job->back, history->count - 1);
+    move_all_out(history, job->depth);
+    history->back = MIN(job->back, history->count - 1); /* some may have been thinned out */
     return true;
 }
 

@@ -67,17 +67,16 @@ static void choose_natural_range(struct layer *layer, const struct look *look,
     const struct meaning *meaning = &data->meaning;
     const struct channel_style *style = &meaning->channels[layer->subject.first_channel];
     const double *given = meaning->range;
+    bool has_range = meaning->has_range && !data->palette; /* which would be that of the indices */
     bool is_ready = meaning->is_colour || meaning->is_linear_light ||
                     data->shape.type == SAMPLE_U8 || data->element == ELEMENT_BOOL;
     if (element_is_complex(data->element) && layer->subject.part == PART_PHASE)
         set_natural(layer, -M_PI, M_PI);
-    else if (data->palette)
-        set_natural(layer, 0, layer->unit);
     else if (look->mode == MODE_COMPOSITE && style->has_range)
         set_natural(layer, style->range[0], style->range[1]);
-    else if (meaning->has_range && look->mode == MODE_VECTOR) /* that range is the components' */
+    else if (has_range && look->mode == MODE_VECTOR) /* that range is the components' */
         set_natural(layer, 0, fmax(fabs(given[0]), fabs(given[1])));
-    else if (meaning->has_range)
+    else if (has_range)
         set_natural(layer, given[0], given[1]);
     else if (is_ready && look->mode != MODE_COMPOSITE &&
              layer->subject.reading.quantity != READ_LENGTH)
