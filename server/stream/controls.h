@@ -146,7 +146,7 @@ bool controls_take(struct controls *controls, struct settings *settings);
 
 /* What a frame found for the values that are left to the server. */
 struct findings {
-    double time;
+    double time; /* of the frame on show, which may be a stored one */
     struct shape data;
     const struct display *display; /* NULL if it made no picture */
     struct shape picture;

@@ -83,6 +83,9 @@ static json_t *add_side_effects(const struct controls *controls, json_t *given)
     const char *name;
     json_object_foreach (given, name, value)
         add_range_effects(controls, name, value, values);
+    if (json_object_get(given, "time.now") && !json_object_get(given, "history.back") &&
+        controls_own(controls, OWN_BACK)->number[0] > 0)
+        json_object_set_new(values, "history.back", json_integer(0));
     if (json_is_true(json_object_get(given, "history.unpin")))
         json_object_set_new(values, "history.compare", json_string("off"));
     return values;

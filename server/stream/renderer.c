@@ -138,6 +138,7 @@ bool renderer_store(struct renderer *renderer, struct render_options options, st
     const struct settings *settings = &renderer->settings;
     struct history *history = &renderer->history;
     struct history_job job = {.repeats = is_repeated_frame(renderer, options),
+                              .time = renderer->timeline.moment.time,
                               .depth = settings->history_depth,
                               .back = settings->history_back,
                               .memory_cap = renderer->history_memory};

@@ -87,7 +87,8 @@ static void follow_frame(struct stream *stream)
 {
     const struct renderer *renderer = &stream->rendering.renderer;
     struct status *status = &stream->shared.status;
-    struct findings findings = {renderer->timeline.moment.time, renderer->data->shape};
+    struct findings findings = {history_time(&renderer->history, renderer->timeline.moment.time),
+                                renderer->data->shape};
     if (stream->rendering.turn.displays) {
         findings.display = renderer->display;
         findings.picture = renderer->picture.image->shape;

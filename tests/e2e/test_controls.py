@@ -47,6 +47,17 @@ async def test_a_paused_picture_comes_back_at_its_time(shader, render, tmp_path)
     assert server.frame("s")[0, 0, 0] == 12.5
 
 
+async def test_the_time_is_that_of_the_frame_on_show(shader):
+    server = shader(CLOCK, "--size", "8x8", "--set", "time.paused=true")
+    async with connect(server, "s") as viewer:
+        for time in 1, 2, 3:
+            await viewer.frame_of((await viewer.set({"time.now": time}))["revision"])
+        await viewer.set({"history.back": 2})
+        await viewer.until(lambda: viewer.values["time.now"] == 1)
+        assert (await viewer.set({"time.now": 7}))["values"]["history.back"] == 0
+        assert server.frame("s")[0, 0, 0] == 7
+
+
 async def test_a_drag_is_saved_and_follows_the_size(shader, render, tmp_path):
     server = shader(MOUSE, "--size", "40x20")
     async with connect(server, "s") as viewer:
