@@ -24,6 +24,7 @@ struct stored_output {
 struct stored_frame {
     struct stored_output outputs[HISTORY_MAX_OUTPUTS];
     int count;
+    double time;
 };
 
 static struct stored_output *find(struct stored_frame *frame, const char *pass, int index)
@@ -93,6 +94,7 @@ static bool add(struct history *history, const struct history_job *job, struct e
     keep_newest(history, job->depth - 1);
     memmove(history->frames + 1, history->frames, history->count++ * sizeof *history->frames);
     history->frames[0] = NEW(struct stored_frame);
+    history->frames[0]->time = job->time;
     return fill(history->frames[0], job, error);
 }
 
@@ -199,6 +201,11 @@ struct image *history_recall(const struct history *history, struct history_outpu
               "the newest frame to see it",
               output.pass, history->back);
     return NULL;
+}
+
+double history_time(const struct history *history, double live_time)
+{
+    return history->back > 0 ? history->frames[history->back]->time : live_time;
 }
 
 void history_unpin(struct history *history)

@@ -27,6 +27,7 @@ struct history_output {
 struct history_job {
     struct history_output outputs[HISTORY_MAX_OUTPUTS]; /* the one on view first */
     int output_count;
+    double time;  /* the stream's clock */
     bool repeats; /* it is the newest frame over again, so it takes that one's place */
     int depth, back;
     size_t memory_cap;
@@ -41,6 +42,9 @@ bool history_store(struct history *history, const struct history_job *job, struc
  * not run then, it is what was on view. Fails with ERROR_NOT_FOUND if the output was not kept. */
 struct image *history_recall(const struct history *history, struct history_output output,
                              struct error *error);
+
+/* The clock of the frame on show, which is `live_time` for the live one. */
+double history_time(const struct history *history, double live_time);
 
 void history_unpin(struct history *history);
 
