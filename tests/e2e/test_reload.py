@@ -229,3 +229,15 @@ def test_a_file_that_is_still_being_written_is_awaited(serve, tmp_path, eventual
     assert (entry["state"], entry["error"]) == ("waiting", None)
     eventually(lambda: server.get("api/streams/slow/frame.npy").status == 200)
     np.testing.assert_array_equal(server.frame("slow"), data)
+
+
+async def test_a_mend_that_changes_no_pixel_clears_the_error(serve, tmp_path):
+    path = tmp_path / "live.frag"
+    path.write_text(shader(9))
+    async with connect(serve("live.frag"), "live") as viewer:
+        await viewer.exact_picture()
+        for _ in range(3):
+            write_and_rename(path, shader(9) + "oops")
+            await viewer.until(lambda: viewer.stats and viewer.stats["error"])
+            write_and_rename(path, shader(9))
+            await viewer.until(lambda: viewer.stats["error"] is None)
