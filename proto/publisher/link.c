@@ -74,7 +74,7 @@ static void replace_text(char **place, const char *text)
 static void hear(farglass_stream *stream, const struct wire_message *message)
 {
     uint32_t type = message->header.type;
-    stream->silent_since = 0;
+    stream_note_answer(stream);
     if (type == WIRE_WELCOME && message->size >= sizeof message->welcome) {
         hear_welcome(stream, &message->welcome);
     } else if (type == WIRE_STATE && message->size >= sizeof message->state) {

@@ -10,6 +10,7 @@
 
 enum {
     WELCOME_LIMIT_MS = 60000, /* for a server that keeps saying that it is compiling our passes */
+    SECOND_CHANCE_MS = 50,    /* for one that an earlier stream has waited for in vain */
     MOST_PASSES = 32,
 };
 
@@ -38,10 +39,24 @@ bool stream_await(farglass_stream *stream, int64_t deadline)
     return pthread_cond_timedwait(&stream->changed, &stream->lock, &until) == 0;
 }
 
+/* Whether a stream has waited out SILENCE_LIMIT_MS, and none has heard from a server since. */
+static atomic_bool has_waited_in_vain;
+
 bool stream_await_server(farglass_stream *stream, int64_t deadline)
 {
     int64_t since = stream->silent_since ? stream->silent_since : microseconds_now();
-    return stream_await(stream, MIN(deadline, since + SILENCE_LIMIT_MS * MILLISECOND));
+    int64_t limit = since + SILENCE_LIMIT_MS * MILLISECOND;
+    if (stream_await(stream, MIN(deadline, limit)))
+        return true;
+    if (stream->silent_since && limit <= deadline)
+        has_waited_in_vain = true;
+    return false;
+}
+
+void stream_note_answer(farglass_stream *stream)
+{
+    stream->silent_since = 0;
+    has_waited_in_vain = false;
 }
 
 void stream_say_once(farglass_stream *stream, const char *text)
@@ -149,7 +164,8 @@ static int start(farglass_stream *stream, const farglass_options *options)
     if (stream->wake_fd < 0)
         return fail(FARGLASS_ERROR_MEMORY, "eventfd: %m");
     process_add_stream(stream);
-    stream->silent_since = microseconds_now();
+    int64_t waited_ms = has_waited_in_vain ? SILENCE_LIMIT_MS - SECOND_CHANCE_MS : 0;
+    stream->silent_since = microseconds_now() - waited_ms * MILLISECOND;
     stream->has_link = thread_start(&stream->link, link_run, stream);
     return stream->has_link ? await_welcome(stream) : FARGLASS_ERROR_MEMORY;
 }

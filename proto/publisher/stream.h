@@ -125,6 +125,9 @@ bool stream_await(farglass_stream *stream, int64_t deadline);
 /* The same, but also false once the server has been silent for SILENCE_LIMIT_MS. */
 bool stream_await_server(farglass_stream *stream, int64_t deadline);
 
+/* The server has said something. Needs the lock. */
+void stream_note_answer(farglass_stream *stream);
+
 /* Prints `text` after the stream's name, unless it has been printed before. Needs the lock. */
 void stream_say_once(farglass_stream *stream, const char *text);
 

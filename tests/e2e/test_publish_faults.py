@@ -166,7 +166,8 @@ for _ in range(30):
     views[0].set({"display.gamma": 2})
 for view in views[:30]:
     view.close()
-farglass.Stream("late").show(np.ones((2, 2)))
+for _ in range(30):
+    farglass.Stream("late").show(np.ones((2, 2)))
 """
     program = spawn(script)
     program.stdout.readline()
