@@ -37,7 +37,8 @@ enum display_param {
     (DISPLAY_CHANNELS + (channel)*CHANNEL_PARAM_COUNT + (param))
 
 /* Suits a copy of display_params to the data: a composite's channels are listed, with their names
- * and colours, and complex numbers get their own choices of display.channel. */
+ * and colours, labels list no range, and complex numbers get their own choices of display.channel.
+ */
 void display_fit_params(const struct image *data, const struct value *values, struct param *params);
 
 /* A pixel's height over its width, from the data's spacing. */

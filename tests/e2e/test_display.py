@@ -115,3 +115,12 @@ def test_a_filter_keeps_no_data_apart_from_the_values(show, render, dtype):
     np.testing.assert_allclose(blurred[:, 5:96], data[:, 5:96], atol=1e-3)
     assert np.nanmax(blurred) < 456
     assert picture[0, 105].tolist() == [0x1F, 0x26, 0x34] and picture[0, -1, 0] == 255
+
+
+def test_labels_list_no_controls_of_a_range(serve, tmp_path):
+    np.save(tmp_path / "in.npy", RAMP.astype("i4"))
+    server = serve("in.npy")
+    for colormap in ("labels", "gray"):
+        server.json("api/streams/in/params", {"display.colormap": colormap})
+        server.frame("in", "frame.png")
+        assert ("display.gamma" in server.json("api/streams/in/params")) == (colormap == "gray")

@@ -43,9 +43,7 @@ static enum mode choose_mode(const struct display_job *job, const struct subject
     enum quantity quantity = subject->reading.quantity;
     if (shows_composite(job->data, job->values))
         return MODE_COMPOSITE;
-    bool has_one_value = quantity <= READ_ALPHA || job->data->palette;
-    if (job->values[DISPLAY_COLORMAP].number[0] == COLORMAP_LABELS && has_one_value &&
-        !subject->is_difference && !element_is_complex(job->data->element))
+    if (shows_labels(job->data, job->values) && !subject->is_difference)
         return MODE_LABELS;
     if (quantity == READ_COLOURS)
         return MODE_COLOUR;

@@ -49,6 +49,15 @@ bool shows_composite(const struct image *data, const struct value *values)
            (element_is_complex(data->element) || values[DISPLAY_CHANNEL].number[0] == CHOICE_ALL);
 }
 
+bool shows_labels(const struct image *data, const struct value *values)
+{
+    enum channel_choice choice = (enum channel_choice)values[DISPLAY_CHANNEL].number[0];
+    bool is_one_channel = data->true_channels == 1 ? choice != CHOICE_MAGNITUDE
+                                                   : choice >= CHOICE_RED && choice <= CHOICE_ALPHA;
+    return values[DISPLAY_COLORMAP].number[0] == COLORMAP_LABELS && is_one_channel &&
+           !element_is_complex(data->element) && !shows_composite(data, values);
+}
+
 /* One channel is white. Two are green and magenta, which stay apart for the colour-blind. */
 static uint32_t first_colour(const struct image *data, int channel)
 {
@@ -63,6 +72,10 @@ void display_fit_params(const struct image *data, const struct value *values, st
 {
     params[DISPLAY_CHANNEL].options =
         element_is_complex(data->element) ? complex_choices : real_choices;
+    static const enum display_param of_levels[] = {DISPLAY_RANGE, DISPLAY_AUTO, DISPLAY_LOG,
+                                                   DISPLAY_EXPOSURE, DISPLAY_GAMMA};
+    for (int i = 0; i < COUNT_OF(of_levels); i++)
+        params[of_levels[i]].is_hidden = shows_labels(data, values);
     if (!shows_composite(data, values))
         return;
     params[DISPLAY_COLORMAP].is_hidden = true;

@@ -19,3 +19,6 @@ enum channel_choice {
 
 /* Whether the data is shown as the sum of its channels, each in its own colour. */
 bool shows_composite(const struct image *data, const struct value *values);
+
+/* Whether it is shown as labels, in any picture but a difference. */
+bool shows_labels(const struct image *data, const struct value *values);
