@@ -3,8 +3,8 @@
 #include "kernels/team.h"
 
 enum {
-    CENSUS_SAMPLES = 1024,
-    CLASS_SPREAD = 64, /* classes lie closer together than this */
+    CENSUS_SAMPLES = 256, /* one for each of a GPU team's threads */
+    CLASS_SPREAD = 64,    /* classes lie closer together than this */
     FEW_CLASSES = 10, /* bytes up to this are classes however they lie: as a photo they are black */
 };
 

@@ -127,3 +127,28 @@ INLINE void paint(const struct paint_args *args, int x, int y)
 }
 
 SPAN_KERNEL(paint, struct paint_args)
+
+/* What paint_is_usual() has checked becomes constants. */
+INLINE void paint_usual_as(const struct paint_args *given, int x, int y, enum quantity quantity)
+{
+    if (copy_span(given, x, y)) /* before the CPU spends time on copying the arguments */
+        return;
+    struct paint_args args = *given;
+    args.is_vector = args.tone.is_linear_light = args.tone.is_inverted = false;
+    args.transparency = ALPHA_IGNORED;
+    args.tone.power = 1;
+    args.limits.anchor = NULL;
+    args.from.field.has_missing = args.from.field.reading.is_log = false;
+    args.from.field.reading.quantity = quantity;
+    paint(&args, x, y);
+}
+
+INLINE void paint_usual(const struct paint_args *args, int x, int y)
+{
+    if (args->from.field.reading.quantity == READ_COLOURS)
+        paint_usual_as(args, x, y, READ_COLOURS);
+    else
+        paint_usual_as(args, x, y, READ_RED);
+}
+
+SPAN_KERNEL(paint_usual, struct paint_args)

@@ -32,7 +32,18 @@ struct paint_args {
     const unsigned *colormap; /* for a single quantity */
 };
 
-extern const struct kernel paint_kernel;
+/* The second is faster on a GPU, where each choice costs every thread some instructions. It may be
+ * used where paint_is_usual() says so. */
+extern const struct kernel paint_kernel, paint_usual_kernel;
+
+INLINE bool paint_is_usual(const struct paint_args *args)
+{
+    const struct field *field = &args->from.field;
+    return !args->is_vector && args->transparency == ALPHA_IGNORED && !args->tone.is_linear_light &&
+           !args->tone.is_inverted && args->tone.power == 1 && !field->reading.is_log &&
+           !field->has_missing && !args->limits.anchor &&
+           (field->reading.quantity == READ_RED || field->reading.quantity == READ_COLOURS);
+}
 
 /* One channel, in a colour of its own. */
 struct composite_layer {

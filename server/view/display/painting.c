@@ -68,7 +68,8 @@ static bool paint_layer(const struct painting *painting, enum side side, struct 
     args.transparency = transparency_in(painting, side, &args.from.field);
     args.keeps_bytes = look_is_plain(look) && args.transparency == ALPHA_IGNORED &&
                        shape.type == SAMPLE_U8 && shape.channels >= 3;
-    return launch(painting, &paint_kernel, &args, &target, error);
+    return launch(painting, paint_is_usual(&args) ? &paint_usual_kernel : &paint_kernel, &args,
+                  &target, error);
 }
 
 static bool paint_composite(const struct painting *painting, enum side side, struct target target,
