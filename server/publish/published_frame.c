@@ -80,6 +80,8 @@ static bool apply_look(struct array *array, const struct wire_frame *wire, struc
         !apply_format(array, wire, error) || !array_guess_layout(array, error))
         return false;
     apply_axes(array, wire);
+    if (array->layout_source == LAYOUT_GUESSED) /* the slicer guesses the same, and says so */
+        array->layout[0] = '\0';
     struct appearance *appearance = &array->appearance;
     text_print(appearance->unit, sizeof appearance->unit, "%s", wire->unit);
     text_print(appearance->missing, sizeof appearance->missing, "%s", wire->missing);
