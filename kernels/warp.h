@@ -8,7 +8,7 @@
 
 #ifdef __CUDACC__
 
-#define WARP_LANE ((int)threadIdx.x)
+#define WARP_LANE ((int)threadIdx.x & 31) /* the mask tells the compiler its range */
 enum { WARP_SIZE = KERNEL_BLOCK_WIDTH };
 
 /* Declares `name` as a pointer to uninitialised memory that the lanes share. */
@@ -63,14 +63,16 @@ INLINE unsigned warp_least(unsigned value)
 
 /* The same for the two halves of a warp, which the GPU runs side by side:
  *
- *     WARP_HALVES (half) { HALF_WARP_FOR (i, 0, count) ... half_warp_least(value) ... } */
+ *     WARP_HALVES (half) { HALF_WARP_FOR (i, count) ... half_warp_least(value) ... }
+ *
+ * The count is at most 16. */
 #ifdef __CUDACC__
 #define WARP_HALVES(half) for (int half = WARP_LANE / 16, once = 1; once; once = 0)
-#define HALF_WARP_FOR(i, first, end) for (int i = (first) + WARP_LANE % 16; i < (end); i += 16)
+#define HALF_WARP_FOR(i, end) for (int i = WARP_LANE & 15, first = 1; first && i < (end); first = 0)
 #else
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WARP_HALVES(half) for (int half = 0; half < 2; half++)
-#define HALF_WARP_FOR(i, first, end) for (int i = (first); i < (end); i++)
+#define HALF_WARP_FOR(i, end) for (int i = 0; i < (end); i++)
 // NOLINTEND(bugprone-macro-parentheses)
 #endif
 

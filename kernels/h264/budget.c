@@ -8,7 +8,7 @@
 
 enum {
     LEAST_SURVEYED_QP = 10,
-    LEAST_SURVIVING = 52, /* in 64ths of a step */
+    LEAST_SURVIVING = 52, /* the magnitude below which a level is mostly dropped */
     BITS_OF_A_LEVEL = 6,
     STEPS_TO_A_BIT = 3,   /* a level takes two more bits each time that it doubles */
     INTRA_SIDE_BITS = 12, /* of a macroblock with no levels */
@@ -42,9 +42,8 @@ INLINE void survey_block(const struct h264_frame *frame, struct place place, int
         return;
     int coefficients[16];
     block_transform(source_block(frame, place, block),
-                    macroblock->type == MACROBLOCK_INTER
-                        ? predict_block(frame, place, block, &macroblock->motion)
-                        : guess_intra(frame, place, block).prediction,
+                    !is_intra(macroblock) ? predict_block(frame, place, block, &macroblock->motion)
+                                          : guess_intra(frame, place, block).prediction,
                     CORE_TRANSFORM, coefficients);
     UNROLLED_BLOCK
     for (int i = 0; i < 16; i++) {
@@ -70,7 +69,7 @@ INLINE void h264_survey(const struct h264_frame *frame, NO_STEP, int item)
         survey_block(frame, place_of(frame, index), block, survey);
     warp_sync();
     const struct macroblock *macroblock = &frame->macroblocks[index];
-    bool is_inter = macroblock->type == MACROBLOCK_INTER;
+    bool is_inter = !is_intra(macroblock);
     int weight = (is_inter ? frame->budget.inter_weight : INTRA_WEIGHT) / WEIGHT_UNIT;
     WARP_FOR (qp, 0, H264_QP_COUNT)
         if (survey->survivors[qp])
@@ -112,19 +111,29 @@ INLINE int allowed_share(const struct h264_frame *frame, int qp)
                          : int_max(68 + 8 * change, 40);
 }
 
-/* What has not changed is improved with the bits that are left, some of it in each picture. */
-enum { REFINING_PICTURES = 6 };
+/* What has not changed is improved with the bits that are left, and may claim this share of them.
+ * The QP stays this near to that of its worst part, so that the picture sharpens evenly. */
+enum { REFINING_DIVISOR = 4, MOST_REFINING_STEP = 4 };
+
+INLINE int least_refining_qp(const struct h264_frame *frame)
+{
+    int worst = 0;
+    WARP_FOR (qp, 0, H264_QP_COUNT)
+        worst = frame->tally->survivors[true][qp] ? qp : worst;
+    return H264_QP_COUNT - (int)warp_least(H264_QP_COUNT - worst) - MOST_REFINING_STEP;
+}
 
 INLINE void h264_pick_qp(const struct h264_frame *frame, NO_STEP, int item)
 {
     if (item > 0)
         return;
     const struct h264_budget *budget = &frame->budget;
-    int qp = budget->most_qp;
-    WARP_FOR (tried, budget->least_qp, budget->most_qp) {
+    int least = int_max(budget->least_qp, least_refining_qp(frame)), qp = budget->most_qp;
+    int reserve = budget->bits / REFINING_DIVISOR;
+    WARP_FOR (tried, least, budget->most_qp) {
         long long bits = expected_residual_bits(frame, tried, false) +
                          expected_side_bits(frame, tried) +
-                         expected_residual_bits(frame, tried, true) / REFINING_PICTURES;
+                         int_min(expected_residual_bits(frame, tried, true), reserve);
         if (64 * bits <= (long long)budget->bits * allowed_share(frame, tried))
             qp = int_min(qp, tried);
     }
@@ -133,9 +142,9 @@ INLINE void h264_pick_qp(const struct h264_frame *frame, NO_STEP, int item)
         return;
     int changed = expected_residual_bits(frame, qp, false);
     int unchanged = expected_residual_bits(frame, qp, true);
-    int spent = int_max(budget->bits - changed - expected_side_bits(frame, qp), 0);
-    spent = clamp_int(spent, unchanged / REFINING_PICTURES, unchanged);
-    frame->tally->refined_share = (unsigned)(256LL * (spent + 1) / (unchanged + 1));
+    int left = budget->bits - changed - expected_side_bits(frame, qp);
+    int spent = int_min(int_max(left, reserve), unchanged);
+    frame->tally->refined_share = (unsigned)(255LL * (spent + 1) / (unchanged + 1)) + 1;
     frame->tally->report.qp = qp;
     frame->tally->report.expected_residual_bits = changed + spent;
 }

@@ -1,34 +1,38 @@
 /* Chooses each inter macroblock's vectors by rate and distortion.
  *
  * A vector's bits depend on the neighbours' vectors, which a serial encoder has chosen already.
- * Here a quarter of the macroblocks choose in each of four steps, with all the others fixed. Each
- * counts its own bits and those of the three macroblocks that are predicted from it. No two of one
- * step read each other's vectors, so the order within a step does not matter. */
-#include "kernels/h264/quantiser.h"
+ * Here a quarter of the macroblocks choose in each step, with all the others fixed. Each counts its
+ * own bits and those of the three macroblocks that are predicted from it. No two of one step read
+ * each other's vectors, so the order within a step does not matter. Four steps sweep the picture. A
+ * second sweep, of the macroblocks that are not skipped by then, saves another 3% of the bytes. */
+#include "kernels/h264/guess_intra.h"
 #include "kernels/h264/reference.h"
 
 enum {
     CANDIDATES = 8,
     MIXTURES = 3, /* the best candidate for each partition of 16x8, 8x16 and 8x8 */
-    OPTIONS = CANDIDATES + MIXTURES,
+    OPTIONS = CANDIDATES + MIXTURES + 1, /* the last is intra */
 };
 
 /* The macroblocks whose bits depend on the choice. */
 enum { SELF, RIGHT, BELOW, BELOW_LEFT, DEPENDANTS };
 
 struct choice {
+    struct motion proposed[CANDIDATES]; /* some of them twice */
     struct motion options[OPTIONS];
     struct block_cost block_costs[CANDIDATES][16];
     int coded[OPTIONS][4], dropped[OPTIONS][4]; /* each quadrant's cost */
     int bits[OPTIONS][DEPENDANTS];
 };
 
+/* Its own vectors by quadrant are the search's in the first sweep, and the chosen ones after that.
+ */
 INLINE struct motion candidate(const struct h264_frame *frame, struct place place,
-                               const struct neighbours *n, int i)
+                               const struct neighbours *n, int sweep, int i)
 {
     const struct macroblock *macroblock = &frame->macroblocks[place.index];
     if (i == 3)
-        return macroblock->found;
+        return sweep > 0 && !is_intra(macroblock) ? macroblock->motion : macroblock->found;
     int vector = i == 0   ? skip_vector(n)
                  : i == 1 ? predict_whole(n)
                  : i == 2 ? macroblock->found_whole
@@ -40,11 +44,11 @@ INLINE struct motion candidate(const struct h264_frame *frame, struct place plac
 
 /* Returns how many distinct ones there are. */
 INLINE int list_candidates(const struct h264_frame *frame, struct place place,
-                           const struct neighbours *n, struct choice *c)
+                           const struct neighbours *n, struct choice *c, int sweep)
 {
-    struct motion *all = (struct motion *)c->block_costs;
+    struct motion *all = c->proposed;
     WARP_FOR (i, 0, CANDIDATES)
-        all[i] = candidate(frame, place, n, i);
+        all[i] = candidate(frame, place, n, sweep, i);
     warp_sync();
     unsigned distinct = 0;
     WARP_FOR (i, 0, CANDIDATES) {
@@ -112,6 +116,28 @@ INLINE void mix_candidates(const struct quantiser *q, int predicted, struct choi
     warp_sync();
 }
 
+/* An intra macroblock waits for its intra neighbours, and a long chain of them would delay the
+ * picture. So those on a sparse grid stay inter, unless the search has ruled that out. */
+enum { LONGEST_CHAIN = 6 };
+
+INLINE bool breaks_chain(struct place place)
+{
+    return place.x % LONGEST_CHAIN == LONGEST_CHAIN / 2 ||
+           place.y % LONGEST_CHAIN == LONGEST_CHAIN / 2;
+}
+
+INLINE void add_intra_option(const struct h264_frame *frame, struct place place,
+                             const struct quantiser *q, struct choice *c, int option)
+{
+    WARP_SHARED(struct intra_guessing, guessing);
+    int cost = guess_intra_cost(frame, place, guessing, q);
+    WARP_FOR (quadrant, 0, 4) {
+        c->options[option].vectors[quadrant] = NO_VECTOR;
+        c->coded[option][quadrant] = c->dropped[option][quadrant] = cost / 4;
+    }
+    warp_sync();
+}
+
 /* The quarter bits of a macroblock beside its residual, negated if having no residual skips it. */
 INLINE int header_bits(struct motion motion, const struct neighbours *n)
 {
@@ -121,25 +147,34 @@ INLINE int header_bits(struct motion motion, const struct neighbours *n)
     return is_skip_motion(motion, n) ? -bits : bits;
 }
 
+/* What a dependant's neighbours are if this macroblock has `own`. */
+INLINE struct neighbours neighbours_given(struct neighbours n, int who, struct motion own)
+{
+    if (who == RIGHT)
+        n.left[0] = own.vectors[1], n.left[1] = own.vectors[3];
+    if (who == BELOW)
+        n.above[0] = own.vectors[2], n.above[1] = own.vectors[3];
+    if (who == BELOW_LEFT)
+        n.corner = own.vectors[2];
+    return n;
+}
+
 INLINE void count_headers(const struct h264_frame *frame, struct place place, struct choice *c,
                           int count)
 {
-    WARP_FOR (lane, 0, WARP_SIZE > 1 ? WARP_SIZE : DEPENDANTS) {
-        int who = lane % DEPENDANTS, stride = WARP_SIZE > 1 ? WARP_SIZE / DEPENDANTS : 1;
+    enum { LANES = WARP_SIZE == 1 ? (int)DEPENDANTS : (int)WARP_SIZE };
+    WARP_FOR (lane, 0, LANES) {
+        int who = lane % DEPENDANTS;
         int x = place.x + (who == RIGHT) - (who == BELOW_LEFT), y = place.y + (who >= BELOW);
+        bool is_there = frame_has(frame, x, y);
         const struct macroblock *other =
-            &frame->macroblocks[frame_has(frame, x, y) ? y * frame->columns + x : place.index];
-        bool counts = frame_has(frame, x, y) && other->type == MACROBLOCK_INTER;
-        struct neighbours n = neighbours_of(frame, x, y);
-        for (int i = lane / DEPENDANTS; i < count; i += stride) {
-            struct motion own = c->options[i];
-            if (who == RIGHT)
-                n.left[0] = own.vectors[1], n.left[1] = own.vectors[3];
-            if (who == BELOW)
-                n.above[0] = own.vectors[2], n.above[1] = own.vectors[3];
-            if (who == BELOW_LEFT)
-                n.corner = own.vectors[2];
-            int bits = counts ? header_bits(who == SELF ? own : other->motion, &n) : 0;
+            &frame->macroblocks[is_there ? y * frame->columns + x : place.index];
+        struct motion others = is_there ? other->motion : motion_of(NO_VECTOR);
+        struct neighbours present = neighbours_of(frame, x, y);
+        for (int i = lane / DEPENDANTS; i < count; i += LANES / DEPENDANTS) {
+            struct neighbours n = neighbours_given(present, who, c->options[i]);
+            struct motion motion = who == SELF ? c->options[i] : others;
+            int bits = motion.vectors[0] != NO_VECTOR ? header_bits(motion, &n) : 0;
             c->bits[i][who] = who == SELF               ? bits
                               : other->expects_residual ? int_abs(bits)
                                                         : int_max(bits, 0);
@@ -149,7 +184,7 @@ INLINE void count_headers(const struct h264_frame *frame, struct place place, st
 }
 
 /* Returns a key whose index is twice the option's, plus one if it has a residual. */
-INLINE unsigned pick_option(const struct quantiser *q, const struct choice *c, int count)
+INLINE unsigned pick_option(const struct quantiser *q, const struct choice *c, int count, int share)
 {
     unsigned best = NO_KEY;
     WARP_FOR (i, 0, 2 * count) {
@@ -157,7 +192,7 @@ INLINE unsigned pick_option(const struct quantiser *q, const struct choice *c, i
         const int *bits = c->bits[i / 2],
                   *costs = has_residual ? c->coded[i / 2] : c->dropped[i / 2];
         int own = has_residual ? int_abs(bits[SELF]) + RESIDUAL_BITS : int_max(bits[SELF], 0);
-        int others = (bits[RIGHT] + bits[BELOW] + bits[BELOW_LEFT]) * DEPENDANT_SHARE / 64;
+        int others = (bits[RIGHT] + bits[BELOW] + bits[BELOW_LEFT]) * share / 64;
         int cost = costs[0] + costs[1] + costs[2] + costs[3] + q->lambda * (own + others);
         best = lesser_key(best, cost / COST_UNIT, i);
     }
@@ -166,22 +201,27 @@ INLINE unsigned pick_option(const struct quantiser *q, const struct choice *c, i
 
 INLINE void h264_choose(const struct h264_frame *frame, int step, int index)
 {
-    int across = (frame->columns + 1) / 2;
+    int across = (frame->columns + 1) / 2, sweep = step / 4;
     int x = 2 * (index % across) + (step & 1), y = 2 * (index / across) + (step >> 1 & 1);
     if (!frame_has(frame, x, y))
         return;
     struct place place = place_at(frame, x, y);
     struct macroblock *macroblock = &frame->macroblocks[place.index];
-    if (macroblock->type != MACROBLOCK_INTER || macroblock->is_unchanged)
+    if (macroblock->prospect == SURELY_INTRA || macroblock->is_unchanged)
         return;
     WARP_SHARED(struct choice, c);
     struct quantiser q = quantiser_of(frame->tally->report.qp, false, false);
     struct neighbours n = neighbours_of(frame, x, y);
-    int count = list_candidates(frame, place, &n, c);
+    if (sweep > 0 && !macroblock->expects_residual && is_skip_motion(macroblock->motion, &n))
+        return;
+    int count = list_candidates(frame, place, &n, c, sweep);
     weigh_residuals(frame, place, &q, c, count);
     mix_candidates(&q, predict_whole(&n), c, count);
-    count_headers(frame, place, c, count + MIXTURES);
-    int best = key_index(pick_option(&q, c, count + MIXTURES));
+    count += MIXTURES;
+    if (macroblock->prospect == INTER_OR_INTRA && !breaks_chain(place))
+        add_intra_option(frame, place, &q, c, count++);
+    count_headers(frame, place, c, count);
+    int best = key_index(pick_option(&q, c, count, sweep == 0 ? FIRST_DEPENDANT_SHARE : 64));
     if (WARP_LANE == 0) {
         macroblock->motion = c->options[best / 2];
         macroblock->expects_residual = best % 2;

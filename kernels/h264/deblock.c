@@ -35,7 +35,7 @@ INLINE int edge_strength(const struct h264_frame *frame, struct place place, int
         return 0;
     const struct macroblock *q = &frame->last_macroblocks[place.index];
     const struct macroblock *p = edge > 0 ? q : lines == ROWS ? q - 1 : q - frame->columns;
-    if (p->type != MACROBLOCK_INTER || q->type != MACROBLOCK_INTER)
+    if (is_intra(p) || is_intra(q))
         return edge == 0 ? STRONG : 3;
     int before = (edge + 3) % 4;
     int p_block = lines == ROWS ? block_at(before, line) : block_at(line, before);
@@ -71,19 +71,36 @@ struct line {
     unsigned short *saved;
 };
 
-/* The range is a constant, and `samples` is indexed as the line is. */
+/* The range is a constant, and `samples` is indexed as the line is. A row moves in whole words,
+ * which no two lines of one step share, but for a lone sample. */
 INLINE void load_line(const struct line *line, int *samples, int first, int end)
 {
-    UNROLLED_BLOCK
-    for (int i = first; i < end; i++)
-        samples[i] = line->first[i * line->stride];
+    if (line->stride == 1) {
+        UNROLLED_BLOCK
+        for (int i = first & ~3; i < ((end + 3) & ~3); i++)
+            samples[i] = word_sample(word_load_aligned(line->first + (i & ~3)), i & 3);
+    } else {
+        UNROLLED_BLOCK
+        for (int i = first; i < end; i++)
+            samples[i] = line->first[i * line->stride];
+    }
 }
 
 INLINE void store_line(const struct line *line, const int *samples, int first, int end)
 {
-    UNROLLED_BLOCK
-    for (int i = first; i < end; i++)
-        line->first[i * line->stride] = samples[i];
+    if (line->stride == 1) {
+        UNROLLED
+        for (int i = first & ~3; i < end; i += 4)
+            if (i + 1 == end || i + 3 == first)
+                line->first[i + 1 == end ? i : first] = samples[i + 1 == end ? i : first];
+            else
+                *(unsigned *)(line->first + i) =
+                    word_of(samples[i], samples[i + 1], samples[i + 2], samples[i + 3]);
+    } else {
+        UNROLLED_BLOCK
+        for (int i = first; i < end; i++)
+            line->first[i * line->stride] = samples[i];
+    }
 }
 
 INLINE void filter_luma_tail(const struct line *line)
@@ -92,9 +109,11 @@ INLINE void filter_luma_tail(const struct line *line)
         return;
     int samples[16] = {0};
     load_line(line, samples, 6, 15);
+    int kept = samples[8]; /* it is the head's */
     *line->saved = samples[9] | samples[10] << 8;
     filter_edge(samples + 8, word_sample(line->strengths, 2), line->qp, false, false);
     filter_edge(samples + 12, word_sample(line->strengths, 3), line->qp, false, false);
+    samples[8] = kept;
     store_line(line, samples, 9, 14);
 }
 

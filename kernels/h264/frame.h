@@ -5,7 +5,7 @@
  *     interpolate.c  makes the reference from it, with its half-sample planes
  *     source.c       converts the new picture, shrinks it, and finds what has changed
  *     coarse.c       finds large motion in the shrunk pictures
- *     search.c       finds each macroblock's best vectors, or that it should be intra
+ *     search.c       finds each macroblock's best vectors, and whether intra may be better
  *     budget.c       picks the QP at which the picture will take the bits that it may
  *     choose.c       trades distortion against the bits of vectors, neighbours' included
  *     inter.c        codes the residual of inter macroblocks
@@ -33,7 +33,7 @@ enum {
     H264_FRAME_NUMBER_BITS = 8,
     H264_MARGIN = 16, /* of the reference's luma planes; half of that for chroma */
     H264_DEBLOCK_STEPS = 7,
-    H264_CHOOSE_STEPS = 4,
+    H264_CHOOSE_STEPS = 8,
     H264_ESCAPE_PIECES = 256,
     H264_COARSE_SIDE = 8, /* of a block in the shrunk pictures */
 };
@@ -41,7 +41,10 @@ enum {
 /* The blocks of a macroblock's residual: 16 of luma, 4 of Cb and 4 of Cr, and then the DCs. */
 enum { CHROMA_BLOCK = 16, SAMPLE_BLOCKS = 24, LUMA_DC_BLOCK = 24, CHROMA_DC_BLOCK, BLOCKS = 27 };
 
-enum macroblock_type { MACROBLOCK_INTER, MACROBLOCK_INTRA_4X4, MACROBLOCK_INTRA_16X16 };
+enum intra_type { MACROBLOCK_INTRA_4X4, MACROBLOCK_INTRA_16X16 };
+
+/* What the search makes of a macroblock. */
+enum prospect { SURELY_INTER, INTER_OR_INTRA, SURELY_INTRA };
 
 enum { INTRA_4X4_DC = 2 };
 
@@ -62,13 +65,27 @@ struct macroblock {
     int found_whole;     /* and for all four */
     /* For each block, a bit for each level that is not 0, in zigzag order. */
     unsigned short masks[BLOCKS];
-    unsigned char type, luma_mode, chroma_mode;
+    unsigned char luma_mode, chroma_mode;
+    unsigned char intra_type;      /* counts only if it has NO_VECTOR */
+    unsigned char prospect;        /* enum prospect */
     unsigned char block_modes[16]; /* INTRA_4X4_DC in the other types, as their neighbours see it */
     bool is_unchanged;             /* its source is the last picture's */
     bool is_still;                 /* and it was copied from that */
     bool expects_residual;
     unsigned char coded_qp; /* at which its present source was last coded */
 };
+
+enum { NO_VECTOR = 0x7fff7fff }; /* of a macroblock that is intra, or outside the picture */
+
+INLINE bool is_intra(const struct macroblock *macroblock)
+{
+    return macroblock->motion.vectors[0] == NO_VECTOR;
+}
+
+INLINE bool is_intra_16x16(const struct macroblock *macroblock)
+{
+    return is_intra(macroblock) && macroblock->intra_type == MACROBLOCK_INTRA_16X16;
+}
 
 /* What the deblocking filter keeps for a macroblock, for vertical edges and for horizontal ones. */
 struct edges {

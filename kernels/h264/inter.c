@@ -70,17 +70,19 @@ INLINE void code_residual(const struct h264_frame *frame, struct place place, st
     }
     warp_sync();
     struct quantiser chroma = quantiser_of(qp, true, false);
+    int lambda = quantiser_of(qp, false, false).lambda;
     WARP_FOR (block, 0, BLOCKS) {
         if (block >= CHROMA_DC_BLOCK)
             quantise_chroma_dcs(r, &chroma, block);
         r->gains[block] = 0;
         if (block != LUMA_DC_BLOCK && r->masks[block])
-            optimise_levels(r, &chroma, block, block_size(block)); /* which reads only lambda */
+            optimise_levels(r, block < CHROMA_BLOCK ? lambda : chroma.lambda, block,
+                            block_size(block));
     }
     warp_sync();
     struct neighbours n = neighbours_of(frame, place.x, place.y);
     unsigned worthy =
-        worthy_blocks(r, chroma.lambda, is_skip_motion(frame->macroblocks[place.index].motion, &n));
+        worthy_blocks(r, lambda, is_skip_motion(frame->macroblocks[place.index].motion, &n));
     WARP_FOR (block, 0, BLOCKS) {
         r->masks[block] = worthy >> block & 1 ? r->masks[block] : 0;
         if (block >= CHROMA_DC_BLOCK)
@@ -95,15 +97,16 @@ INLINE void h264_inter(const struct h264_frame *frame, NO_STEP, int index)
     struct place place = place_of(frame, index);
     struct macroblock *macroblock = &frame->macroblocks[index];
     int qp = frame->tally->report.qp;
-    bool is_intra = macroblock->type != MACROBLOCK_INTER, stays = is_still(frame, place, qp);
+    bool stays = is_still(frame, place, qp);
     WARP_FOR (i, 0, 16)
         macroblock->block_modes[i] = INTRA_4X4_DC;
     if (WARP_LANE == 0) {
         macroblock->is_still = stays;
         macroblock->coded_qp = stays ? frame->last_macroblocks[index].coded_qp : qp;
-        frame->scratch[index].is_pending[0] = frame->scratch[index].is_pending[1] = is_intra;
+        frame->scratch[index].is_pending[0] = frame->scratch[index].is_pending[1] =
+            is_intra(macroblock);
     }
-    if (is_intra)
+    if (is_intra(macroblock))
         return;
     WARP_SHARED(struct residual, r);
     WARP_FOR (block, 0, BLOCKS) {

@@ -1,7 +1,6 @@
 /* Codes and decodes the intra macroblocks. Each is predicted from the decoded samples to its left
  * and above, so it waits for those neighbours that are intra too. In a key frame that makes a chain
  * across the picture, so whatever can is done before the wait or after announcing its end. */
-#include "kernels/h264/guess_intra.h"
 #include "kernels/h264/intra_16x16.h"
 #include "kernels/h264/intra_4x4.h"
 #include "kernels/h264/wavefront.h"
@@ -25,19 +24,6 @@ INLINE void code_chroma_part(const struct h264_frame *frame, struct place place,
         frame->macroblocks[place.index].chroma_mode = mode;
 }
 
-/* Judged from the source's samples, so that only the better type is coded. */
-INLINE bool prefers_4x4(const struct h264_frame *frame, struct place place, struct intra *s,
-                        int lambda)
-{
-    load_borders(frame, frame->source, place, 16, s->whole.borders);
-    int whole = key_cost(choose_whole_mode(&s->whole, s->blocks.sources, place, 16, lambda));
-    int blocks = 0;
-    WARP_FOR (block, 0, 16)
-        blocks += guess_intra(frame, place, block).satd;
-    return (int)warp_sum(blocks) * INTRA_4X4_SHARE / 64 + satd_of_bits(lambda, INTRA_4X4_BITS) <
-           whole;
-}
-
 INLINE void code_4x4_part(const struct h264_frame *frame, struct place place, struct intra *s,
                           const struct quantiser *q, int lambda)
 {
@@ -49,9 +35,10 @@ INLINE void code_4x4_part(const struct h264_frame *frame, struct place place, st
     WARP_FOR (block, 0, 16) {
         frame->macroblocks[place.index].block_modes[block] =
             s->blocks.modes[1 + block_row(block)][1 + block_column(block)];
-        block_store(frame->decoded + block_offset(frame, place, block),
-                    plane_pitch(frame, PLANE_LUMA),
-                    block_load(s->blocks.canvas + canvas_offset(block), CANVAS_PITCH));
+        block_store(
+            frame->decoded + block_offset(frame, place, block), plane_pitch(frame, PLANE_LUMA),
+            block_load(s->blocks.canvas + canvas_offset(block_column(block), block_row(block)),
+                       CANVAS_PITCH));
     }
     announce_done(frame, place, 0);
     WARP_FOR (block, 0, 16) {
@@ -67,9 +54,9 @@ INLINE void code_4x4_part(const struct h264_frame *frame, struct place place, st
 INLINE void code_luma_part(const struct h264_frame *frame, struct place place, struct intra *s,
                            const struct quantiser *q, int lambda)
 {
-    bool is_4x4 = prefers_4x4(frame, place, s, lambda);
+    struct macroblock *macroblock = &frame->macroblocks[place.index];
     int mode = 0;
-    if (is_4x4) {
+    if (macroblock->intra_type == MACROBLOCK_INTRA_4X4) {
         code_4x4_part(frame, place, s, q, lambda);
     } else {
         await_neighbours(frame, place, 0);
@@ -79,8 +66,6 @@ INLINE void code_luma_part(const struct h264_frame *frame, struct place place, s
     WARP_FOR (block, 0, 16)
         store_levels(frame, place, &s->residual, block);
     if (WARP_LANE == 0) {
-        struct macroblock *macroblock = &frame->macroblocks[place.index];
-        macroblock->type = is_4x4 ? MACROBLOCK_INTRA_4X4 : MACROBLOCK_INTRA_16X16;
         macroblock->luma_mode = mode;
         store_levels(frame, place, &s->residual, LUMA_DC_BLOCK);
     }
@@ -108,4 +93,4 @@ INLINE void h264_intra(const struct h264_frame *frame, NO_STEP, __attribute__((u
         code_item(frame, wavefront_item(frame, number));
 }
 
-H264_KERNEL(h264_intra, 3)
+H264_KERNEL(h264_intra, 2)

@@ -39,6 +39,11 @@ enum { MODES_USING_LEFT = 0x172, MODES_USING_ABOVE = 0x0f9, MODES_USING_ABOVE_RI
 
 enum { CANVAS_PITCH = 20, CANVAS_START = CANVAS_PITCH + 4 };
 
+INLINE int canvas_offset(int column, int row)
+{
+    return CANVAS_START + 4 * (row * CANVAS_PITCH + column);
+}
+
 struct intra_4x4 {
     struct block sources[16];
     struct block mode_taps[MODES_4X4]; /* a copy, since a fence empties the cache */
@@ -72,41 +77,49 @@ INLINE void load_4x4_border(const struct h264_frame *frame, struct place place, 
     warp_sync();
 }
 
-/* The blocks of a step are those whose column + 2 * row it is. `slot` is 0 or 1. Returns -1 for
- * none. */
-INLINE int block_of_step(int step, int slot)
+/* A block, as the half of the warp that codes it knows it. */
+struct block_4x4 {
+    int column, row, slot;
+    unsigned char *first; /* on the canvas */
+    bool has_left, has_above;
+};
+
+/* The blocks of a step are those whose column + 2 * row it is. The row may lie outside. */
+INLINE struct block_4x4 block_of_step(struct intra_4x4 *s, struct place place, int step, int slot)
 {
     int row = step / 2 - slot, column = step - 2 * row;
-    return row >= 0 && row < 4 ? block_at(column, row) : -1;
+    struct block_4x4 block = {column,
+                              row,
+                              slot,
+                              s->canvas + canvas_offset(column, row & 3),
+                              place.x > 0 || column > 0,
+                              place.y > 0 || row > 0};
+    return block;
 }
 
-INLINE int canvas_offset(int block)
-{
-    return CANVAS_START + 4 * (block_row(block) * CANVAS_PITCH + block_column(block));
-}
+/* A bit for each block, row by row, that comes after the one above and to its right. The others
+ * repeat their last sample instead. So does the top right block, which then shuns the modes that
+ * read past it: waiting for the macroblock there would make the wavefront a third longer. */
+enum { BLOCKS_WITH_ABOVE_RIGHT = 0x5757 };
 
-/* Blocks that come before the one above and to their right repeat their last sample instead. So
- * does the top right one, which then shuns the modes that read past it: waiting for the macroblock
- * there would make the wavefront a third longer. */
-enum { BLOCKS_WITH_ABOVE_RIGHT = 0x5757, TOP_RIGHT_BLOCK = 5 };
-
-INLINE int edge_sample(const struct intra_4x4 *s, int block, int i)
+INLINE int edge_sample(struct block_4x4 block, int i)
 {
-    i = int_min(int_max(i, 0), BLOCKS_WITH_ABOVE_RIGHT >> block & 1 ? EDGE_LENGTH - 1 : 8);
+    bool is_repeated = i > 8 && !(BLOCKS_WITH_ABOVE_RIGHT >> (4 * block.row + block.column) & 1);
+    i = int_min(int_max(i, 0), EDGE_LENGTH - 1);
     int from_corner = i < EDGE_CORNER ? (EDGE_CORNER - i) * CANVAS_PITCH : i - EDGE_CORNER;
-    return s->canvas[canvas_offset(block) - CANVAS_PITCH - 1 + from_corner];
+    return block.first[(is_repeated ? 8 - EDGE_CORNER : from_corner) - CANVAS_PITCH - 1];
 }
 
-INLINE void fill_tap(struct intra_4x4 *s, struct place place, int block, int i, unsigned char *taps)
+INLINE void fill_tap(struct intra_4x4 *s, struct block_4x4 block, int i)
 {
-    int before = edge_sample(s, block, i - 1), sample = edge_sample(s, block, i);
-    int after = edge_sample(s, block, i + 1);
-    const unsigned char *first = s->canvas + canvas_offset(block);
-    int left = first[-1] + first[CANVAS_PITCH - 1] + first[2 * CANVAS_PITCH - 1] +
-               first[3 * CANVAS_PITCH - 1];
-    int dc = mean_of_lines(word_sum(word_load_aligned(first - CANVAS_PITCH)),
-                           place.y > 0 || block_row(block) > 0, left,
-                           place.x > 0 || block_column(block) > 0, 2);
+    int before = edge_sample(block, i - 1), sample = edge_sample(block, i);
+    int after = edge_sample(block, i + 1), left = 0;
+    UNROLLED
+    for (int y = 0; y < 4; y++)
+        left += block.first[y * CANVAS_PITCH - 1];
+    int dc = mean_of_lines(word_sum(word_load_aligned(block.first - CANVAS_PITCH)), block.has_above,
+                           left, block.has_left, 2);
+    unsigned char *taps = s->taps[block.slot];
     taps[i] = i == TAP_DC ? dc : sample;
     taps[TAP_PAIRS + i] = (sample + after + 1) >> 1;
     taps[TAP_TRIPLES + i] = (before + 2 * sample + after + 2) >> 2;
@@ -124,53 +137,51 @@ INLINE struct block predict_4x4(const unsigned char *taps, struct block indices)
     return prediction;
 }
 
-INLINE bool allows_4x4_mode(struct place place, int block, int mode)
+INLINE unsigned banned_4x4_modes(struct block_4x4 block)
 {
-    unsigned banned = (place.x == 0 && block_column(block) == 0 ? MODES_USING_LEFT : 0) |
-                      (place.y == 0 && block_row(block) == 0 ? MODES_USING_ABOVE : 0) |
-                      (block == TOP_RIGHT_BLOCK ? MODES_USING_ABOVE_RIGHT : 0);
-    return !(banned >> mode & 1);
+    return (block.has_left ? 0 : MODES_USING_LEFT) | (block.has_above ? 0 : MODES_USING_ABOVE) |
+           (block.column == 3 && block.row == 0 ? MODES_USING_ABOVE_RIGHT : 0);
 }
 
-/* Leaves the best mode, and its prediction. */
-INLINE void choose_4x4_mode(struct intra_4x4 *s, struct place place, int block, int slot,
-                            int mode_cost)
+/* Leaves the best mode, and its prediction. With no modes to try it only keeps the warp company. */
+INLINE void choose_4x4_mode(struct intra_4x4 *s, struct block_4x4 block, int modes, int mode_cost)
 {
-    int column = block_column(block), row = block_row(block);
     unsigned best = NO_KEY;
     struct block best_prediction = {{0}};
-    HALF_WARP_FOR (mode, 0, block >= 0 ? MODES_4X4 : 0) {
-        int predicted = predict_4x4_mode(s->modes[1 + row][column], s->modes[row][1 + column]);
-        struct block prediction = predict_4x4(s->taps[slot], s->mode_taps[mode]);
-        int cost = block_satd(s->sources[block], prediction) + (mode == predicted ? 0 : mode_cost);
-        if (allows_4x4_mode(place, block, mode) && lesser_key(best, cost, mode) != best)
-            best = lesser_key(best, cost, mode), best_prediction = prediction;
+    HALF_WARP_FOR (mode, modes) {
+        int predicted = predict_4x4_mode(s->modes[1 + block.row][block.column],
+                                         s->modes[block.row][1 + block.column]);
+        struct block prediction = predict_4x4(s->taps[block.slot], s->mode_taps[mode]);
+        int cost = block_satd(s->sources[block_at(block.column, block.row)], prediction);
+        unsigned key = lesser_key(best, cost + (mode == predicted ? 0 : mode_cost), mode);
+        if (key != best && !(banned_4x4_modes(block) >> mode & 1))
+            best = key, best_prediction = prediction;
     }
-    if (half_warp_least(best) == best && block >= 0) {
-        s->modes[1 + row][1 + column] = key_index(best);
-        s->predictions[slot] = best_prediction;
+    if (half_warp_least(best) == best && modes > 0) {
+        s->modes[1 + block.row][1 + block.column] = key_index(best);
+        s->predictions[block.slot] = best_prediction;
     }
 }
 
 /* The `i`th level in zigzag order. */
 INLINE void quantise_4x4_level(struct intra_4x4 *s, struct residual *r, const struct quantiser *q,
-                               int block, int slot, int i)
+                               struct block_4x4 block, int i)
 {
-    int place = zigzag(i), type = scale_class(place);
-    int coefficient = block_coefficient(s->sources[block], s->predictions[slot], place);
+    int number = block_at(block.column, block.row), place = zigzag(i), type = scale_class(place);
+    int coefficient = block_coefficient(s->sources[number], s->predictions[block.slot], place);
     int forward = type == 0 ? q->forward[0] : type == 1 ? q->forward[1] : q->forward[2];
     int inverse = type == 0 ? q->inverse[0] : type == 1 ? q->inverse[1] : q->inverse[2];
     int level = level_of(q, int_abs(coefficient) * forward >> q->shift);
     level = coefficient < 0 ? -level : level;
-    r->levels[block][i] = level;
-    s->scaled[slot][place] = level * inverse;
+    r->levels[number][i] = level;
+    s->scaled[block.slot][place] = level * inverse;
 }
 
-INLINE void decode_4x4_sample(struct intra_4x4 *s, int block, int slot, int x, int y)
+INLINE void decode_4x4_sample(struct intra_4x4 *s, struct block_4x4 block, int x, int y)
 {
-    int sample =
-        word_sample(s->predictions[slot].rows[y], x) + residual_sample(s->scaled[slot], x, y);
-    s->canvas[canvas_offset(block) + y * CANVAS_PITCH + x] = clamp_sample(sample);
+    int predicted = word_sample(s->predictions[block.slot].rows[y], x);
+    block.first[y * CANVAS_PITCH + x] =
+        clamp_sample(predicted + residual_sample(s->scaled[block.slot], x, y));
 }
 
 /* Leaves the levels in the residual, and the decoded samples on the canvas. */
@@ -179,17 +190,18 @@ INLINE void code_4x4(struct intra_4x4 *s, struct residual *r, const struct quant
 {
     for (int step = 0; step < STEPS_4X4; step++) {
         WARP_HALVES (slot) {
-            int block = block_of_step(step, slot), samples = block >= 0 ? 16 : 0;
-            HALF_WARP_FOR (i, 0, int_min(samples, TAP_DC + 1))
-                fill_tap(s, place, block, i, s->taps[slot]);
+            struct block_4x4 block = block_of_step(s, place, step, slot);
+            int lanes = block.row >= 0 && block.row < 4 ? 16 : 0;
+            HALF_WARP_FOR (i, int_min(lanes, TAP_DC + 1))
+                fill_tap(s, block, i);
             warp_sync();
-            choose_4x4_mode(s, place, block, slot, mode_cost);
+            choose_4x4_mode(s, block, int_min(lanes, MODES_4X4), mode_cost);
             warp_sync();
-            HALF_WARP_FOR (i, 0, samples)
-                quantise_4x4_level(s, r, q, block, slot, i);
+            HALF_WARP_FOR (i, lanes)
+                quantise_4x4_level(s, r, q, block, i);
             warp_sync();
-            HALF_WARP_FOR (i, 0, samples)
-                decode_4x4_sample(s, block, slot, i % 4, i / 4);
+            HALF_WARP_FOR (i, lanes)
+                decode_4x4_sample(s, block, i % 4, i / 4);
             warp_sync();
         }
     }

@@ -1,7 +1,8 @@
 /* Intra prediction of a whole plane of a macroblock: 16x16 luma (8.3.3), and chroma (8.3.4). */
 #pragma once
 
-#include "kernels/h264/frame.h"
+#include "kernels/h264/bits.h"
+#include "kernels/h264/quantiser.h"
 
 /* As luma numbers them. */
 enum whole_mode { WHOLE_VERTICAL, WHOLE_HORIZONTAL, WHOLE_DC, WHOLE_PLANE, WHOLE_MODES };
@@ -120,4 +121,51 @@ INLINE struct block predict_whole_mode(const struct border *border, struct place
     default:
         return predict_plane(border, side, column, row);
     }
+}
+
+struct intra_whole {
+    struct border borders[2];
+    int satds[WHOLE_MODES][16];
+    int dcs[16]; /* by block */
+};
+
+/* `side` is 16 for luma, and 8 for both planes of chroma. Returns a key. */
+INLINE unsigned choose_whole_mode(struct intra_whole *s, const struct block *sources,
+                                  struct place place, int side, int lambda)
+{
+    int count = side, per_plane = side * side / 16;
+    WARP_FOR (i, 0, WHOLE_MODES * count) {
+        int mode = i / count, block = i % count;
+        s->satds[mode][block] =
+            block_satd(sources[block], predict_whole_mode(&s->borders[block / per_plane], place,
+                                                          side, mode, block % per_plane));
+    }
+    warp_sync();
+    unsigned best = NO_KEY;
+    WARP_FOR (mode, 0, WHOLE_MODES) {
+        int number = side == 16 ? mode + 1 : chroma_mode_number(mode);
+        int cost = satd_of_bits(lambda, 4 * unsigned_bits(number));
+        UNROLLED_BLOCK
+        for (int block = 0; block < count; block++)
+            cost += s->satds[mode][block];
+        best = allows_whole_mode(place, mode) ? lesser_key(best, cost, mode) : best;
+    }
+    return warp_least(best);
+}
+
+/* Row `place` / 4 and column `place` % 4 of the Hadamard transform of the 16 blocks' values. */
+INLINE int transform_luma_dcs(const int *by_block, int place)
+{
+    const int negative_signs = 0xa6c0; /* four bits for each frequency */
+    int across = negative_signs >> 4 * (place % 4), down = negative_signs >> 4 * (place / 4),
+        sum = 0;
+    UNROLLED
+    for (int y = 0; y < 4; y++) {
+        int row = 0;
+        UNROLLED
+        for (int x = 0; x < 4; x++)
+            row += (1 - 2 * (across >> x & 1)) * by_block[block_at(x, y)];
+        sum += (1 - 2 * (down >> y & 1)) * row;
+    }
+    return sum;
 }

@@ -18,7 +18,7 @@ INLINE int coded_block_pattern(const struct macroblock *macroblock)
     UNROLLED
     for (int quadrant = 0; quadrant < 4; quadrant++)
         luma |= (coded >> 4 * quadrant & 15 ? 1 : 0) << quadrant;
-    if (luma && macroblock->type == MACROBLOCK_INTRA_16X16)
+    if (luma && is_intra_16x16(macroblock))
         luma = PATTERN_LUMA;
     return luma | (coded >> CHROMA_BLOCK & 255 ? PATTERN_CHROMA_AC
                    : coded >> CHROMA_DC_BLOCK  ? PATTERN_CHROMA_DC
@@ -76,22 +76,21 @@ INLINE void put_header(struct bit_writer *writer, const struct h264_frame *frame
 {
     const struct macroblock *macroblock = &frame->macroblocks[place.index];
     int first_intra_type = frame->is_key ? 0 : P_TYPE_COUNT;
-    bool is_16x16 = macroblock->type == MACROBLOCK_INTRA_16X16;
-    bool is_intra = macroblock->type != MACROBLOCK_INTER;
+    bool is_16x16 = is_intra_16x16(macroblock);
     if (is_16x16) {
         put_unsigned(writer, first_intra_type + 1 + macroblock->luma_mode + 4 * (pattern / 16) +
                                  (pattern & PATTERN_LUMA ? 12 : 0));
-    } else if (is_intra) {
+    } else if (is_intra(macroblock)) {
         put_unsigned(writer, first_intra_type);
         put_4x4_modes(writer, frame, place);
     } else {
         struct neighbours n = neighbours_of(frame, place.x, place.y);
         put_motion(writer, macroblock->motion, &n);
     }
-    if (is_intra)
+    if (is_intra(macroblock))
         put_unsigned(writer, macroblock->chroma_mode);
     if (!is_16x16)
-        put_unsigned(writer, block_pattern_numbers[is_intra][pattern]);
+        put_unsigned(writer, block_pattern_numbers[is_intra(macroblock)][pattern]);
     if (is_16x16 || pattern)
         put_signed(writer, 0); /* mb_qp_delta */
 }
@@ -110,7 +109,7 @@ INLINE void put_part(struct bit_writer *writer, const struct h264_frame *frame, 
         return;
     }
     const struct macroblock *macroblock = &frame->macroblocks[place.index];
-    bool is_16x16 = macroblock->type == MACROBLOCK_INTRA_16X16;
+    bool is_16x16 = is_intra_16x16(macroblock);
     int block = block_of_part(part);
     int size = block < CHROMA_BLOCK     ? (pattern >> block / 4 & 1 ? 16 - is_16x16 : 0)
                : block < SAMPLE_BLOCKS  ? (pattern & PATTERN_CHROMA_AC ? 15 : 0)
@@ -126,7 +125,7 @@ INLINE void put_part(struct bit_writer *writer, const struct h264_frame *frame, 
 INLINE bool is_skipped(const struct h264_frame *frame, struct place place, int pattern)
 {
     const struct macroblock *macroblock = &frame->macroblocks[place.index];
-    if (pattern || macroblock->type != MACROBLOCK_INTER)
+    if (pattern || is_intra(macroblock))
         return false;
     struct neighbours n = neighbours_of(frame, place.x, place.y);
     return is_skip_motion(macroblock->motion, &n);

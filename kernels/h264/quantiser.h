@@ -50,7 +50,7 @@ struct quantiser {
     int lambda; /* the cost of a quarter of a bit */
 };
 
-INLINE struct quantiser quantiser_of(int qp, bool is_chroma, bool is_intra)
+INLINE struct quantiser quantiser_of(int qp, bool is_chroma, bool for_intra)
 {
     int coded = coded_qp(qp, is_chroma), excess = int_max(qp - H264_TOP_QP, 0);
     struct quantiser q;
@@ -60,8 +60,11 @@ INLINE struct quantiser quantiser_of(int qp, bool is_chroma, bool is_intra)
         q.inverse[i] = inverse_scales[coded % 6][i] << coded / 6;
     }
     q.shift = 9 + coded / 6;
-    q.rounding = (is_intra ? INTRA_ROUNDING : INTER_ROUNDING) - excess * excess;
-    q.lambda = (is_intra ? INTRA_LAMBDA : INTER_LAMBDA) * (2 + excess) / 8;
+    q.rounding = (for_intra ? INTRA_ROUNDING : INTER_ROUNDING) - excess * excess;
+    q.lambda = (for_intra   ? INTRA_LAMBDA
+                : is_chroma ? INTER_CHROMA_LAMBDA
+                            : INTER_LAMBDA) *
+               (2 + excess) / 8;
     return q;
 }
 
@@ -99,6 +102,13 @@ INLINE int guess_level_cost(const struct quantiser *q, int magnitude, int level,
     return error * error + q->lambda * (LEVEL_BITS + LEVEL_PLACE_BITS * i + 8 * highest_bit(level));
 }
 
+/* The same if it is kept or dropped, whichever costs less. */
+INLINE int guess_coefficient_cost(const struct quantiser *q, int magnitude, int i)
+{
+    int level = int_max(level_of(q, magnitude), 1);
+    return int_min(distortion(magnitude, 0), guess_level_cost(q, magnitude, level, i));
+}
+
 /* What a block costs if each coefficient is kept or dropped as suits it, and if all are dropped. */
 struct block_cost {
     int coded, dropped;
@@ -110,9 +120,8 @@ INLINE struct block_cost guess_block_cost(const struct quantiser *q, const int *
     UNROLLED_BLOCK
     for (int i = 0; i < 16; i++) {
         int magnitude = magnitude_of(q, coefficients[zigzag(i)], zigzag(i));
-        int level = int_max(level_of(q, magnitude), 1), dropped = distortion(magnitude, 0);
-        cost.coded += int_min(dropped, guess_level_cost(q, magnitude, level, i));
-        cost.dropped += dropped;
+        cost.coded += guess_coefficient_cost(q, magnitude, i);
+        cost.dropped += distortion(magnitude, 0);
     }
     return cost;
 }

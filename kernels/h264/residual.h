@@ -82,7 +82,7 @@ enum { MOST_SAVED_BY_DROPPING = 48, MOST_SAVED_BY_LOWERING = 8 };
 
 /* Lowers each level, from the last to the first, where the bits that CAVLC saves are worth more
  * than the distortion. Then drops the block if nothing is gained by it. */
-INLINE void optimise_levels(struct residual *r, const struct quantiser *q, int block, int size)
+INLINE void optimise_levels(struct residual *r, int lambda, int block, int size)
 {
     short *levels = r->levels[block];
     unsigned mask = r->masks[block];
@@ -92,18 +92,18 @@ INLINE void optimise_levels(struct residual *r, const struct quantiser *q, int b
         int i = highest_bit(rest), old = levels[i], level = int_abs(old);
         int magnitude = r->magnitudes[block][i];
         int loss = distortion(magnitude, level - 1) - distortion(magnitude, level);
-        if (loss < q->lambda * (level == 1 ? MOST_SAVED_BY_DROPPING : MOST_SAVED_BY_LOWERING)) {
+        if (loss < lambda * (level == 1 ? MOST_SAVED_BY_DROPPING : MOST_SAVED_BY_LOWERING)) {
             unsigned lowered_mask = mask ^ (unsigned)(level == 1) << i;
             levels[i] = old < 0 ? old + 1 : old - 1;
             int lowered_bits = levels_bits(levels_of(levels, lowered_mask, size), context);
-            if (loss < 4 * q->lambda * (bits - lowered_bits))
+            if (loss < 4 * lambda * (bits - lowered_bits))
                 mask = lowered_mask, bits = lowered_bits, level--;
             else
                 levels[i] = old;
         }
         gain += distortion(magnitude, 0) - distortion(magnitude, level);
     }
-    gain -= 4 * q->lambda * (bits - levels_bits(levels_of(levels, 0, size), context));
+    gain -= 4 * lambda * (bits - levels_bits(levels_of(levels, 0, size), context));
     r->masks[block] = gain > 0 ? mask : 0;
     r->gains[block] = int_max(gain, 0);
 }

@@ -1,6 +1,5 @@
-/* Finds the vectors that predict a macroblock best, as a whole and by quadrants, and decides
- * whether it should be intra instead. What the neighbours choose is not known yet: that is left to
- * choose.c.
+/* Finds the vectors that predict a macroblock best, as a whole and by quadrants, and judges whether
+ * intra may be better. What the neighbours choose is not known yet: that is left to choose.c.
  *
  * The search starts from the best of the coarse vectors and the last picture's, tries the whole
  * samples around that, and then walks downhill in half and quarter samples. */
@@ -45,7 +44,7 @@ INLINE void try_trials(const struct h264_frame *frame, struct place place, struc
         int *satds = s->satds[i / 4] + 4 * (i % 4);
         int bits = vector_bits(s->trials[i / 4].vectors[i % 4], s->anchor);
         satds[0] += satds[1] + satds[2] + satds[3];
-        satds[1] = satd_of_bits(s->lambda, 2 * bits);
+        satds[1] = satd_of_bits(s->lambda, bits);
     }
     warp_sync();
     WARP_FOR (i, 0, whole_count) {
@@ -177,32 +176,27 @@ INLINE void begin_search(const struct h264_frame *frame, struct place place, str
     }
 }
 
-/* An intra macroblock waits for its intra neighbours, and a long chain of them would delay the
- * picture. So those on a sparse grid stay inter unless that costs them twice as much. */
-enum { CHAIN_BREAK = 4 };
-
-INLINE bool prefers_intra(const struct h264_frame *frame, struct place place, int inter_cost,
-                          int lambda)
+INLINE enum prospect judge_intra(const struct h264_frame *frame, struct place place,
+                                 struct intra_guessing *guessing, int inter_cost, int lambda)
 {
-    int cost = satd_of_bits(lambda, INTRA_BITS), satd = 0;
-    if (inter_cost <= cost)
-        return false;
-    WARP_FOR (block, 0, 16)
-        satd += guess_intra(frame, place, block).satd;
-    cost += warp_sum(satd) * INTRA_SHARE / 64;
-    bool breaks_chain =
-        place.x % CHAIN_BREAK == CHAIN_BREAK / 2 || place.y % CHAIN_BREAK == CHAIN_BREAK / 2;
-    return (breaks_chain ? 2 * cost : cost) < inter_cost;
+    int margin = satd_of_bits(lambda, INTRA_BITS);
+    if (inter_cost <= margin)
+        return SURELY_INTER;
+    int satd = guess_4x4_satd(frame, place);
+    if (satd * INTRA_SHARE / 64 >= inter_cost)
+        return SURELY_INTER;
+    int cost = guess_intra_type(frame, place, guessing, satd, lambda);
+    return cost * SURE_INTRA_SHARE / 64 + margin < inter_cost ? SURELY_INTRA : INTER_OR_INTRA;
 }
 
 INLINE void record(const struct h264_frame *frame, struct place place, int whole,
-                   struct motion quadrants, bool is_intra, bool expects_residual)
+                   struct motion quadrants, enum prospect prospect, bool expects_residual)
 {
     if (WARP_LANE != 0)
         return;
     struct macroblock *macroblock = &frame->macroblocks[place.index];
-    macroblock->type = is_intra ? MACROBLOCK_INTRA_4X4 : MACROBLOCK_INTER;
-    macroblock->motion = motion_of(is_intra ? NO_VECTOR : whole);
+    macroblock->prospect = prospect;
+    macroblock->motion = motion_of(prospect == SURELY_INTRA ? NO_VECTOR : whole);
     macroblock->found = quadrants;
     macroblock->found_whole = whole;
     macroblock->expects_residual = expects_residual;
@@ -213,8 +207,12 @@ INLINE void h264_search(const struct h264_frame *frame, NO_STEP, int index)
     if (index >= macroblock_count(frame))
         return;
     struct place place = place_of(frame, index);
+    WARP_SHARED(struct intra_guessing, guessing);
     if (frame->is_key || frame->macroblocks[index].is_unchanged) {
-        record(frame, place, 0, motion_of(0), frame->is_key, false);
+        if (frame->is_key)
+            guess_intra_type(frame, place, guessing, guess_4x4_satd(frame, place),
+                             satd_lambda(frame->budget.last_qp));
+        record(frame, place, 0, motion_of(0), frame->is_key ? SURELY_INTRA : SURELY_INTER, false);
         return;
     }
     WARP_SHARED(struct search, s);
@@ -228,7 +226,8 @@ INLINE void h264_search(const struct h264_frame *frame, NO_STEP, int index)
     struct motion quadrants = {{s->best[0], s->best[1], s->best[2], s->best[3]}};
     int cost = int_min(s->costs[WHOLE], s->costs[0] + s->costs[1] + s->costs[2] + s->costs[3] +
                                             satd_of_bits(lambda, 64));
-    record(frame, place, s->best[WHOLE], quadrants, prefers_intra(frame, place, cost, lambda),
+    record(frame, place, s->best[WHOLE], quadrants,
+           judge_intra(frame, place, guessing, cost, lambda),
            cost > satd_of_bits(lambda, EXPECTED_RESIDUAL_BITS));
 }
 

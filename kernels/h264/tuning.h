@@ -1,39 +1,49 @@
-/* The weights in the encoder's decisions. They were fitted together, for the least BD-rate over the
- * clips of tests/bench/whole/compression.py. Bits are in quarters, and shares in 64ths. */
+/* The weights in the encoder's decisions. They were fitted together, for the least BD-rate of luma
+ * and chroma over the clips of tests/bench/compression.py. Bits are in quarters, and shares in
+ * 64ths. */
 #pragma once
 
 enum {
     /* What a bit is worth, in squared 64ths of a quantiser step. */
-    INTER_LAMBDA = 254,
+    INTER_LAMBDA = 230,
+    INTER_CHROMA_LAMBDA = 450,
     INTRA_LAMBDA = 412,
     /* What it is worth in SATD, as a share of a step. */
     SEARCH_LAMBDA = 24,
     /* The share of a step that is added before a level is rounded down. */
     INTER_ROUNDING = 28,
     INTRA_ROUNDING = 25,
-    /* The guess at a level's bits, and what each place in the zigzag adds to it. */
-    LEVEL_BITS = 12,
-    LEVEL_PLACE_BITS = 1,
-    /* What it costs that a quadrant has any levels, and that chroma has DC or AC levels. */
-    QUADRANT_BITS = 12,
+};
+
+/* Guesses at what the syntax takes. */
+enum {
+    LEVEL_BITS = 12,      /* of a level of 1, */
+    LEVEL_PLACE_BITS = 1, /* and more for each place in the zigzag */
+    QUADRANT_BITS = 12,   /* for a quadrant to have any levels */
     CHROMA_DC_BITS = 8,
     CHROMA_AC_BITS = 16,
-    /* What it costs that a macroblock is not skipped, and that it has a residual. */
-    CODED_BITS = 10,
-    RESIDUAL_BITS = 8,
-    /* How much the bits of the macroblocks that are predicted from this one count. */
-    DEPENDANT_SHARE = 64,
+    CODED_BITS = 10,             /* for a macroblock not to be skipped, */
+    RESIDUAL_BITS = 8,           /* and for it to have a residual */
+    INTRA_MODE_BITS = 16,        /* for a 4x4 mode other than the predicted one */
+    INTRA_AC_BITS = 64,          /* for a 16x16 macroblock to have AC levels */
+    INTRA_4X4_BITS = 300,        /* for the 4x4 type, against the SATD of 16x16 */
+    INTRA_4X4_HEADER_BITS = 240, /* for each type, against inter */
+    INTRA_16X16_HEADER_BITS = 80,
+};
+
+enum {
     /* Quadrants get a search of their own when the whole's SATD is worth more than this. */
     SPLIT_BITS = 500,
-    /* A macroblock is expected to have a residual when it is worth more than this. */
+    /* A macroblock is expected to have a residual when its SATD is worth more than this. */
     EXPECTED_RESIDUAL_BITS = 1000,
-    /* In a P picture: what intra must save, and how its SATD counts. */
+    /* How much the dependants' bits count while their vectors are still the search's. */
+    FIRST_DEPENDANT_SHARE = 40,
+    /* Intra is considered where the first share of its SATD is below inter's, and taken where the
+     * second share and the margin are. */
+    INTRA_SHARE = 60,
+    SURE_INTRA_SHARE = 80,
     INTRA_BITS = 120,
-    INTRA_SHARE = 80,
-    /* What a 4x4 mode costs beyond the predicted one. What the 4x4 type costs, and how its SATD
-     * counts. What it costs that a 16x16 macroblock has AC levels. */
-    INTRA_MODE_BITS = 16,
-    INTRA_4X4_BITS = 160,
-    INTRA_4X4_SHARE = 64,
-    INTRA_AC_BITS = 64,
+    /* Corrections of the guesses at each intra type's cost. */
+    INTRA_4X4_COST_SHARE = 70,
+    INTRA_16X16_COST_SHARE = 54,
 };

@@ -5,10 +5,7 @@
 #include "kernels/h264/bits.h"
 #include "kernels/h264/frame.h"
 
-enum {
-    VECTOR_REACH = 4 * 500, /* the levels allow 512 samples vertically */
-    NO_VECTOR = 0x7fff7fff, /* of a macroblock that is intra, or outside the picture */
-};
+enum { VECTOR_REACH = 4 * 500 }; /* the levels allow 512 samples vertically */
 
 INLINE int vector_of(int x, int y)
 {

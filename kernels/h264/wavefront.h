@@ -53,10 +53,9 @@ INLINE void await_neighbours(const struct h264_frame *frame, struct place place,
 #ifdef __CUDACC__
     int x = place.x - (WARP_LANE & 1), y = place.y - (WARP_LANE >> 1);
     if (WARP_LANE > 0 && WARP_LANE < 4 && frame_has(frame, x, y)) {
-        const volatile unsigned *flag = &frame->scratch[y * frame->columns + x].is_pending[part];
-        for (int tries = 0; *flag && tries < 1 << 22; tries++)
-            __nanosleep(100);
-        asm volatile("{ .reg .u32 seen; ld.acquire.gpu.u32 seen, [%0]; }" : : "l"(flag) : "memory");
+        const unsigned *flag = &frame->scratch[y * frame->columns + x].is_pending[part];
+        for (unsigned is_pending = 1; is_pending;)
+            asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(is_pending) : "l"(flag) : "memory");
     }
 #else
     (void)frame, (void)place, (void)part;

@@ -7,7 +7,6 @@
 #include "encode/h264/parameter_sets.h"
 #include "encode/h264/rate.h"
 #include "encode/h264/stages.h"
-#include "gpu/device.h"
 #include "kernels/h264/reference.h"
 
 enum {
@@ -156,7 +155,7 @@ static bool prepare(const struct h264_job *job, struct error *error)
     frame->is_new = true;
     frame->is_key = job->wants_key_frame || !self->has_reference;
     frame->number = frame->is_key ? 0 : self->next_number;
-    frame->budget = h264_rate_plan(&self->rate, job);
+    frame->budget = h264_rate_plan(&self->rate, job, frame);
     return job->picture ? take_picture(self, job->picture, error)
                         : take_i420(self, job->i420, error);
 }
@@ -188,9 +187,11 @@ bool h264_encoders_submit(const struct h264_job *jobs, int count, struct error *
     return true;
 }
 
-/* From the source that it has kept, since the picture may be gone. */
+/* From the source that it has kept, since the picture may be gone. The model learns from the miss,
+ * or it would repeat it. */
 static bool code_again(struct h264_encoder *self, struct error *error)
 {
+    h264_rate_learn(&self->rate, self->frame.host_report);
     self->frame.is_new = false;
     struct h264_batch batch = {{self->frame}};
     return h264_queue_pictures(self->gpu, &batch, 1, error) && gpu_wait(self->gpu, error);
@@ -245,14 +246,15 @@ bool h264_encoder_collect(struct h264_encoder *self, struct h264_result *result,
 struct blob *h264_encoder_reconstruction(struct h264_encoder *self, struct error *error)
 {
     struct h264_batch batch = {{self->frame}};
-    struct gpu_buffer copy = {0};
-    size_t size = (size_t)macroblock_count(&self->frame) * DECODED_BYTES;
     self->frame.owes_reference = false;
-    bool ok = h264_queue_references(self->gpu, &batch, 1, error) &&
-              gpu_buffer_reserve(self->gpu, &copy, size, ON_HOST, error) &&
-              self->gpu->ops->copy(self->gpu, copy.data, self->frame.decoded, size, error) &&
-              gpu_wait(self->gpu, error);
-    struct blob *samples = ok ? blob_copy(copy.data, size, error) : NULL;
-    gpu_buffer_free(self->gpu, &copy);
-    return samples;
+    if (!h264_queue_references(self->gpu, &batch, 1, error))
+        return NULL;
+    size_t size = (size_t)macroblock_count(&self->frame) * DECODED_BYTES;
+    struct blob *decoded = blob_wrap(self->frame.decoded, size, NULL, NULL);
+    struct blob *on_host = gpu_download(self->gpu, decoded, error);
+    struct blob *copy =
+        on_host && gpu_wait(self->gpu, error) ? blob_copy(on_host->data, size, error) : NULL;
+    blob_unref(on_host);
+    blob_unref(decoded);
+    return copy;
 }

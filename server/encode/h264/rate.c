@@ -6,6 +6,7 @@ enum {
     TOP_QP = H264_QP_COUNT - 1,
     MOST_OVERSHOOT = 2, /* times the budget. The model is seldom off by half */
     QPS_TO_HALVE = 6,
+    KEY_FRAME_QP_OFFSET = 3,
     /* Below these, a picture says too little about the next. */
     LEAST_TELLING_BITS = 2000,
     LEAST_TELLING_MACROBLOCKS = 16,
@@ -13,13 +14,31 @@ enum {
 
 #define LEARNING_RATE 0.5
 
-struct h264_budget h264_rate_plan(const struct h264_rate *rate, const struct h264_job *job)
+/* Every later picture inherits from a key frame, so it is worth a lower QP. */
+static int fixed_qp(const struct h264_job *job, bool is_key)
 {
+    return MAX(job->qp - (is_key ? KEY_FRAME_QP_OFFSET : 0), H264_LEAST_QP);
+}
+
+/* The search needs a QP before the survey has found one. A photo takes a bit a pixel at QP 28. */
+static int guess_key_qp(const struct h264_job *job, int macroblocks)
+{
+    double bits_per_pixel = MAX(job->bits, 1) / (256.0 * macroblocks);
+    return clamp_int((int)(28 - QPS_TO_HALVE * log2(bits_per_pixel)), H264_LEAST_QP, H264_MOST_QP);
+}
+
+struct h264_budget h264_rate_plan(const struct h264_rate *rate, const struct h264_job *job,
+                                  const struct h264_frame *frame)
+{
+    if (job->qp) {
+        int qp = fixed_qp(job, frame->is_key);
+        return (struct h264_budget){.least_qp = qp, .most_qp = qp, .last_qp = qp};
+    }
     return (struct h264_budget){
         .bits = job->bits,
-        .least_qp = job->qp ? job->qp : H264_LEAST_QP,
-        .most_qp = job->qp ? job->qp : TOP_QP,
-        .last_qp = job->qp ? job->qp : rate->last_qp,
+        .least_qp = H264_LEAST_QP,
+        .most_qp = TOP_QP,
+        .last_qp = frame->is_key ? guess_key_qp(job, macroblock_count(frame)) : rate->last_qp,
         .inter_weight = (int)(256 * rate->inter_weight),
         .side_bits = (int)(16 * rate->side_bits),
     };

@@ -12,7 +12,8 @@ struct h264_rate {
 
 #define H264_RATE_INITIALIZER ((struct h264_rate){30, 1, 6})
 
-struct h264_budget h264_rate_plan(const struct h264_rate *rate, const struct h264_job *job);
+struct h264_budget h264_rate_plan(const struct h264_rate *rate, const struct h264_job *job,
+                                  const struct h264_frame *frame);
 
 /* Whether a picture took so much more than it might that it should be coded again. If so, raises
  * the budget's least QP. `capacity` is the most bytes that a picture can have. */
