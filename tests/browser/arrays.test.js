@@ -71,6 +71,7 @@ test("a stack in depth and time", async (t) => {
     await seesText(page, "#toast", /ZHW|layout/);
     await enter(page.getByLabel("Layout", { exact: true }), "tzhw");
     await seesText(page, ".layout", /3.frames × 5.slices/);
+    assert.equal(await page.locator("#toast").innerText(), "");
   });
 
   await t.test("has a slider for each axis, and the cursor gives the whole index", async () => {
@@ -212,7 +213,7 @@ test("the cursor gives true values of every type", async (t) => {
     double: ["np.full((4, 4), 101325.00098765)", "1, 2 101325.00098765"],
     long: ["np.full((4, 4), 2**53 + 1)", "1, 2 9007199254740993"],
     single: ["np.full((4, 4), 0.1, 'f4')", "1, 2 0.1"],
-    complex: ["np.full((4, 4), 1.5 - 2j)", "1, 2 re1.5 im-2"],
+    complex: ["np.full((4, 4), 1.5 - 2j)", "1, 2 re1.5 im-2 magnitude2.5 phase-0.9272952"],
   };
   const server = await serve(
     t,
@@ -238,7 +239,7 @@ test("labels and no data have their swatches", async (t) => {
     .evaluate((item) => getComputedStyle(item, "::before").backgroundColor);
   await seesColour(page, swatch.match(/\d+/g).map(Number));
   await pointAt(page, [2, 1], [3, 3]);
-  await reads(page, "2, 1 -9999 no data");
+  await reads(page, "2, 1 no data");
 });
 
 test("spacing gives true proportions, a scale bar and positions", async (t) => {
@@ -250,13 +251,13 @@ input()`;
   const page = await visit(t, server, { query: "?stream=slide" });
   // The 30 by 20 µm fill the canvas's 600 pixels across, and row 0 is at the bottom.
   await pointAt(page, [10, 2 * 15], [60, 40]);
-  await reads(page, "10, 4 (5, 4) µm 0");
+  await reads(page, "10, 4 (x 5, y 4 µm) 0");
   await seesText(page, ".scale", /^5 µm$/);
   assertNear((await page.locator(".scale i").boundingBox()).width, 100, 1);
   await page.mouse.wheel(0, -800);
   await seesText(page, ".scale", /^1 µm$/);
   await seesText(page, "#status", /Exact/);
-  await reads(page, "10, 4 (5, 4) µm 0");
+  await reads(page, "10, 4 (x 5, y 4 µm) 0");
 });
 
 test("the page says which YUV matrix is in use", async (t) => {

@@ -91,6 +91,20 @@ test("a compile error is shown with its lines, until the file is mended", async 
   await seesColour(page, flatColour(0.2));
   await page.getByRole("slider", { name: "Level" }).waitFor();
   await page.locator(".error-card").waitFor({ state: "detached" });
+
+  await t.test("even if the mend changes no pixel", async () => {
+    await seesText(page, "#status", /Exact/);
+    shader("broken", [], "oops");
+    await page.locator(".error-card").waitFor();
+    flat("broken");
+    await page.locator(".error-card").waitFor({ state: "detached" });
+  });
+
+  await t.test("and a resting shader is at 100% in any window", async () => {
+    await page.setViewportSize({ width: 1100, height: 400 });
+    await fitted(page);
+    await seesText(page, ".zoom", /^100%$/);
+  });
 });
 
 test("a Shadertoy shader gets the mouse and the keyboard", async (t) => {

@@ -75,6 +75,7 @@ test("a sample is written with just enough digits to be read back", () => {
     ["nan", "inf", "-inf"].map((sample) => exact(sample)),
     ["NaN", "+∞", "−∞"],
   );
+  assert.equal(exact(1e20, true), "1e20");
   assert.equal(exact(16777217), "16777217");
   assert.equal(exact("9007199254740993"), "9007199254740993");
   assert.equal(exact(101325.00098765, true), "101325.00098765");

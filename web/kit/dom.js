@@ -108,6 +108,17 @@ export function keyedChildren(parent, signal) {
 }
 
 /**
+ * @param {Element} element
+ * @param {() => void} resized
+ * @param {AbortSignal} signal
+ */
+export function onResize(element, resized, signal) {
+  const observer = new ResizeObserver(resized);
+  observer.observe(element);
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
+/**
  * Reports a drag that starts on `handle`, as shares of the box that `area` gives.
  * @param {HTMLElement} handle
  * @param {() => DOMRect} area

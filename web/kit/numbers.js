@@ -47,7 +47,8 @@ export function inFull(value) {
 export function exact(sample, isDouble = false) {
   if (typeof sample === "string") return { nan: "NaN", inf: "+∞", "-inf": "−∞" }[sample] ?? sample;
   const isFloat32 = !isDouble && !Number.isSafeInteger(sample) && Math.fround(sample) === sample;
-  return isFloat32 ? asFloat32(sample) : String(sample).replace("e+", "e");
+  if (isFloat32) return asFloat32(sample);
+  return Math.abs(sample) < 1e16 ? String(sample) : sample.toExponential().replace("+", "");
 }
 
 /**

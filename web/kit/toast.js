@@ -8,10 +8,13 @@ let timer = 0;
 /**
  * @param {string} text
  * @param {"done" | "error"} [kind]
+ * @returns {() => void} Takes this message away, if it is still on show.
  */
 export function toast(text, kind = "done") {
   const mark = icon(kind === "error" ? "alert" : "check");
-  byId("toast").replaceChildren(h("p", { class: kind }, mark, h("span", {}, text)));
+  const element = h("p", { class: kind }, mark, h("span", {}, text));
+  byId("toast").replaceChildren(element);
   clearTimeout(timer);
   timer = setTimeout(() => byId("toast").replaceChildren(), kind === "error" ? 8000 : 2500);
+  return () => element.remove();
 }

@@ -41,6 +41,8 @@ export class Session {
   #unconfirmed = new Set();
   /** The revision of this page's last accepted change. */
   #revision = 0;
+  /** The server's last refusal, which is on show until one of its parameters is set well. */
+  #refusal = { names: /** @type {string[]} */ ([]), dismiss() {} };
 
   /**
    * @param {string} name
@@ -122,7 +124,10 @@ export class Session {
         this.#merge(accepted?.values ?? {});
         if (accepted && !("view.size" in params)) this.meter.input(start, accepted.revision);
         if (!answer) this.#overdue.add(this.#paramsOf(params));
-        if (answer?.type === "error") toast(answer.message, "error");
+        if (accepted && this.#refusal.names.some((name) => name in params)) this.#refusal.dismiss();
+        if (answer?.type === "error") {
+          this.#refusal = { names: Object.keys(params), dismiss: toast(answer.message, "error") };
+        }
         resolve(accepted !== undefined);
       });
     });

@@ -44,7 +44,9 @@
  * @property {"guess" | "file" | "program" | "user"} layout_from
  * @property {string[]} axes The letters of the picture's rows and columns.
  * @property {number[]} [spacing] A sample's width and height.
+ * @property {number[]} [spacings] A sample's size along each axis, or 0 where that is not known.
  * @property {string} [unit]
+ * @property {string[]} [channel_names]
  * @property {Tiles} [tiles]
  */
 

@@ -48,12 +48,14 @@ export function textField(attributes, entered) {
  */
 export function numberField(label, stepAt, changed) {
   let current = 0;
+  let dismiss = () => {};
   const attributes = { class: "number", role: "spinbutton", "aria-label": label };
   const { element, show, commit } = textField(attributes, (text) => {
+    dismiss();
     try {
       changed(readNumber(text));
     } catch (error) {
-      toast(`${label} ${/** @type {Error} */ (error).message}`, "error");
+      dismiss = toast(`${label} ${/** @type {Error} */ (error).message}`, "error");
     }
   });
   const step = (/** @type {number} */ steps) => {

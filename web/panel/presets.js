@@ -42,14 +42,16 @@ async function setInOrder(session, wanted) {
 const savedParams = (session) => [...session.params.values()].filter(({ saved }) => saved);
 
 /**
- * A running clock is no part of the picture, but a paused one is.
+ * A running clock is no part of the picture, but a paused one is, and so is a stored frame's time.
  * @param {Session} session
  */
 export function save(session) {
-  const { values } = session;
+  const isStill = Boolean(session.values["time.paused"] || session.values["history.back"]);
+  /** @type {Values} */
+  const values = { ...session.values, "time.paused": isStill };
   const names = savedParams(session)
     .map(({ name }) => name)
-    .filter((name) => name !== "time.now" || values["time.paused"]);
+    .filter((name) => name !== "time.now" || isStill);
   const text = JSON.stringify(
     Object.fromEntries(names.map((name) => [name, values[name]])),
     null,
@@ -63,7 +65,7 @@ export function resetAll(session) {
   setInOrder(session, () => {
     const params = savedParams(session).filter(({ name }) => name !== "time.now");
     const defaults = Object.fromEntries(params.map((param) => [param.name, param.default]));
-    return { ...defaults, "data.layout": "" };
+    return { ...defaults, "data.layout": "", "history.back": 0 };
   });
 }
 
@@ -97,7 +99,7 @@ async function loadFile(session, file) {
   if (!names.some((name) => session.canSet(name))) {
     throw new Error(`it names no parameter of ${session.label}`);
   }
-  if (!(await setInOrder(session, () => values))) return;
+  if (!(await setInOrder(session, () => ({ "history.back": 0, ...values })))) return;
   const skipped = names.filter((name) => !session.canSet(name) && !OPTIONAL.test(name));
   if (skipped.length === 0) return toast(`Loaded ${file.name}`);
   const list = skipped.slice(0, 5).join(", ") + (skipped.length > 5 ? ", …" : "");

@@ -53,16 +53,18 @@ function choice(title, detail, onclick) {
  */
 function dataChoices(session, frame) {
   const { name, label, stats } = session;
+  const isComparing = stats.history?.pinned && session.values["history.compare"] !== "off";
+  const what = isComparing ? "The current frame" : undefined;
   const whole = (/** @type {string} */ file) => () => save(file, getArray(name));
   if (session.params.has("camera.yaw") && !stats.array) {
     return [choice("NumPy array", "The points, in their own coordinates", whole(`${label}.npy`))];
   }
   if (!stats.array || stackParams(session).length === 0) {
-    return [choice("NumPy array", "The data, at full size and depth", frame("npy"))];
+    return [choice("NumPy array", `${what ?? "The data"}, at full size and depth`, frame("npy"))];
   }
   const form = `${stats.array.shape.join(" × ")}, ${stats.array.type}`;
   return [
-    choice("NumPy array", "The plane on show, at full size and depth", frame("npy")),
+    choice("NumPy array", `${what ?? "The plane on show"}, at full size and depth`, frame("npy")),
     choice("Whole array", form, whole(`${label}-whole.npy`)),
   ];
 }

@@ -12,8 +12,11 @@ import { channelOf } from "../link/channels.js";
 /** @type {Record<string, string | undefined>} */
 const NAMES = { scalar: "Colour bar", vector: "Direction wheel" };
 
-/** @param {Display} display */
-function colourBar({ range, log, colours = [] }) {
+/**
+ * @param {Display} display
+ * @param {boolean} isWhole The data holds only integers, so a few classes get no label between two.
+ */
+function colourBar({ range, log, colours = [] }, isWhole) {
   const [low, high] = range;
   const ramp = h("div", { class: "ramp" });
   ramp.style.background = `linear-gradient(to right, ${colours})`;
@@ -22,7 +25,10 @@ function colourBar({ range, log, colours = [] }) {
     log ? Math.sqrt(low * high) : snap((low + high) / 2, stepFor(high - low) / 10),
     high,
   ];
-  const labels = values.map((value) => h("span", {}, brief(value, digitsFor(range))));
+  const labels = values.map((value, i) => {
+    const isBetween = i === 1 && isWhole && !log && high - low < 100 && !Number.isInteger(value);
+    return h("span", {}, isBetween ? "" : brief(value, digitsFor(range)));
+  });
   return [ramp, h("div", { class: "ticks" }, ...labels)];
 }
 
@@ -59,13 +65,13 @@ function swatchesOf(session, { mode, classes = [], missing }) {
   ];
 }
 
-/** @param {[Display, Swatch[]]} subject */
-function explain([display, swatches]) {
+/** @param {[Display, Swatch[], boolean]} subject */
+function explain([display, swatches, isWhole]) {
   const { mode, difference, range } = display;
   const scale = mode === "colour" ? `, 0 to ${brief(range[1])}` : "";
   return [
     Boolean(difference) && h("p", { class: "place title" }, `|Current − pinned|${scale}`),
-    ...(mode === "scalar" ? colourBar(display) : []),
+    ...(mode === "scalar" ? colourBar(display, isWhole) : []),
     mode === "vector" && h("div", { class: "compass" }, ...directionWheel(display)),
     swatches.length > 0 && swatchList(swatches),
   ];
@@ -76,8 +82,8 @@ export function legend(session) {
   const element = h("div", { role: "group", hidden: true });
   const show = refiller(element, explain);
   session.watch(["stats", "values"], () => {
-    const { display } = session.stats;
-    if (display) show([display, swatchesOf(session, display)]);
+    const { display, array } = session.stats;
+    if (display) show([display, swatchesOf(session, display), /int|bool/.test(array?.type ?? "")]);
     element.hidden = !display || !element.hasChildNodes();
     if (!display) return;
     element.className = `legend glass ${display.mode}`;

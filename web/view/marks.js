@@ -1,11 +1,11 @@
 /** @file What is drawn to the data's own scale: the index of each tile, and the scale bar. */
 
-import { h, refiller } from "../kit/dom.js";
+import { h, onResize, refiller } from "../kit/dom.js";
 import { brief, roundDown } from "../kit/numbers.js";
 import { samplesPerPixel, shortName } from "../link/axes.js";
 
 /** @import { Session } from "../link/session.js" */
-/** @import { Tiles } from "../link/types.js" */
+/** @import { ArrayFacts, Tiles } from "../link/types.js" */
 /** @import { Navigator } from "./navigator.js" */
 
 /**
@@ -21,22 +21,24 @@ const SCALE_BAR_MOST = 130;
 
 /**
  * @param {Tiles} tiles
+ * @param {ArrayFacts["channel_names"]} channelNames
  * @param {number} number Counted row by row.
  */
-function tileName({ axes, counts }, number) {
-  if (counts.length === 1) return String(number);
+function tileName({ axes, counts }, channelNames, number) {
   const names = counts.map((count, i) => {
     const stride = counts.slice(i + 1).reduce((product, each) => product * each, 1);
-    return `${shortName(axes[i])}${Math.floor(number / stride) % count}`;
+    const index = Math.floor(number / stride) % count;
+    const name = axes[i] === "C" && channelNames?.[index];
+    return `${counts.length > 1 ? shortName(axes[i]) : ""}${index}${name ? ` ${name}` : ""}`;
   });
   return names.join(" ");
 }
 
-/** @param {[Tiles, Placement]} subject */
-function tileLabels([tiles, { origin, scale, size }]) {
+/** @param {[Tiles, ArrayFacts["channel_names"], Placement]} subject */
+function tileLabels([tiles, channelNames, { origin, scale, size }]) {
   const count = tiles.counts.reduce((product, each) => product * each);
   const sides = [tiles.width * scale[0], tiles.height * scale[1]];
-  const room = [20 + LETTER_WIDTH * tileName(tiles, count - 1).length, LABEL_HEIGHT];
+  const room = [20 + LETTER_WIDTH * tileName(tiles, channelNames, count - 1).length, LABEL_HEIGHT];
   const [columns, rows] = [tiles.columns, Math.ceil(count / tiles.columns)].map((length, axis) => {
     const stride = Math.ceil(room[axis] / sides[axis]);
     const first = Math.max(Math.floor(-origin[axis] / sides[axis] / stride), 0) * stride;
@@ -44,7 +46,7 @@ function tileLabels([tiles, { origin, scale, size }]) {
     return Array.from({ length: Math.ceil((end - first) / stride) }, (_, i) => first + i * stride);
   });
   const cell = (/** @type {number} */ column, /** @type {number} */ row) => {
-    const name = h("span", {}, tileName(tiles, row * tiles.columns + column));
+    const name = h("span", {}, tileName(tiles, channelNames, row * tiles.columns + column));
     const element = h("div", {}, name);
     const [left, top] = [origin[0] + column * sides[0], origin[1] + row * sides[1]];
     // A tile that is partly out of sight keeps its label in sight.
@@ -103,12 +105,10 @@ export function marks(session, navigator, canvas, signal) {
     tiles.hidden = !(placement && array?.tiles);
     scale.hidden = !(placement && array?.spacing);
     if (!placement) return;
-    if (array?.tiles) showTiles([array.tiles, placement]);
+    if (array?.tiles) showTiles([array.tiles, array.channel_names, placement]);
     if (array?.spacing) showScale([placement.scale[0] / array.spacing[0], array.unit ?? ""]);
   };
-  const observer = new ResizeObserver(update);
-  observer.observe(canvas);
-  signal.addEventListener("abort", () => observer.disconnect());
+  onResize(canvas, update, signal);
   session.watch(["frame", "stats"], update);
   return { tiles, scale };
 }

@@ -1,6 +1,6 @@
 /** @file The controls that lie on the picture: a tile's name, zoom, and the divider of a wipe. */
 
-import { h, onArrows, onDrag, setText } from "../kit/dom.js";
+import { h, onArrows, onDrag, onResize, setText } from "../kit/dom.js";
 import { iconButton } from "../kit/icons.js";
 import { brief, clamp, clockTime, percent, snap } from "../kit/numbers.js";
 
@@ -30,8 +30,10 @@ export function caption(session, dismissed) {
 /**
  * @param {Session} session
  * @param {Navigator} navigator
+ * @param {HTMLElement} canvas
+ * @param {AbortSignal} signal
  */
-export function zoomBar(session, navigator) {
+export function zoomBar(session, navigator, canvas, signal) {
   const reset = h("button", { class: "tool", title: "Reset the view (0)" });
   reset.onclick = () => navigator.reset();
   const element = h(
@@ -41,7 +43,7 @@ export function zoomBar(session, navigator) {
     reset,
     iconButton("plus", "Zoom in", { onclick: () => navigator.zoom(ZOOM_STEP) }, "+"),
   );
-  session.watch(["values", "stats", "state"], () => {
+  const update = () => {
     const hasCamera = navigator.drag === "orbit";
     element.hidden = !session.frame || !(hasCamera || session.canSet("view.zoom"));
     if (element.hidden) return;
@@ -49,7 +51,17 @@ export function zoomBar(session, navigator) {
     setText(reset, `${brief(100 * size, 2)}%`);
     reset.ariaLabel = `${reset.textContent}, reset the view`;
     element.classList.toggle("zoomed", session.number("view.zoom") !== 1);
-  });
+  };
+  let aspect = 0;
+  // The picture's proportions decide how large it lies in the canvas.
+  const followAspect = () => {
+    const { width = 0, height = 1 } = session.frame ?? {};
+    if (width / height !== aspect) update();
+    aspect = width / height;
+  };
+  session.watch(["values", "stats", "state"], update);
+  session.watch(["frame"], followAspect);
+  onResize(canvas, update, signal);
   return element;
 }
 

@@ -6,7 +6,7 @@ import { indexParams, letterOf, shortName } from "../link/axes.js";
 import { channelOf } from "../link/channels.js";
 
 /** @import { Session } from "../link/session.js" */
-/** @import { Probe, Sample } from "../link/types.js" */
+/** @import { ArrayFacts, Probe, Sample } from "../link/types.js" */
 /** @typedef {{kind: "place" | "sample", name?: string, colour?: string, text: string}} Cell */
 /** @typedef {Cell[]} Line */
 
@@ -15,6 +15,29 @@ const SIDES = { live: "Current", pinned: "Pinned", difference: "Difference" };
 
 /** @type {(text: string, name?: string) => Cell} */
 const place = (text, name) => ({ kind: "place", name, text });
+
+/**
+ * @param {ArrayFacts} array
+ * @param {string} letter
+ */
+function spacingOf({ axes, layout, spacing, spacings }, letter) {
+  if (axes.includes(letter)) return spacing?.[1 - axes.indexOf(letter)];
+  return spacing && "ZHW".includes(letter) ? spacings?.[layout.indexOf(letter)] : undefined;
+}
+
+/**
+ * The magnitude and the phase, of which the picture shows one unless it shows a part.
+ * @param {Sample[]} parts
+ * @returns {Line}
+ */
+function polar(parts) {
+  const [re, im] = parts.map(Number);
+  if (Number.isNaN(re + im)) return [];
+  return [
+    { kind: "sample", name: "magnitude", text: brief(Math.hypot(re, im), 7) },
+    { kind: "sample", name: "phase", text: brief(Math.atan2(im, re), 7) },
+  ];
+}
 
 /**
  * A flat picture's place is "x, y". With more axes each is named, in the array's own order.
@@ -33,12 +56,18 @@ function whereabouts(session, { x, y, index, channel }) {
   });
   const isOneChannel = session.values["axis.c_mode"] === "slice";
   const c = channel ?? (isOneChannel ? session.number("axis.c") : undefined);
-  if (c !== undefined) named.splice(array.layout.indexOf("C"), 0, place(String(c), "c"));
-  const cells = named.length > 2 ? named : [place(`${column}, ${row}`)];
-  if (array.spacing) {
-    const position = [column * array.spacing[0], row * array.spacing[1]].map((at) => brief(at, 6));
-    cells.push(place(`(${position.join(", ")}) ${array.unit ?? ""}`.trim()));
+  if (c !== undefined) {
+    const text = `${c} ${array.channel_names?.[c] ?? ""}`.trim();
+    named.splice(array.layout.indexOf("C"), 0, place(text, "c"));
   }
+  const cells = named.length > 2 ? named : [place(`${column}, ${row}`)];
+  const spatial = named.length > 2 ? letters : array.axes.toReversed();
+  const position = spatial.flatMap((letter) => {
+    const [at, size] = [index[letters.indexOf(letter)], spacingOf(array, letter)];
+    return size && at !== null ? `${shortName(letter)} ${brief(at * size, 6)}` : [];
+  });
+  if (position.length > 0)
+    cells.push(place(`(${position.join(", ")} ${array.unit ?? ""}`.trim() + ")"));
   return cells;
 }
 
@@ -53,13 +82,15 @@ function contents(session, samples) {
   const isDouble = type === "float64" || type === "complex128";
   const isComplex = type.startsWith("complex") && samples.length === 2;
   const names = isComplex ? ["re", "im"] : CHANNEL_NAMES[samples.length - 1];
-  return samples.map((sample, i) => {
+  /** @type {Line} */
+  const cells = samples.map((sample, i) => {
     const text = exact(sample, isDouble);
     if (display?.mode !== "composite") return { kind: "sample", name: names?.[i] ?? `${i}`, text };
     const { name, colour } = channelOf(session, i);
     // "Channel 0" beside a number would read as part of it, and the colour says as much.
     return { kind: "sample", name: name === `Channel ${i}` ? "" : name, colour, text };
   });
+  return isComplex ? [...cells, ...polar(samples)] : cells;
 }
 
 /**
@@ -86,7 +117,9 @@ export function describeProbe(session, probe) {
   const where = whereabouts(session, probe);
   const what = contents(session, shows === "difference" ? asPreciseAs(value, probe) : value);
   if (color) what[0].colour = toHex(color.map((byte) => byte / 255));
-  if (missing) what.push(place("no data"));
+  // The value that stands for no data is often one that the user never chose.
+  if (missing)
+    what.splice(value.length > 1 ? what.length : 0, 1, { kind: "sample", text: "no data" });
   if (shows) what.unshift(place(SIDES[shows]));
   if (shows !== "difference") return [[...where, ...what]];
   const side = (/** @type {string} */ name, /** @type {Sample[] | null | undefined} */ samples) =>

@@ -53,7 +53,7 @@ export class View {
         scale,
         legend(this.session),
       ),
-      zoomBar(this.session, this.navigator),
+      zoomBar(this.session, this.navigator, canvas, signal),
       ...trouble(this.session),
       endedBanner(this.session),
     );
