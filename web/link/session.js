@@ -223,6 +223,8 @@ export class Session {
     } else if (message.type === "values") {
       this.#merge(message.values);
     } else if (message.type === "stats") {
+      // A mend that changes no pixel brings no picture.
+      if (this.stats.error && !message.error) this.failure = "";
       this.stats = message;
       this.#emit("stats");
     } else if (message.type === "pong") {

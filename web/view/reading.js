@@ -66,8 +66,8 @@ function whereabouts(session, { x, y, index, channel }) {
     const [at, size] = [index[letters.indexOf(letter)], spacingOf(array, letter)];
     return size && at !== null ? `${shortName(letter)} ${brief(at * size, 6)}` : [];
   });
-  if (position.length > 0)
-    cells.push(place(`(${position.join(", ")} ${array.unit ?? ""}`.trim() + ")"));
+  const unit = array.unit ? ` ${array.unit}` : "";
+  if (position.length > 0) cells.push(place(`(${position.join(", ")}${unit})`));
   return cells;
 }
 
