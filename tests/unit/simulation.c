@@ -38,7 +38,7 @@ static double video_bytes(struct simulation *sim, int scale)
         return budget.key_frame_bits / 8.0;
     double wanted = sim->world.video_bytes * scale * scale / (FULL_SCALE * FULL_SCALE);
     double bytes = MIN(wanted, offered) * (0.85 + test_random(&sim->seed) % 300 / 1000.0);
-    ladder_note_video(&sim->ladder, bytes / offered, sim->now);
+    ladder_note_video(&sim->ladder, 8 * bytes / budget.affordable_bits, sim->now);
     return bytes;
 }
 

@@ -331,9 +331,21 @@ static void a_slow_video_decoder_costs_frames_but_neither_bits_nor_delay(void **
         run(sim, 60);
         struct outcome seen = run(sim, 30);
         assert_in_range(seen.frame_rate, 0.85 * SECOND / each, 60);
-        assert_in_range(seen.age, 0, 40 + 3 * each / MILLISECOND);
+        assert_in_range(seen.age, 0, 40 + 2 * each / MILLISECOND);
         assert_in_range(flow_rate(&sim->flow) * 8, 14, 28);
     }
+}
+
+static void video_shrinks_rather_than_starve_its_pixels(void **state)
+{
+    (void)state;
+    struct simulation *sim = simulate_fast_video(20, 0);
+    sim->ladder.earned_scale = FULL_SCALE;
+    sim->world.megabits = 0.5;
+    run(sim, 15);
+    struct outcome seen = run(sim, 10);
+    assert_in_range(seen.least_width, 320, 1280);
+    assert_in_range(seen.frame_rate, 20, 60);
 }
 
 static void a_viewer_that_never_answers_gets_few_frames(void **state)
@@ -375,6 +387,7 @@ int main(void)
         cmocka_unit_test(no_rate_makes_fast_video_come_and_go),
         cmocka_unit_test(a_slower_stream_gets_more_bits_for_each_picture),
         cmocka_unit_test(a_slow_video_decoder_costs_frames_but_neither_bits_nor_delay),
+        cmocka_unit_test(video_shrinks_rather_than_starve_its_pixels),
         cmocka_unit_test(a_viewer_that_never_answers_gets_few_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

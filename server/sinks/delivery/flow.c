@@ -7,6 +7,7 @@
 
 #define GUESSED_RATE 25.0 /* 200 Mbit/s */
 #define RATE_MEMORY (250.0 * MILLISECOND)
+#define PADDED_MEMORY (100.0 * MILLISECOND)
 
 enum {
     SMALL_FRAME = 8 << 10,   /* its delay, on its own, says more about jitter than about the rate */
@@ -184,6 +185,9 @@ static void measure_rate(struct flow *flow, double bytes, struct flow_frame firs
         /* The link has changed, and only padding of another size can show how much. */
         add_service(flow, bytes, took + JITTER, has_stalled ? 0 : 1.0 / 8);
         flow->probe_due = now;
+    } else if (first.kind == FLOW_PADDED) {
+        /* It comes only once a second, so what is older must fade sooner. */
+        add_service(flow, bytes, took, MIN(PADDED_MEMORY / MAX(flow->served_time, 1), 7.0 / 8));
     } else if (!has_stalled) {
         add_service(flow, bytes, took, MIN(exp((double)-took / RATE_MEMORY), 7.0 / 8));
     } else if (was_in_doubt) {
@@ -221,8 +225,12 @@ static void finish_probe(struct flow *flow, int64_t now)
     int64_t before = flow->round_trip;
     flow->round_trip = median(flow->probed);
     /* A gap that has all gone into a shorter round trip may not have emptied the queue. */
-    flow->is_round_trip_sure =
-        !flow->is_round_trip_sure || flow->round_trip > before - PROBE_GAP / 2;
+    bool has_shrunk = flow->round_trip <= before - PROBE_GAP / 2;
+    /* Or a queue before the decoder may pass for a longer way, and would then grow without end. */
+    bool has_crept = flow->round_trip > flow->drained_round_trip + ROUTE_CHANGE;
+    if (!flow->is_round_trip_sure)
+        flow->drained_round_trip = flow->round_trip;
+    flow->is_round_trip_sure = !flow->is_round_trip_sure || !(has_shrunk || has_crept);
 }
 
 static void measure_round_trip(struct flow *flow, uint32_t number, int64_t delay, int64_t now)

@@ -37,7 +37,8 @@ struct flow {
     int64_t echo; /* of a ping that went ahead of the probe, or 0 */
     int64_t probed[FLOW_PROBES];
     unsigned probe_count;
-    bool is_round_trip_sure; /* if not, the next probe waits until nothing is in flight */
+    bool is_round_trip_sure;    /* if not, the next probe waits until nothing is in flight */
+    int64_t drained_round_trip; /* by the last probe that waited so */
 };
 
 /* Forgets the frames in flight. `round_trip` is a first guess, which may be far too long. */

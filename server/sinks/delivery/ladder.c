@@ -230,7 +230,8 @@ void ladder_note_video(struct ladder *ladder, double load, int64_t now)
 
 void ladder_adapt(struct ladder *ladder, double rate, int64_t now)
 {
-    if (load_at(ladder, ladder->rung, rate) > 1)
+    bool can_fall = ladder->rung < COUNT_OF(steps) - 1;
+    if (can_fall && load_at(ladder, ladder->rung, rate) > 1)
         fall(ladder, rate, now);
     else if (rung_to_climb_to(ladder, rate) < ladder->rung)
         climb(ladder, rate, now);

@@ -63,7 +63,8 @@ void ladder_weigh(struct ladder *ladder, int scale, int quality, double bytes, d
 /* Learns the demand from a frame of a moving picture, in which that many pixels have changed. */
 void ladder_note_frame(struct ladder *ladder, double pixels, int64_t now);
 
-/* Learns from a predicted video frame that took this share of the bits that it was offered. */
+/* Learns from a predicted video frame that took this share of the bits that the link could afford.
+ */
 void ladder_note_video(struct ladder *ladder, double load, int64_t now);
 
 /* Chooses the step. Call it with each measurement of the link, in bytes per microsecond. */

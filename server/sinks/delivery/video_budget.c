@@ -6,9 +6,9 @@
 
 /* A link that pictures fill to the brim has no room to catch up after a delay. */
 #define LINK_SHARE 0.7
-/* More is hard to see in a moving picture. With fewer, a lower frame rate looks better. */
-#define MOST_BITS_PER_PIXEL 0.4
-#define LEAST_BITS_PER_PIXEL 0.04
+#define MOST_BITS_PER_PIXEL 0.4   /* more is hard to see in a moving picture */
+#define FAIR_BITS_PER_PIXEL 0.04  /* with fewer, a lower frame rate looks better */
+#define LEAST_BITS_PER_PIXEL 0.02 /* with fewer, a smaller picture does */
 #define LEAST_CEILING 33000.0
 #define KEY_FRAME_FACTOR 4.0
 #define CAUTIOUS_BITS_PER_MICROSECOND 4.0 /* for a distant link that has not been measured */
@@ -32,18 +32,21 @@ struct video_budget video_budget_of_link(const struct flow *flow, const struct l
 {
     bool is_unknown = !flow_is_measured(flow) && !flow_is_nearby(flow);
     double rate = is_unknown ? CAUTIOUS_BITS_PER_MICROSECOND : 8 * flow_rate(flow);
-    double least_time = pixels * LEAST_BITS_PER_PIXEL / (rate * LINK_SHARE);
+    double fair_time = pixels * FAIR_BITS_PER_PIXEL / (rate * LINK_SHARE);
     double interval = fmax((double)ladder_frame_interval(ladder), SHORTEST_INTERVAL);
-    interval = fmin(fmax(interval, fmin(least_time, LONGEST_CHOSEN_INTERVAL)), LONGEST_INTERVAL);
+    interval = fmin(fmax(interval, fmin(fair_time, LONGEST_CHOSEN_INTERVAL)), LONGEST_INTERVAL);
     /* The eye has longer to look at the pictures of a slow stream. */
     double most = ceiling(pixels) * fmax(interval / LONGEST_CHOSEN_INTERVAL, 1);
-    double bits = fmin(rate * LINK_SHARE * interval, most);
-    return (struct video_budget){(int)bits,
-                                 (int)fmin(bits * KEY_FRAME_FACTOR, rate * LONGEST_KEY_FRAME)};
+    double affordable = fmax(fmin(rate * LINK_SHARE * interval, most), 1);
+    double bits = fmax(affordable, pixels * LEAST_BITS_PER_PIXEL);
+    if (bits > affordable) /* the interval is then of its own making */
+        affordable = fmax(rate * LINK_SHARE * LONGEST_CHOSEN_INTERVAL, 1);
+    double key_frame_bits = fmin(bits * KEY_FRAME_FACTOR, rate * LONGEST_KEY_FRAME);
+    return (struct video_budget){(int)bits, (int)key_frame_bits, (int)affordable};
 }
 
 struct video_budget video_budget_of_quality(int quality, double pixels)
 {
-    double bits = ceiling(pixels) * pow(quality / 100.0, 2);
-    return (struct video_budget){(int)bits, (int)(bits * KEY_FRAME_FACTOR)};
+    double bits = ceil(ceiling(pixels) * pow(quality / 100.0, 2));
+    return (struct video_budget){(int)bits, (int)(bits * KEY_FRAME_FACTOR), (int)bits};
 }

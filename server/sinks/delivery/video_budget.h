@@ -6,7 +6,8 @@
 
 struct video_budget {
     int bits;
-    int key_frame_bits; /* if the picture turns out to be one */
+    int key_frame_bits;  /* if the picture turns out to be one */
+    int affordable_bits; /* below `bits` if the picture is too large for the link */
 };
 
 /* A share of what the link carries until the stream's next picture is expected. */

@@ -104,7 +104,7 @@ void video_sender_commit(struct video_sender *sender)
 
 static void send_result(const struct video_sender *sender, const struct video_result *result)
 {
-    double load = 8.0 * (double)result->access_unit->size / sender->budget.bits;
+    double load = 8.0 * (double)result->access_unit->size / sender->budget.affordable_bits;
     if (!result->is_key_frame)
         ladder_note_video(&sender->viewer->ladder, load, clock_now());
     pack_video(sender->viewer, result->access_unit, result->is_key_frame);
