@@ -88,8 +88,10 @@ static bool list_params(struct param_list *list, const struct controls *controls
     for (int i = 0; i < OWN_COUNT; i++)
         own[i].is_hidden = !does_something(i, controls, chain);
     own[OWN_SIZE].read_only = controls->fixed_width > 0;
-    for (int i = 0; i < controls->declared.count; i++)
-        own[OWN_COUNT + i].read_only = controls->has_ended;
+    /* A value that is set between two runs is there for the next, but a press would reach nobody.
+     */
+    for (struct param *param = own + OWN_COUNT; param < list->items + list->count; param++)
+        param->read_only = controls->has_ended && param->type == PARAM_EVENT;
     return true;
 }
 

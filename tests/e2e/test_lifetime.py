@@ -41,6 +41,7 @@ def run(package, eventually):
 async def test_a_stream_waits_lives_and_ends(host, package):
     view = package.Stream("s", quiet=True)
     view.param("gain", 1.0, 0.0, 2.0)
+    view.param("kick")
     async with connect(host, "s") as viewer:
         await viewer.set({"gain": 2})
         assert host.get("api/streams/s/frame.png").status == 503
@@ -55,8 +56,11 @@ async def test_a_stream_waits_lives_and_ends(host, package):
         await viewer.until(lambda: viewer.stats["state"] == "ended")
         assert before <= viewer.stats["ended_at"] <= time.time()
         assert not [message for message in viewer.messages if message["type"] == "error"]
-        assert "ended" in (await viewer.set({"gain": 0}))["message"]
+        assert "ended" in (await viewer.set({"kick": True}))["message"]
+        await viewer.set({"gain": 0.5})
     np.testing.assert_array_equal(host.frame("s"), RAMP)
+    with package.Stream("s", quiet=True) as again:
+        assert again.param("gain", 1.0, 0.0, 2.0).value == 0.5
 
 
 def test_a_pipe_waits_for_its_first_frame(serve, tmp_path, eventually):
