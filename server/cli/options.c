@@ -216,6 +216,7 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
         (options->wants_help || options->wants_version || check_usage(options, is_given, error));
     if (ok && options->command->run == command_render)
         drop_saved_clock(options, is_flag_given(is_given, "time"));
+    options->is_fps_given = is_flag_given(is_given, "fps");
     free(is_given);
     free(parser.longs);
     return ok;

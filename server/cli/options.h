@@ -19,6 +19,7 @@ struct options {
     struct server_options server;
     char token[TOKEN_MAX_LENGTH + 1], view_token[TOKEN_MAX_LENGTH + 1]; /* empty if not given */
     bool has_no_auth;
+    bool is_fps_given; /* on the command line */
     const char *socket;
     enum socket_mode socket_mode;
     double idle_exit, hang_timeout; /* seconds */
