@@ -52,11 +52,23 @@ bool render_y4m_applies(const struct options *options, const struct output *outp
 {
     struct stream_plan plan = options_stream_plan(options, 0);
     const char *path = source_path(&plan);
-    return output->format == SNAPSHOT_CALLBACK &&
-           (path_has_extension(path, ".y4m") || strcmp(path, "-") == 0) &&
-           json_array_size(plan.entries) == 1 && json_object_size(first_entry(&plan)) == 1 &&
-           options->engine.width == 0 && options->engine.start_time == 0 &&
-           apply_settings(&plan, &(struct h264_colour){0});
+    bool is_piped = strcmp(path, "-") == 0 && output->format == SNAPSHOT_CALLBACK;
+    return (is_piped || path_has_extension(path, ".y4m")) &&
+           !json_object_get(first_entry(&plan), "raw");
+}
+
+static bool check_options(const struct options *options, const struct stream_plan *plan,
+                          const struct output *output, struct error *error)
+{
+    bool is_plain = output->format == SNAPSHOT_CALLBACK && json_array_size(plan->entries) == 1 &&
+                    options->engine.width == 0 && options->engine.start_time == 0 &&
+                    apply_settings(plan, &(struct h264_colour){0});
+    return is_plain ||
+           FAIL(
+               error, ERROR_BAD_REQUEST,
+               "Y4M goes to .mp4 or .h264 as it is, so it takes no --size, --then or --time, and "
+               "--set only for yuv.matrix and yuv.range. For more, pipe raw frames: ffmpeg -i FILE "
+               "-f rawvideo -pix_fmt yuv420p - | farglass render - --raw WxH:yuv420p ...");
 }
 
 static void adopt_format(struct video_output *video, const struct y4m_reader *reader,
@@ -66,6 +78,8 @@ static void adopt_format(struct video_output *video, const struct y4m_reader *re
     video->format.height = reader->height;
     video->format.colour.is_full_range = reader->is_full_range;
     apply_settings(plan, &video->format.colour);
+    video->pixel_width = reader->pixel_width;
+    video->pixel_height = reader->pixel_height;
     if (reader->frames > 0) {
         video->frames = reader->frames;
         video->seconds = reader->seconds;
@@ -103,11 +117,12 @@ int render_y4m(const struct options *options, struct output *output)
 {
     struct stream_plan plan = options_stream_plan(options, 0);
     struct error error;
-    struct y4m_reader reader;
+    struct y4m_reader reader = {0};
     struct gpu *gpu = NULL;
     json_t *inputs = json_array();
     json_array_append(inputs, json_object_get(first_entry(&plan), "use"));
-    bool ok = y4m_open(&reader, source_path(&plan), &error);
+    bool ok = check_options(options, &plan, output, &error) &&
+              y4m_open(&reader, source_path(&plan), &error);
     if (ok)
         adopt_format(&output->video, &reader, &plan);
     ok = ok && output_protect(output, json_incref(inputs), 1, &error) &&

@@ -4,7 +4,7 @@
 
 #include "cli/output.h"
 
-/* Whether the options ask for just that: Y4M to video, with no pass or size between them. */
+/* Whether the source is Y4M. So is standard input without --raw, if the output is a video. */
 bool render_y4m_applies(const struct options *options, const struct output *output);
 
 /* Closes the output, and returns the exit status. */

@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "encode/scale.h"
 
+#define TOLERATED_EXCESS 1.25
+
 static bool open_encoder(struct video_output *video, struct gpu *gpu, const struct image *picture,
                          struct error *error)
 {
@@ -72,7 +74,10 @@ static bool open_file(struct video_output *video, struct error *error)
         return false;
     video->can_seek = lseek(video->writer.fd, 0, SEEK_CUR) == 0;
     struct video_format format = video->format;
-    struct mp4_track track = {format.width, format.height, format.colour, video->frames};
+    struct mp4_track track = {format.width,  format.height,      format.colour,
+                              video->frames, video->pixel_width, video->pixel_height};
+    if (!video->is_mp4 && video->pixel_width != video->pixel_height)
+        log_warn("the pixels are not square, which only an .mp4 file would record");
     video->muxer = video->is_mp4 ? mp4_create(track, video->can_seek) : NULL;
     return true;
 }
@@ -89,6 +94,7 @@ bool video_output_write(struct video_output *video, struct blob *access_unit, st
 {
     if (video->written == 0 && !open_file(video, error))
         return false;
+    video->written_bits += 8.0 * (double)access_unit->size;
     struct mp4_sample sample = {access_unit, video->written++ * video->seconds};
     return append(video,
                   video->muxer ? mp4_add(video->muxer, sample, sample.time + video->seconds, error)
@@ -104,8 +110,20 @@ static bool add_index(struct video_output *video, struct error *error)
             FAIL(error, ERROR_SYSTEM, "cannot write %s: %m", video->path));
 }
 
+/* Within a second, the first key frame may not have been made up for. */
+static void check_bit_rate(const struct video_output *video)
+{
+    double seconds = (double)video->written * video->seconds / MAX(video->frames, 1);
+    double asked = video->budget.bit_rate;
+    if (asked > 0 && seconds >= 1 && video->written_bits > TOLERATED_EXCESS * asked * seconds)
+        log_warn("%s takes %.0f kbit/s, since its pictures do not fit into --bitrate; a smaller "
+                 "size or frame rate would help",
+                 video->path, video->written_bits / seconds / 1000);
+}
+
 bool video_output_finish(struct video_output *video, struct error *error)
 {
+    check_bit_rate(video);
     bool takes_index = video->muxer && video->can_seek;
     return video->written == 0 ||
            ((!takes_index || add_index(video, error)) && file_writer_commit(&video->writer, error));

@@ -9,13 +9,15 @@
 struct video_output {
     const char *path;
     bool is_mp4;
-    int frames, seconds;        /* the frame rate, as their ratio */
-    struct video_format format; /* with no size, it takes the first picture's */
-    struct bit_budget budget;   /* unless the format has a quantiser */
+    int frames, seconds;           /* the frame rate, as their ratio */
+    int pixel_width, pixel_height; /* as in `struct mp4_track` */
+    struct video_format format;    /* with no size, it takes the first picture's */
+    struct bit_budget budget;      /* unless the format has a quantiser */
     /* Private. */
     struct video_encoder *encoder;
     struct image *fitted;
     int64_t encoded, written;
+    double written_bits;
     struct file_writer writer;
     struct mp4_muxer *muxer;
     bool can_seek;

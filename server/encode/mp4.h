@@ -12,6 +12,7 @@ struct mp4_track {
     int width, height; /* as given to the encoder */
     struct h264_colour colour;
     int ticks_per_second;
+    int pixel_width, pixel_height; /* their ratio is a pixel's shape; zeros for a square */
 };
 
 struct mp4_sample {

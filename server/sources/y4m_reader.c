@@ -44,6 +44,14 @@ static int read_number(const char *text)
     return number > 0 && number <= INT32_MAX ? (int)number : 0;
 }
 
+/* Gives zeros unless both terms are positive. */
+static void read_ratio(const char *text, int *first, int *second)
+{
+    const char *colon = strchr(text, ':');
+    *second = colon && read_number(text) ? read_number(colon + 1) : 0;
+    *first = *second ? read_number(text) : 0;
+}
+
 static bool read_header(struct y4m_reader *reader, struct error *error)
 {
     char line[LONGEST_LINE], *rest = line;
@@ -57,14 +65,12 @@ static bool read_header(struct y4m_reader *reader, struct error *error)
             reader->height = read_number(field + 1);
         else if (field[0] == 'C')
             sampling = field + 1;
-        else if (field[0] == 'F' && strchr(field, ':')) {
-            reader->frames = read_number(field + 1);
-            reader->seconds = read_number(strchr(field, ':') + 1);
-        }
+        else if (field[0] == 'F')
+            read_ratio(field + 1, &reader->frames, &reader->seconds);
+        else if (field[0] == 'A')
+            read_ratio(field + 1, &reader->pixel_width, &reader->pixel_height);
         reader->is_full_range |= strcmp(field, "XCOLORRANGE=FULL") == 0;
     }
-    if (!reader->frames || !reader->seconds)
-        reader->frames = reader->seconds = 0;
     return shape_check((struct shape){reader->width, reader->height, 1, SAMPLE_U8}, error) &&
            choose_sampling(reader, sampling, error);
 }

@@ -9,6 +9,7 @@
 struct y4m_reader {
     int width, height;
     int frames, seconds; /* that many frames in that many seconds; zeros if it does not say */
+    int pixel_width, pixel_height; /* their ratio is a pixel's shape; zeros if it does not say */
     bool is_full_range;
     /* Private. */
     const char *path;

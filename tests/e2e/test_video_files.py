@@ -77,6 +77,12 @@ def test_a_bit_rate_is_kept(farglass, tmp_path, encoder):
     assert len(pictures(tmp_path / "out.h264")) == 90
 
 
+def test_a_bit_rate_that_cannot_be_kept_is_reported(farglass):
+    options = ["storm.frag", "--size", "320x180", "--fps", 10, "--frames", 10, "-o", "out.mp4"]
+    assert "do not fit" in farglass("render", *options, "--bitrate", "10k").stderr
+    assert "do not fit" not in farglass("render", *options, "--bitrate", "5M").stderr
+
+
 def write_y4m(path, header, frames):
     parts = [b"FRAME\n" + b"".join(plane.tobytes() for plane in planes) for planes in frames]
     path.write_bytes(f"YUV4MPEG2 {header}\n".encode() + b"".join(parts))
@@ -106,13 +112,22 @@ def test_y4m_samples_are_encoded_as_they_are(farglass, tmp_path, encoder):
 )
 def test_other_y4m_samplings_from_a_pipe(farglass, tmp_path, sampling, chroma_size):
     chroma = [np.full(chroma_size, value, "u1") for value in (90, 200)]
-    header = f"W33 H17 F30000:1001 C{sampling} XCOLORRANGE=FULL"
+    header = f"W33 H17 F30000:1001 A4:3 C{sampling} XCOLORRANGE=FULL"
     write_y4m(tmp_path / "in.y4m", header, [[ramps(33, 17, 0), *chroma]] * 2)
-    options = ["--qp", 10, "--set", "yuv.matrix=bt709", "-o", "out.mp4"]
+    options = [
+        "--video-encoder",
+        "farglass",
+        "--qp",
+        10,
+        "--set",
+        "yuv.matrix=bt709",
+        "-o",
+        "out.mp4",
+    ]
     succeed(farglass("render", "-", *options, input=(tmp_path / "in.y4m").read_bytes(), text=False))
     video = probe(tmp_path / "out.mp4")
     assert (video["color_range"], video["color_space"]) == ("pc", "bt709")
-    assert video["avg_frame_rate"] == "30000/1001"
+    assert (video["avg_frame_rate"], video["sample_aspect_ratio"]) == ("30000/1001", "4:3")
     luma, cb, cr = np.split(decode(tmp_path / "out.mp4")[:918], [612, 765])
     assert_allclose(luma.reshape(18, 34)[:17, :33], ramps(33, 17, 0), atol=4)
     assert_allclose([cb, cr], [[90], [200]] * np.ones(153) if chroma_size else 128, atol=2)
@@ -133,6 +148,8 @@ def test_a_y4m_file_that_is_cut_off_keeps_its_whole_frames(farglass, tmp_path):
         ("level.frag --bitrate fast -o out.mp4", "such as 8M"),
         ("level.frag --size 4100x16 -o out.mp4", "4096x2304"),
         ("level.frag --backend cpu --video-encoder nvenc -o out.mp4", "NVENC needs"),
+        ("deep.y4m --size 8x8 -o out.mp4", "takes no --size"),
+        ("deep.y4m -o out.png", "goes to .mp4 or .h264"),
         ("deep.y4m -o out.mp4", "C420p10"),
         ("wide.y4m -o out.mp4", "wide.y4m"),
     ],

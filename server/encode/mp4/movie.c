@@ -38,6 +38,11 @@ static void put_sample_description(GByteArray *out, const struct mp4_muxer *muxe
     put(out, 2, 0xffff);
     BOX (out, "avcC")
         put_decoder_configuration(out, muxer);
+    if (muxer->track.pixel_width > 0)
+        BOX (out, "pasp") {
+            put(out, 4, muxer->track.pixel_width);
+            put(out, 4, muxer->track.pixel_height);
+        }
     BOX (out, "colr") {
         put_text(out, "nclx");
         put(out, 2, colour.primaries);
@@ -158,8 +163,10 @@ static void put_track_header(GByteArray *out, const struct mp4_muxer *muxer, con
     put(out, 4 + 8, index ? muxer->duration : 0);
     put(out, 16, 0); /* layer, group and volume */
     put_unit_matrix(out);
-    put(out, 4, (uint64_t)muxer->track.width * FIXED_ONE);
-    put(out, 4, (uint64_t)muxer->track.height * FIXED_ONE);
+    struct mp4_track track = muxer->track;
+    double stretch = track.pixel_width > 0 ? (double)track.pixel_width / track.pixel_height : 1;
+    put(out, 4, (uint64_t)(MIN(track.width * stretch, UINT16_MAX) * FIXED_ONE));
+    put(out, 4, (uint64_t)track.height * FIXED_ONE);
 }
 
 void mp4_put_movie(GByteArray *out, const struct mp4_muxer *muxer, const GArray *index)
