@@ -72,7 +72,7 @@ static bool check_options(const struct options *options, const struct stream_pla
 }
 
 static void adopt_format(struct video_output *video, const struct y4m_reader *reader,
-                         const struct stream_plan *plan)
+                         const struct stream_plan *plan, bool is_fps_given)
 {
     video->format.width = reader->width;
     video->format.height = reader->height;
@@ -80,7 +80,7 @@ static void adopt_format(struct video_output *video, const struct y4m_reader *re
     apply_settings(plan, &video->format.colour);
     video->pixel_width = reader->pixel_width;
     video->pixel_height = reader->pixel_height;
-    if (reader->frames > 0) {
+    if (reader->frames > 0 && !is_fps_given) {
         video->frames = reader->frames;
         video->seconds = reader->seconds;
     }
@@ -124,7 +124,7 @@ int render_y4m(const struct options *options, struct output *output)
     bool ok = check_options(options, &plan, output, &error) &&
               y4m_open(&reader, source_path(&plan), &error);
     if (ok)
-        adopt_format(&output->video, &reader, &plan);
+        adopt_format(&output->video, &reader, &plan, options->is_fps_given);
     ok = ok && output_protect(output, json_incref(inputs), 1, &error) &&
          (gpu = gpu_open(&options->engine.gpu, &error)) &&
          video_start(gpu, options->engine.video, &error) &&

@@ -105,6 +105,8 @@ def test_y4m_samples_are_encoded_as_they_are(farglass, tmp_path, encoder):
         errors.append(np.sqrt(np.mean((decode(tmp_path / "o.mp4") - samples.astype(float)) ** 2)))
     assert errors[0] < 1 and errors[1] > 3
     assert_allclose(times(probe(tmp_path / "o.mp4")), np.arange(5) / 25)
+    succeed(farglass("render", "in.y4m", "--fps", 60, "-o", "o.mp4"))
+    assert_allclose(times(probe(tmp_path / "o.mp4")), np.arange(5) / 60, atol=1e-5)
 
 
 @pytest.mark.parametrize(
