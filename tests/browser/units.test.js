@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { bitRate, brief, digitsFor, exact, inFull, snap } from "../../web/kit/numbers.js";
 import { readNumber } from "../../web/kit/typed-number.js";
 import { readCredentials, readStreamNames } from "../../web/link/address.js";
+import { FragmentEnds } from "../../web/link/fragment-ends.js";
 import { parseFrame } from "../../web/link/frame.js";
 import { Meter } from "../../web/link/meter.js";
 import { codecName } from "../../web/link/video.js";
@@ -144,5 +145,20 @@ test("a histogram's axis reaches every mark, and keeps over half its width for t
     isClose(axis.place(axis.high), 1);
     assert.ok(axis.place(bulk[1]) - axis.place(bulk[0]) > 0.5);
     for (let share = 0; share <= 1; share += 1 / 16) isClose(axis.place(axis.value(share)), share);
+  }
+});
+
+test("a recording is cut after its last whole picture, however its bytes were divided", () => {
+  const sizes = { ftyp: 12, moov: 20, moof: 16, mdat: 30 };
+  const box = (type) =>
+    Buffer.from(`\0\0\0${String.fromCharCode(sizes[type])}${type}`.padEnd(sizes[type], "mdat"));
+  const file = Buffer.concat(["ftyp", "moov", "moof", "mdat", "moof", "mdat"].map(box));
+  for (const step of [1, 5, 46, 200]) {
+    for (let length = 0; length <= file.length; length++) {
+      const ends = new FragmentEnds();
+      for (let at = 0; at < length; at += step)
+        ends.read(file.subarray(at, Math.min(at + step, length)));
+      assert.equal(ends.last, length === 124 ? 124 : length >= 78 ? 78 : 0);
+    }
   }
 });

@@ -87,7 +87,7 @@ export async function getFrame(name, format, query, signal) {
 export const getArray = (name) => getFile(`${streamPath(name)}/data.npy`);
 
 /**
- * The live stream as MP4, which goes on until `signal` aborts, and plays wherever it is cut.
+ * The live stream as MP4, which goes on until `signal` aborts.
  * @param {string} name
  * @param {AbortSignal} signal
  */

@@ -49,8 +49,7 @@ function resolutionChoice({ session, fit }) {
   const shares = { "1.0": "Full", 0.5: "Half", 0.25: "Quarter" };
   const choice = segments("Resolution", shares, (share) => fit.choose(Number(share)));
   choice.show(fit.share === 1 ? "1.0" : String(fit.share));
-  choice.element.disabled = !session.canSet("view.size");
-  return row("Resolution", choice.element);
+  return session.canSet("view.size") ? [row("Resolution", choice.element)] : [];
 }
 
 /** @param {{name: string, ms: number}[]} stages */
@@ -105,7 +104,7 @@ export function details(view, signal) {
   return [
     h("h2", {}, "Quality"),
     ...qualityChoice(session, signal),
-    resolutionChoice(view),
+    ...resolutionChoice(view),
     h("h2", {}, "Time for each frame"),
     stages,
     h("h2", {}, "Link and machine"),

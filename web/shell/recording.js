@@ -5,6 +5,7 @@ import { iconButton } from "../kit/icons.js";
 import { minutesAndSeconds } from "../kit/numbers.js";
 import { toast } from "../kit/toast.js";
 import { getVideo } from "../link/api.js";
+import { FragmentEnds } from "../link/fragment-ends.js";
 
 /** @import { Session } from "../link/session.js" */
 
@@ -14,7 +15,8 @@ const MAX_BYTES = 2e9;
 const BLOB_BYTES = 16 << 20;
 
 /**
- * Reads until `signal` aborts, the stream ends or the limit is reached.
+ * Reads until `signal` aborts, the stream ends or the limit is reached. A picture that has arrived
+ * only in part is left out.
  * @param {ReadableStream<Uint8Array<ArrayBuffer>>} body
  * @param {AbortSignal} signal
  * @returns {Promise<{video: Blob, cutShort: string}>}
@@ -22,18 +24,19 @@ const BLOB_BYTES = 16 << 20;
 async function collect(body, signal) {
   const reader = body.getReader();
   const [blobs, chunks] = /** @type {BlobPart[][]} */ ([[], []]);
-  let [size, gathered] = [0, 0];
-  while (size < MAX_BYTES) {
+  const ends = new FragmentEnds();
+  let gathered = 0;
+  while (ends.size < MAX_BYTES) {
     const { value } = await reader.read().catch(() => ({ value: undefined }));
     if (!value) break;
     chunks.push(value);
-    size += value.length;
-    if (size - gathered < BLOB_BYTES) continue;
+    ends.read(value);
+    if (ends.size - gathered < BLOB_BYTES) continue;
     blobs.push(new Blob(chunks.splice(0)));
-    gathered = size;
+    gathered = ends.size;
   }
-  const cause = size >= MAX_BYTES ? "it reached 2 GB" : "the server ended it";
-  const video = new Blob([...blobs, ...chunks], { type: "video/mp4" });
+  const cause = ends.size >= MAX_BYTES ? "it reached 2 GB" : "the server ended it";
+  const video = new Blob([...blobs, ...chunks]).slice(0, ends.last, "video/mp4");
   return { video, cutShort: signal.aborted ? "" : cause };
 }
 

@@ -59,11 +59,12 @@ function latencyOf({ meter, stats }) {
 }
 
 /** @param {Session} session */
-function qualityOf({ frame, stats }) {
+function qualityOf({ frame, stats, pinned }) {
   const codec = frame?.isExact ? "png" : stats.codec;
   if (!codec) return "";
   if (codec === "png") return CODEC_NAMES.png;
-  const quality = stats.quality ? ` ${stats.quality}` : "";
+  // Unless it is pinned, video's quality follows the bit rate, which stands beside it.
+  const quality = stats.quality && (codec === "jpeg" || pinned.quality) ? ` ${stats.quality}` : "";
   const scale = stats.scale && stats.scale < 1 ? ` at ${Math.round(100 * stats.scale)}% size` : "";
   return CODEC_NAMES[codec] + quality + scale;
 }
