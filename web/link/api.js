@@ -89,10 +89,12 @@ export const getArray = (name) => getFile(`${streamPath(name)}/data.npy`);
 /**
  * The live stream as MP4, which goes on until `signal` aborts.
  * @param {string} name
+ * @param {number | undefined} bitRate The server chooses one, unless given.
  * @param {AbortSignal} signal
  */
-export async function getVideo(name, signal) {
-  const { body } = await request(`${streamPath(name)}/video.mp4`, signal);
+export async function getVideo(name, bitRate, signal) {
+  const query = bitRate ? `?bitrate=${bitRate}` : "";
+  const { body } = await request(`${streamPath(name)}/video.mp4${query}`, signal);
   return body ?? new ReadableStream();
 }
 

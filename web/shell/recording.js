@@ -13,6 +13,23 @@ import { FragmentEnds } from "../link/fragment-ends.js";
 const MAX_BYTES = 2e9;
 /** Chunks are gathered into Blobs of this size, which the browser may keep on disk. */
 const BLOB_BYTES = 16 << 20;
+/** The most of a slow link that a recording takes from the live picture. */
+const LINK_SHARE = 0.3;
+/** On a shorter round trip, the measured bandwidth is only the browser's speed of decoding. */
+const REMOTE_MS = 5;
+
+/**
+ * The bit rate to ask for, or nothing if the link has room for the server's own choice.
+ * @param {Session} session
+ */
+function limitedBitRate(session) {
+  const { bandwidth, round_trip = 0 } = session.stats;
+  if (!bandwidth || round_trip < REMOTE_MS) return undefined;
+  const [width, height] = session.vector("view.size");
+  const usual = Math.max(6 * width * height, 1e6);
+  const limit = Math.max(Math.round(LINK_SHARE * bandwidth), 1e4);
+  return limit < usual ? limit : undefined;
+}
 
 /**
  * Reads until `signal` aborts, the stream ends or the limit is reached. A picture that has arrived
@@ -44,10 +61,12 @@ async function collect(body, signal) {
  * @param {Session} session
  * @param {AbortSignal} signal Stops it.
  */
-async function record({ name, label }, signal) {
+async function record(session, signal) {
+  const { name, label } = session;
   const file = `${label}.mp4`;
   try {
-    const { video, cutShort } = await collect(await getVideo(name, signal), signal);
+    const body = await getVideo(name, limitedBitRate(session), signal);
+    const { video, cutShort } = await collect(body, signal);
     if (video.size === 0) throw new Error("no picture came");
     download(video, file);
     if (cutShort) toast(`Saved ${file}. The recording stopped because ${cutShort}.`, "error");
