@@ -348,6 +348,21 @@ static void video_shrinks_rather_than_starve_its_pixels(void **state)
     assert_in_range(seen.frame_rate, 20, 60);
 }
 
+static void a_queue_that_other_traffic_left_is_not_kept(void **state)
+{
+    (void)state;
+    for (int seconds = 2; seconds <= 8; seconds++) {
+        struct simulation *sim = simulate_fast_video(1, SECOND / 20);
+        run(sim, 10);
+        sim->world.round_trip = 700 * MILLISECOND;
+        run(sim, seconds);
+        sim->world.round_trip = 30 * MILLISECOND;
+        sim->world.megabits = 0.2;
+        run(sim, 8);
+        assert_in_range(sim->flow.round_trip, 0, 200 * MILLISECOND);
+    }
+}
+
 static void a_viewer_that_never_answers_gets_few_frames(void **state)
 {
     (void)state;
@@ -388,6 +403,7 @@ int main(void)
         cmocka_unit_test(a_slower_stream_gets_more_bits_for_each_picture),
         cmocka_unit_test(a_slow_video_decoder_costs_frames_but_neither_bits_nor_delay),
         cmocka_unit_test(video_shrinks_rather_than_starve_its_pixels),
+        cmocka_unit_test(a_queue_that_other_traffic_left_is_not_kept),
         cmocka_unit_test(a_viewer_that_never_answers_gets_few_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -228,8 +228,11 @@ static void finish_probe(struct flow *flow, int64_t now)
     bool has_shrunk = flow->round_trip <= before - PROBE_GAP / 2;
     /* Or a queue before the decoder may pass for a longer way, and would then grow without end. */
     bool has_crept = flow->round_trip > flow->drained_round_trip + ROUTE_CHANGE;
+    /* Other traffic's queue looks like a longer way too, so that is believed only step by step. */
+    int64_t drained = flow->drained_round_trip ? flow->drained_round_trip : flow->round_trip;
     if (!flow->is_round_trip_sure)
-        flow->drained_round_trip = flow->round_trip;
+        flow->drained_round_trip =
+            MIN(flow->round_trip, drained + (flow->round_trip - drained) / 3);
     flow->is_round_trip_sure = !flow->is_round_trip_sure || !(has_shrunk || has_crept);
 }
 

@@ -38,7 +38,7 @@ struct flow {
     int64_t probed[FLOW_PROBES];
     unsigned probe_count;
     bool is_round_trip_sure;    /* if not, the next probe waits until nothing is in flight */
-    int64_t drained_round_trip; /* by the last probe that waited so */
+    int64_t drained_round_trip; /* by the probes that waited so */
 };
 
 /* Forgets the frames in flight. `round_trip` is a first guess, which may be far too long. */
