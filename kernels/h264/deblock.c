@@ -163,7 +163,7 @@ INLINE void h264_deblock(const struct h264_frame *frame, int step, int index)
         int pitch = plane_pitch(frame, plane);
         struct line line = {frame->decoded + plane_offset(frame, plane, place_of(frame, index)) +
                                 at * (lines == ROWS ? pitch : 1),
-                            lines == ROWS ? 1 : pitch, coded_qp(frame->last_qp, is_chroma),
+                            lines == ROWS ? 1 : pitch, plane_qp(frame->last_qp, is_chroma),
                             strengths, &edges->saved[lines][at]};
         if (is_chroma)
             filter_chroma(line, part);

@@ -25,9 +25,7 @@
 
 enum {
     H264_BATCH_SIZE = 8,
-    H264_TOP_QP = 51,
-    /* QPs above the top one are coded as that, and drop ever more coefficients. */
-    H264_QP_COUNT = 64,
+    H264_QP_COUNT = 52,
     /* An unchanged macroblock is coded again once the QP has fallen by this much. */
     H264_REFINEMENT = 2,
     H264_FRAME_NUMBER_BITS = 8,

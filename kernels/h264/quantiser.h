@@ -20,9 +20,8 @@ TABLE unsigned char inverse_scales[6][3] = {{10, 13, 16}, {11, 14, 18}, {13, 16,
 TABLE unsigned char chroma_qps[] = {29, 30, 31, 32, 32, 33, 34, 34, 35, 35, 36,
                                     36, 37, 37, 37, 38, 38, 38, 39, 39, 39, 39};
 
-INLINE int coded_qp(int qp, bool is_chroma)
+INLINE int plane_qp(int qp, bool is_chroma)
 {
-    qp = int_min(qp, H264_TOP_QP);
     return is_chroma && qp >= 30 ? chroma_qps[qp - 30] : qp;
 }
 
@@ -52,19 +51,16 @@ struct quantiser {
 
 INLINE struct quantiser quantiser_of(int qp, bool is_chroma, bool for_intra)
 {
-    int coded = coded_qp(qp, is_chroma), excess = int_max(qp - H264_TOP_QP, 0);
+    qp = plane_qp(qp, is_chroma);
     struct quantiser q;
     UNROLLED
     for (int i = 0; i < 3; i++) {
-        q.forward[i] = forward_scales[coded % 6][i];
-        q.inverse[i] = inverse_scales[coded % 6][i] << coded / 6;
+        q.forward[i] = forward_scales[qp % 6][i];
+        q.inverse[i] = inverse_scales[qp % 6][i] << qp / 6;
     }
-    q.shift = 9 + coded / 6;
-    q.rounding = (for_intra ? INTRA_ROUNDING : INTER_ROUNDING) - excess * excess;
-    q.lambda = (for_intra   ? INTRA_LAMBDA
-                : is_chroma ? INTER_CHROMA_LAMBDA
-                            : INTER_LAMBDA) *
-               (2 + excess) / 8;
+    q.shift = 9 + qp / 6;
+    q.rounding = for_intra ? INTRA_ROUNDING : INTER_ROUNDING;
+    q.lambda = (for_intra ? INTRA_LAMBDA : is_chroma ? INTER_CHROMA_LAMBDA : INTER_LAMBDA) / 4;
     return q;
 }
 
@@ -86,7 +82,7 @@ INLINE int magnitude_of(const struct quantiser *q, int coefficient, int place)
 
 INLINE int level_of(const struct quantiser *q, int magnitude)
 {
-    return int_max(magnitude + q->rounding, 0) / STEP;
+    return (unsigned)(magnitude + q->rounding) / STEP;
 }
 
 INLINE int distortion(int magnitude, int level)

@@ -1,7 +1,6 @@
 /* Writes the picture's one slice (7.3.3, 7.3.4): counts the bits of each macroblock, gives each its
  * place, and writes them all at once. */
 #include "kernels/h264/macroblock.h"
-#include "kernels/h264/quantiser.h"
 #include "kernels/team.h"
 
 INLINE void h264_count(const struct h264_frame *frame, NO_STEP, int index)
@@ -41,7 +40,7 @@ INLINE void put_slice_header(struct bit_writer *writer, const struct h264_frame 
         put_unsigned(writer, frame->key_number);
     /* Flags for other handling of references than the default. */
     put_bits(writer, 0, frame->is_key ? 2 : 3);
-    put_signed(writer, coded_qp(frame->tally->report.qp, false) - INITIAL_QP);
+    put_signed(writer, frame->tally->report.qp - INITIAL_QP);
 }
 
 /* A stretch of macroblocks. Its bits leave out the run of skips before its first coded one, which

@@ -352,11 +352,25 @@ static void every_picture_keeps_near_its_budget(void **state)
         total += bits;
     }
     assert_in_range(total, FRAMES * BITS * 8 / 10, FRAMES * BITS * 11 / 10);
-    for (int frame = 0; frame < 3 * CONTENT_COUNT; frame += 3)
-        assert_in_range(8 * encode(session, CLIP_CUTS, frame, (struct h264_job){.bits = BITS})
-                                .access_unit->size,
-                        1, 3 * BITS);
+    for (int frame = 0; frame < 3 * CONTENT_COUNT; frame += 3) {
+        struct h264_result cut = encode(session, CLIP_CUTS, frame, (struct h264_job){.bits = BITS});
+        assert_true(8 * cut.access_unit->size <= (size_t)2 * BITS || cut.qp == H264_MOST_QP);
+    }
     session_close(session);
+}
+
+static void a_picture_with_no_bits_is_as_true_as_at_the_highest_qp(void **state)
+{
+    struct session *starved = session_open(*state, 160, 96), *fixed = session_open(*state, 160, 96);
+    for (int frame = 0; frame < 6; frame++) {
+        struct h264_job job = {.bits = frame == 0 ? 0 : 100, .qp = frame == 0 ? H264_MOST_QP : 0};
+        encode(starved, CLIP_NOISE, frame, job);
+        encode(fixed, CLIP_NOISE, frame, (struct h264_job){.qp = H264_MOST_QP});
+    }
+    size_t expected = fixed->units[5]->size;
+    assert_in_range(starved->units[5]->size, expected * 9 / 10, expected * 11 / 10);
+    session_close(starved);
+    session_close(fixed);
 }
 
 static void what_it_cannot_encode_is_refused(void **state)
@@ -389,6 +403,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_still_picture_improves_until_it_is_as_good_as_can_be),
         cmocka_unit_test(a_fast_pan_is_followed),
         cmocka_unit_test(every_picture_keeps_near_its_budget),
+        cmocka_unit_test(a_picture_with_no_bits_is_as_true_as_at_the_highest_qp),
         cmocka_unit_test(what_it_cannot_encode_is_refused),
         /* Last, since a second back end makes its own GL context the current one. */
         cmocka_unit_test(the_gpu_gives_the_bytes_of_the_cpu),

@@ -236,8 +236,8 @@ bool h264_encoder_collect(struct h264_encoder *self, struct h264_result *result,
             return false;
     if (frame->host_report->size > frame->capacity)
         return FAIL(error, ERROR_LIMIT, "a picture takes more bits than H.264 allows");
-    *result = (struct h264_result){make_access_unit(self, error), frame->is_key,
-                                   MIN(frame->host_report->qp, H264_MOST_QP)};
+    *result =
+        (struct h264_result){make_access_unit(self, error), frame->is_key, frame->host_report->qp};
     if (result->access_unit)
         advance(self);
     return result->access_unit;

@@ -24,7 +24,7 @@ struct h264_job {
      * rows have no padding, and the sides of its chroma planes are rounded up. */
     struct image *picture;
     const uint8_t *i420;
-    int bits;             /* what this picture should take, if `qp` is 0 */
+    int bits;             /* what this picture should take, if `qp` is 0 and H264_MOST_QP allows */
     int qp;               /* a fixed quantiser, or 0. A key frame's is 3 lower */
     bool wants_key_frame; /* an IDR with SPS and PPS, which the first picture always is */
 };

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 enum {
-    TOP_QP = H264_QP_COUNT - 1,
     MOST_OVERSHOOT = 2, /* times the budget. The model is seldom off by half */
     QPS_TO_HALVE = 6,
     KEY_FRAME_QP_OFFSET = 3,
@@ -37,7 +36,7 @@ struct h264_budget h264_rate_plan(const struct h264_rate *rate, const struct h26
     return (struct h264_budget){
         .bits = job->bits,
         .least_qp = H264_LEAST_QP,
-        .most_qp = TOP_QP,
+        .most_qp = H264_MOST_QP,
         .last_qp = frame->is_key ? guess_key_qp(job, macroblock_count(frame)) : rate->last_qp,
         .inter_weight = (int)(256 * rate->inter_weight),
         .side_bits = (int)(16 * rate->side_bits),
@@ -49,10 +48,10 @@ bool h264_rate_rejects(struct h264_budget *budget, const struct h264_report *rep
 {
     bool is_fixed = budget->least_qp == budget->most_qp;
     double excess = is_fixed ? 0 : 8.0 * report->size / MAX(budget->bits, LEAST_TELLING_BITS);
-    if (report->qp == TOP_QP || (excess < MOST_OVERSHOOT && report->size <= capacity))
+    if (report->qp == H264_MOST_QP || (excess < MOST_OVERSHOOT && report->size <= capacity))
         return false;
     int rise = (int)(QPS_TO_HALVE * log2(MAX(excess, 1.3)));
-    budget->least_qp = MIN(report->qp + rise, TOP_QP);
+    budget->least_qp = MIN(report->qp + rise, H264_MOST_QP);
     budget->most_qp = MAX(budget->most_qp, budget->least_qp);
     return true;
 }
