@@ -72,6 +72,16 @@ extern const struct kernel extreme_8_kernel, extreme_16_kernel, extreme_32_kerne
     extreme_64_kernel;
 extern const struct kernel project_mean_kernel;
 
+/* Finishes `count` means from the totals of the pieces of their depth. Its grid is one row. */
+struct totals_args {
+    const struct total *totals; /* `count` for each piece */
+    int pieces, count;
+    unsigned char *to;
+    bool is_double;
+};
+
+extern const struct kernel mean_of_totals_kernel;
+
 /* What a thread works on. */
 struct project_item {
     const unsigned char *from;

@@ -85,3 +85,19 @@ INLINE void project_mean(const struct project_args *args, int x, int y)
 }
 
 PIXEL_KERNEL(project_mean, struct project_args)
+
+INLINE void mean_of_totals(const struct totals_args *args, int x, int y)
+{
+    (void)y;
+    double sum = 0, count = 0;
+    for (int piece = 0; piece < args->pieces; piece++) {
+        sum += args->totals[piece * args->count + x].sum;
+        count += args->totals[piece * args->count + x].count;
+    }
+    if (args->is_double)
+        ((double *)args->to)[x] = sum / count;
+    else
+        ((float *)args->to)[x] = (float)(sum / count);
+}
+
+PIXEL_KERNEL(mean_of_totals, struct totals_args)

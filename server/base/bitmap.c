@@ -32,6 +32,11 @@ void shape_limit_pixels(int most)
     most_pixels = most;
 }
 
+int shape_most_pixels(void)
+{
+    return most_pixels;
+}
+
 bool shape_check(struct shape shape, struct error *error)
 {
     if (shape.width < 1 || shape.height < 1)

@@ -14,6 +14,7 @@ struct bitmap {
 
 /* Lowers the limit from SHAPE_MAX_PIXELS. Call it before any thread starts. */
 void shape_limit_pixels(int most);
+int shape_most_pixels(void);
 
 /* Refuses a shape that is empty or past the limits. */
 bool shape_check(struct shape shape, struct error *error);

@@ -62,7 +62,6 @@ struct meaning {
     bool has_range; /* the source has said which stored values are black and white */
     double range[2];
     enum bayer bayer;
-    int64_t vertex_count; /* above 0, the image is a list of vertices */
 
     bool is_premultiplied;
     bool is_linear_light; /* it needs a transfer curve for the screen */

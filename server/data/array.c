@@ -166,6 +166,20 @@ struct extent array_extent(const struct array *array)
     return extent;
 }
 
+void appearance_take_own(struct appearance *appearance, const struct appearance *frame)
+{
+    if (frame->palette) {
+        blob_unref(appearance->palette);
+        appearance->palette = blob_ref(frame->palette);
+    }
+    if (frame->missing[0]) {
+        strcpy(appearance->missing, frame->missing);
+        appearance->is_missing_filler = frame->is_missing_filler;
+    }
+    if (frame->file[0])
+        strcpy(appearance->file, frame->file);
+}
+
 bool array_read(const struct array *array, const struct box *box, struct array *part,
                 struct error *error)
 {
@@ -216,4 +230,15 @@ const char *element_name(enum element element)
         [ELEMENT_F8_E8M0] = "float8_e8m0fnu",
     };
     return names[element];
+}
+
+bool element_encode_integer(enum element element, long double number, uint64_t *bits)
+{
+    int width = element == ELEMENT_BOOL ? 1 : 8 * element_bytes(element);
+    long double count = ldexpl(1, width),
+                least = element_is_signed_integer(element) ? -count / 2 : 0;
+    if (number != truncl(number) || number < least || number >= least + count)
+        return false;
+    *bits = (uint64_t)(number < 0 ? number + count : number);
+    return true;
 }

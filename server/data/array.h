@@ -10,7 +10,7 @@
 #include "base/meaning.h"
 #include "kernels/element.h"
 
-enum { ARRAY_MAX_AXIS_SIZE = INT32_MAX, MISSING_TEXT_SIZE = 32 };
+enum { ARRAY_MAX_AXIS_SIZE = INT32_MAX, MISSING_TEXT_SIZE = 32, FILE_NAME_SIZE = 128 };
 
 struct axis {
     int64_t size;
@@ -38,11 +38,16 @@ struct appearance {
     double range[2];
     double scale, offset; /* a true value is scale * element + offset. A scale of 0 is none */
     char missing[MISSING_TEXT_SIZE]; /* the true value that stands for no data, as text */
-    char unit[UNIT_SIZE];            /* of the spacing */
-    struct blob *palette;            /* RGBA8 for each index, red first; or NULL */
+    bool is_missing_filler;    /* its reader chose it, for the parts that this picture leaves out */
+    char file[FILE_NAME_SIZE]; /* the name of a series' frame */
+    char unit[UNIT_SIZE];      /* of the spacing */
+    struct blob *palette;      /* RGBA8 for each index, red first; or NULL */
     /* If the first has a name, they start as a composite. */
     struct channel_style channels[COMPOSITE_MAX_CHANNELS];
 };
+
+/* Takes what each frame of a stack may have of its own: a palette, no data, and a file's name. */
+void appearance_take_own(struct appearance *appearance, const struct appearance *frame);
 
 enum packing_kind { PACKING_NONE, PACKING_YUV, PACKING_MIPI };
 
@@ -187,3 +192,6 @@ enum element array_true_element(const struct array *array);
 
 /* As NumPy or ml_dtypes names it, such as "uint16" or "float8_e5m2". */
 const char *element_name(enum element element);
+
+/* False if the integer type has no such value. A long double holds every 64-bit integer. */
+bool element_encode_integer(enum element element, long double number, uint64_t *bits);

@@ -38,7 +38,7 @@ bool cuda_check(CUresult result, const char *function, struct error *error)
         log_warn("%s: %s (%s)", function, text, name);
     else if (result == CUDA_ERROR_OUT_OF_MEMORY)
         error_set(error, ERROR_OUT_OF_MEMORY,
-                  "%s: out of GPU memory; lower history.depth, or see what nvidia-smi lists",
+                  "%s: out of GPU memory; see what nvidia-smi lists, or use --backend cpu",
                   function);
     else
         error_set(error, ERROR_GPU, "%s: %s (%s)", function, text, name);

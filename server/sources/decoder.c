@@ -41,12 +41,21 @@ bool decoded_choose(struct decoded *out, const char *name, int usual, struct err
     return out->chosen >= 0 || FAIL(error, ERROR_BAD_FILE, "it has no array called \"%s\"", name);
 }
 
+static bool check_bands(struct shape shape, int bands, struct error *error)
+{
+    return (int64_t)shape.width * shape.height * howmany(bands, 4) <= shape_most_pixels() ||
+           FAIL(error, ERROR_LIMIT,
+                "an image of %dx%d with %d bands is past the limit of %d pixels of four bands "
+                "(--max-pixels)",
+                shape.width, shape.height, bands, shape_most_pixels());
+}
+
 bool picture_describe(struct array *array, enum element element, int64_t width, int64_t height,
                       int channels, struct error *error)
 {
     struct shape shape = {(int)MIN(width, INT32_MAX), (int)MIN(height, INT32_MAX), 1, SAMPLE_U8};
     int64_t sizes[] = {height, width, channels};
-    return shape_check(shape, error) &&
+    return shape_check(shape, error) && check_bands(shape, channels, error) &&
            array_describe(array, element, channels == 1 ? 2 : 3, sizes, error) &&
            array_set_layout(array, channels == 1 ? "HW" : "HWC", LAYOUT_FROM_FILE, error);
 }

@@ -144,6 +144,43 @@ static int compare_names(const void *a, const void *b)
     return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* In "t_0.25", the offsets from that of the 2 to the end are in a fraction. */
+static bool is_in_fraction(const char *name, size_t offset)
+{
+    while (offset > 0 && is_digit(name[offset - 1]))
+        offset--;
+    return offset >= 2 && name[offset - 1] == '.' && is_digit(name[offset - 2]);
+}
+
+static int compare_names_with_fractions(const void *first, const void *second)
+{
+    const char *a = *(char *const *)first, *b = *(char *const *)second;
+    size_t at = 0;
+    while (a[at] && a[at] == b[at])
+        at++;
+    if (is_in_fraction(a, at) && (is_digit(a[at]) || is_digit(b[at])))
+        return (is_digit(a[at]) ? a[at] : 0) - (is_digit(b[at]) ? b[at] : 0);
+    return strverscmp(a, b);
+}
+
+/* A time is printed with no trailing zero, or else with a fixed width, which sorts either way. So a
+ * name such as "cam1.10.png" shows that the digits after the point count. */
+static bool counts_after_point(const struct file_list *list)
+{
+    for (int64_t i = 0; i < list->count; i++) {
+        const char *name = list->names[i];
+        for (const char *zero = name; (zero = strchr(zero + 1, '0'));)
+            if (is_digit(zero[-1]) && !is_digit(zero[1]) && is_in_fraction(name, zero - name))
+                return true;
+    }
+    return false;
+}
+
 bool file_list_read(struct file_list *list, const struct file_pattern *pattern, struct error *error)
 {
     *list = (struct file_list){0};
@@ -158,7 +195,8 @@ bool file_list_read(struct file_list *list, const struct file_pattern *pattern, 
         return false;
     }
     if (list->count > 1)
-        qsort(list->names, list->count, sizeof *list->names, compare_names);
+        qsort(list->names, list->count, sizeof *list->names,
+              counts_after_point(list) ? compare_names : compare_names_with_fractions);
     if (!pattern->prefix)
         keep_commonest_format(list);
     return true;

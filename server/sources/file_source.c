@@ -80,7 +80,7 @@ static bool is_ready(struct pass *pass, const struct pass_run *run)
     return file_load_is_done(self->load);
 }
 
-static void fit_params(struct pass *pass, UNUSED const struct pass_run *run, struct param *params)
+static void fit_params(struct pass *pass, const struct pass_run *run, struct param *params)
 {
     struct file_source *self = (struct file_source *)pass;
     if (self->time_param < 0)
@@ -89,6 +89,8 @@ static void fit_params(struct pass *pass, UNUSED const struct pass_run *run, str
     params[self->time_param].is_hidden = count <= 1;
     if (count > 1)
         params[self->time_param].max[0] = (double)count - 1;
+    if (self->is_offline)
+        params[self->time_param].initial.number[0] = (double)MIN(run->moment->index, count - 1);
 }
 
 static void give_notices(struct file_source *self, const struct decoded *decoded)
@@ -125,8 +127,7 @@ static struct frame *stack_frames(struct file_source *self, const struct array *
 static bool explain_empty(const struct file_source *self, enum error_code code, struct error *error)
 {
     int64_t unfit = series_state(self->series).unfit;
-    error_set(error, code, "%s: there is no such image or array%s", self->path,
-              self->is_offline ? "" : " yet");
+    error_set(error, code, "%s has no frames%s", self->path, self->is_offline ? "" : " yet");
     if (unfit)
         error_set(error, code,
                   "%s. The folder has %" PRId64 " other files; open one by itself to see whether "

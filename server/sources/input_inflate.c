@@ -58,7 +58,7 @@ static bool refill(struct inflater *self, struct error *error)
         input_read_some(self->input.parent, now->packed, BUFFER_SIZE, self->packed, error);
     now->zlib.next_in = self->packed;
     now->zlib.avail_in = (uInt)MAX(count, 0);
-    return count > 0 || (count == 0 && FAIL(error, ERROR_BAD_FILE, "the file is truncated"));
+    return count >= 0;
 }
 
 static bool inflate_into(struct inflater *self, uint8_t *to, uInt size, struct error *error)
@@ -75,6 +75,9 @@ static bool inflate_into(struct inflater *self, uint8_t *to, uInt size, struct e
         int result = now->is_at_end ? inflateReset(zlib) : inflate(zlib, Z_NO_FLUSH);
         now->packed += available - zlib->avail_in;
         now->is_at_end = result == Z_STREAM_END;
+        /* Only zlib knows that the bytes ran out: it may still hold the rest of a match. */
+        if (result == Z_BUF_ERROR)
+            return FAIL(error, ERROR_BAD_FILE, "the file is truncated");
         if (result != Z_OK && result != Z_STREAM_END)
             return FAIL(error, ERROR_BAD_FILE, "its compressed data is damaged: %s",
                         zlib->msg ? zlib->msg : zError(result));

@@ -236,6 +236,8 @@ static bool decode_path(struct series *series, const char *path, const char *nam
                                                   : decode_any(input, path, name, out, error));
     if (file && !ok)
         followed_file_blame(file, error);
+    if (ok)
+        text_print(out->array.appearance.file, FILE_NAME_SIZE, "%s", basename(path));
     input_unref(input);
     if (!file && error->code != ERROR_UNAVAILABLE)
         return false;

@@ -40,8 +40,27 @@ static bool are_alike(const struct array *a, const struct array *b)
     const struct appearance *one = &a->appearance, *other = &b->appearance;
     return a->rank == b->rank && a->element == b->element && strcmp(a->layout, b->layout) == 0 &&
            one->scale == other->scale && one->offset == other->offset &&
-           one->is_min_white == other->is_min_white && strcmp(one->missing, other->missing) == 0 &&
-           !one->palette == !other->palette;
+           one->is_min_white == other->is_min_white && !one->palette == !other->palette;
+}
+
+static const char *declared_missing(const struct array *frame)
+{
+    return frame->appearance.is_missing_filler ? "" : frame->appearance.missing;
+}
+
+/* An integer that is free in one frame may be data in the next, so among others the parts that a
+ * frame leaves out are 0. NaN serves all frames. */
+static void replace_filler(struct array *part, uint8_t *to, size_t size,
+                           const struct appearance *frame)
+{
+    uint64_t filler;
+    size_t bytes = element_bytes(part->element);
+    if (!element_is_integer(part->element))
+        strcpy(part->appearance.missing, frame->missing);
+    else if (element_encode_integer(part->element, strtold(frame->missing, NULL), &filler))
+        for (uint8_t *at = to; filler && at < to + size; at += bytes)
+            if (memcmp(at, &filler, bytes) == 0)
+                memset(at, 0, bytes);
 }
 
 /* The index of the box's `n`th frame. */
@@ -93,7 +112,8 @@ static bool read_one(const struct stack *stack, const struct box *box, struct ar
         for (int i = 0; ok && i < frame.rank; i++)
             part->axes[stack->leading_rank + i].stride = piece.axes[i].stride;
         part->is_swapped = piece.is_swapped;
-        part->appearance.palette = ok ? blob_ref(frame.appearance.palette) : NULL;
+        appearance_take_own(&part->appearance, &frame.appearance);
+        appearance_take_own(&part->appearance, &piece.appearance);
         ok = ok && array_attach(part, piece.memory, piece.data - piece.memory->data, ARRAY_ON_HOST,
                                 error);
     }
@@ -104,24 +124,36 @@ static bool read_one(const struct stack *stack, const struct box *box, struct ar
     return ok;
 }
 
-static bool copy_frame(const struct stack *stack, const struct box *box, int64_t index,
-                         uint8_t *to, struct error *error)
+static bool check_alike(const struct stack *stack, const struct array *frame, int64_t index,
+                        struct error *error)
 {
-    struct array frame, piece = {0};
     const char *noun = stack->frames.noun;
-    bool ok = open_frame(stack, index, &frame, error) &&
-              (are_alike(&stack->first, &frame) ||
-               FAIL(error, ERROR_BAD_FILE,
-                    "%s %" PRId64 " differs from the first in size, type or scale, so the %ss can "
-                    "only be seen one at a time",
-                    noun, index, noun)) &&
-              read_within(stack, &frame, box, &piece, error);
-    struct array place;
-    if (ok && (ok = array_describe(&place, piece.element, piece.rank,
-                                   &box->count[stack->leading_rank], error))) {
+    return (are_alike(&stack->first, frame) &&
+            strcmp(declared_missing(&stack->first), declared_missing(frame)) == 0) ||
+           FAIL(error, ERROR_BAD_FILE,
+                "%s %" PRId64 " differs from the first in size, type, scale or value for no data, "
+                "so the %ss can only be seen one at a time",
+                noun, index, noun);
+}
+
+/* Fills the place of the box's `n`th frame in `part`. */
+static bool copy_frame(const struct stack *stack, const struct box *box, int64_t n,
+                       struct array *part, struct error *error)
+{
+    struct array frame, piece = {0}, place;
+    int64_t index = find_index(stack, box, n);
+    bool ok =
+        open_frame(stack, index, &frame, error) && check_alike(stack, &frame, index, error) &&
+        read_within(stack, &frame, box, &piece, error) &&
+        array_describe(&place, piece.element, piece.rank, &box->count[stack->leading_rank], error);
+    if (ok) {
+        size_t size = array_bytes(&place);
+        uint8_t *to = part->memory->data + n * size;
         place.data = to;
         piece.appearance.scale = 0; /* the stack has it */
         array_copy_elements(&place, &piece);
+        if (piece.appearance.is_missing_filler)
+            replace_filler(part, to, size, &piece.appearance);
     }
     array_release(&piece);
     array_release(&frame);
@@ -139,9 +171,8 @@ static bool read_box(void *context, const struct box *box, struct array *part, s
     if (!array_create(part, stack->first.element, stack->leading_rank + stack->first.rank,
                       box->count, error))
         return false;
-    size_t size = array_bytes(part) / count;
     for (int64_t n = 0; n < count; n++) {
-        if (!copy_frame(stack, box, find_index(stack, box, n), part->memory->data + n * size, error)) {
+        if (!copy_frame(stack, box, n, part, error)) {
             array_release(part);
             return false;
         }
@@ -168,7 +199,9 @@ static bool name_axes(struct array *array, const char *letters, const struct arr
         spare += strspn(spare, layout);
         layout[i] = strchr(first->layout, letters[i]) ? *spare : letters[i];
     }
-    return array_set_layout(array, layout, first->layout_source, error);
+    bool has_no_doubt = first->rank == 2 && first->layout_source == LAYOUT_GUESSED;
+    return array_set_layout(array, layout, has_no_doubt ? LAYOUT_FROM_FILE : first->layout_source,
+                            error);
 }
 
 static bool describe(struct array *array, const struct stack *stack, const char *letters,
@@ -188,6 +221,9 @@ static bool describe(struct array *array, const struct stack *stack, const char 
     }
     array->starts_at_first_page = first->starts_at_first_page;
     array->appearance = first->appearance;
+    strcpy(array->appearance.missing, declared_missing(first));
+    array->appearance.is_missing_filler = false;
+    array->appearance.file[0] = '\0';
     blob_ref(array->appearance.palette);
     return true;
 }

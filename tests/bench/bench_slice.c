@@ -108,6 +108,20 @@ static void measure_plane(struct trial *trial, enum view_plane plane, double rea
     bench_value("mean_us", measure(trial, MODE_MEAN, false));
 }
 
+/* The same memory as a long recording of a tiny plane. */
+static void measure_long_axis(struct trial *trial, double read_us)
+{
+    int64_t depth = array_count(&trial->volume) / 64;
+    array_release(&trial->volume);
+    CHECK(array_describe(&trial->volume, ELEMENT_U16, 3, (int64_t[]){depth, 8, 8}, &error) &&
+          array_set_layout(&trial->volume, "ZHW", LAYOUT_FROM_PROGRAM, &error) &&
+          array_attach(&trial->volume, trial->memory.memory, 0, ARRAY_ON_DEVICE, &error));
+    trial->choices.plane = PLANE_XY;
+    bench_row("%d planes of 8x8", (int)depth);
+    bench_value("max_in_reads", measure(trial, MODE_MAX, false) / read_us);
+    bench_value("mean_in_reads", measure(trial, MODE_MEAN, false) / read_us);
+}
+
 int main(int argc, char **argv)
 {
     gpu = bench_start(&argc, argv);
@@ -123,13 +137,14 @@ int main(int argc, char **argv)
     bench_value("us", read_us);
     for (int plane = PLANE_XY; plane <= PLANE_YZ; plane++)
         measure_plane(&trial, (enum view_plane)plane, read_us);
+    measure_long_axis(&trial, read_us);
 
     jpeg_encoder_destroy(trial.encoder);
     display_destroy(trial.display);
     image_free(&trial.image);
     array_release(&trial.volume);
     struct gpu_buffer *buffers[] = {&trial.memory, &trial.copy, &trial.scratch.buffers[0],
-                                    &trial.scratch.buffers[1]};
+                                    &trial.scratch.buffers[1], &trial.scratch.buffers[2]};
     for (int i = 0; i < COUNT_OF(buffers); i++)
         gpu_buffer_free(gpu, buffers[i]);
     return bench_finish(gpu);

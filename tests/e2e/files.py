@@ -69,7 +69,9 @@ def tiff_field(values, order):
     return 4, np.size(values), np.array(values, order + "u4").tobytes()
 
 
-def tiff_page(samples, start, order, tile=0, planar=False, deflate=False, bits=0, tags=None, empty=()):
+def tiff_page(
+    samples, start, order, tile=0, planar=False, deflate=False, bits=0, tags=None, empty=()
+):
     """The data of a page that lies at `start`, and its directory. `empty` blocks are left out."""
     samples = np.atleast_3d(samples).astype(samples.dtype.newbyteorder(order))
     height, width, channels = samples.shape
@@ -98,24 +100,27 @@ def tiff_page(samples, start, order, tile=0, planar=False, deflate=False, bits=0
     body, directory = b"".join(blocks), struct.pack(order + "H", len(tags))
     for tag, values in sorted(tags.items()):
         kind, count, data = tiff_field(values, order)
-        place = data.ljust(4, b"\0") if len(data) <= 4 else struct.pack(order + "I", start + len(body))
+        place = (
+            data.ljust(4, b"\0") if len(data) <= 4 else struct.pack(order + "I", start + len(body))
+        )
         body += data
         directory += struct.pack(order + "HHI", tag, kind, count) + place
     return body, directory
 
 
-def tiff_stack(pages, order="<", tags=(), **options):
-    """`tags` has a dictionary for each of the first pages."""
+def tiff_stack(pages, order="<", tags=(), empty=None, **options):
+    """`tags` has a dictionary for each of the first pages, and `empty` maps pages to blocks."""
     file = (b"II" if order == "<" else b"MM") + struct.pack(order + "H", 42)
-    for samples, own in itertools.zip_longest(pages, tags):
+    for number, (samples, own) in enumerate(itertools.zip_longest(pages, tags)):
+        options["empty"] = (empty or {}).get(number, ())
         body, directory = tiff_page(samples, len(file) + 4, order, tags=own, **options)
         file += struct.pack(order + "I", len(file) + 4 + len(body)) + body + directory
     return file + bytes(4)
 
 
-def tiff(samples, order="<", tags=None, **options):
+def tiff(samples, order="<", tags=None, empty=(), **options):
     """One page, in strips of four rows or in square tiles."""
-    return tiff_stack([samples], order, [tags], **options)
+    return tiff_stack([samples], order, [tags], {0: empty}, **options)
 
 
 def pnm(samples, white, plain=False):

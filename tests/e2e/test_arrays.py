@@ -195,6 +195,11 @@ def test_a_doubtful_guess_and_an_unsuited_layout_are_told(farglass, tmp_path):
     assert "does not suit an array of 2 axes" in notices("frames/0.npy", "--set", "data.layout=ZHW")
 
 
+async def test_a_doubtful_guess_is_told_wherever_the_array_comes_from(show):
+    async with show(np.zeros((20, 24, 12))).viewer() as viewer:
+        await viewer.message("stats", lambda m: "taken to be HWC" in str(m.get("notices")))
+
+
 async def test_a_probe_gives_the_true_value_and_its_whole_index(show):
     array = random_array((3, 2, 5, 6, 7), "i8")
     array[2, :, 2, 4, 1] = 2**53, -(2**53) - 1

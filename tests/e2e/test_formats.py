@@ -100,6 +100,9 @@ def npy_cases():
 def npz_cases():
     for is_compressed in (False, True):
         yield npz(is_compressed, header=np.arange(3), camera=np.eye(3), image=DEEP, other=RGB), DEEP
+    for width in range(2, 40):  # some end in a match that outlasts the packed bytes
+        flat = np.full((2, width), 32, "u1")
+        yield npz(True, flat=flat), flat
     yield npz(camera=np.eye(2), notes=np.array([["a"]])), np.eye(2)
 
 
@@ -343,3 +346,10 @@ def test_awkward_data_is_seen(server):
     np.testing.assert_allclose(seen((RGB / 255 * 0.2).astype("f4")), RGB * 0.2, atol=0.51)
     assert (seen(np.full((4, 4), np.nan)) == [255, 0, 255]).all()
     assert (abs(seen(np.full((4, 4), 7.0)) - 128) <= 1).all()
+
+
+def test_every_four_bands_count_as_a_pixel_against_the_limit(serve):
+    server = serve("--idle-exit", "600", "--max-pixels", "1000")
+    server.json("api/streams/x/frame", tiff(noise("u1", 30, 30, 4)))
+    refusal = server.post("api/streams/x/frame", tiff(noise("u1", 30, 30, 5))).json()
+    assert "5 bands" in refusal["message"] and "--max-pixels" in refusal["message"]

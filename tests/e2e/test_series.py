@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from files import assert_same, noise, npy, ply, png
+from client import connect
+from files import assert_same, noise, npy, ply, png, tiff
 from volumes import npz
 
 FRAMES = noise("u2", 12, 6, 8)
@@ -36,6 +37,51 @@ def test_frames_come_in_natural_order(serve, folder, path):
     assert_same(server.frame("run", "data.npy"), FRAMES)
     server.json("api/streams/run/params", {"axis.t_mode": "max"})
     assert_same(server.frame("run"), FRAMES.max(0))
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        ["0", "0.05", "0.125", "0.25", "0.5", "1.0", "2", "2.5", "2.75", "10.0"],
+        ["0.00", "0.05", "0.10", "0.95", "1.00", "10.00"],
+        ["1.1", "1.2", "1.9", "1.10", "1.11", "2.1"],
+    ],
+)
+def test_numbers_with_a_point_are_times_unless_they_plainly_count(serve, folder, numbers):
+    for number, frame in zip(numbers, FRAMES):
+        np.save(folder / f"t_{number}.npy", frame)
+    assert_same(serve("run").frame("run", "data.npy"), FRAMES[: len(numbers)])
+
+
+async def test_the_file_on_show_is_named(serve, folder):
+    for i, frame in enumerate([FRAMES[0], FRAMES[1], FRAMES[2].T]):
+        np.save(folder / f"rho_{i * 50}.npy", frame)
+    server = serve("run")
+    async with connect(server, "run") as viewer:
+        for t in (1, 2, 0):
+            frame_at(server, t)
+            name = f"rho_{t * 50}.npy"
+            stats = await viewer.message(
+                "stats", lambda m, n=name: m.get("array", {}).get("file") == n
+            )
+            assert stats["array"]["layout_from"] == "file"
+
+
+def test_each_frame_has_its_own_value_for_no_data(render, folder):
+    for i, missing in enumerate((-9999, -32768)):
+        data = np.array([[0, 50, 100, missing]] * 2, "i2")
+        (folder / f"{i}.tif").write_bytes(tiff(data, tags={42113: str(missing)}))
+    assert_same(*(render("run", "--set", f"axis.t={t}", out="out.png") for t in (0, 1)))
+
+
+def test_rendering_several_frames_steps_through_time(render, folder, tmp_path):
+    for i in range(4):
+        np.save(folder / f"{i}.npy", FRAMES[i])
+    np.save(tmp_path / "all.npy", FRAMES)
+    assert_same(render("run", "--frames", "3"), FRAMES[2])
+    assert_same(render("run", "--frames", "9"), FRAMES[3])
+    assert_same(render("run", "--frames", "3", "--set", "axis.t=1"), FRAMES[1])
+    assert_same(render("all.npy", "--frames", "6", "--set", "data.layout=THW"), FRAMES[5])
 
 
 def test_a_numbered_name_takes_only_its_own_files(render, folder):
@@ -94,18 +140,20 @@ def test_the_chosen_array_is_taken_from_every_frame(serve, folder):
 
 
 @pytest.mark.parametrize("write", [npy, ply])
-def test_point_clouds_make_a_series_too(serve, folder, write):
+def test_point_clouds_make_a_series_too(serve, render, folder, write):
     clouds = [noise("f4", count, 3) for count in (50, 70, 60)]
     for i, cloud in enumerate(clouds):
         (folder / f"{i}.{write.__name__}").write_bytes(write(cloud))
     server = serve("run")
     for t in (0, 2, 1, 9):
         assert_same(frame_at(server, t, name="data.npy"), clouds[min(t, 2)])
+    first, second = (render("run", "--frames", n, "--size", "64x48", out="o.png") for n in "12")
+    assert (first != second).any()
 
 
 def test_rendering_a_series_with_no_files_fails(farglass, folder):
     result = farglass("render", "run/frame_%04d.npy", "-o", "out.png")
-    assert result.returncode == 1 and "no such image" in result.stderr
+    assert result.returncode == 1 and "no frames" in result.stderr
 
 
 @pytest.mark.parametrize("out", ["run/0.npy", "original.npy", "link.npy"])

@@ -76,6 +76,24 @@ async def test_ome_channels_have_their_names_and_colours(open_tiff):
     assert [values[f"channel{c}.color"][:3] for c in (0, 1)] == [[0, 0, 1], [0, 1, 0]]
 
 
+@pytest.mark.parametrize(
+    ("names", "colours"),
+    [(("Hoechst 33342", "actin-mCherry"), "br"), (("CY5", "EGFP"), "mg"), (("GFP", "FITC"), "gm")],
+)
+def test_channels_with_no_colours_take_their_dyes_if_those_tell_them_apart(
+    open_tiff, names, colours
+):
+    channels = "".join(f'<Channel Name="{name}"/>' for name in names)
+    text = ome(("cell", {"DimensionOrder": "XYCZT", **SIZES}, channels + "<TiffData/>"))
+    server = open_tiff(tiff_stack(PAGES, tags=[{270: text}]))
+    server.frame("x")
+    values = server.json("api/streams/x/params")
+    known = {"r": [1, 0, 0], "g": [0, 1, 0], "b": [0, 0, 1], "m": [1, 0, 1]}
+    assert [[round(v) for v in values[f"channel{c}.color"][:3]] for c in (0, 1)] == [
+        known[colour] for colour in colours
+    ]
+
+
 def test_imagej_channels_have_their_ranges_and_colours(open_tiff):
     ramp, dark = bytes(range(256)), bytes(256)
     parts = [b"IJIJ" + struct.pack(">4sI4sI", b"rang", 1, b"luts", 2)]
@@ -145,8 +163,12 @@ def test_overviews_and_masks_are_no_pages(open_tiff):
     assert_same(server.frame("x", "data.npy"), PAGES[:2])
 
 
-@pytest.mark.parametrize(("dtype", "tags"), [("u1", {}), ("f4", {}), ("i2", {42113: "-9999"})])
-async def test_empty_tiles_are_no_data_and_real_zeros_are_not(open_tiff, dtype, tags):
+@pytest.mark.parametrize(
+    ("dtype", "text"),
+    [("u1", ""), ("f4", ""), ("i2", "-9999"), ("i2", "1e3"), ("u1", "-9999"), ("u2", "nan")],
+)
+async def test_empty_tiles_are_no_data_and_real_zeros_are_not(open_tiff, dtype, text):
+    tags = {42113: text} if text else {}
     data = (np.arange(32 * 32).reshape(32, 32) % 100).astype(dtype)
     server = open_tiff(tiff(data, tile=16, deflate=True, empty=[1], tags=tags))
     assert_same(server.frame("x")[:, :16], data[:, :16])
@@ -154,6 +176,23 @@ async def test_empty_tiles_are_no_data_and_real_zeros_are_not(open_tiff, dtype, 
         await viewer.next_frame()
         assert (await viewer.probe(20, 3)).get("missing")
         assert not (await viewer.probe(0, 0)).get("missing")
+
+
+@pytest.mark.parametrize(("dtype", "filler"), [("u2", 0), ("f4", np.nan)])
+@pytest.mark.parametrize("sparse", [0, 1])
+async def test_a_stack_may_have_empty_tiles_in_only_some_pages(open_tiff, dtype, filler, sparse):
+    pages = (np.arange(3 * 32 * 32).reshape(3, 32, 32) % 99 + 1).astype(dtype)
+    pages[1:, 0, 0] = 0
+    server = open_tiff(tiff_stack(pages, tile=16, deflate=True, empty={sparse: [1]}))
+    pages[sparse, :16, 16:] = filler
+    assert_same(server.frame("x", "data.npy"), pages)
+    assert_same(frame_with(server, {"axis.z_mode": "min"}), np.nanmin(pages, 0))
+    async with connect(server, "x") as viewer:
+        await viewer.next_frame()
+        for z in range(3):
+            frame_with(server, {"axis.z_mode": "slice", "axis.z": z})
+            assert bool((await viewer.probe(20, 3)).get("missing")) == (z == sparse)
+            assert not (await viewer.probe(0, 0)).get("missing")
 
 
 def test_gdals_no_data_is_left_out_of_the_range(open_tiff):

@@ -28,10 +28,10 @@ static void shuffle(int *items, int count)
     }
 }
 
-/* One axis is long enough for whole runs, or for lanes to share. */
+/* One axis is long enough for whole runs, for lanes to share, or to be cut into pieces. */
 static void choose_shape(int rank, int64_t *sizes)
 {
-    static const int long_sizes[] = {5, 16, 64, 257, 512, 1040};
+    static const int long_sizes[] = {5, 16, 64, 257, 512, 1040, 2048, 2901};
     int long_axis = below(rank), count = long_sizes[below(COUNT_OF(long_sizes))];
     sizes[long_axis] = count;
     for (int i = 0; i < rank; i++) {
@@ -107,7 +107,8 @@ static struct choices random_choices(const struct array *array)
         choices.axes[i].mode = is_complex && mode > MODE_TILE ? MODE_MEAN : mode;
         choices.axes[i].index = below(6);
     }
-    if (!is_complex && below(2))
+    choices.has_missing = !is_complex && below(2);
+    if (choices.has_missing)
         snprintf(choices.missing, sizeof choices.missing, "%La",
                  value_at(array->data, array->element));
     return choices;
@@ -280,8 +281,8 @@ static struct array from_device(struct gpu *gpu, const struct array *array,
     image_free(&image);
     array_release(&resident);
     gpu_buffer_free(gpu, &buffer);
-    gpu_buffer_free(gpu, &scratch.buffers[0]);
-    gpu_buffer_free(gpu, &scratch.buffers[1]);
+    for (int i = 0; i < COUNT_OF(scratch.buffers); i++)
+        gpu_buffer_free(gpu, &scratch.buffers[i]);
     return plane;
 }
 

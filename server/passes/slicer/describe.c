@@ -146,7 +146,7 @@ static json_t *describe_channel_names(const struct array *array)
     return names;
 }
 
-json_t *describe_array(const struct array *array, const struct slicing *slicing)
+json_t *describe_array(const struct array *array, const struct slicing *slicing, const char *file)
 {
     static const char *const sources[] = {"guess", "file", "program", "user"};
     json_t *shape = json_array();
@@ -159,12 +159,12 @@ json_t *describe_array(const struct array *array, const struct slicing *slicing)
     find_spacing(array, slicing, spacing);
     bool has_spacing = spacing[0] > 0;
     return json_pack(
-        "{so ss ss ss ss s[s#s#] s[bb] so* so* so* so*}", "shape", shape, "type",
+        "{so ss ss ss ss s[s#s#] s[bb] so* so* so* so* ss*}", "shape", shape, "type",
         element_name(array->element), "layout", array->layout, "layout_from",
         sources[array->layout_source], "plane", plane_names[slicing->plane], "axes", &rows->letter,
         1, &columns->letter, 1, "reversed", rows->is_reversed, columns->is_reversed, "spacing",
         has_spacing ? json_pack("[ff]", spacing[0], spacing[1]) : NULL, "unit",
         has_spacing && array->appearance.unit[0] ? json_string(array->appearance.unit) : NULL,
         "channel_names", describe_channel_names(array), "tiles",
-        slicing->tiles.count > 1 ? describe_tiles(slicing) : NULL);
+        slicing->tiles.count > 1 ? describe_tiles(slicing) : NULL, "file", file[0] ? file : NULL);
 }

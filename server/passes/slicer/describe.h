@@ -18,4 +18,4 @@ void describe_camera_image(struct image *image, const struct array *array);
 void describe_place_in_series(struct image *image, const struct slicing *series);
 
 /* The "array" of a `stats` message. */
-json_t *describe_array(const struct array *array, const struct slicing *slicing);
+json_t *describe_array(const struct array *array, const struct slicing *slicing, const char *file);

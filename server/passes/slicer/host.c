@@ -34,12 +34,28 @@ static bool is_in_memory(const struct host_slice *slice, const struct box *box)
     return slice->cache.memory != NULL;
 }
 
+static bool is_one_plane(const struct slicing *slicing)
+{
+    return !slicing_projects(slicing) && slicing->tiles.count == 1;
+}
+
+/* A cache of several frames has lost what each has of its own, such as its palette. */
+static bool bypasses_cache(const struct host_slice *slice)
+{
+    struct box box = slicing_box(&slice->slicing);
+    int rank = slice->array.rank;
+    return slice->cache.memory && is_one_plane(&slice->slicing) &&
+           slice->slicing.plane == PLANE_XY &&
+           count_elements(&slice->cache_box, rank) > count_elements(&box, rank) &&
+           is_in_memory(slice, &box);
+}
+
 bool host_slice_is_quick(const struct host_slice *slice)
 {
     struct box box = slicing_box(&slice->slicing);
-    bool is_one_plane = !slicing_projects(&slice->slicing) && slice->slicing.tiles.count == 1;
-    return is_in_memory(slice, &box) &&
-           (is_one_plane || count_elements(&box, slice->array.rank) <= MOST_QUICK_ELEMENTS);
+    return is_in_memory(slice, &box) && !bypasses_cache(slice) &&
+           (is_one_plane(&slice->slicing) ||
+            count_elements(&box, slice->array.rank) <= MOST_QUICK_ELEMENTS);
 }
 
 /* A side view takes a little of every page of a file, so the next step would read them all again.
@@ -62,7 +78,7 @@ static struct box choose_box_to_read(const struct host_slice *slice, const struc
 static bool fetch(struct host_slice *slice, const struct box *box, struct array *part,
                   struct error *error)
 {
-    if (slice->array.residence != ARRAY_UNREAD)
+    if (slice->array.residence != ARRAY_UNREAD || bypasses_cache(slice))
         return array_read(&slice->array, box, part, error);
     if (!is_in_memory(slice, box)) {
         array_release(&slice->cache);
@@ -203,10 +219,7 @@ bool host_slice_make(struct host_slice *slice, struct error *error)
     }
     if (!projects && !array_fills_box(&reduced, &slice->array, &box))
         return show_odd_frame(slice, &reduced, error);
-    if (reduced.appearance.palette) { /* each file of a series has its own */
-        blob_unref(slice->frame.appearance.palette);
-        slice->frame.appearance.palette = blob_ref(reduced.appearance.palette);
-    }
+    appearance_take_own(&slice->frame.appearance, &reduced.appearance);
     return make_plane(slice, &reduced, error);
 }
 

@@ -17,18 +17,6 @@ bool missing_check(const char *text, struct error *error)
            FAIL(error, ERROR_BAD_PARAM, "\"%s\" is no number, such as -9999 or nan", text);
 }
 
-/* A long double holds every 64-bit integer. */
-static bool encode_integer(long double number, enum element element, uint64_t *bits)
-{
-    int width = element == ELEMENT_BOOL ? 1 : 8 * element_bytes(element);
-    long double count = ldexpl(1, width),
-                least = element_is_signed_integer(element) ? -count / 2 : 0;
-    if (number != truncl(number) || number < least || number >= least + count)
-        return false;
-    *bits = (uint64_t)(number < 0 ? number + count : number);
-    return true;
-}
-
 /* The nearest value, so that the -3.4028235e38 which people type finds the least float. */
 static bool encode_float(double number, enum element element, uint64_t *bits)
 {
@@ -61,7 +49,7 @@ struct missing missing_parse(const struct array *array, const char *text)
     if (has_scale)
         number = is_integer ? roundl((number - offset) / scale) : (number - offset) / scale;
     struct missing missing = {.exists = true};
-    if (is_integer ? !encode_integer(number, element, &missing.bits)
+    if (is_integer ? !element_encode_integer(element, number, &missing.bits)
                    : !encode_float((double)number, element, &missing.bits))
         return (struct missing){0};
     missing.value = element_decode(missing.bits, element);

@@ -85,11 +85,11 @@ bool slicer_params_read(const struct value *values, struct array *array, struct 
     *choices = (struct choices){
         .plane = (enum view_plane)values[PLANE].number[0],
         .page = read_choice(&values[PAGE]),
+        .has_missing = values[MISSING].is_set,
         .yuv_matrix = (enum yuv_matrix)values[YUV_MATRIX].number[0],
         .is_full_range = values[YUV_RANGE].number[0] != 0,
     };
-    text_print(choices->missing, sizeof choices->missing, "%s",
-               values[MISSING].is_set ? values[MISSING].text : array->appearance.missing);
+    text_print(choices->missing, sizeof choices->missing, "%s", values[MISSING].text);
     for (int i = 0; i < STEERED_AXIS_COUNT; i++) {
         choices->axes[i].index = read_choice(&values[FIRST_AXIS + 2 * i]);
         choices->axes[i].mode = read_choice(&values[FIRST_AXIS + 2 * i + 1]);

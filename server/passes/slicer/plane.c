@@ -135,7 +135,8 @@ static bool project_on_device(struct gpu *gpu, struct array *array, const struct
                                         .role = role,
                                         .missing = missing,
                                         .gpu = gpu,
-                                        .buffer = &scratch->buffers[count++ % 2]};
+                                        .buffer = &scratch->buffers[count++ % 2],
+                                        .pieces = &scratch->buffers[2]};
         if (!projection_add(&projection, array, error))
             return false;
         projection_finish(&projection, array);

@@ -9,7 +9,7 @@ enum { PLANE_ROWS, PLANE_COLUMNS, PLANE_CHANNELS, PLANE_RANK };
 
 /* Memory for projections on the device. */
 struct device_scratch {
-    struct gpu_buffer buffers[2];
+    struct gpu_buffer buffers[3]; /* two for results, in turn, and one for pieces */
 };
 
 /* Reserves `*slot`, and queues filling it from an array on the device. Where the picture lies in

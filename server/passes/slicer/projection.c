@@ -7,6 +7,15 @@
 /* Below this many bytes, a depth is too short for lanes to share. */
 enum { LEAST_BYTES_ALONG = 512, MOST_GRID_ROWS = 32768 };
 
+/* Few results make few threads, so on the device a long depth is cut into pieces, which are
+ * projected side by side and then combined. */
+enum {
+    PIECE_STEP = 256, /* a piece's depth is a multiple of this, which keeps runs aligned */
+    LEAST_PIECES = 8,
+    MOST_PIECES = 4096,
+    MOST_PIECE_RESULTS = 1 << 18,
+};
+
 struct launch {
     const struct kernel *kernel;
     const void *arguments;
@@ -69,6 +78,11 @@ static bool describe_result(struct projection *projection, const struct array *p
            FAIL(error, ERROR_LIMIT, "a projection has at most 2^30 values: slice another axis");
 }
 
+static int count_results(const struct array *result)
+{
+    return (int)(array_bytes(result) / element_bytes(element_part(result->element)));
+}
+
 static bool create_result(struct projection *projection, const struct array *part,
                           struct error *error)
 {
@@ -87,7 +101,7 @@ static bool create_result(struct projection *projection, const struct array *par
     result->data = result->memory->data;
     if (projection->role != ROLE_MEAN || !projection->has_parts)
         return true;
-    size_t count = array_bytes(result) / element_bytes(element_part(result->element));
+    size_t count = count_results(result);
     if (!(projection->totals = blob_create(count * sizeof(struct total), error)))
         return false;
     memset(projection->totals->data, 0, projection->totals->size);
@@ -166,6 +180,74 @@ static const struct kernel *choose_kernel(enum element element, enum axis_role r
     return role == ROLE_MEAN ? &project_mean_kernel : extremes[element_bytes(element)];
 }
 
+static bool launch_on_device(struct gpu *gpu, enum axis_role role, struct project_args args,
+                             struct error *error)
+{
+    int height = divide_work(&args, role, gpu_info(gpu)->backend == BACKEND_CUDA);
+    return gpu_launch(gpu, choose_kernel(args.element, role), &args, args.grid_width, height,
+                      error);
+}
+
+/* Less than one piece is left over. */
+struct pieces {
+    int count, depth;
+};
+
+static struct pieces choose_pieces(const struct projection *projection,
+                                   const struct project_args *args)
+{
+    int most = MIN(MOST_PIECES, MOST_PIECE_RESULTS / count_results(&projection->result));
+    if (most == 0 || args->rank == PROJECT_MAX_AXES)
+        return (struct pieces){0};
+    int64_t depth = roundup(howmany((int64_t)args->depth, most), PIECE_STEP);
+    return (struct pieces){(int)(args->depth / depth), (int)MIN(depth, args->depth)};
+}
+
+/* Gives each piece its own results, and adds what is left over to the first's. */
+static bool project_pieces(const struct projection *projection, struct project_args args,
+                           struct pieces pieces, struct error *error)
+{
+    struct project_args rest = args;
+    args.depth = pieces.depth;
+    args.axes[args.rank++] = (struct kept_axis){pieces.count, args.depth * args.depth_stride,
+                                                (long long)array_bytes(&projection->result)};
+    rest.from += (long long)pieces.count * args.depth * args.depth_stride;
+    rest.depth -= pieces.count * args.depth;
+    rest.continues = true;
+    return launch_on_device(projection->gpu, projection->role, args, error) &&
+           (rest.depth == 0 || launch_on_device(projection->gpu, projection->role, rest, error));
+}
+
+static bool project_in_pieces(const struct projection *projection, struct project_args whole,
+                              struct pieces pieces, struct error *error)
+{
+    struct gpu *gpu = projection->gpu;
+    struct gpu_buffer *buffer = projection->pieces;
+    int count = count_results(&projection->result);
+    size_t totals_size = (size_t)pieces.count * count * sizeof(struct total);
+    size_t most_size = MOST_PIECE_RESULTS * (sizeof(struct total) + sizeof(double));
+    if (!gpu_buffer_reserve(gpu, buffer, most_size, ON_DEVICE, error))
+        return false;
+    struct project_args each = whole;
+    each.to = (uint8_t *)buffer->data + totals_size;
+    if (projection->role == ROLE_MEAN) {
+        each.totals = buffer->data;
+        struct totals_args totals = {each.totals, pieces.count, count, whole.to,
+                                     element_is_wide(whole.element)};
+        return gpu_buffer_fill(gpu, buffer, 0, totals_size, error) &&
+               project_pieces(projection, each, pieces, error) &&
+               gpu_launch(gpu, &mean_of_totals_kernel, &totals, count, 1, error);
+    }
+    int bytes = element_bytes(whole.element);
+    whole.from = each.to;
+    whole.depth = pieces.count;
+    whole.depth_stride = (long long)count * bytes;
+    whole.rank = 1;
+    whole.axes[0] = (struct kept_axis){count, bytes, bytes};
+    return project_pieces(projection, each, pieces, error) &&
+           launch_on_device(gpu, projection->role, whole, error);
+}
+
 bool projection_add(struct projection *projection, const struct array *part, struct error *error)
 {
     bool continues = projection->result.data != NULL;
@@ -185,13 +267,14 @@ bool projection_add(struct projection *projection, const struct array *part, str
         .totals = projection->totals ? (struct total *)projection->totals->data : NULL,
     };
     keep_axes(&args, part, &projection->result);
-    bool is_on_device = part->residence == ARRAY_ON_DEVICE;
-    bool is_cuda = is_on_device && gpu_info(projection->gpu)->backend == BACKEND_CUDA;
-    int height = divide_work(&args, projection->role, is_cuda);
-    const struct kernel *kernel = choose_kernel(args.element, projection->role);
-    if (is_on_device)
-        return gpu_launch(projection->gpu, kernel, &args, args.grid_width, height, error);
-    launch_on_host(kernel, &args, args.grid_width, height);
+    if (part->residence == ARRAY_ON_DEVICE) {
+        struct pieces pieces = choose_pieces(projection, &args);
+        return pieces.count >= LEAST_PIECES
+                   ? project_in_pieces(projection, args, pieces, error)
+                   : launch_on_device(projection->gpu, projection->role, args, error);
+    }
+    int height = divide_work(&args, projection->role, false);
+    launch_on_host(choose_kernel(args.element, projection->role), &args, args.grid_width, height);
     return true;
 }
 

@@ -11,7 +11,8 @@ struct projection {
     struct missing missing;
     bool has_parts;            /* it will be given several parts, which are on the host */
     struct gpu *gpu;           /* for a part that is on the device, */
-    struct gpu_buffer *buffer; /* whose result goes here */
+    struct gpu_buffer *buffer; /* whose result goes here, */
+    struct gpu_buffer *pieces; /* and those of the pieces of a long axis here */
 
     struct array result; /* it has one entry along the axis */
     struct blob *totals;

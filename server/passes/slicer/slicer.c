@@ -30,6 +30,7 @@ struct slicer {
     struct array guessed;
 
     char notice[256];
+    char file[FILE_NAME_SIZE]; /* on show, in a series */
 };
 
 static bool have_same_form(const struct array *a, const struct array *b)
@@ -113,6 +114,7 @@ static void fit_params(struct pass *pass, const struct pass_run *run, struct par
     self->is_planned = slicer_params_read(run->values, &self->array, &self->choices, error);
     if (!self->is_planned)
         return;
+    self->choices.time = self->is_offline ? run->moment->index : 0;
     if (source->packing.kind != PACKING_NONE) {
         slice_task_drop(&self->task);
     } else {
@@ -136,7 +138,7 @@ static bool is_doubtful_guess(const struct array *array)
     return array->rank > 4 || (array->rank > 2 && !has_colours);
 }
 
-static void note_layout(struct slicer *self, const struct array *source)
+static void note_layout(struct slicer *self)
 {
     const struct array *array = &self->array;
     char notice[sizeof self->notice] = "";
@@ -144,7 +146,7 @@ static void note_layout(struct slicer *self, const struct array *source)
         text_print(notice, sizeof notice,
                    "data.layout=%s does not suit an array of %d axes, so %s is used.",
                    self->choices.layout, array->rank, array->layout);
-    else if (!source->layout[0] && !self->choices.layout[0] && is_doubtful_guess(array))
+    else if (array->layout_source == LAYOUT_GUESSED && is_doubtful_guess(array))
         text_print(
             notice, sizeof notice,
             "The array's axes are taken to be %s. If that is wrong, set data.layout, or pass "
@@ -180,14 +182,14 @@ static bool show_host_slice(struct slicer *self, struct image **slot, struct err
     const struct host_slice *slice = slice_task_result(self->task, error);
     if (!slice || !plane_upload(self->gpu, &slice->plane, slot, error))
         return false;
-    if (slice->frame.version == self->array.version) {
-        describe_image(*slot, &slice->frame, &self->slicing, self->guess);
-        return true;
-    }
-    struct slicing own = slice->frame_slicing;
-    own.missing = missing_parse(&slice->frame, self->choices.missing);
-    describe_image(*slot, &slice->frame, &own, GUESS_NOTHING);
-    describe_place_in_series(*slot, &self->slicing);
+    const struct array *frame = &slice->frame;
+    bool is_odd = frame->version != self->array.version;
+    struct slicing own = is_odd ? slice->frame_slicing : self->slicing;
+    own.missing = missing_parse(frame, choices_missing(&self->choices, frame));
+    describe_image(*slot, frame, &own, is_odd ? GUESS_NOTHING : self->guess);
+    if (is_odd)
+        describe_place_in_series(*slot, &self->slicing);
+    strcpy(self->file, frame->appearance.file);
     return true;
 }
 
@@ -200,7 +202,7 @@ static bool run_slicer(struct pass *pass, const struct pass_run *run, struct err
     }
     if (self->array.packing.kind != PACKING_NONE)
         return show_camera_frame(self, run->outputs, error);
-    note_layout(self, frame_find(run->frame, DATA_ARRAY)->array);
+    note_layout(self);
     return self->array.residence == ARRAY_ON_DEVICE ? show_device_slice(self, run->outputs, error)
                                                     : show_host_slice(self, run->outputs, error);
 }
@@ -212,7 +214,8 @@ static void report(struct pass *pass, json_t *stats)
     if (!self->is_planned || packing->kind == PACKING_MIPI)
         return;
     if (packing->kind == PACKING_NONE)
-        json_object_set_new(stats, "array", describe_array(&self->array, &self->slicing));
+        json_object_set_new(stats, "array",
+                            describe_array(&self->array, &self->slicing, self->file));
     else
         json_object_set_new(
             stats, "yuv",

@@ -14,6 +14,11 @@ struct choices choices_default(void)
     return choices;
 }
 
+const char *choices_missing(const struct choices *choices, const struct array *array)
+{
+    return choices->has_missing ? choices->missing : array->appearance.missing;
+}
+
 int slicing_find_role(const struct slicing *slicing, enum axis_role role)
 {
     for (int i = 0; i < slicing->slice.rank; i++)
@@ -85,15 +90,17 @@ static int64_t index_in_page(const struct array *array, int axis, int64_t page)
 }
 
 static struct axis_choice usual_choice(const struct slicing *slicing, const struct array *array,
-                                       int steered, int64_t page)
+                                       int steered, const struct choices *choices)
 {
     int axis = slicing->steered[steered].axis, size = slicing->slice.axes[axis].size;
     bool numbers_pages = axis < array->page_rank;
-    if (numbers_pages && page != NOT_CHOSEN)
-        return (struct axis_choice){MODE_SLICE, (int)index_in_page(array, axis, page)};
+    if (numbers_pages && choices->page != NOT_CHOSEN)
+        return (struct axis_choice){MODE_SLICE, (int)index_in_page(array, axis, choices->page)};
     switch (STEERED_AXES[steered]) {
     case 'N':
         return (struct axis_choice){MODE_TILE, 0};
+    case 'T':
+        return (struct axis_choice){MODE_SLICE, MIN(choices->time, size - 1)};
     case 'Z':
         return (struct axis_choice){MODE_SLICE,
                                     numbers_pages && array->starts_at_first_page ? 0 : size / 2};
@@ -124,7 +131,7 @@ static void steer(struct slicing *slicing, const struct array *array, const stru
                   int steered)
 {
     struct sliced_axis *axis = &slicing->slice.axes[slicing->steered[steered].axis];
-    struct axis_choice usual = usual_choice(slicing, array, steered, choices->page);
+    struct axis_choice usual = usual_choice(slicing, array, steered, choices);
     struct axis_choice chosen = choices->axes[steered];
     slicing->steered[steered].usual = usual;
     axis->index = MIN(chosen.index == NOT_CHOSEN ? usual.index : chosen.index, axis->size - 1);
@@ -167,7 +174,7 @@ static void choose_channels(struct slicing *slicing, const struct appearance *ap
 struct slicing slicing_choose(const struct array *array, const struct choices *choices)
 {
     struct slicing slicing = {.slice.rank = array->rank,
-                              .missing = missing_parse(array, choices->missing)};
+                              .missing = missing_parse(array, choices_missing(choices, array))};
     struct sliced_axis *axes = slicing.slice.axes;
     for (int i = 0; i < array->rank; i++)
         axes[i] = (struct sliced_axis){.letter = array->layout[i],

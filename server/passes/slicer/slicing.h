@@ -22,15 +22,20 @@ struct choices {
     char layout[ARRAY_MAX_AXES + 1]; /* or empty */
     enum view_plane plane;
     int64_t page;
+    int time; /* the index along T if none is chosen, which `render` moves with each frame */
     struct axis_choice {
         int mode, index; /* either may be NOT_CHOSEN, and so may the page */
     } axes[STEERED_AXIS_COUNT];
+    bool has_missing;
     char missing[2 * MISSING_TEXT_SIZE];
     enum yuv_matrix yuv_matrix;
     bool is_full_range;
 };
 
 struct choices choices_default(void);
+
+/* The text for no data that was chosen, or else the array's own. */
+const char *choices_missing(const struct choices *choices, const struct array *array);
 
 /* The element that stands for no data. */
 struct missing {

@@ -57,9 +57,9 @@ bool tiff_blocks_check(const struct tiff_page *page, struct error *error)
 /* A tile or strip, as far as it lies within the picture. */
 struct block {
     uint32_t number;
-    uint8_t *to;         /* its first sample in the array */
-    size_t rows, count;  /* `count` samples in each row */
-    size_t pitch;        /* of the array, in bytes */
+    uint8_t *to;        /* its first sample in the array */
+    size_t rows, count; /* `count` samples in each row */
+    size_t pitch;       /* of the array, in bytes */
     bool is_empty;
 };
 
@@ -157,29 +157,37 @@ static bool fill_block(struct reading *reading, const struct block *block)
     return true;
 }
 
-static void encode_filler(struct reading *reading, const char *text)
+/* False if the elements are integers, and none is that number. */
+static bool encode_filler(struct reading *reading, const char *text)
 {
     enum element part = element_part(reading->page->element);
-    double number = strtod(text, NULL);
+    long double exact = strtold(text, NULL);
+    double number = (double)exact;
     uint64_t bits = part == ELEMENT_F16   ? float_to_half((float)number)
                     : part == ELEMENT_F32 ? float_bits((float)number)
-                                          : strtoull(text, NULL, 10); /* which takes a sign too */
+                                          : 0;
+    if (element_is_integer(part) && !element_encode_integer(part, exact, &bits))
+        return false;
     memcpy(reading->filler, part == ELEMENT_F64 ? (void *)&number : (void *)&bits, sizeof bits);
+    return true;
 }
 
-/* Without a word from the file, no data is NaN or an integer that no sample has: 0 if possible, as
- * other readers give, or else one of the largest. If all those are taken, it is plain 0. */
+/* Without a usable word from the file, no data is NaN or an integer that no sample has: 0 if
+ * possible, as other readers give, or else one of the largest. If all those are taken, it is plain
+ * 0. */
 static void choose_filler(struct reading *reading)
 {
     enum element element = reading->page->element;
     char *missing = reading->array->appearance.missing;
-    if (!missing[0] && !element_is_integer(element))
-        strcpy(missing, "nan");
-    if (missing[0]) {
-        encode_filler(reading, missing);
+    if (missing[0] && encode_filler(reading, missing))
+        return;
+    reading->array->appearance.is_missing_filler = true;
+    if (!element_is_integer(element)) {
+        encode_filler(reading, strcpy(missing, "nan"));
         return;
     }
-    uint64_t most = UINT64_MAX >> (64 - 8 * element_bytes(element) + element_is_signed_integer(element));
+    uint64_t most =
+        UINT64_MAX >> (64 - 8 * element_bytes(element) + element_is_signed_integer(element));
     for (int i = 0; i < MOST_FILLERS_TRIED; i++) {
         text_print(missing, MISSING_TEXT_SIZE, "%" PRIu64, i ? most - (i - 1) : 0);
         encode_filler(reading, missing);

@@ -68,11 +68,12 @@ static bool add_shaped_axes(const json_t *json, const struct tiff_description *d
     int leading = count_leading(shape, description->first_page);
     if (leading < 1 || leading > (int)strlen(guesses))
         return true;
-    struct tiff_metadata found = {.is_order_guessed = !letters || !are_known_letters(letters, leading)};
+    struct tiff_metadata found = {.is_order_guessed =
+                                      !letters || !are_known_letters(letters, leading)};
     letters = found.is_order_guessed ? strchr(guesses, '\0') - leading : letters;
     for (int i = 0; i < leading; i++)
-        if (!tiff_metadata_add_axis(&found, letters[i],
-                                    json_number_value(json_array_get(shape, i)), error))
+        if (!tiff_metadata_add_axis(&found, letters[i], json_number_value(json_array_get(shape, i)),
+                                    error))
             return false;
     /* More pages than that are further arrays, which were appended later. */
     if (found.plane_count >= description->index->count)
@@ -88,4 +89,39 @@ bool tiff_read_shaped(const struct tiff_description *description, struct tiff_me
     bool ok = add_shaped_axes(json, description, metadata, error);
     json_decref(json);
     return ok;
+}
+
+/* 0 for a name with no well-known dye in it. */
+static uint32_t find_dye_colour(const char *name)
+{
+    /* RGBA8, with red in the low byte. Pure blue is too dark to see. */
+    static const uint32_t red = 0xff0000ff, green = 0xff00ff00, blue = 0xffff6600,
+                          cyan = 0xffffff00, magenta = 0xffff00ff, yellow = 0xff00ffff;
+    const struct {
+        const char *name;
+        uint32_t colour;
+    } dyes[] = {
+        {"DAPI", blue},  {"Hoechst", blue}, {"BFP", blue},  {"CFP", cyan},   {"GFP", green},
+        {"FITC", green}, {"YFP", yellow},   {"RFP", red},   {"Cherry", red}, {"Tomato", red},
+        {"TRITC", red},  {"Texas", red},    {"DsRed", red}, {"Cy3", red},    {"Cy5", magenta},
+    };
+    for (int i = 0; i < COUNT_OF(dyes); i++)
+        if (strcasestr(name, dyes[i].name))
+            return dyes[i].colour;
+    return 0;
+}
+
+void tiff_colour_by_dyes(struct channel_style *channels, int count)
+{
+    uint32_t colours[COMPOSITE_MAX_CHANNELS];
+    for (int c = 0; c < count; c++) {
+        colours[c] = channels[c].colour ? channels[c].colour : find_dye_colour(channels[c].name);
+        for (int other = 0; other < c; other++)
+            if (colours[other] == colours[c])
+                return;
+        if (!colours[c])
+            return;
+    }
+    for (int c = 0; c < count; c++)
+        channels[c].colour = colours[c];
 }

@@ -132,11 +132,13 @@ static void apply_appearance(const struct tiff_metadata *metadata, struct array 
         return;
     blob_unref(appearance->palette); /* the first channel's */
     appearance->palette = NULL;
-    for (int c = 0; c < MIN(array->axes[axis].size, COMPOSITE_MAX_CHANNELS); c++) {
+    int count = (int)MIN(array->axes[axis].size, COMPOSITE_MAX_CHANNELS);
+    for (int c = 0; c < count; c++) {
         appearance->channels[c] = described->channels[c];
         if (!described->channels[c].name[0])
             text_print(appearance->channels[c].name, CHANNEL_NAME_SIZE, "Channel %d", c);
     }
+    tiff_colour_by_dyes(appearance->channels, count);
 }
 
 static bool read_first_plane(struct tiff *tiff, const char *name, struct array *first,
