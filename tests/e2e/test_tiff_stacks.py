@@ -65,6 +65,7 @@ async def test_a_hyperstack_has_its_axes_and_spacing(open_tiff, make):
     assert_same(frame_with(server, {"page": 7}), PAGES[7])
     array = await described(server)
     assert (array["layout"], array["spacing"], array["unit"]) == ("TZCHW", [0.5, 0.25], "µm")
+    assert array["spacings"] == pytest.approx([0, 2, 0, 0.25, 0.5])
     assert (await described(server, "xz"))["spacing"] == pytest.approx([0.5, 2])
 
 

@@ -301,12 +301,33 @@ static void test_arrays_on_the_device(void **state)
     check_many(*state, from_device);
 }
 
+/* On a ramp, one extreme lies in the first piece and the other in what is left over. */
+static void test_a_long_axis_is_projected_to_both_its_ends(void **state)
+{
+    struct array array;
+    assert_ok(array_create(&array, ELEMENT_U16, 3, (int64_t[]){5000, 2, 3}, &error) &&
+                  array_set_layout(&array, "AHW", LAYOUT_FROM_USER, &error),
+              error);
+    for (int i = 0; i < array_count(&array); i++)
+        ((uint16_t *)array.memory->data)[i] = (uint16_t)i;
+    for (int mode = MODE_MAX; mode <= MODE_MEAN; mode++) {
+        struct choices choices = choices_default();
+        choices.axes[0].mode = mode;
+        struct slicing slicing = slicing_choose(&array, &choices);
+        struct array plane = from_device(*state, &array, &slicing);
+        check_plane(&plane, &array, &slicing);
+        array_release(&plane);
+    }
+    array_release(&array);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_arrays_on_the_host),
         cmocka_unit_test(test_arrays_that_are_read_in_slabs),
         cmocka_unit_test(test_arrays_on_the_device),
+        cmocka_unit_test(test_a_long_axis_is_projected_to_both_its_ends),
     };
     return cmocka_run_group_tests(tests, test_gpu_open, test_gpu_close);
 }

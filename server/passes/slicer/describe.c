@@ -149,9 +149,11 @@ static json_t *describe_channel_names(const struct array *array)
 json_t *describe_array(const struct array *array, const struct slicing *slicing, const char *file)
 {
     static const char *const sources[] = {"guess", "file", "program", "user"};
-    json_t *shape = json_array();
-    for (int i = 0; i < array->rank; i++)
+    json_t *shape = json_array(), *spacings = json_array();
+    for (int i = 0; i < array->rank; i++) {
         json_array_append_new(shape, json_integer(array->axes[i].size));
+        json_array_append_new(spacings, json_real(array->axes[i].spacing) ?: json_real(0));
+    }
     const struct sliced_axis *rows = &slicing->slice.axes[slicing_find_role(slicing, ROLE_ROWS)];
     const struct sliced_axis *columns =
         &slicing->slice.axes[slicing_find_role(slicing, ROLE_COLUMNS)];
@@ -159,8 +161,8 @@ json_t *describe_array(const struct array *array, const struct slicing *slicing,
     find_spacing(array, slicing, spacing);
     bool has_spacing = spacing[0] > 0;
     return json_pack(
-        "{so ss ss ss ss s[s#s#] s[bb] so* so* so* so* ss*}", "shape", shape, "type",
-        element_name(array->element), "layout", array->layout, "layout_from",
+        "{so so ss ss ss ss s[s#s#] s[bb] so* so* so* so* ss*}", "shape", shape, "spacings",
+        spacings, "type", element_name(array->element), "layout", array->layout, "layout_from",
         sources[array->layout_source], "plane", plane_names[slicing->plane], "axes", &rows->letter,
         1, &columns->letter, 1, "reversed", rows->is_reversed, columns->is_reversed, "spacing",
         has_spacing ? json_pack("[ff]", spacing[0], spacing[1]) : NULL, "unit",
