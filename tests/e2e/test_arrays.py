@@ -235,6 +235,7 @@ async def test_the_page_is_told_how_the_array_was_read(published):
             lambda: viewer.stats and viewer.stats.get("array", {}).get("plane") == "xz"
         )
         assert viewer.stats["array"] == {
+            "spacings": [0, 2, 0.5, 0.25],
             "shape": [3, 6, 8, 10],
             "type": "int16",
             "layout": "NZHW",
