@@ -1,24 +1,19 @@
 #include "sources/file_load.h"
 
-#include <pthread.h>
-
 #include "base/memory.h"
-#include "base/workers.h"
 #include "data/geometry.h"
+#include "data/job.h"
 #include "sources/stack.h"
 
 struct file_load {
+    struct job job;
     struct input *input;
     struct series *series;
     int64_t index;
     char *path, *name;
-    struct waker waker;
 
     struct file_load_result result;
     struct error error;
-
-    pthread_mutex_t lock; /* guards these two. Whoever sets the second frees the load */
-    bool is_done, is_dropped;
 };
 
 static struct geometry *points_from_array(const struct array *array, struct error *error)
@@ -48,8 +43,9 @@ struct frame *frame_from_decoded(const struct decoded *decoded, struct error *er
     return frame;
 }
 
-static void destroy(struct file_load *load)
+static void destroy(struct job *job)
 {
+    struct file_load *load = (struct file_load *)job;
     input_unref(load->input);
     series_unref(load->series);
     free(load->path);
@@ -59,28 +55,15 @@ static void destroy(struct file_load *load)
     free(load);
 }
 
-static void decode(struct file_load *load)
+static void decode(struct job *job)
 {
+    struct file_load *load = (struct file_load *)job;
     struct decoded *decoded = &load->result.decoded;
     if (load->series ? series_decode(load->series, load->index, load->name, decoded, &load->error)
                      : decode_any(load->input, load->path, load->name, decoded, &load->error))
         load->result.frame = frame_from_decoded(decoded, &load->error);
     input_unref(load->input);
     load->input = NULL;
-}
-
-static void work(void *context)
-{
-    struct file_load *load = context;
-    decode(load);
-    pthread_mutex_lock(&load->lock);
-    load->is_done = true;
-    bool is_dropped = load->is_dropped;
-    if (!is_dropped)
-        waker_wake(load->waker);
-    pthread_mutex_unlock(&load->lock);
-    if (is_dropped)
-        destroy(load);
 }
 
 struct file_load *file_load_start(const struct file_load_request *request,
@@ -93,23 +76,15 @@ struct file_load *file_load_start(const struct file_load_request *request,
         .index = request->index,
         .path = text_format("%s", request->path),
         .name = request->name ? text_format("%s", request->name) : NULL,
-        .waker = waker ? *waker : (struct waker){0},
-        .is_done = !waker,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    if (waker)
-        workers_post(work, load);
-    else
-        decode(load);
+    static const struct job_ops ops = {decode, destroy};
+    job_start(&load->job, &ops, waker);
     return load;
 }
 
 bool file_load_is_done(struct file_load *load)
 {
-    pthread_mutex_lock(&load->lock);
-    bool is_done = load->is_done;
-    pthread_mutex_unlock(&load->lock);
-    return is_done;
+    return job_is_done(&load->job);
 }
 
 const struct file_load_result *file_load_result(const struct file_load *load, struct error *error)
@@ -122,12 +97,5 @@ const struct file_load_result *file_load_result(const struct file_load *load, st
 
 void file_load_drop(struct file_load *load)
 {
-    if (!load)
-        return;
-    pthread_mutex_lock(&load->lock);
-    load->is_dropped = true;
-    bool is_done = load->is_done;
-    pthread_mutex_unlock(&load->lock);
-    if (is_done)
-        destroy(load);
+    job_drop((struct job *)load);
 }

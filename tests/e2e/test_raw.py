@@ -154,6 +154,22 @@ def test_a_file_of_frames_plays_in_a_loop(render, tmp_path):
     assert_same(render("clip.raw", "--raw", "6x4:gray", "--frames", 5), frames[1])
 
 
+def test_a_large_file_gives_each_frame_in_turn(serve, render, tmp_path):
+    frames = noise("u1", 3, 6, 8)
+    with open(tmp_path / "large.raw", "wb") as file:
+        for i, row in enumerate(frames.reshape(-1, 8)):
+            file.seek(i * 2**22)
+            file.write(row.tobytes())
+        file.truncate(18 * 2**22)
+    arguments = ("large.raw", "--raw", "8x6:gray", "--stride", str(2**22))
+    assert_same(render(*arguments, "--frames", "5"), frames[1])
+    server = serve(*arguments, "--set", "time.paused=true")
+    assert_same(server.frame("large"), frames[0])
+    for event, index in [("step", 1), ("step", 2), ("step", 0), ("step", 1), ("restart", 0)]:
+        server.json("api/streams/large/params", {f"time.{event}": True})
+        assert_same(server.frame("large"), frames[index])
+
+
 def shows(server, stream, frame):
     response = server.get(f"api/streams/{stream}/frame.npy")
     return response.status == 200 and response.body.endswith(frame.tobytes())
