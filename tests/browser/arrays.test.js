@@ -118,6 +118,7 @@ test("a stack in depth and time", async (t) => {
   await t.test("is cut in another plane", async () => {
     await choose(list(page, "Plane"), "xz");
     await seesText(page, "[data-name='axis.z'] .label", /20 rows/);
+    await holds(server, "stack", { "axis.z": 10 });
     await slider(page, "Depth").press("End");
     await pointAt(page, [12, 3], [30, 5]);
     await reads(page, "t1 z3 y19 x12 131912");
@@ -153,6 +154,7 @@ test("a series grows under a slider that is being dragged", async (t) => {
   await page.mouse.up();
   await pointAt(page, [1, 2], [4, 4]);
   await reads(page, "t8 y2 x1 8");
+  await seesText(page, "[data-name='axis.t'] .hint", /^8\.npy$/);
 });
 
 test("tiles are labelled with their index, wherever the view moves", async (t) => {

@@ -47,6 +47,7 @@
  * @property {number[]} [spacings] A sample's size along each axis, or 0 where that is not known.
  * @property {string} [unit]
  * @property {string[]} [channel_names]
+ * @property {string} [file] Which file of a series is on show.
  * @property {Tiles} [tiles]
  */
 

@@ -3,6 +3,7 @@
 import { h, refiller, setText } from "../kit/dom.js";
 import { icon, iconButton } from "../kit/icons.js";
 import { axisLength, axisName, lastIndex, letterOf, stackParams } from "../link/axes.js";
+import { control } from "./controls.js";
 import { numberField, textField } from "./fields.js";
 import { slider } from "./slider.js";
 
@@ -84,7 +85,7 @@ export function axisControl({ session, player }, name, signal) {
   const mode = modeChoice(session, `${name}_mode`, `${label} mode`);
   const play = iconButton("play", `Play ${label}`, { onclick: () => player.toggle(name) });
   const showIcon = refiller(play, (/** @type {"play" | "pause"} */ which) => [icon(which)]);
-  const length = h("small");
+  const [length, file] = [h("small"), h("p", { class: "hint" })];
   const index = h("div", { class: "index" }, play, track.element, field.element);
   const element = h(
     "div",
@@ -92,6 +93,7 @@ export function axisControl({ session, player }, name, signal) {
     h("span", { class: "label", title: `${name}, counted from 0` }, `${label} `, length),
     mode.element,
     index,
+    file,
   );
   const update = () => {
     const isPlaying = player.isPlaying(name);
@@ -101,6 +103,7 @@ export function axisControl({ session, player }, name, signal) {
     for (const input of [play, track.element, field.element])
       input.disabled = !session.canSet(name);
     setText(length, axisLength(letterOf(session, name), range().max + 1));
+    setText(file, (name === "axis.t" && session.stats.array?.file) || "");
     showIcon(isPlaying ? "pause" : "play");
     play.title = play.ariaLabel = `${isPlaying ? "Pause" : "Play"} ${label}`;
     track.show(session.number(name));
@@ -109,6 +112,22 @@ export function axisControl({ session, player }, name, signal) {
   player.addEventListener("change", update, { signal });
   session.watch(["values", "stats", "state"], update, signal);
   return element;
+}
+
+/**
+ * Another plane has another depth, where the old index means nothing, so it starts in the middle.
+ * That takes a second update: until the first is in force, the index is held to the old length.
+ * @param {Session} session
+ * @param {import("../link/types.js").Param} param
+ * @param {AbortSignal} signal
+ */
+export function planeControl(session, param, signal) {
+  return control(session, param, signal, async (plane) => {
+    if (!(await session.set({ "view.plane": plane }))) return;
+    await session.caughtUp();
+    const middle = session.params.get("axis.z")?.default;
+    if (middle !== undefined) session.set({ "axis.z": middle });
+  });
 }
 
 /**

@@ -143,11 +143,16 @@ const EDITORS = {
  * @param {Session} session
  * @param {Param} param
  * @param {AbortSignal} signal
+ * @param {(value: Value) => unknown} [set] What a change does, if it is more than setting `param`.
  */
-export function control(session, param, signal) {
+export function control(
+  session,
+  param,
+  signal,
+  set = (value) => session.set({ [param.name]: value }),
+) {
   const { name } = param;
   const label = labelOf(param);
-  const set = (/** @type {Value} */ value) => session.set({ [name]: value });
   const editor = (EDITORS[param.type] ?? textEditor)({ session, param, label, set });
   const restore = () => {
     editor.beside[0].focus({ preventScroll: true }); // the button is about to vanish

@@ -2,7 +2,7 @@
 
 import { h } from "../kit/dom.js";
 import { indexParams } from "../link/axes.js";
-import { axisControl, layoutControl, yuvInUse } from "./array.js";
+import { axisControl, layoutControl, planeControl, yuvInUse } from "./array.js";
 import { channelControl } from "./channel.js";
 import { control } from "./controls.js";
 import { displayLevels } from "./levels.js";
@@ -50,6 +50,7 @@ function rowOf(view, param) {
   if (axis) return [axis, (signal) => axisControl(view, axis, signal)];
   if (channel) return [channel, (signal) => channelControl(session, Number(channel), signal)];
   if (name === "data.layout") return [name, (signal) => layoutControl(session, signal)];
+  if (name === "view.plane") return [name, (signal) => planeControl(session, param, signal)];
   if (name === "display.range") return [name, (signal) => displayLevels(session, signal)];
   return [JSON.stringify(param), (signal) => control(session, param, signal)];
 }
