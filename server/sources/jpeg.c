@@ -134,7 +134,7 @@ static bool read_jpeg(struct blob *file, struct decoded *out, struct error *erro
 }
 
 bool decode_jpeg(struct input *input, UNUSED const char *name, struct decoded *out,
-                struct error *error)
+                 struct error *error)
 {
     return decode_whole(input, read_jpeg, out, error);
 }

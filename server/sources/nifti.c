@@ -1,6 +1,7 @@
-/* NIfTI-1 and NIfTI-2 in one file, plain or gzipped. The axes keep the file's order (i, j, k, t), as
- * nibabel's do. The orientation names them, so that the patient's front is up and their right is on
- * the right. libnifti2 knows the headers; it can only read paths, so the voxels are read here. */
+/* NIfTI-1 and NIfTI-2 in one file, plain or gzipped. The axes keep the file's order (i, j, k, t),
+ * as nibabel's do. The orientation names them, so that the patient's front is up and their right is
+ * on the right. libnifti2 knows the headers; it can only read paths, so the voxels are read here.
+ */
 #include <nifti2_io.h>
 
 #include "base/memory.h"
@@ -30,10 +31,9 @@ struct header {
         (to)->data_offset = (double)(from).vox_offset;                                             \
         (to)->slope = (from).scl_slope;                                                            \
         (to)->intercept = (from).scl_inter;                                                        \
-        (to)->to_world = (from).qform_code > 0                                                     \
-                             ? rotation((from).quatern_b, (from).quatern_c, (from).quatern_d,      \
-                                        (from).pixdim[0])                                          \
-                             : rotation(0, 0, 0, 1);                                               \
+        (to)->to_world = (from).qform_code > 0 ? rotation((from).quatern_b, (from).quatern_c,      \
+                                                          (from).quatern_d, (from).pixdim[0])      \
+                                               : rotation(0, 0, 0, 1);                             \
         for (int i = 0; (from).sform_code > 0 && i < SPACE; i++) {                                 \
             (to)->to_world.m[0][i] = (from).srow_x[i];                                             \
             (to)->to_world.m[1][i] = (from).srow_y[i];                                             \
@@ -96,10 +96,10 @@ static const struct datatype {
     enum element element;
     int colours;
 } datatypes[] = {
-    {DT_UINT8, ELEMENT_U8, 0},      {DT_UINT16, ELEMENT_U16, 0},      {DT_UINT32, ELEMENT_U32, 0},
-    {DT_UINT64, ELEMENT_U64, 0},    {DT_INT8, ELEMENT_I8, 0},         {DT_INT16, ELEMENT_I16, 0},
-    {DT_INT32, ELEMENT_I32, 0},     {DT_INT64, ELEMENT_I64, 0},       {DT_FLOAT32, ELEMENT_F32, 0},
-    {DT_FLOAT64, ELEMENT_F64, 0},   {DT_COMPLEX64, ELEMENT_C64, 0},   {DT_RGB24, ELEMENT_U8, 3},
+    {DT_UINT8, ELEMENT_U8, 0},        {DT_UINT16, ELEMENT_U16, 0},    {DT_UINT32, ELEMENT_U32, 0},
+    {DT_UINT64, ELEMENT_U64, 0},      {DT_INT8, ELEMENT_I8, 0},       {DT_INT16, ELEMENT_I16, 0},
+    {DT_INT32, ELEMENT_I32, 0},       {DT_INT64, ELEMENT_I64, 0},     {DT_FLOAT32, ELEMENT_F32, 0},
+    {DT_FLOAT64, ELEMENT_F64, 0},     {DT_COMPLEX64, ELEMENT_C64, 0}, {DT_RGB24, ELEMENT_U8, 3},
     {DT_COMPLEX128, ELEMENT_C128, 0}, {DT_RGBA32, ELEMENT_U8, 4},
 };
 

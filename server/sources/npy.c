@@ -7,11 +7,12 @@
 enum { MOST_HEADER_BYTES = 1 << 20 };
 
 static const char *const element_codes[ELEMENT_COUNT] = {
-    [ELEMENT_U8] = "u1",   [ELEMENT_U16] = "u2",   [ELEMENT_U32] = "u4",  [ELEMENT_U64] = "u8",
-    [ELEMENT_I8] = "i1",   [ELEMENT_I16] = "i2",   [ELEMENT_I32] = "i4",  [ELEMENT_I64] = "i8",
-    [ELEMENT_F16] = "f2",  [ELEMENT_F32] = "f4",   [ELEMENT_F64] = "f8",  [ELEMENT_BOOL] = "b1",
-    [ELEMENT_C64] = "c8",  [ELEMENT_C128] = "c16",
-    [ELEMENT_BF16] = "V2", [ELEMENT_F8_E5M2] = "f1", /* as ml_dtypes, and so JAX, saves them */
+    [ELEMENT_U8] = "u1",      [ELEMENT_U16] = "u2",   [ELEMENT_U32] = "u4",
+    [ELEMENT_U64] = "u8",     [ELEMENT_I8] = "i1",    [ELEMENT_I16] = "i2",
+    [ELEMENT_I32] = "i4",     [ELEMENT_I64] = "i8",   [ELEMENT_F16] = "f2",
+    [ELEMENT_F32] = "f4",     [ELEMENT_F64] = "f8",   [ELEMENT_BOOL] = "b1",
+    [ELEMENT_C64] = "c8",     [ELEMENT_C128] = "c16", [ELEMENT_BF16] = "V2",
+    [ELEMENT_F8_E5M2] = "f1", /* as ml_dtypes, and so JAX, saves them */
 };
 
 /* The header is a Python dictionary. Returns where a key's value starts, or "". */

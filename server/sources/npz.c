@@ -71,7 +71,8 @@ static struct input *open_member(struct archive *archive, struct error *error)
     }
     bool is_deflated = info.compression_method == Z_DEFLATED;
     if (info.flag & IS_ENCRYPTED || (info.compression_method && !is_deflated)) {
-        error_set(error, ERROR_BAD_FILE, "it is encrypted, or compressed otherwise than NumPy does");
+        error_set(error, ERROR_BAD_FILE,
+                  "it is encrypted, or compressed otherwise than NumPy does");
         return NULL;
     }
     if (unzOpenCurrentFile2(archive->zip, NULL, NULL, true) != UNZ_OK) {

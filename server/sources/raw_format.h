@@ -30,7 +30,7 @@ struct raw_format {
     int width, height;
     size_t pitch, chroma_pitch; /* bytes from one row to the next */
     size_t bytes;               /* of one frame */
-    int white; /* the largest value, if the bits in use are known; or 0 */
+    int white;                  /* the largest value, if the bits in use are known; or 0 */
 };
 
 /* `text` is WxH:FORMAT. `stride` and `bits` are 0 if they were not given. */
@@ -55,4 +55,3 @@ bool raw_format_wrap(const struct raw_format *format, struct blob *frame, struct
 bool raw_format_apply(struct array *array, const char *name, int bits, struct error *error);
 
 bool raw_format_is_yuv(const struct raw_format *format);
-

@@ -215,11 +215,12 @@ static bool describe_showing(struct exr *exr, struct decoded *out, struct error 
         array->axes[1].spacing = aspect;
     }
     if (memcmp(&display, &data, sizeof data) != 0)
-        text_print(out->notice, sizeof out->notice,
-                   "its data window is shown, from (%d, %d) to (%d, %d); its display window is from "
-                   "(%d, %d) to (%d, %d)",
-                   data.min.x, data.min.y, data.max.x, data.max.y, display.min.x, display.min.y,
-                   display.max.x, display.max.y);
+        text_print(
+            out->notice, sizeof out->notice,
+            "its data window is shown, from (%d, %d) to (%d, %d); its display window is from "
+            "(%d, %d) to (%d, %d)",
+            data.min.x, data.min.y, data.max.x, data.max.y, display.min.x, display.min.y,
+            display.max.x, display.max.y);
     return true;
 }
 
@@ -228,8 +229,7 @@ static bool read_layer(struct exr *exr, struct decoded *out, struct error *error
     const exr_attr_box2i_t *window = &exr->window;
     if (!check(exr, exr_get_channels(exr->file, exr->layer.part, &exr->channels), error) ||
         !check(exr, exr_get_data_window(exr->file, exr->layer.part, &exr->window), error) ||
-        !picture_describe(exr->array, find_element(exr),
-                          (int64_t)window->max.x - window->min.x + 1,
+        !picture_describe(exr->array, find_element(exr), (int64_t)window->max.x - window->min.x + 1,
                           (int64_t)window->max.y - window->min.y + 1, exr->layer.count, error) ||
         !check_size(exr, error) || !picture_allocate(exr->array, error))
         return false;

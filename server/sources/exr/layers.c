@@ -96,7 +96,8 @@ static bool try_group(struct listing *listing, const struct group *group, int ch
         return true;
     struct layer layer = {listing->part, .kind = group->kind};
     for (; layer.count < LAYER_MAX_CHANNELS && group->endings[layer.count]; layer.count++)
-        if ((layer.channels[layer.count] = find_unused(listing, name, group->endings[layer.count])) < 0)
+        if ((layer.channels[layer.count] =
+                 find_unused(listing, name, group->endings[layer.count])) < 0)
             return true;
     return prefix ? add_layer(listing, layer, name, prefix - 1, error)
                   : add_layer(listing, layer, group->title, strlen(group->title), error);

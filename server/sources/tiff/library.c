@@ -37,7 +37,9 @@ static toff_t measure(thandle_t context)
 static toff_t seek(thandle_t context, toff_t offset, int whence)
 {
     struct tiff_handle *handle = context;
-    uint64_t base = whence == SEEK_CUR ? handle->position : whence == SEEK_END ? measure(handle) : 0;
+    uint64_t base = whence == SEEK_CUR   ? handle->position
+                    : whence == SEEK_END ? measure(handle)
+                                         : 0;
     return handle->position = base + offset;
 }
 
@@ -70,6 +72,7 @@ void tiff_handle_close(struct tiff_handle *handle)
 bool tiff_handle_fail(const struct tiff_handle *handle, struct error *error)
 {
     *error = handle->failure;
-    return !error->code && FAIL(error, ERROR_BAD_FILE, "a truncated, damaged or unsupported TIFF: %s",
+    return !error->code &&
+           FAIL(error, ERROR_BAD_FILE, "a truncated, damaged or unsupported TIFF: %s",
                 complaint[0] ? complaint : "its data cannot be decoded");
 }
