@@ -266,7 +266,8 @@ void snapshot_queue_destroy(struct snapshot_queue *queue)
     if (!queue)
         return;
     pthread_mutex_lock(&queue->lock);
-    queue->is_stopping = queue->pacer.is_cancelled = true;
+    queue->is_stopping = true;
+    queue->pacer.is_cancelled = true;
     pthread_cond_broadcast(&queue->has_work);
     pthread_mutex_unlock(&queue->lock);
     for (int i = 0; i < queue->thread_count; i++)
