@@ -32,8 +32,9 @@ static void turn_rows(void *context, int first, int end)
             const uint8_t *a = bitmap_row(t->from, (int)v) + 4 * (int)u, *b = a + t->from->pitch;
             u -= (int)u, v -= (int)v;
             for (int i = 0; i < 4; i++)
-                bitmap_row(&t->to, y)[4 * x + i] = (int)((a[i] * (1 - u) + a[i + 4] * u) * (1 - v) +
-                                                         (b[i] * (1 - u) + b[i + 4] * u) * v + 0.5);
+                bitmap_row(&t->to, y)[4 * x + i] =
+                    lround((a[i] * (1 - u) + a[i + 4] * u) * (1 - v) +
+                           (b[i] * (1 - u) + b[i + 4] * u) * v);
         }
 }
 

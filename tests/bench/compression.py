@@ -27,7 +27,8 @@ def encode(encoder, clip, qp, output):
     if encoder.startswith("x264"):
         command = [*FFMPEG, "-i", clip, *X264.split(), "-qp", str(qp), output]
     else:
-        command = [BINARY, "render", clip, "--video-encoder", encoder, "--qp", str(qp), "-o", output]
+        options = ["--video-encoder", encoder, "--qp", str(qp)]
+        command = [BINARY, "render", clip, *options, "-o", output]
     subprocess.run(command, check=True)
 
 

@@ -1,4 +1,4 @@
-"""A file is shown as it was at one moment, and again when it changes. A large one is read in part."""
+"""A file is shown as it was at one moment, and again when it changes. Large ones, in part."""
 
 import threading
 
@@ -23,7 +23,9 @@ def test_a_file_is_shown_again_when_it_is_replaced(serve, tmp_path, eventually):
 
 
 @pytest.mark.parametrize("mode", ["wb", "r+b"])
-def test_a_file_that_is_being_saved_is_never_half_old_and_half_new(serve, tmp_path, eventually, mode):
+def test_a_file_that_is_being_saved_is_never_half_old_and_half_new(
+    serve, tmp_path, eventually, mode
+):
     def save(value):
         with open(tmp_path / "x.npy", mode if value else "wb") as file:
             np.save(file, np.full((1024, 1024), value, "f4"))
@@ -69,7 +71,12 @@ def test_any_plane_of_a_large_array_is_exact(serve, tmp_path, form):
     name = "x.npz" if form == "compressed" else "x.npy"
     (tmp_path / name).write_bytes(npz(True, data=data) if form == "compressed" else npy(data))
     server = serve(name, "--set", "data.layout=ZHW")
-    for plane, index, expected in [("xy", 70, data[70]), ("xy", 3, data[3]), ("xz", 5, data[:, 5]), ("yz", 9, data[..., 9])]:
+    for plane, index, expected in [
+        ("xy", 70, data[70]),
+        ("xy", 3, data[3]),
+        ("xz", 5, data[:, 5]),
+        ("yz", 9, data[..., 9]),
+    ]:
         server.json("api/streams/x/params", {"view.plane": plane, "axis.z": index})
         assert_same(server.frame("x"), expected, plane)
 

@@ -67,7 +67,9 @@ def exr(channels, origin=(0, 0), tile=0, is_zipped=False, claim=None):
     names = sorted(channels)
     height, width = channels[names[0]].shape
     right, bottom = np.add(origin, claim or (width, height)) - 1
-    types = {name: ["uint32", "float16", "float32"].index(channels[name].dtype.name) for name in names}
+    types = {
+        name: ["uint32", "float16", "float32"].index(channels[name].dtype.name) for name in names
+    }
     listing = b"".join(n.encode() + struct.pack("<x4i", types[n], 0, 1, 1) for n in names)
     attributes = {
         "channels chlist": listing + b"\0",
@@ -88,7 +90,9 @@ def exr(channels, origin=(0, 0), tile=0, is_zipped=False, claim=None):
     for y in range(0, height, rows):
         for x in range(0, width, columns):
             lines = range(y, min(y + rows, height))
-            block = b"".join(channels[n][i, x : x + columns].tobytes() for i in lines for n in names)
+            block = b"".join(
+                channels[n][i, x : x + columns].tobytes() for i in lines for n in names
+            )
             block = exr_zip(block) if is_zipped else block
             place = [x // tile, y // tile, 0, 0] if tile else [origin[1] + y]
             chunks.append(np.array([*place, len(block)], "<i4").tobytes() + block)

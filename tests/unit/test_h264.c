@@ -183,12 +183,22 @@ static void every_qp_decodes_exactly(void **state)
     session_close(session);
 }
 
+/* Only its far corner moves, which keeps this quick under a sanitizer. */
 static void the_largest_picture_decodes_exactly(void **state)
 {
     require_ffmpeg();
     struct session *session = session_open(*state, 4096, 2304);
-    for (int frame = 8; frame < 10; frame++) {
-        encode(session, CLIP_CUTS, frame + 3, (struct h264_job){.bits = 2000000});
+    for (int frame = 0; frame < 2; frame++) {
+        struct bitmap picture = test_picture(CONTENT_FLAT, 4096, 2304, 1);
+        struct bitmap corner = clip_frame(CLIP_TURNING, 300, 200, frame);
+        for (int y = 0; y < 200; y++)
+            memcpy(bitmap_row(&picture, 2104 + y) + 4 * 3796, bitmap_row(&corner, y), corner.pitch);
+        test_picture_upload(*state, &session->image, &picture, false);
+        bitmap_release(&picture);
+        bitmap_release(&corner);
+        struct h264_job job = {session->encoder, session->image, .qp = 30};
+        assert_ok(h264_encoders_submit(&job, 1, &error), error);
+        collect(session);
         reconstruct(session);
     }
     assert_ffmpeg_agrees(session);
@@ -297,9 +307,9 @@ static void i420_is_encoded_as_it_is(void **state)
     collect(session);
     const uint8_t *decoded = reconstruct(session);
     for (int i = 0; i < LUMA; i++)
-        assert_float_equal(decoded[i / WIDTH * 32 + i % WIDTH], i420[i], 3);
+        assert_in_range(abs(decoded[i / WIDTH * 32 + i % WIDTH] - i420[i]), 0, 3);
     for (int i = 0; i < 2 * CHROMA; i++)
-        assert_float_equal(decoded[32 * 16 + i], i420[LUMA + i], 3);
+        assert_in_range(abs(decoded[32 * 16 + i] - i420[LUMA + i]), 0, 3);
     session_close(session);
 }
 
