@@ -5,6 +5,16 @@
 
 enum { PICTURE_COLOUR_BITS = 0xffffff };
 
+/* Only on the GPU can a picture be a texture. */
+INLINE bool picture_is_linear(__attribute__((unused)) const struct plane *picture)
+{
+#ifdef __CUDACC__
+    return picture->data;
+#else
+    return true;
+#endif
+}
+
 INLINE unsigned picture_load(const struct plane *picture, int x, int y)
 {
 #ifdef __CUDACC__

@@ -67,7 +67,8 @@ INLINE void target_store(const struct target *target, int x, int y, unsigned *pi
         for (int i = 0; i < SPAN; i++)
             pixels[i] = x + i < left || x + i >= right ? COLOUR_BACKGROUND : pixels[i];
     const struct plane *picture = &target->picture;
-    if (x + SPAN <= target->end_column && picture->data && picture_has_span(picture, x, SPAN)) {
+    if (x + SPAN <= target->end_column && picture_is_linear(picture) &&
+        picture_has_span(picture, x, SPAN)) {
         unsigned char *to = picture->data + y * picture->pitch + 4 * x;
 #ifdef __CUDACC__
         *(uint4 *)to = make_uint4(pixels[0], pixels[1], pixels[2], pixels[3]);

@@ -125,18 +125,28 @@ static void files_and_series_are_called_by_their_stems(void **state)
 
 enum { PIECE = 64 << 10, PIECES = 32 };
 
-/* Overwrites the file in place with one value after another, until it is told to stop. */
-static void *keep_saving(void *is_stopping)
+struct saver {
+    atomic_bool is_stopping;
+    atomic_int reads;
+};
+
+/* Overwrites the file in place with one value after another, until it is told to stop. After every
+ * third it lets the reader finish, which on a slow machine it otherwise never would. */
+static void *keep_saving(void *context)
 {
+    struct saver *saver = context;
     static uint8_t piece[PIECE];
-    for (int value = 0; !*(atomic_bool *)is_stopping; value++) {
+    for (int value = 0; !saver->is_stopping; value++) {
         memset(piece, value, sizeof piece);
         int fd = open("file", O_WRONLY);
         for (int i = 0; i < PIECES; i++)
             if (write(fd, piece, sizeof piece) != sizeof piece)
                 abort();
         close(fd);
-        usleep(2000);
+        int reads = saver->reads;
+        do
+            usleep(2000);
+        while (value % 3 == 2 && saver->reads == reads && !saver->is_stopping);
     }
     return NULL;
 }
@@ -146,9 +156,9 @@ static void a_file_is_never_read_half_old_and_half_new(void **state)
     (void)state;
     save("file", "");
     assert_int_equal(truncate("file", (off_t)PIECE * PIECES), 0);
-    atomic_bool is_stopping = false;
+    struct saver saver = {0};
     pthread_t writer;
-    assert_int_equal(pthread_create(&writer, NULL, keep_saving, &is_stopping), 0);
+    assert_int_equal(pthread_create(&writer, NULL, keep_saving, &saver), 0);
     int mixed = 0;
     for (int versions = 0, last = -1; versions < 20;) {
         struct blob *file = file_read("file", SIZE_MAX, &(struct error){0});
@@ -157,9 +167,10 @@ static void a_file_is_never_read_half_old_and_half_new(void **state)
         mixed += memcmp(file->data, file->data + 1, file->size - 1) != 0;
         versions += file->data[0] != last;
         last = file->data[0];
+        saver.reads++;
         blob_unref(file);
     }
-    is_stopping = true;
+    saver.is_stopping = true;
     pthread_join(writer, NULL);
     assert_int_equal(mixed, 0);
 }

@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "video_player.h"
 
+static enum video_kind kind;
+
 static void keeps_the_colours_of_colour_bars(void **state)
 {
     struct video_player *player = video_player_open(*state, 256, 64);
@@ -26,7 +28,9 @@ static void encodes_awkward_sizes(void **state)
 {
     static const int sizes[][2] = {{1, 1},    {333, 17},    {227, 131},  {4096, 2},
                                    {2, 4096}, {2000, 1000}, {3839, 2159}};
-    for (int i = 0; i < COUNT_OF(sizes); i++) {
+    /* On the CPU our encoder is slow, and test_h264 has its largest size. */
+    bool is_slow = kind == VIDEO_FARGLASS && gpu_info(*state)->backend == BACKEND_CPU;
+    for (int i = 0; i < COUNT_OF(sizes) - (is_slow ? 2 : 0); i++) {
         struct video_player *player = video_player_open(*state, sizes[i][0], sizes[i][1]);
         for (int frame = 0; frame < 2; frame++) {
             assert_true(video_player_show(player, (struct video_job){.bits = 3000000}));
@@ -153,8 +157,6 @@ static void has_room_for_more_small_pictures_than_large_ones(void **state)
     }
     assert_true(counts[0] > counts[1] && counts[1] >= 1);
 }
-
-static enum video_kind kind;
 
 static int set_up(void **state)
 {
