@@ -92,6 +92,8 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value)
 
 CUresult cuMemAlloc(CUdeviceptr *address, size_t size)
 {
+    if (size == 0)
+        return CUDA_ERROR_INVALID_VALUE;
     void *memory = size <= free_bytes() ? malloc(size) : NULL;
     if (!memory)
         return CUDA_ERROR_OUT_OF_MEMORY;
