@@ -53,7 +53,8 @@ void frame_unref(struct frame *frame)
 {
     if (!frame || --frame->references > 0)
         return;
-    for (struct item *item = frame->items; item < frame->items + frame->count; item++) {
+    for (int i = 0; i < frame->count; i++) {
+        struct item *item = &frame->items[i];
         if (item->kind == DATA_GEOMETRY) {
             geometry_unref(item->geometry);
         } else {
