@@ -44,8 +44,9 @@ struct node {
     bool is_active;
     struct param_list fitted; /* empty until the pass has fitted its params to some data */
     struct value *values;
-    bool has_new_values; /* since it last read a frame */
-    bool is_prepared;    /* for the frame in the making */
+    bool has_new_values;                  /* since it last read a frame */
+    uint64_t fitted_values, fitted_frame; /* the versions that all this was found for; or 0 */
+    bool is_prepared;                     /* for the frame in the making */
 
     /* What it last ran with. */
     bool is_current, has_just_run;
@@ -120,6 +121,7 @@ struct chain_job {
     /* A drag that was loaded and not made: its start and end, as shares of a picture. Or NULL. */
     const double *drag;
     const struct value *values; /* as they were set, in the order of the chain's params */
+    uint64_t values_version;    /* new whenever one of them is; never 0 */
     int view_width, view_height;
     unsigned changed; /* of `enum pass_uses` */
     bool takes_news, is_offline, is_timed;

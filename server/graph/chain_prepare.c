@@ -29,6 +29,7 @@ static void set_active(struct chain *chain, struct node *node, bool is_active)
         return;
     node->is_active = is_active;
     node->is_current = false;
+    node->fitted_values = 0;
     chain->has_new_fit = true;
     if (!is_active)
         instance_free_images(node->instance);
@@ -118,6 +119,21 @@ static bool is_ready(const struct chain *chain, const struct node *node,
     return !pass->ops->is_ready || pass->ops->is_ready(pass, &run);
 }
 
+static uint64_t frame_version(const struct chain *chain, const struct node *node)
+{
+    return node->frame_from < 0 ? 0 : chain->nodes[node->frame_from].instance->frame_version;
+}
+
+/* Most frames of a moving picture bring neither new values nor new data. A pass that failed gets
+ * another try, and offline one may choose its data by the clock. */
+static bool is_fitted(const struct chain *chain, const struct node *node,
+                      const struct chain_job *job)
+{
+    return node->fitted_values == job->values_version &&
+           node->fitted_frame == frame_version(chain, node) && !job->is_offline &&
+           (node->is_current || !node_makes_images(node)) && !instance_has_news(node->instance);
+}
+
 /* A source's own values choose its frame, and its frame may change what they can be. */
 static enum readiness prepare_node(struct chain *chain, struct node *node,
                                    const struct chain_job *job, bool is_survey, struct error *error)
@@ -125,9 +141,12 @@ static enum readiness prepare_node(struct chain *chain, struct node *node,
     const struct pass_ops *ops = node->instance->pass->ops;
     if (!check_port(chain, node, node_arguments(chain, node, job).frame, error))
         return CHAIN_FAILED;
-    if (node->is_active && ops->fit_params)
-        fit_params(chain, node, job);
-    take_values(node, job);
+    if (!is_fitted(chain, node, job)) {
+        node->fitted_values = 0;
+        if (node->is_active && ops->fit_params)
+            fit_params(chain, node, job);
+        take_values(node, job);
+    }
     bool holds_back = is_survey && (!ops->read || node->instance->pass->is_live ||
                                     instance_has_news(node->instance));
     if (!node->is_active || node->is_prepared || holds_back)
@@ -154,6 +173,8 @@ enum readiness chain_prepare(struct chain *chain, const struct chain_job *job, s
             node_blame(chain, node, error);
         if (readiness != CHAIN_READY)
             return readiness;
+        node->fitted_values = job->values_version;
+        node->fitted_frame = frame_version(chain, node);
     }
     return CHAIN_READY;
 }

@@ -98,17 +98,26 @@ bool controls_is_paused(const struct controls *controls)
     return number_of(controls, OWN_PAUSED);
 }
 
-void controls_read(const struct controls *controls, struct settings *settings)
+static struct value *copy_values(const struct controls *controls, struct value *values)
 {
-    struct value *values = memory_resize(settings->values, controls->params.count, sizeof *values);
+    values = memory_resize(values, controls->params.count, sizeof *values);
     for (int i = 0; i < controls->params.count; i++) {
         values[i] = controls->values[i].set;
         if (controls->params.items[i].type == PARAM_EVENT)
             values[i].number[0] = values[i].number[0] > 0;
     }
+    return values;
+}
+
+void controls_read(const struct controls *controls, struct settings *settings)
+{
+    struct value *values = settings->version == controls->version
+                               ? settings->values
+                               : copy_values(controls, settings->values);
     *settings = (struct settings){
         .revision = controls->revision,
         .values = values,
+        .version = controls->version,
         .display = values + controls->first_display,
         .view_width = (int)view_size(controls)[0],
         .view_height = (int)view_size(controls)[1],
@@ -138,6 +147,7 @@ bool controls_take(struct controls *controls, struct settings *settings)
         settings->revision = controls->taken_revision + 1;
     controls->taken_revision = settings->revision;
     controls->frames_owed = MAX(owed - 1, 0);
+    controls->version += owed > 0;
     for (int i = 0; owed > 0 && i < controls->params.count; i++)
         if (controls->params.items[i].type == PARAM_EVENT)
             controls->values[i].set.number[0] -= settings->values[i].number[0];

@@ -56,6 +56,8 @@ struct controls {
     int first_display, first_own; /* indices */
     json_t *set_by[SETTER_COUNT]; /* by name. They outlast the list, which a reload replaces */
     uint32_t revision, taken_revision;
+    uint64_t
+        version;     /* of `values[].set` as a whole, so that a frame copies them only if it must */
     int frames_owed; /* until every event has had its own */
 
     struct input input;

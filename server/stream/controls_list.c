@@ -185,6 +185,7 @@ bool controls_build(struct controls *controls, const struct chain *chain, struct
     free(controls->values);
     controls->params = list;
     controls->values = values;
+    controls->version++;
     apply_first_values(controls);
     return true;
 }

@@ -100,6 +100,7 @@ void controls_unset(struct controls *controls, const char *name)
         return;
     controls->values[index].set = controls->params.items[index].initial;
     controls->values[index].found.is_set = false;
+    controls->version++;
 }
 
 static void unset_group(struct controls *controls, const char *prefix)
@@ -187,6 +188,7 @@ static void apply(struct controls *controls, struct update update, const struct 
     }
     note_input(controls, update.values);
     controls->revision++;
+    controls->version++;
 }
 
 json_t *controls_set(struct controls *controls, struct update update, struct error *error)

@@ -23,6 +23,7 @@ static struct chain_job make_chain_job(const struct renderer *renderer)
         .moment = &renderer->timeline.moment,
         .drag = settings->input.has_loaded_drag ? settings->input.loaded_drag : NULL,
         .values = settings->values,
+        .values_version = settings->version,
         .view_width = settings->view_width,
         .view_height = settings->view_height,
     };
@@ -92,8 +93,22 @@ enum readiness renderer_run(struct renderer *renderer, struct error *error)
     return renderer->live ? CHAIN_READY : CHAIN_FAILED;
 }
 
+/* Padding can only make two equal meanings seem to differ. */
+static bool are_alike(const struct image *a, const struct image *b)
+{
+    return a->element == b->element && a->true_channels == b->true_channels &&
+           !a->palette == !b->palette && shape_equal(a->shape, b->shape) &&
+           memcmp((const char *)&a->meaning, (const char *)&b->meaning, sizeof a->meaning) == 0;
+}
+
 static void fit_display(struct renderer *renderer)
 {
+    if (renderer->fitted_version == renderer->settings.version &&
+        are_alike(&renderer->fitted_data, renderer->data))
+        return;
+    renderer->fitted_version = renderer->settings.version;
+    memcpy(&renderer->fitted_data, renderer->data, sizeof renderer->fitted_data);
+
     struct param params[DISPLAY_PARAM_COUNT];
     memcpy(params, display_params, sizeof params);
     display_fit_params(renderer->data, renderer->settings.display, params);

@@ -20,6 +20,9 @@ struct renderer {
     struct param_list display_params; /* as they suit `data` */
     struct value display_values[DISPLAY_PARAM_COUNT];
     bool has_new_display_params;
+    /* What those were fitted to: the settings, and a description that holds no references. */
+    uint64_t fitted_version;
+    struct image fitted_data;
     struct stopwatch display_stopwatch;
 
     struct wire viewed;
