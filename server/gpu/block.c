@@ -6,13 +6,15 @@
 /* A constant in a build without CUDA, which lets the compiler drop the calls that it guards. */
 #define HAS_DEVICE(gpu) (FARGLASS_CUDA && (gpu)->cuda)
 
-enum { POOL_SIZE = 2 };
+/* Frames that are thinned out make the others come and go unevenly, so more backups are kept. */
+enum { POOL_SIZE = 2, POOL_BACKUPS = 4 };
 
 struct block_pool {
     int references;
     bool is_closed;
     struct blob *memory[POOL_SIZE];
-    struct cuda_backup *backup;
+    struct cuda_backup *backups[POOL_BACKUPS];
+    int backup_count;
 };
 
 struct block {
@@ -47,7 +49,8 @@ void block_pool_close(struct block_pool **pool)
         blob_unref((*pool)->memory[i]);
         (*pool)->memory[i] = NULL;
     }
-    destroy_backup(&(*pool)->backup);
+    while ((*pool)->backup_count > 0)
+        destroy_backup(&(*pool)->backups[--(*pool)->backup_count]);
     (*pool)->is_closed = true;
     pool_release(*pool);
     *pool = NULL;
@@ -89,8 +92,9 @@ static void return_memory(struct block *block)
 static void return_backup(struct block *block)
 {
     if (HAS_DEVICE(block->gpu) && block->backup && !block->pool->is_closed &&
-        !block->pool->backup && cuda_backup_poll(block->backup, false) == BACKUP_DONE)
-        block->pool->backup = block->backup;
+        block->pool->backup_count < POOL_BACKUPS &&
+        cuda_backup_poll(block->backup, false) == BACKUP_DONE)
+        block->pool->backups[block->pool->backup_count++] = block->backup;
     else
         destroy_backup(&block->backup);
 }
@@ -191,20 +195,21 @@ struct blob *block_fetch(struct block_ref *ref, struct error *error)
     return block->bytes;
 }
 
-bool block_back_up(struct block_ref *ref)
+bool block_back_up(struct block_ref *ref, bool may_start)
 {
     struct block *block = ref->block;
     if (block->pageable || !block->bytes || !HAS_DEVICE(block->gpu))
         return true;
     if (block->backup)
         return cuda_backup_poll(block->backup, false) != BACKUP_FAILED;
-    if (!block->pool || !cuda_backup_admit(block->gpu, block->size))
+    if (!may_start || !block->pool || !cuda_backup_admit(block->gpu, block->size))
         return false;
-    struct cuda_backup **spare = &block->pool->backup;
-    if (*spare && cuda_backup_size(*spare) != block->size)
-        destroy_backup(spare);
-    block->backup = *spare ? *spare : cuda_backup_create(block->gpu, block->size);
-    *spare = NULL;
+    if (block->pool->backup_count > 0)
+        block->backup = block->pool->backups[--block->pool->backup_count];
+    if (block->backup && cuda_backup_size(block->backup) != block->size)
+        destroy_backup(&block->backup);
+    if (!block->backup)
+        block->backup = cuda_backup_create(block->gpu, block->size);
     cuda_backup_start(block->backup, block->bytes);
     return true;
 }

@@ -36,8 +36,9 @@ bool block_is_writable(const struct block_ref *ref);
 /* The bytes, which come back to the device if they were parked. NULL on failure. */
 struct blob *block_fetch(struct block_ref *ref, struct error *error);
 
-/* Starts a copy to host memory, unless there is one. False if the bus is too busy, or it failed. */
-bool block_back_up(struct block_ref *ref);
+/* Whether it has a copy in host memory, or one is on its way. If it `may_start`, it starts one,
+ * unless the bus is too busy. */
+bool block_back_up(struct block_ref *ref, bool may_start);
 
 /* Leaves the device once all holders have parked it, and it has a copy in host memory. If it
  * `waits`, it finishes or makes that copy. */

@@ -1,6 +1,9 @@
 #include "gpu/cuda_backup.h"
 
 #include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -8,9 +11,12 @@
 #include "base/workers.h"
 #include "gpu/cuda_state.h"
 
-/* The encoders and the watched program need the bus too, so backups get a small share of it. */
+/* The encoders and the watched program need the bus too, so backups get a small share of it. While
+ * more than that is asked for, they get only one copy in each interval. */
 #define BYTES_PER_SECOND 4e9
-#define LONGEST_BURST (SECOND / 10)
+#define INTERVAL (SECOND / 10)
+
+enum { HUGE_PAGE = 2 << 20 };
 
 enum stage { STAGE_QUEUED, STAGE_COPYING, STAGE_DONE, STAGE_FAILED };
 
@@ -22,7 +28,7 @@ struct cuda_backup {
     atomic_int references;
     pthread_mutex_t pinning;
     atomic_bool has_tried_pinning;
-    struct blob *pinned;
+    uint8_t *pinned;
 
     enum stage stage;
     struct blob *from;
@@ -33,12 +39,33 @@ struct cuda_backup {
 
 bool cuda_backup_admit(struct gpu *gpu, size_t size)
 {
-    int64_t *free_at = &gpu->cuda->bus_free_at, now = clock_now();
-    if (*free_at > now)
-        return false;
-    *free_at =
-        MAX(*free_at, now - LONGEST_BURST) + (int64_t)((double)size * SECOND / BYTES_PER_SECOND);
-    return true;
+    struct cuda *cuda = gpu->cuda;
+    int64_t now = clock_now(), cost = (int64_t)((double)size * SECOND / BYTES_PER_SECOND);
+    bool admits = cuda->bus_free_at <= now || cuda->last_backup_at + INTERVAL <= now;
+    cuda->bus_free_at = MIN(MAX(cuda->bus_free_at, now - INTERVAL) + cost, now + INTERVAL);
+    if (admits)
+        cuda->last_backup_at = now;
+    return admits;
+}
+
+/* The driver holds up every launch while it pins, so the pages are made ready before it is asked.
+ */
+static void *allocate_pinned(size_t size, struct error *error)
+{
+    size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : (size_t)getpagesize();
+    size = roundup(size, alignment);
+    void *memory = aligned_alloc(alignment, size);
+    if (!memory) {
+        error_set(error, ERROR_OUT_OF_MEMORY, "out of memory for %zu bytes", size);
+        return NULL;
+    }
+    if (alignment == HUGE_PAGE && madvise(memory, size, MADV_HUGEPAGE) != 0)
+        log_debug("a stored frame gets no huge pages: %m");
+    memset(memory, 0, size);
+    if (CUDA(error, cuMemHostRegister, memory, size, 0))
+        return memory;
+    free(memory);
+    return NULL;
 }
 
 static void pin(struct cuda_backup *backup)
@@ -47,7 +74,7 @@ static void pin(struct cuda_backup *backup)
     if (!backup->has_tried_pinning) {
         struct error error;
         if (!CUDA(&error, cuCtxSetCurrent, backup->gpu->cuda->context) ||
-            !(backup->pinned = cuda_allocate(backup->gpu, backup->size, ON_HOST, &error)))
+            !(backup->pinned = allocate_pinned(backup->size, &error)))
             log_warn("a frame cannot be stored in host memory: %s", error.message);
         backup->has_tried_pinning = true;
     }
@@ -99,7 +126,11 @@ void cuda_backup_destroy(struct cuda_backup *backup)
     pthread_mutex_lock(&backup->pinning);
     backup->has_tried_pinning = true;
     pthread_mutex_unlock(&backup->pinning);
-    blob_unref(backup->pinned);
+    if (backup->pinned) { /* a queued copy may be bringing the frame back from it */
+        CUDA(NULL, cuStreamSynchronize, backup->gpu->cuda->stream);
+        CUDA(NULL, cuMemHostUnregister, backup->pinned);
+        free(backup->pinned);
+    }
     release(backup);
 }
 
@@ -123,8 +154,8 @@ static void launch(struct cuda_backup *backup)
     backup->stage = STAGE_COPYING;
     if (!backup->pinned ||
         (!backup->copied && !CUDA(NULL, cuEventCreate, &backup->copied, SLEEPING_EVENT)) ||
-        !CUDA(NULL, cuMemcpyAsync, (CUdeviceptr)backup->pinned->data,
-              (CUdeviceptr)backup->from->data, backup->size, stream) ||
+        !CUDA(NULL, cuMemcpyAsync, (CUdeviceptr)backup->pinned, (CUdeviceptr)backup->from->data,
+              backup->size, stream) ||
         !CUDA(NULL, cuEventRecord, backup->copied, stream))
         end_copy(backup, false);
 }
@@ -168,5 +199,5 @@ enum backup_state cuda_backup_poll(struct cuda_backup *backup, bool waits)
 
 const uint8_t *cuda_backup_data(const struct cuda_backup *backup)
 {
-    return backup->pinned->data;
+    return backup->pinned;
 }

@@ -10,7 +10,7 @@ enum backup_state { BACKUP_PENDING, BACKUP_DONE, BACKUP_FAILED };
 
 struct cuda_backup;
 
-/* Whether the bus has room for `size` more bytes. If so, they are counted against it. */
+/* Whether the bus has room for `size` more bytes. Ask once for each block: refusals count too. */
 bool cuda_backup_admit(struct gpu *gpu, size_t size);
 
 /* Pinning takes milliseconds, so a worker does it, and a backup should be used many times. */

@@ -19,7 +19,9 @@ struct cuda {
 
     CUstream backup_stream;
     LIST_HEAD(, cuda_backup) queued_backups;
-    int64_t bus_free_at; /* when the backups so far will have used up their share of the bus */
+    int64_t
+        bus_free_at; /* when all that was asked for would have crossed, at its share of the bus */
+    int64_t last_backup_at;
 
     CUmodule modules[MAX_MODULES];
     const struct embedded *module_files[MAX_MODULES];

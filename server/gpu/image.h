@@ -106,9 +106,9 @@ size_t image_bytes(const struct image *image);
  * wait in host memory, and come back when they are read. It may wait for the GPU. */
 bool image_park(struct image *image, struct error *error);
 
-/* For a copy that is to be parked soon: has its samples copied to host memory in the background,
- * after the next gpu_wait(). False if the bus is too busy for that, or the copy has failed. */
-bool image_back_up(struct image *image);
+/* For a copy that is to be parked soon: whether its samples are in host memory, or on their way. If
+ * it `may_start`, they set off after the next gpu_wait(), unless the bus is too busy. */
+bool image_back_up(struct image *image, bool may_start);
 
 /* Parks a copy, if its backup is complete. It never waits. */
 void image_try_parking(struct image *image);

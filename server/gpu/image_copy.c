@@ -57,9 +57,9 @@ static struct block_ref *true_block(struct homes *homes)
     return homes->exact.ref.block ? &homes->exact.ref : &homes->linear.ref;
 }
 
-bool image_back_up(struct image *image)
+bool image_back_up(struct image *image, bool may_start)
 {
-    return block_back_up(true_block(homes_of(image)));
+    return block_back_up(true_block(homes_of(image)), may_start);
 }
 
 static void drop_all_but_truth(struct homes *homes)

@@ -135,7 +135,11 @@ static bool move_out(const struct history *history, struct image *copy, int age,
     bool must_leave = age >= MOST_ON_CARD;
     if (!copy || image_bytes(copy) * depth <= SMALL_HISTORY_BYTES)
         return true;
-    if (!image_back_up(copy))
+    /* A backup that started later would have to be waited for. That is bearable for the small
+     * frames of a history that has just been made deeper. */
+    bool may_start = age == 0 || history->count == 2 ||
+                     image_bytes(copy) <= SMALL_HISTORY_BYTES / (MOST_ON_CARD + 1);
+    if (!image_back_up(copy, may_start))
         return !must_leave;
     if (age == 0 || age == history->back)
         return true;

@@ -169,6 +169,8 @@ CUresult cuDeviceGetName(char *name, int size, CUdevice device) DONE(snprintf(na
 CUresult cuCtxSetCurrent(CUcontext context) DONE(0)
 CUresult cuCtxGetLimit(size_t *value, CUlimit limit) DONE(*value = stack_size)
 CUresult cuMemGetInfo(size_t *unused, size_t *total) DONE(*total = *unused = free_bytes())
+CUresult cuMemHostRegister(void *memory, size_t size, unsigned flags) DONE(0)
+CUresult cuMemHostUnregister(void *memory) DONE(0)
 CUresult cuMemFreeHost(void *memory) DONE(free(memory))
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t size, CUstream stream) DONE(memset((void *)to, byte, size))
 CUresult cuStreamDestroy(CUstream stream) DONE(free(stream))

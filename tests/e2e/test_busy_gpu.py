@@ -112,3 +112,11 @@ def test_the_program_is_told_why_the_server_is_on_the_cpu(start, spawn, tmp_path
     start(exclusive=1)
     program = spawn("view = farglass.Stream('s'); view.show(np.eye(4)); view.flush(); view.close()")
     assert program.communicate()[1].count("exclusive-process mode") == 1
+
+
+def test_large_frames_are_all_kept_when_the_bus_has_room(start):
+    server = start()
+    frames = [np.full((1024, 1024), i, "f4") for i in range(7)]
+    post(server, *frames)
+    for back in range(7):
+        assert_same(look(server, back=back), frames[-1 - back])
