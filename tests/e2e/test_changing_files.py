@@ -33,7 +33,10 @@ def test_a_file_that_is_being_saved_is_never_half_old_and_half_new(
     def keep_saving():
         for value in range(1, 10**6):
             save(value)
-            if done.wait(0.01):
+            # Now and then a slow machine gets the time to read it whole.
+            while not done.wait(0.01) and value % 5 == 0 and value not in seen:
+                pass
+            if done.is_set():
                 return
 
     def has_seen_enough():
