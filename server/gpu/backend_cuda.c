@@ -85,7 +85,7 @@ static bool cuda_wait(struct gpu *gpu, enum haste haste, struct error *error)
                         CUDA(error, cuEventSynchronize, cuda->finished)
                   : cuda_check(result, "a kernel failed", error);
     cuda->staged = 0;
-    cuda_backups_launch(gpu);
+    cuda_backups_note_wait(gpu);
     cuda_trim_readbacks(cuda, KEPT_READBACK_BYTES);
     return ok;
 }
@@ -194,6 +194,7 @@ bool backend_open_cuda(struct gpu *gpu, const struct gpu_options *options, struc
         .reserve_stacks = cuda_reserve_stacks,
         .launch = cuda_launch,
         .wait = cuda_wait,
+        .start_backups = cuda_backups_launch,
         .allocate = cuda_allocate,
         .fill = cuda_fill,
         .copy = cuda_copy,

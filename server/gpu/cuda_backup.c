@@ -160,13 +160,19 @@ static void launch(struct cuda_backup *backup)
         end_copy(backup, false);
 }
 
+void cuda_backups_note_wait(struct gpu *gpu)
+{
+    struct cuda_backup *backup;
+    LIST_FOREACH (backup, &gpu->cuda->queued_backups, link)
+        backup->is_from_complete = true;
+}
+
 void cuda_backups_launch(struct gpu *gpu)
 {
     for (struct cuda_backup *backup = LIST_FIRST(&gpu->cuda->queued_backups), *next; backup;
          backup = next) {
         next = LIST_NEXT(backup, link);
-        backup->is_from_complete = true;
-        if (backup->has_tried_pinning)
+        if (backup->is_from_complete && backup->has_tried_pinning)
             launch(backup);
     }
 }

@@ -30,5 +30,8 @@ enum backup_state cuda_backup_poll(struct cuda_backup *backup, bool waits);
 /* The bytes, once it is done. */
 const uint8_t *cuda_backup_data(const struct cuda_backup *backup);
 
-/* For the end of a wait: starts the copies whose sources are now complete. */
+/* For the end of a wait: the sources of the queued copies are now complete. */
+void cuda_backups_note_wait(struct gpu *gpu);
+
+/* Starts those copies. */
 void cuda_backups_launch(struct gpu *gpu);

@@ -21,6 +21,7 @@ struct backend_ops {
                    int height, struct error *error);
     /* NULL where all work is done at once. */
     bool (*wait)(struct gpu *gpu, enum haste haste, struct error *error);
+    void (*start_backups)(struct gpu *gpu);
     /* A blob from here is only ever released on the render thread, or after a read(). */
     struct blob *(*allocate)(struct gpu *gpu, size_t size, enum placement placement,
                              struct error *error);

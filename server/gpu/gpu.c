@@ -131,7 +131,15 @@ bool gpu_launch(struct gpu *gpu, const struct kernel *kernel, const void *argume
 
 bool gpu_wait(struct gpu *gpu, struct error *error)
 {
-    return gpu_wait_with(gpu, HASTE_FULL, error);
+    bool ok = gpu_wait_with(gpu, HASTE_FULL, error);
+    gpu_start_backups(gpu);
+    return ok;
+}
+
+void gpu_start_backups(struct gpu *gpu)
+{
+    if (gpu->ops->start_backups)
+        gpu->ops->start_backups(gpu);
 }
 
 bool gpu_wait_with(struct gpu *gpu, enum haste haste, struct error *error)

@@ -72,7 +72,10 @@ bool gpu_wait(struct gpu *gpu, struct error *error);
 /* With no haste a wait ends about 0.1 ms later, and leaves the core to others meanwhile. */
 enum haste { HASTE_NONE, HASTE_FULL };
 
+/* A wait in two halves. Starting the copies that take stored frames off the card costs the host a
+ * tenth of a millisecond, so a frame is sent between the two. */
 bool gpu_wait_with(struct gpu *gpu, enum haste haste, struct error *error);
+void gpu_start_backups(struct gpu *gpu);
 
 /* Waits for GL's work, which gpu_wait() covers only once a kernel or a copy has used its result. */
 void gpu_finish_gl(struct gpu *gpu);

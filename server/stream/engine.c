@@ -151,6 +151,7 @@ static int64_t render_streams(struct engine *engine, struct batch *batch, enum h
     journal_acquit();
     for (int i = 0; i < batch->count; i++)
         stream_end_turn(batch->streams[i], ok ? NULL : &error);
+    gpu_start_backups(engine->host.gpu);
     note_turn(engine, 0);
     return next;
 }

@@ -180,7 +180,9 @@ def test_ctrl_c_ends_the_wait_for_a_server(spawn, tmp_path):
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
         listener.bind(str(tmp_path / "busy"))
         listener.listen()
-        program = spawn('farglass.Stream("x")', FARGLASS_SOCKET=str(tmp_path / "busy"))
+        # A test run in the background inherits a SIGINT that is ignored.
+        script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        program = spawn(script + 'farglass.Stream("x")', FARGLASS_SOCKET=str(tmp_path / "busy"))
         with listener.accept()[0] as peer, contextlib.suppress(ConnectionError):
             program.send_signal(signal.SIGINT)
             for _ in range(300):  # a server that is busy is waited for a whole minute

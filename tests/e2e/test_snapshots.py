@@ -129,7 +129,7 @@ def test_a_snapshot_that_nobody_waits_for_is_not_finished(start, begin, eventual
 
 async def test_a_crowd_of_huge_snapshots_stalls_no_stream(serve, tmp_path):
     (tmp_path / "clock.frag").write_text(CLOCK)
-    server = serve("clock.frag", "--view-token", "guest", "--hang-timeout", "8")
+    server = serve("clock.frag", "--view-token", "guest")
     server.json("api/streams/s/frame", npy(np.arange(8192, dtype="u2")[:, None].repeat(8192, 1)))
     with ThreadPoolExecutor(40) as pool:
         async with connect(server, "clock") as viewer:
