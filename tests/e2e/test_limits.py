@@ -78,14 +78,15 @@ def test_pixels_streams_and_passes(start, farglass):
     assert result.returncode == 1 and "--max-passes" in result.stderr
 
 
-async def test_running_out_of_memory_fails_one_stream(start):
+async def test_running_out_of_memory_fails_one_stream(start, eventually):
     server = start("--max-gpu-memory", "100M", "--history-memory", "8M")
     async with connect(server, "level") as greedy, connect(server, "clock") as healthy:
         await greedy.set({"view.size": [8000, 8000]})
         assert "--max-gpu-memory" in (await greedy.message("error"))["message"]
         await healthy.frame_of((await healthy.set({}))["revision"])
         await greedy.frame_of((await greedy.set({"view.size": [64, 64]}))["revision"])
-    assert [stream["error"] for stream in server.json("api/streams")] == [None, None]
+        # The frame leaves just before its success is noted.
+        eventually(lambda: [s["error"] for s in server.json("api/streams")] == [None, None])
 
 
 async def test_strangers_cannot_use_up_the_places_and_time_out(start):

@@ -65,8 +65,13 @@ export class Navigator {
     const { left, right, top, bottom } = this.box;
     if (point.x < left || point.x >= right || point.y < top || point.y >= bottom) return false;
     const { x, y } = this.locate(point) ?? { x: -1, y: -1 };
-    const { width = 0, height = 0 } = this.#session.stats.data ?? {};
+    const { width, height } = this.dataSize;
     return x >= 0 && x < width && y >= 0 && y < height;
+  }
+
+  /** The first picture can come before the stats. The server keeps a program's pointer inside. */
+  get dataSize() {
+    return this.#session.stats.data ?? { width: Infinity, height: Infinity };
   }
 
   /**

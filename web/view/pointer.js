@@ -68,7 +68,7 @@ export class Press {
    */
   #valuesAt(point, isPressed) {
     const { x, y } = this.#navigator.locate(point) ?? { x: 0, y: 0 };
-    const { width = 0, height = 0 } = this.#session.stats.data ?? {};
+    const { width, height } = this.#navigator.dataSize;
     const inside = [clamp(x, 0, width * JUST_INSIDE), clamp(y, 0, height * JUST_INSIDE)];
     return { "input.pointer": inside, "input.pressed": isPressed };
   }
