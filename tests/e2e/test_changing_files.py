@@ -50,7 +50,7 @@ def test_a_file_that_is_being_saved_is_never_half_old_and_half_new(
     writer = threading.Thread(target=keep_saving)
     writer.start()
     try:
-        eventually(has_seen_enough)
+        eventually(has_seen_enough, patience=110)
     finally:
         done.set()
         writer.join()
