@@ -5,6 +5,7 @@ import { icon, iconButton } from "./kit/icons.js";
 import { panel } from "./panel/panel.js";
 import { details } from "./shell/details.js";
 import { addPopover } from "./shell/dialogs.js";
+import { divider } from "./shell/divider.js";
 import { openGallery } from "./shell/gallery.js";
 import { recordButton } from "./shell/recording.js";
 import { share } from "./shell/share.js";
@@ -15,7 +16,7 @@ import { status } from "./shell/status.js";
 import { transport } from "./shell/transport.js";
 import { restoreWindow, toggleFullScreen, togglePanel, toggleTheme } from "./shell/window.js";
 
-const stage = new Stage(byId("stage"), followSelection);
+const stage = new Stage(byId("stage"));
 const streamName = h("span", {}, "Streams");
 let selection = new AbortController();
 
@@ -66,6 +67,8 @@ function buildToolbar() {
 }
 
 buildToolbar();
+byId("charts").before(divider(byId("charts")));
+stage.addEventListener("change", followSelection);
 restoreWindow();
 listenForShortcuts(stage);
 stage.followAddress();

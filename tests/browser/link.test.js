@@ -128,7 +128,7 @@ for (const size of ["640x360", "333x77"]) {
         assert.notDeepEqual(await colours(page, [[0.5, 0.99]]), [before]),
       );
       await seesBars(page);
-      const coded = () => page.locator("canvas").evaluate(({ width, height }) => [width, height]);
+      const coded = () => page.locator(".picture").evaluate(({ width, height }) => [width, height]);
       await eventually(async () => assert.equal((await coded()).join("x"), size));
     }
     assert.doesNotMatch(await page.locator("#status").innerText(), /No video/);

@@ -44,7 +44,7 @@ test("the gallery opens one stream, or tiles several", async (t) => {
   await seesColour(page, flatColour(1), { index: 1 });
   assert.equal(await page.evaluate(() => location.search), "?stream=one,two");
 
-  await page.locator("canvas").first().click();
+  await page.locator(".picture").first().click();
   await slide(slider(page, "Level"), 0.6);
   await holds(server, "one", { level: 0.6 });
   await holds(server, "two", { level: 1 });
@@ -129,7 +129,7 @@ test("a Shadertoy shader gets the mouse and the keyboard", async (t) => {
   await page.keyboard.press("Escape");
 
   await t.test("and loses a key that is held when the page reloads", async () => {
-    await page.locator("canvas").click();
+    await page.locator(".picture").click();
     await page.keyboard.down("g");
     await seesColour(page, [128, 128, 255]);
     await page.reload();

@@ -202,7 +202,7 @@ export function colours(page, points, index = 0) {
       ...context.getImageData(x * canvas.width, y * canvas.height, 1, 1).data.slice(0, 3),
     ]);
   };
-  return page.locator("canvas").nth(index).evaluate(read, points);
+  return page.locator(".picture").nth(index).evaluate(read, points);
 }
 
 export function seesColour(page, colour, { at = [0.5, 0.5], index = 0, tolerance = 3 } = {}) {
@@ -226,11 +226,11 @@ export function holds(server, name, expected, tolerance) {
 /** Waits until the picture has the canvas's device pixels, and returns the canvas's box. */
 export async function fitted(page) {
   await page.waitForFunction(() => {
-    const canvas = document.querySelector("canvas");
+    const canvas = document.querySelector(".picture");
     const wanted = [canvas?.clientWidth, canvas?.clientHeight].map((n) => n * devicePixelRatio);
     return canvas?.width === wanted[0] && canvas.height === wanted[1];
   });
-  const box = await page.locator("canvas").first().boundingBox();
+  const box = await page.locator(".picture").first().boundingBox();
   return { ...box, width: Math.round(box.width), height: Math.round(box.height) };
 }
 

@@ -59,7 +59,7 @@ test("plain HTTP gets video, at any size, and is exact at rest", async (t) => {
     await seesText(page, "#status .codec", /H\.264/);
     await seesColour(page, [255 * level, 102, 204], { tolerance: 4 });
     await seesMovement(page);
-    const coded = () => page.locator("canvas").evaluate(({ width, height }) => [width, height]);
+    const coded = () => page.locator(".picture").evaluate(({ width, height }) => [width, height]);
     await eventually(async () => assert.deepEqual(await coded(), size));
   }
   await server.params("moving", { level: 0.6, "time.paused": true });

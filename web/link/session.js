@@ -33,6 +33,7 @@ export class Session {
   wantedSize = () => undefined;
 
   #events = new EventTarget();
+  #messages = new EventTarget();
   #connection;
   #overdue = new Overdue();
   /** @type {Values} */
@@ -157,16 +158,37 @@ export class Session {
   }
 
   /**
+   * @param {object} message
+   * @returns {Promise<Message | undefined>} Its answer or error, or nothing if the link fails first.
+   */
+  request(message) {
+    return new Promise((resolve) => this.#connection.request(message, resolve));
+  }
+
+  /** @param {object} message One that has no answer. */
+  send(message) {
+    this.#connection.send(message);
+  }
+
+  /**
+   * Calls `heard` with each message of that type which is not the answer to a request.
+   * @param {string} type
+   * @param {(message: any) => void} heard
+   * @param {AbortSignal} [signal]
+   */
+  listen(type, heard, signal) {
+    const pass = (/** @type {Event} */ event) => heard(/** @type {CustomEvent} */ (event).detail);
+    this.#messages.addEventListener(type, pass, { signal });
+  }
+
+  /**
    * @param {number} x
    * @param {number} y
    * @returns {Promise<Probe | undefined>}
    */
-  probe(x, y) {
-    return new Promise((resolve) => {
-      this.#connection.request({ type: "probe", x, y }, (answer) => {
-        resolve(answer?.type === "probe" ? answer : undefined);
-      });
-    });
+  async probe(x, y) {
+    const answer = await this.request({ type: "probe", x, y });
+    return answer?.type === "probe" ? answer : undefined;
   }
 
   /** @param {Partial<Session["pinned"]>} choice */
@@ -235,6 +257,7 @@ export class Session {
     } else if (message.type === "error") {
       this.#fail(message.message);
     }
+    this.#messages.dispatchEvent(new CustomEvent(message.type, { detail: message }));
   }
 
   /** @param {Drawn} frame */

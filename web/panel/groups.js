@@ -16,6 +16,7 @@ export const TITLES = new Map([
   ["data", "Data"],
   ["channels", "Channels"],
   ["display", "Display"],
+  ["overlays", "Overlays"],
   ["camera", "Camera"],
   ["view", "View"],
   ["time", "Time"],
@@ -32,6 +33,7 @@ const CHANNEL = /^channel(\d)\.(range|color|visible|auto)$/;
 /** @param {Param} param */
 function groupOf({ name }) {
   if (name === "data.missing") return "display";
+  if (/^(labels|boxes|marks|caption)\./.test(name)) return "overlays";
   if (AXIS.test(name) || /^(view\.plane$|yuv\.)/.test(name)) return "data";
   return CHANNEL.test(name) ? "channels" : (name.match(/^[^.]+(?=\.)/)?.[0] ?? "");
 }

@@ -18,26 +18,23 @@ const ABSENCES = {
     waiting("No streams yet", "The first one shows here as soon as a program publishes it."),
 };
 
-export class Stage {
+/** It sends a "change" event when the streams on show or the selection change. */
+export class Stage extends EventTarget {
   /** @type {View | undefined} */
   selected;
   /** @type {Map<string, View>} */
   #views = new Map();
   #element;
-  #changed;
   #veil = h("div", { class: "veil", role: "status" });
   #explain = refiller(this.#veil, (/** @type {keyof ABSENCES | false} */ why) => [
     why && ABSENCES[why](),
   ]);
   #poll = 0;
 
-  /**
-   * @param {HTMLElement} element
-   * @param {() => void} changed Called when the streams on show or the selection change.
-   */
-  constructor(element, changed) {
+  /** @param {HTMLElement} element */
+  constructor(element) {
+    super();
     this.#element = element;
-    this.#changed = changed;
     element.append(this.#veil);
     new ResizeObserver(() => this.#arrange()).observe(element);
     addEventListener("popstate", () => this.followAddress());
@@ -47,8 +44,12 @@ export class Stage {
     return [...this.#views.keys()];
   }
 
+  get views() {
+    return [...this.#views.values()];
+  }
+
   get sessions() {
-    return [...this.#views.values()].map(({ session }) => session);
+    return this.views.map(({ session }) => session);
   }
 
   /** Shows the streams that the address names, or else the server's first. */
@@ -106,7 +107,7 @@ export class Stage {
   #select(selected) {
     this.selected = selected;
     for (const view of this.#views.values()) view.element.ariaCurrent = String(view === selected);
-    this.#changed();
+    this.dispatchEvent(new Event("change"));
   }
 
   /** Picks the number of columns that leaves most room for pictures of 3 by 2. */

@@ -1,4 +1,7 @@
-/** @file Reads drags, pinches, the wheel and the arrow keys on a picture. */
+/**
+ * @file Reads drags, pinches, the wheel and the arrow keys on a picture. A tool that wants an event
+ * for itself listens in the capture phase, and prevents its default.
+ */
 
 import { Press } from "./pointer.js";
 
@@ -32,6 +35,7 @@ function followDrags(canvas, session, navigator) {
   let press;
 
   canvas.addEventListener("pointerdown", (event) => {
+    if (event.defaultPrevented) return;
     canvas.setPointerCapture(event.pointerId);
     press?.cancel();
     pointers.set(event.pointerId, pointOf(event));
@@ -73,6 +77,7 @@ export function followGestures(canvas, session, navigator) {
   followDrags(canvas, session, navigator);
 
   const wheel = (/** @type {WheelEvent} */ event) => {
+    if (event.defaultPrevented) return;
     // In a notebook the wheel scrolls past the picture, until it is clicked.
     if (navigator.drag === "none" || (parent !== window && !document.hasFocus())) return;
     event.preventDefault();
@@ -84,8 +89,8 @@ export function followGestures(canvas, session, navigator) {
   canvas.addEventListener("contextmenu", (event) => {
     if (navigator.drag !== "none") event.preventDefault();
   });
-  canvas.addEventListener("dblclick", () => {
-    if (navigator.drag !== "point") navigator.reset();
+  canvas.addEventListener("dblclick", (event) => {
+    if (!event.defaultPrevented && navigator.drag !== "point") navigator.reset();
   });
   canvas.addEventListener("keydown", (event) => {
     const [dx, dy] = ARROWS[event.key]?.map((sign) => sign * ARROW_PIXELS) ?? [];

@@ -23,6 +23,7 @@ export class View {
   constructor(name, dismissed) {
     const { signal } = this.#life;
     const canvas = h("canvas", {
+      class: "picture",
       width: 1,
       height: 1,
       tabindex: 0,
@@ -30,6 +31,7 @@ export class View {
       "aria-roledescription": "live picture",
       "aria-describedby": "picture-help",
     });
+    this.canvas = canvas;
     this.session = new Session(name, canvas);
     this.navigator = new Navigator(this.session, canvas);
     this.fit = new Fit(this.session, canvas, signal);
@@ -84,7 +86,7 @@ export class View {
       isOnScreen = entries[entries.length - 1].isIntersecting;
       update();
     });
-    observer.observe(this.element);
+    observer.observe(document.body); // a view is out of sight while its curves take its room
     signal.addEventListener("abort", () => observer.disconnect());
     document.addEventListener("visibilitychange", update, { signal });
     update();
