@@ -30,9 +30,9 @@ struct frame *frame_copy(const struct frame *frame)
 
 static bool replaces(const struct item *item, const struct item *old)
 {
-    if (!role_is_layer(item->role))
+    if (!item_role_is_layer(item->role))
         return old->role == item->role;
-    return role_is_layer(old->role) && strcmp(old->name, item->name) == 0;
+    return item_role_is_layer(old->role) && strcmp(old->name, item->name) == 0;
 }
 
 void frame_add(struct frame *frame, struct item *item)
@@ -49,12 +49,12 @@ void frame_add(struct frame *frame, struct item *item)
 
 void frame_add_array(struct frame *frame, const char *name, struct array *array)
 {
-    frame_add(frame, item_from_array(name, ROLE_PICTURE, array));
+    frame_add(frame, item_from_array(name, ITEM_PICTURE, array));
 }
 
 void frame_add_geometry(struct frame *frame, const char *name, struct geometry *geometry)
 {
-    enum role role = geometry_triangle_count(geometry) > 0 ? ROLE_MESH : ROLE_POINTS;
+    enum item_role role = geometry_triangle_count(geometry) > 0 ? ITEM_MESH : ITEM_POINTS;
     frame_add(frame, item_from_geometry(name, role, geometry));
 }
 
@@ -69,7 +69,7 @@ void frame_remove(struct frame *frame, const struct item *item)
         }
 }
 
-const struct item *frame_find_role(const struct frame *frame, enum role role)
+const struct item *frame_find_role(const struct frame *frame, enum item_role role)
 {
     for (int i = 0; frame && i < frame->count; i++)
         if (frame->items[i]->role == role)
@@ -80,7 +80,7 @@ const struct item *frame_find_role(const struct frame *frame, enum role role)
 const struct item *frame_find_layer(const struct frame *frame, const char *name)
 {
     for (int i = 0; frame && i < frame->count; i++)
-        if (role_is_layer(frame->items[i]->role) && strcmp(frame->items[i]->name, name) == 0)
+        if (item_role_is_layer(frame->items[i]->role) && strcmp(frame->items[i]->name, name) == 0)
             return frame->items[i];
     return NULL;
 }
@@ -88,7 +88,7 @@ const struct item *frame_find_layer(const struct frame *frame, const char *name)
 const struct item *frame_find(const struct frame *frame, enum data_kind kind)
 {
     if (kind != DATA_GEOMETRY)
-        return kind == DATA_ARRAY ? frame_find_role(frame, ROLE_PICTURE) : NULL;
+        return kind == DATA_ARRAY ? frame_find_role(frame, ITEM_PICTURE) : NULL;
     for (int i = 0; frame && i < frame->count; i++)
         if (frame->items[i]->geometry)
             return frame->items[i];

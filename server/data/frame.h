@@ -38,7 +38,7 @@ void frame_add_geometry(struct frame *frame, const char *name, struct geometry *
 void frame_remove(struct frame *frame, const struct item *item);
 
 /* Each gives NULL if there is none, or if `frame` is NULL. */
-const struct item *frame_find_role(const struct frame *frame, enum role role); /* the first */
+const struct item *frame_find_role(const struct frame *frame, enum item_role role); /* the first */
 const struct item *frame_find_layer(const struct frame *frame, const char *name);
 /* The picture for DATA_ARRAY, and the first geometry for DATA_GEOMETRY. */
 const struct item *frame_find(const struct frame *frame, enum data_kind kind);

@@ -5,36 +5,36 @@
 #include "base/memory.h"
 #include "data/geometry_parts.h"
 
-static const char *const role_names[ROLE_COUNT] = {
-    [ROLE_PICTURE] = "picture", [ROLE_DEPTH] = "depth", [ROLE_LABELS] = "labels",
-    [ROLE_BOXES] = "boxes",     [ROLE_MARKS] = "marks", [ROLE_POINTS] = "points",
-    [ROLE_MESH] = "mesh",       [ROLE_LINES] = "lines", [ROLE_VOLUME] = "volume",
+static const char *const role_names[ITEM_ROLE_COUNT] = {
+    [ITEM_PICTURE] = "picture", [ITEM_DEPTH] = "depth", [ITEM_LABELS] = "labels",
+    [ITEM_BOXES] = "boxes",     [ITEM_MARKS] = "marks", [ITEM_POINTS] = "points",
+    [ITEM_MESH] = "mesh",       [ITEM_LINES] = "lines", [ITEM_VOLUME] = "volume",
 };
 
-const char *role_name(enum role role)
+const char *item_role_name(enum item_role role)
 {
     return role_names[role];
 }
 
-bool role_from_name(const char *name, enum role *role)
+bool item_role_from_name(const char *name, enum item_role *role)
 {
-    for (*role = 0; *role < ROLE_COUNT; ++*role)
+    for (*role = 0; *role < ITEM_ROLE_COUNT; ++*role)
         if (strcmp(name, role_names[*role]) == 0)
             return true;
     return false;
 }
 
-bool role_is_layer(enum role role)
+bool item_role_is_layer(enum item_role role)
 {
-    return role >= ROLE_POINTS;
+    return role >= ITEM_POINTS;
 }
 
-bool role_has_geometry(enum role role)
+bool item_role_has_geometry(enum item_role role)
 {
-    return role_is_layer(role) && role != ROLE_VOLUME;
+    return item_role_is_layer(role) && role != ITEM_VOLUME;
 }
 
-static struct item *create(const char *name, enum role role)
+static struct item *create(const char *name, enum item_role role)
 {
     static atomic_uint_fast64_t last_version;
     struct item *item = NEW(struct item);
@@ -43,7 +43,7 @@ static struct item *create(const char *name, enum role role)
     return item;
 }
 
-struct item *item_from_array(const char *name, enum role role, struct array *array)
+struct item *item_from_array(const char *name, enum item_role role, struct array *array)
 {
     struct item *item = create(name, role);
     item->array = NEW(struct array);
@@ -52,7 +52,7 @@ struct item *item_from_array(const char *name, enum role role, struct array *arr
     return item;
 }
 
-struct item *item_from_geometry(const char *name, enum role role, struct geometry *geometry)
+struct item *item_from_geometry(const char *name, enum item_role role, struct geometry *geometry)
 {
     struct item *item = create(name, role);
     item->geometry = geometry;
@@ -112,10 +112,10 @@ struct parts item_parts(const struct item *item)
     return parts;
 }
 
-struct item *item_assemble(const char *name, enum role role, const struct parts *parts,
+struct item *item_assemble(const char *name, enum item_role role, const struct parts *parts,
                            struct error *error)
 {
-    if (role_has_geometry(role)) {
+    if (item_role_has_geometry(role)) {
         struct geometry *geometry = geometry_assemble(parts, error);
         return geometry ? item_from_geometry(name, role, geometry) : NULL;
     }

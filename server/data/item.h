@@ -13,30 +13,30 @@
 
 struct geometry;
 
-enum role {
+enum item_role {
     /* A frame has at most one of each of these. Each is an array. */
-    ROLE_PICTURE,
-    ROLE_DEPTH,
-    ROLE_LABELS,
-    ROLE_BOXES,
-    ROLE_MARKS,
+    ITEM_PICTURE,
+    ITEM_DEPTH,
+    ITEM_LABELS,
+    ITEM_BOXES,
+    ITEM_MARKS,
     /* Layers, of which a frame may have many. A volume is an array, and the others are geometry. */
-    ROLE_POINTS,
-    ROLE_MESH,
-    ROLE_LINES,
-    ROLE_VOLUME,
-    ROLE_COUNT
+    ITEM_POINTS,
+    ITEM_MESH,
+    ITEM_LINES,
+    ITEM_VOLUME,
+    ITEM_ROLE_COUNT
 };
 
 /* The role's name in lower case, such as "labels". */
-const char *role_name(enum role role);
-bool role_from_name(const char *name, enum role *role);
-bool role_is_layer(enum role role);
-bool role_has_geometry(enum role role);
+const char *item_role_name(enum item_role role);
+bool item_role_from_name(const char *name, enum item_role *role);
+bool item_role_is_layer(enum item_role role);
+bool item_role_has_geometry(enum item_role role);
 
 struct item {
     char name[NAME_SIZE];
-    enum role role;
+    enum item_role role;
     uint64_t version;          /* unique in the process: a key for caches */
     struct array *array;       /* NULL if it is geometry */
     struct geometry *geometry; /* NULL if it is an array */
@@ -48,8 +48,8 @@ struct item {
 };
 
 /* Each takes over the caller's reference. `*array` is left zeroed. */
-struct item *item_from_array(const char *name, enum role role, struct array *array);
-struct item *item_from_geometry(const char *name, enum role role, struct geometry *geometry);
+struct item *item_from_array(const char *name, enum item_role role, struct array *array);
+struct item *item_from_geometry(const char *name, enum item_role role, struct geometry *geometry);
 
 /* Both accept NULL. */
 struct item *item_ref(const struct item *item);
@@ -79,7 +79,7 @@ const struct array *parts_find(const struct parts *parts, const char *name);
 void parts_release(struct parts *parts);
 
 /* Checks the parts, which may come from a file. It takes references of its own. */
-struct item *item_assemble(const char *name, enum role role, const struct parts *parts,
+struct item *item_assemble(const char *name, enum item_role role, const struct parts *parts,
                            struct error *error);
 
 /* The same item with the same versions, whose arrays are those of `parts`. These are what
