@@ -31,12 +31,12 @@ static void take_frame(const uint8_t *data)
     struct frame *frame = published_frame_open(&wire, memory, place, 0, &error);
     if (!frame) {
         fuzz_check_error(&error);
-    } else if (frame->items->kind == DATA_ARRAY) {
-        read_corners(frame->items->array);
+    } else if (frame->items[0]->array) {
+        read_corners(frame->items[0]->array);
     } else {
-        read_corners(&frame->items->geometry->positions);
-        read_corners(geometry_attribute(frame->items->geometry, ATTRIBUTE_COLOUR));
-        read_corners(geometry_attribute(frame->items->geometry, ATTRIBUTE_VALUE));
+        read_corners(&frame->items[0]->geometry->positions);
+        read_corners(geometry_attribute(frame->items[0]->geometry, ATTRIBUTE_COLOUR));
+        read_corners(geometry_attribute(frame->items[0]->geometry, ATTRIBUTE_VALUE));
     }
     frame_unref(frame);
     blob_unref(memory);
