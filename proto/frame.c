@@ -43,6 +43,15 @@ void frame_write_part(uint8_t to[FRAME_PART_HEADER_SIZE], const struct frame_par
     put(&to, part->length, 4);
 }
 
+void frame_write_annotation(uint8_t to[FRAME_ANNOTATION_HEADER_SIZE],
+                            const struct frame_annotation *annotation)
+{
+    put(&to, annotation->size, 4);
+    put(&to, annotation->offset, 4);
+    put(&to, annotation->length, 4);
+    put(&to, annotation->name_length, 1);
+}
+
 const uint8_t *frame_read_part(const uint8_t *from, struct frame_part *part)
 {
     part->x = get(&from, 2);

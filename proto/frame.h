@@ -5,13 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { FRAME_HEADER_SIZE = 44, FRAME_PART_HEADER_SIZE = 12 };
+enum { FRAME_HEADER_SIZE = 44, FRAME_PART_HEADER_SIZE = 12, FRAME_ANNOTATION_HEADER_SIZE = 13 };
 
 enum frame_codec { FRAME_JPEG = 1, FRAME_PNG = 2, FRAME_H264 = 3 };
 
 enum frame_flag {
-    FRAME_IS_WHOLE = 1,    /* needs no earlier frame */
-    FRAME_IS_LOSSLESS = 2, /* once it is drawn, the whole picture is exact */
+    FRAME_IS_WHOLE = 1,        /* needs no earlier frame */
+    FRAME_IS_LOSSLESS = 2,     /* once it is drawn, the whole picture is exact */
+    FRAME_HAS_ANNOTATIONS = 4, /* they follow the last part */
 };
 
 struct frame_header {
@@ -29,8 +30,16 @@ struct frame_part {
     uint32_t length;
 };
 
+/* The name follows it, and then `length` bytes of a JSON value that has `size` in all. */
+struct frame_annotation {
+    uint32_t size, offset, length;
+    uint8_t name_length;
+};
+
 void frame_write_header(uint8_t to[FRAME_HEADER_SIZE], const struct frame_header *header);
 void frame_write_part(uint8_t to[FRAME_PART_HEADER_SIZE], const struct frame_part *part);
+void frame_write_annotation(uint8_t to[FRAME_ANNOTATION_HEADER_SIZE],
+                            const struct frame_annotation *annotation);
 
 /* Checks a whole message: its codec is known, and every part is complete and inside the picture.
  * Returns where the first part starts, or NULL. */

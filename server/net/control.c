@@ -70,10 +70,12 @@ static enum frame_codec find_codec(const json_t *name)
 static bool read_hello(const json_t *message, struct control *control, struct error *error)
 {
     const json_t *names = json_object_get(message, "codecs");
-    control->codecs = 0;
+    unsigned codecs = 0;
     for (size_t i = 0; i < json_array_size(names); i++)
-        control->codecs |= CODEC_BIT(find_codec(json_array_get(names, i))) & ~CODEC_BIT(0);
-    return control->codecs ||
+        codecs |= CODEC_BIT(find_codec(json_array_get(names, i))) & ~CODEC_BIT(0);
+    control->abilities =
+        (struct viewer_abilities){codecs, json_is_true(json_object_get(message, "annotations"))};
+    return codecs ||
            FAIL(error, ERROR_BAD_REQUEST, "\"codecs\" must list one or more of jpeg, png and h264");
 }
 

@@ -21,7 +21,7 @@ struct control {
     enum control_type type;
     int64_t id; /* or NO_ID */
     union {
-        unsigned codecs;
+        struct viewer_abilities abilities;
         const json_t *params; /* part of the message */
         uint32_t frame;
         struct {

@@ -78,7 +78,7 @@ void serve_mjpeg(struct exchange *exchange)
     mjpeg->viewer = viewer_open(stream_delivery(exchange->stream), &options);
     exchange->refill = refill;
     exchange->on_close = close_mjpeg;
-    viewer_start(mjpeg->viewer, CODEC_BIT(FRAME_JPEG));
+    viewer_start(mjpeg->viewer, (struct viewer_abilities){CODEC_BIT(FRAME_JPEG)});
     lws_sul_schedule(lws_get_context(connection->wsi), 0, &mjpeg->timer, repeat,
                      FIRST_PICTURE_TIME);
     socket_group_recount(exchange->server, exchange->stream);

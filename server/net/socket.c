@@ -165,6 +165,20 @@ static void queue_padding(struct send_queue *queue, size_t size)
     free(noise);
 }
 
+static void queue_annotation(struct send_queue *queue, const struct annotation_piece *piece)
+{
+    size_t name_length = strlen(piece->name), size = FRAME_ANNOTATION_HEADER_SIZE + name_length;
+    uint8_t *bytes = memory_zeroed(1, size + 1);
+    struct blob *header = blob_wrap(bytes, size, free, bytes);
+    frame_write_annotation(bytes, &(struct frame_annotation){piece->json->size, piece->offset,
+                                                             piece->length, name_length});
+    memcpy(bytes + FRAME_ANNOTATION_HEADER_SIZE, piece->name, name_length + 1);
+    send_queue_add(queue, header);
+    if (piece->length > 0)
+        send_queue_add_range(queue, piece->json, piece->offset, piece->offset + piece->length);
+    blob_unref(header);
+}
+
 static void queue_frame(struct socket *socket)
 {
     struct frame_message *frame = socket->frame;
@@ -185,6 +199,8 @@ static void queue_frame(struct socket *socket)
         send_queue_add_range(queue, headers, at, at + FRAME_PART_HEADER_SIZE);
         send_queue_add(queue, part->file);
     }
+    for (int i = 0; i < frame->annotation_count; i++)
+        queue_annotation(queue, &frame->annotations[i]);
     blob_unref(headers);
     frame_message_free(frame);
 }

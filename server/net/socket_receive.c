@@ -67,7 +67,7 @@ static bool obey(struct socket *socket, const struct control *control, struct er
         return false;
     switch (control->type) {
     case CONTROL_HELLO:
-        viewer_start(socket->viewer, control->codecs);
+        viewer_start(socket->viewer, control->abilities);
         note_progress(socket);
         break;
     case CONTROL_ACK:

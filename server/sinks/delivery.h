@@ -2,13 +2,15 @@
  * viewer.h is the network's. */
 #pragma once
 
+#include "data/annotations.h"
 #include "data/pass.h"
 
 struct picture {
     struct image *image; /* rgba8, whose alpha means nothing */
     uint32_t revision;
-    int64_t rendered_at; /* by clock_wall() */
-    float shown[4];      /* the rectangle of the data: x, y, width, height */
+    int64_t rendered_at;            /* by clock_wall() */
+    float shown[4];                 /* the rectangle of the data: x, y, width, height */
+    struct annotations annotations; /* read by delivery_collect(), so they may follow the wait */
 };
 
 struct delivery;

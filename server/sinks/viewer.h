@@ -7,6 +7,7 @@
 #include "encode/regions.h"
 #include "proto/frame.h"
 #include "sinks/delivery.h"
+#include "sinks/delivery/annotation_sender.h"
 
 /* One binary message of the protocol. Its files are shared with other viewers. */
 struct frame_message {
@@ -14,6 +15,8 @@ struct frame_message {
     size_t size;     /* on the wire */
     bool wants_ping; /* just before it, whose answer goes to viewer_note_echo() */
     size_t padding;  /* bytes that must go just before it, to measure the link */
+    struct annotation_piece annotations[MAX_ANNOTATIONS];
+    int annotation_count;
     struct frame_message_part {
         struct region region;
         struct blob *file;
@@ -49,8 +52,14 @@ struct viewer *viewer_open(struct delivery *delivery, const struct viewer_option
 /* The waker is not called after this. Accepts NULL. */
 void viewer_close(struct viewer *viewer);
 
-/* Forgets what is unacknowledged, and brings a whole picture. `codecs` has a CODEC_BIT of each. */
-void viewer_start(struct viewer *viewer, unsigned codecs);
+/* What a viewer can read. */
+struct viewer_abilities {
+    unsigned codecs; /* a CODEC_BIT of each */
+    bool reads_annotations;
+};
+
+/* Forgets what is unacknowledged, and brings a whole picture. */
+void viewer_start(struct viewer *viewer, struct viewer_abilities abilities);
 
 void viewer_pin(struct viewer *viewer, struct viewer_wish wish);
 void viewer_hide(struct viewer *viewer, bool is_hidden);

@@ -10,7 +10,7 @@ import contextlib
 import io
 import json
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import aiohttp
 import numpy as np
@@ -20,6 +20,7 @@ SUBPROTOCOL = "farglass.v1"
 CODECS = {1: "jpeg", 2: "png", 3: "h264"}
 HEADER = struct.Struct("<HBBIIHHQ4fI")
 PART = struct.Struct("<4HI")
+ANNOTATION = struct.Struct("<3IB")
 PATIENCE = 30  # seconds; only a failing test waits this long
 
 
@@ -45,9 +46,28 @@ class Frame:
     shown: tuple
     parts: list
     size: int  # of the message, in bytes
+    annotations: dict = field(default_factory=dict)  # of the picture, whenever they were sent
+    deferred: list = field(default_factory=list)  # the names of those that are still to come
+    texts: dict = field(default_factory=dict, repr=False)  # what has come of each
 
 
-def parse_frame(message):
+def read_annotations(frame, rest, last):
+    while rest:
+        size, offset, length, name_length = ANNOTATION.unpack_from(rest)
+        start = ANNOTATION.size + name_length
+        name = bytes(rest[ANNOTATION.size : start]).decode()
+        earlier = last.texts[name] if offset else b""
+        assert len(earlier) == offset and offset + length <= size and start + length <= len(rest)
+        frame.texts[name] = text = earlier + rest[start : start + length]
+        if len(text) < size:
+            frame.deferred.append(name)
+        else:
+            frame.annotations[name] = json.loads(text) if length else last.annotations[name]
+        rest = rest[start + length :]
+
+
+def parse_frame(message, last=None):
+    """`last` is the connection's frame before this one."""
     length, codec, flags, number, revision, width, height, at, *shown, count = HEADER.unpack_from(
         message
     )
@@ -56,9 +76,12 @@ def parse_frame(message):
         *place, size = PART.unpack_from(message, offset)
         offset += PART.size + size
         parts.append(Part(*place, memoryview(message)[offset - size : offset]))
-    assert offset == len(message)
+    assert offset < len(message) if flags & 4 else offset == len(message)
     kind = CODECS[codec], bool(flags & 1), bool(flags & 2)
-    return Frame(*kind, number, revision, width, height, at / 1e6, tuple(shown), parts, offset)
+    place = width, height, at / 1e6, tuple(shown)
+    frame = Frame(*kind, number, revision, *place, parts, len(message))
+    read_annotations(frame, memoryview(message)[offset:], last)
+    return frame
 
 
 def draw_frame(picture, frame):
@@ -96,7 +119,7 @@ class Viewer:
         """The next Frame or control message. Raises ConnectionError once the socket has closed."""
         received = await self.socket.receive()
         if received.type == aiohttp.WSMsgType.BINARY:
-            return await self._apply(parse_frame(received.data))
+            return await self._apply(parse_frame(received.data, self.frame))
         if received.type != aiohttp.WSMsgType.TEXT:
             raise ConnectionError(f"closed with code {self.socket.close_code}")
         message = json.loads(received.data)
@@ -183,7 +206,7 @@ class Viewer:
 
 
 @contextlib.asynccontextmanager
-async def connect(server, stream, codecs=("jpeg", "png"), token=None, **options):
+async def connect(server, stream, codecs=("jpeg", "png"), token=None, annotations=True, **options):
     """`server` has a `url` and a `token`. With `codecs=None` no hello is sent, so no frames come.
 
     Other options go to aiohttp's ws_connect().
@@ -195,6 +218,6 @@ async def connect(server, stream, codecs=("jpeg", "png"), token=None, **options)
     async with aiohttp.ClientSession() as session, session.ws_connect(url, **options) as socket:
         viewer = Viewer(socket)
         if codecs:
-            await viewer.send("hello", codecs=list(codecs))
+            await viewer.send("hello", codecs=list(codecs), annotations=annotations)
         assert (await viewer.message())["type"] == "stream"
         yield viewer

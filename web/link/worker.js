@@ -4,6 +4,7 @@
  * {send: message}.
  */
 
+import { AnnotationReader, findChanges } from "./annotations.js";
 import { parseFrame } from "./frame.js";
 import { Painter } from "./painter.js";
 import { MediaSourceVideo, WebCodecsVideo, whyNoWebCodecs } from "./video.js";
@@ -28,6 +29,9 @@ let videoFailures = 0;
 let failuresInARow = 0;
 let retry = 0;
 let bytes = 0;
+const annotationReader = new AnnotationReader();
+/** Those that the page has. @type {import("./annotations.js").Annotations} */
+let reported = {};
 
 /** @param {object} message */
 function send(message) {
@@ -45,8 +49,9 @@ async function greet() {
       : new WebCodecsVideo(videoFailures ? "prefer-software" : "no-preference");
   painter = new Painter(context, openVideo, {
     taken: (frame) => send({ type: "ack", frame: frame.number }),
-    drawn: ({ parts: _, ...frame }, decodeMs) => {
-      report({ drawn: { ...frame, bytes, decodeMs } });
+    drawn: ({ parts: _, annotations, ...frame }, decodeMs) => {
+      report({ drawn: { ...frame, bytes, decodeMs }, changes: findChanges(reported, annotations) });
+      reported = annotations;
       bytes = failuresInARow = 0;
     },
     failed: (frame, error) => {
@@ -59,7 +64,7 @@ async function greet() {
     },
   });
   const video = noVideo || videoFailures >= VIDEO_TRIES ? [] : ["h264"];
-  send({ type: "hello", codecs: ["jpeg", "png", ...video] });
+  send({ type: "hello", codecs: ["jpeg", "png", ...video], annotations: true });
 }
 
 function stopPainting() {
@@ -84,7 +89,8 @@ function receive({ data }) {
   }
   bytes += data.byteLength;
   try {
-    painter?.push(parseFrame(data));
+    const frame = parseFrame(data, annotationReader);
+    painter?.push(frame);
   } catch (error) {
     recover(/** @type {Error} */ (error));
   }

@@ -41,6 +41,7 @@ void delivery_destroy(struct delivery *delivery)
     video_recordings_update_list(delivery, WAIT_FOR_BUSY);
     go_idle(delivery);
     lossless_tiles_free(delivery->lossless);
+    annotations_clear(&delivery->annotations);
     free(delivery->video_jobs);
     pthread_cond_destroy(&delivery->draft_has_ended);
     pthread_mutex_destroy(&delivery->lock);
@@ -104,7 +105,7 @@ void delivery_unlock_for(struct viewer *viewer)
 
 static bool submit_comparison(struct delivery *delivery, struct error *error)
 {
-    struct image *image = delivery->submitted.image;
+    struct image *image = delivery->submitted->image;
     if (!delivery->changes)
         delivery->changes = changes_create(delivery->jpegs.gpu);
     /* Should this round fail, the next must not take its picture for one that it has seen. */
@@ -132,7 +133,7 @@ static void submit_video(struct delivery *delivery)
 bool delivery_submit(struct delivery *delivery, const struct picture *picture, struct error *error)
 {
     int64_t now = delivery->submitted_at = clock_now();
-    delivery->submitted = *picture;
+    delivery->submitted = picture;
     delivery->is_new = !delivery->compared || picture->image->version != delivery->compared;
     bitmap_release(&delivery->pixels);
     jpeg_cache_trim(&delivery->jpegs, now - JPEG_CACHE_LIFE);
@@ -162,7 +163,7 @@ bool delivery_submit(struct delivery *delivery, const struct picture *picture, s
 
 static struct change_map next_change_map(const struct delivery *delivery)
 {
-    const struct picture *picture = &delivery->submitted;
+    const struct picture *picture = delivery->submitted;
     struct change_map map = delivery->map;
     map.stamp.revision = picture->revision;
     map.stamp.rendered_at = picture->rendered_at;
@@ -245,7 +246,7 @@ bool delivery_collect(struct delivery *delivery, struct error *error)
         go_idle(delivery); /* the JPEG cache may be ahead of the change map */
         return false;
     }
-    delivery->compared = delivery->submitted.image->version;
+    delivery->compared = delivery->submitted->image->version;
 
     pthread_mutex_lock(&delivery->lock);
     int64_t now = clock_now();
@@ -253,6 +254,7 @@ bool delivery_collect(struct delivery *delivery, struct error *error)
     if (has_changed)
         note_change(delivery, &map, now);
     delivery->map = map;
+    annotations_update(&delivery->annotations, &delivery->submitted->annotations);
     delivery->counters.jpeg_encodes += encodes;
     if (delivery->is_new)
         timing_add(&delivery->counters.stages[STAGE_ENCODE], now - delivery->submitted_at);

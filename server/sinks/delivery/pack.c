@@ -1,4 +1,5 @@
 /* Puts frames in viewers' outboxes, and keeps track of what each viewer will then show. */
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -51,8 +52,12 @@ static void message_add(struct frame_message *message, const struct tiles *tiles
 
 void frame_message_free(struct frame_message *message)
 {
-    for (uint32_t i = 0; message && i < message->header.part_count; i++)
+    if (!message)
+        return;
+    for (uint32_t i = 0; i < message->header.part_count; i++)
         blob_unref(message->parts[i].file);
+    for (int i = 0; i < message->annotation_count; i++)
+        blob_unref(message->annotations[i].json);
     free(message);
 }
 
@@ -78,6 +83,17 @@ static void mark_tiles(struct viewer *viewer, struct region area, bool is_final)
     }
 }
 
+/* Nearby, the measured rate is mostly that of decoding pictures, which says nothing about text. */
+static void add_annotations(struct viewer *viewer, struct frame_message *message)
+{
+    double rate = flow_is_nearby(&viewer->flow) ? INFINITY : flow_rate(&viewer->flow);
+    int count = annotation_sender_take(&viewer->annotations, rate, message->annotations);
+    message->annotation_count = count;
+    message->header.flags |= count > 0 ? FRAME_HAS_ANNOTATIONS : 0;
+    for (const struct annotation_piece *piece = message->annotations; count-- > 0; piece++)
+        message->size += FRAME_ANNOTATION_HEADER_SIZE + strlen(piece->name) + piece->length;
+}
+
 static void send_message(struct viewer *viewer, struct frame_message *message,
                          const struct stamp *stamp, bool is_final)
 {
@@ -101,6 +117,7 @@ static void send_message(struct viewer *viewer, struct frame_message *message,
     header->revision = stamp->revision;
     header->rendered_at = stamp->rendered_at;
     memcpy(header->shown, stamp->shown, sizeof header->shown);
+    add_annotations(viewer, message);
     viewer->outbox = message;
     viewer->options.waker.wake(viewer->options.waker.context);
 }
@@ -227,7 +244,7 @@ static void pack_refinement(struct viewer *viewer)
     }
 }
 
-static void pack_revision(struct viewer *viewer)
+static void pack_metadata(struct viewer *viewer)
 {
     const struct delivery_canvas *canvas = &viewer->canvas;
     struct tiles none = {.codec = canvas->codec, .grid = grid_whole(canvas->width, canvas->height)};
@@ -239,9 +256,12 @@ void pack_round(struct viewer *viewer, int64_t now)
     const struct plan *plan = &viewer->plan;
     if (!plan->has_room)
         return;
+    /* It has no room again until this round's frame is packed, however long that is encoded. */
+    if (viewer->reads_annotations)
+        annotation_sender_offer(&viewer->annotations, &viewer->delivery->annotations);
     if (!viewer_lacks_pixels(viewer)) {
-        if (viewer_lacks_revision(viewer))
-            pack_revision(viewer);
+        if (viewer_lacks_metadata(viewer))
+            pack_metadata(viewer);
         else if (plan->refinement)
             pack_refinement(viewer);
     } else if (plan->encoding.codec == FRAME_JPEG) {

@@ -34,7 +34,7 @@ static double video_speed(const struct viewer *viewer)
 
 static bool has_fast_video(const struct viewer *viewer, int64_t now)
 {
-    struct shape shape = viewer->delivery->submitted.image->shape;
+    struct shape shape = viewer->delivery->submitted->image->shape;
     return viewer_accepts(viewer, FRAME_H264) && viewer->wish.codec != FRAME_JPEG &&
            now >= viewer->video_retry_at && video_size_fits(shape.width, shape.height) &&
            video_speed(viewer) >= (double)FAST_VIDEO_RATE * shape.width * shape.height;
@@ -58,7 +58,7 @@ static struct encoding choose_encoding(const struct viewer *viewer, int64_t now)
     if (codec == FRAME_PNG)
         return (struct encoding){codec, FULL_SCALE, 100};
 
-    struct shape shape = viewer->delivery->submitted.image->shape;
+    struct shape shape = viewer->delivery->submitted->image->shape;
     bool is_fixed = viewer->wish.quality || viewer->options.wants_whole_files;
     const struct rung *step = is_fixed ? ladder_top() : ladder_step(&viewer->ladder);
     int least = howmany(LEAST_SIDE * FULL_SCALE, MAX(shape.width, shape.height));
@@ -120,7 +120,7 @@ int64_t plan_ready_at(const struct viewer *viewer, int64_t now)
 int64_t plan_due(const struct viewer *viewer, int64_t ready_at)
 {
     if (viewer->delivery->has_skipped || viewer_lacks_pixels(viewer) ||
-        viewer_lacks_revision(viewer))
+        viewer_lacks_metadata(viewer))
         return ready_at;
     return refinement_due(viewer, ready_at);
 }

@@ -63,6 +63,7 @@ struct viewer {
     int64_t opened_at;
 
     unsigned codecs; /* none until it starts */
+    bool reads_annotations;
     struct viewer_wish wish;
     bool is_hidden;
 
@@ -70,6 +71,7 @@ struct viewer {
     struct ladder ladder;
     struct plan plan;
     struct delivery_canvas canvas;
+    struct annotation_sender annotations;
     struct frame_message *outbox;
 
     struct video_sender *sender;
@@ -108,8 +110,8 @@ struct delivery {
     /* The render thread's own. */
     struct jpeg_cache jpegs;
     struct changes *changes;
-    uint64_t compared; /* the version of the image that `map` describes */
-    struct picture submitted;
+    uint64_t compared;               /* the version of the image that `map` describes */
+    const struct picture *submitted; /* during a round */
     int64_t submitted_at;
     bool is_new;                  /* the submitted image has not been compared before */
     int busy_streak;              /* how many pictures in a row have changed in most cells */
@@ -124,6 +126,7 @@ struct delivery {
     LIST_HEAD(, video_recording) new_recordings; /* which it has yet to add */
     int viewer_count, recording_count;
     struct change_map map;
+    struct annotations annotations; /* of the picture that `map` describes */
     int64_t changed_at;
     bool
         has_skipped; /* the last picture came when no viewer had room, so the change map is older */
@@ -156,10 +159,15 @@ static inline bool viewer_lacks_pixels(const struct viewer *viewer)
     return version == 0 || version != viewer->delivery->map.stamp.version;
 }
 
-static inline bool viewer_lacks_revision(const struct viewer *viewer)
+/* Whether it needs a frame even if it has all the pixels. */
+static inline bool viewer_lacks_metadata(const struct viewer *viewer)
 {
+    const struct delivery *delivery = viewer->delivery;
+    if (viewer->reads_annotations &&
+        annotation_sender_lacks(&viewer->annotations, &delivery->annotations))
+        return true;
     return !viewer->options.wants_whole_files &&
-           viewer->canvas.stamp.revision != viewer->delivery->map.stamp.revision;
+           viewer->canvas.stamp.revision != delivery->map.stamp.revision;
 }
 
 static inline bool lossless_is_current(const struct delivery *delivery,

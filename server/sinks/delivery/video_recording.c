@@ -122,7 +122,7 @@ static void fail(struct video_recording *recording, const struct error *error)
 static bool open_encoder(struct video_recording *recording, struct error *error)
 {
     const struct video_recording_options *options = &recording->options;
-    struct shape size = recording->delivery->submitted.image->shape;
+    struct shape size = recording->delivery->submitted->image->shape;
     if (options->width > 0)
         size = (struct shape){options->width, options->height};
     else
@@ -146,7 +146,7 @@ static int64_t interval_of(const struct video_recording *recording)
 static bool add_job(struct video_recording *recording, struct error *error)
 {
     struct delivery *delivery = recording->delivery;
-    struct image *picture = delivery->submitted.image;
+    struct image *picture = delivery->submitted->image;
     if (!recording->encoder && !open_encoder(recording, error))
         return false;
     recording->version = picture->version;
@@ -171,7 +171,7 @@ void video_recordings_add_jobs(struct delivery *delivery)
     struct video_recording *recording;
     LIST_FOREACH (recording, &delivery->recordings, link) {
         pthread_mutex_lock(&delivery->lock);
-        recording->lacks_picture |= recording->version != delivery->submitted.image->version;
+        recording->lacks_picture |= recording->version != delivery->submitted->image->version;
         bool is_due = own_due(recording) <= delivery->submitted_at;
         pthread_mutex_unlock(&delivery->lock);
         struct error error;

@@ -37,7 +37,7 @@ void video_sender_need(struct viewer *viewer, struct encoding encoding)
         LIST_INSERT_HEAD(&delivery->senders, viewer->sender, link);
     }
     struct video_sender *sender = viewer->sender;
-    struct shape shape = delivery->submitted.image->shape;
+    struct shape shape = delivery->submitted->image->shape;
     double pixels =
         scale_side(shape.width, encoding.scale) * scale_side(shape.height, encoding.scale);
     sender->budget = viewer->wish.quality
@@ -52,7 +52,7 @@ void video_sender_need(struct viewer *viewer, struct encoding encoding)
 static bool add_job(struct video_sender *sender, struct error *error)
 {
     struct delivery *delivery = sender->delivery;
-    struct image *picture = jpeg_cache_shrink(&delivery->jpegs, delivery->submitted.image,
+    struct image *picture = jpeg_cache_shrink(&delivery->jpegs, delivery->submitted->image,
                                               sender->encoding.scale, error);
     if (!picture)
         return false;

@@ -47,6 +47,7 @@ void viewer_close(struct viewer *viewer)
     video_sender_release(viewer);
     unlock(viewer);
     frame_message_free(viewer->outbox);
+    annotation_sender_reset(&viewer->annotations);
     free(viewer);
     delivery->waker.wake(delivery->waker.context);
 }
@@ -56,6 +57,7 @@ static void start_afresh(struct viewer *viewer)
 {
     frame_message_free(viewer->outbox);
     viewer->outbox = NULL;
+    annotation_sender_reset(&viewer->annotations);
     viewer->plan = (struct plan){0};
     viewer->canvas.stamp.version = 0;
     viewer->canvas.has_rested = false;
@@ -65,12 +67,13 @@ static void start_afresh(struct viewer *viewer)
         viewer->sender->is_stale = true;
 }
 
-void viewer_start(struct viewer *viewer, unsigned codecs)
+void viewer_start(struct viewer *viewer, struct viewer_abilities abilities)
 {
     lock(viewer);
     /* A client says hello as soon as it learns that it is connected, which takes a round trip. */
     flow_restart(&viewer->flow, clock_now() - viewer->opened_at);
-    viewer->codecs = codecs;
+    viewer->codecs = abilities.codecs;
+    viewer->reads_annotations = abilities.reads_annotations;
     start_afresh(viewer);
     unlock(viewer);
     viewer->delivery->waker.wake(viewer->delivery->waker.context);
