@@ -3,9 +3,9 @@
 #include "kernels/team.h"
 
 enum {
-    CENSUS_SAMPLES = 256, /* one for each of a GPU team's threads */
-    CLASS_SPREAD = 64,    /* classes lie closer together than this */
-    FEW_CLASSES = 10, /* bytes up to this are classes however they lie: as a photo they are black */
+    CENSUS_SAMPLES = 1024,
+    CLASS_SPREAD = 64, /* classes lie closer together than this */
+    FEW_CLASSES = 10,  /* bytes up to this need not be patchy: as a photo they would be black */
 };
 
 INLINE struct ends no_ends(void)
@@ -106,15 +106,44 @@ INLINE void set_range(const struct classes_args *args, float low, float high)
     *args->report = args->memory->range = found;
 }
 
-/* A mask is patchy: nine pixels in ten equal their neighbour. Photos and noise are not. */
+/* How the sampled pixels compare with a neighbour each. */
+struct grain {
+    unsigned changes, single_steps; /* those that differ; those that differ by one level */
+    unsigned lit, lit_changes;      /* those above 0; those of them that differ */
+};
+
+INLINE void grain_add(struct grain *grain, float value, float next, float unit)
+{
+    float step = fabsf(value - next) * unit;
+    if (step > 0)
+        team_increment(&grain->changes);
+    if (step > 0 && step < 1.5f)
+        team_increment(&grain->single_steps);
+    if (value > 0)
+        team_increment(&grain->lit);
+    if (value > 0 && step > 0)
+        team_increment(&grain->lit_changes);
+}
+
+/* A nearly black photo has as few levels as a mask. But it is either speckled with noise, or shaded
+ * one level at a time, while a mask's classes are solid and meet in any order. */
+INLINE bool is_dark_photo(const struct grain *grain, bool is_patchy, float top)
+{
+    bool is_noise = top > 1.5f && grain->lit >= 16 && 2 * grain->lit_changes > grain->lit;
+    bool is_shaded = top > (is_patchy ? FEW_CLASSES : 2) + 0.5f && grain->changes >= 4 &&
+                     4 * grain->single_steps >= 3 * grain->changes;
+    return is_noise || is_shaded;
+}
+
+/* A mask is patchy: nine pixels in ten equal their neighbour. */
 INLINE void census(const struct classes_args *args, int x, int y)
 {
     (void)x, (void)y;
     const struct field *from = &args->from;
     struct shape shape = from->plane.shape;
-    TEAM_SHARED unsigned changes;
+    TEAM_SHARED struct grain grain;
     if (TEAM_MEMBER == 0)
-        changes = 0;
+        grain.changes = grain.single_steps = grain.lit = grain.lit_changes = 0;
     team_sync();
     struct seen seen;
     seen_clear(&seen);
@@ -124,18 +153,19 @@ INLINE void census(const struct classes_args *args, int x, int y)
         float next = survey_load(from, clamp_int(at.x + index % 2, 0, shape.width - 1),
                                  clamp_int(at.y + 1 - index % 2, 0, shape.height - 1))[0];
         seen_add(&seen, 0, value);
-        if (value < next || value > next)
-            team_increment(&changes);
+        grain_add(&grain, value, next, args->unit);
     }
     struct ends ends = seen_gather(&seen);
     if (TEAM_MEMBER != 0)
         return;
-    bool is_bytes = args->unit == 255, is_patchy = 10 * changes <= CENSUS_SAMPLES;
+    bool is_bytes = args->unit == 255, is_patchy = 10 * grain.changes <= CENSUS_SAMPLES;
     float top = ends.high == 1 ? ends.second_high : ends.high;
     float spread = (is_bytes ? top : ends.second_high - ends.second_low) * args->unit;
+    bool has_few_levels =
+        is_patchy ? spread < CLASS_SPREAD - 0.5f : is_bytes && spread < FEW_CLASSES + 0.5f;
     args->memory->is_patchy = is_patchy;
     args->memory->may_be_classes =
-        is_patchy ? spread < CLASS_SPREAD - 0.5f : is_bytes && spread < FEW_CLASSES + 0.5f;
+        has_few_levels && !(is_bytes && is_dark_photo(&grain, is_patchy, spread));
     if (is_bytes)
         set_range(args, 0, 1);
 }

@@ -149,20 +149,6 @@ INLINE struct interval apply_rule(struct interval range, enum range_rule rule, s
     return range;
 }
 
-/* Each end has some play, in which it stays where it was, and beyond that is dragged along. So
- * noise does not move it and drift moves it smoothly. After a real change it starts afresh. */
-INLINE struct interval steady(struct interval last, struct interval found)
-{
-    float percent = 0.01f * found.high - 0.01f * found.low;
-    if (fabsf(last.low - found.low) > 15 * percent || fabsf(last.high - found.high) > 15 * percent)
-        return found;
-    struct interval range = {
-        clamp_float(last.low, found.low - 5 * percent, found.low + 2 * percent),
-        clamp_float(last.high, found.high - 2 * percent, found.high + 5 * percent),
-    };
-    return range;
-}
-
 /* From the terms of an earlier anchor to those of this one. */
 INLINE float rebase(float end, struct anchor old, struct anchor anchor, bool is_log)
 {
@@ -189,7 +175,7 @@ INLINE struct found_range choose_range(const struct range_args *args, struct int
         last.interval.high = rebase(last.interval.high, last.anchor, range.anchor, is_log);
     }
     if (args->continues)
-        range.interval = steady(last.interval, range.interval);
+        range.interval = interval_steady(last.interval, range.interval);
     return range;
 }
 

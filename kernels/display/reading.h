@@ -24,6 +24,20 @@ struct interval {
     float low, high;
 };
 
+/* Each end has some play, in which it stays where it was, and beyond that is dragged along. So
+ * noise does not move it and drift moves it smoothly. After a real change it starts afresh. */
+INLINE struct interval interval_steady(struct interval last, struct interval found)
+{
+    float percent = 0.01f * found.high - 0.01f * found.low;
+    if (fabsf(last.low - found.low) > 15 * percent || fabsf(last.high - found.high) > 15 * percent)
+        return found;
+    struct interval range = {
+        clamp_float(last.low, found.low - 5 * percent, found.low + 2 * percent),
+        clamp_float(last.high, found.high - 2 * percent, found.high + 5 * percent),
+    };
+    return range;
+}
+
 struct limits {
     const struct interval *found; /* by an earlier kernel; if NULL, the others count */
     struct interval given;

@@ -62,6 +62,59 @@ static double dark_photo(int x, int y, UNUSED int channel)
     return floor(x / 16.0 + 4 * samples_noise(x, y, 0));
 }
 
+static int scramble(int x, int y)
+{
+    unsigned bits = (unsigned)x * 73856093u ^ (unsigned)y * 19349663u;
+    return (int)((bits ^ bits >> 13) * 2654435761u >> 16);
+}
+
+static double sensor_noise(int x, int y, UNUSED int channel)
+{
+    return __builtin_popcount(scramble(x, y) & 0x3f);
+}
+
+static double sparse_noise(int x, int y, UNUSED int channel)
+{
+    return MAX(sensor_noise(x, y, 0) - 3, 0);
+}
+
+static double dim_vignette(int x, int y, UNUSED int channel)
+{
+    return floor(fmax(12 - hypot(x - 128, y - 128) / 12, 0));
+}
+
+static double fading_picture(int x, int y, UNUSED int channel)
+{
+    return round(3 + 3 * sin(x / 7.0) * cos(y / 5.0));
+}
+
+static double binary_speckle(int x, int y, UNUSED int channel)
+{
+    return scramble(x, y) % 4 == 0;
+}
+
+static double small_patches(int x, int y, UNUSED int channel)
+{
+    return scramble(x / 4, y / 4) % 7;
+}
+
+static double top_of_range(sample_formula *formula)
+{
+    rig_load_raster(&rig.job.data, RASTER(U8, 256, 256, 1), RIG_PLANAR, formula);
+    rig_show();
+    return rig.range[1];
+}
+
+static void nearly_black_frames_are_not_taken_for_masks(UNUSED void **state)
+{
+    assert_near(top_of_range(sensor_noise), 255, 0);
+    assert_near(top_of_range(sparse_noise), 255, 0);
+    assert_near(top_of_range(dim_vignette), 255, 0);
+    assert_near(top_of_range(fading_picture), 255, 0);
+    assert_near(top_of_range(binary_speckle), 1, 0);
+    assert_near(top_of_range(small_patches), 6, 0);
+}
+
 static void grey_pictures_that_are_no_masks_are_unchanged(UNUSED void **state)
 {
     const double *const drawings[] = {(double[]){0, 255, 255}, (double[]){255, 40, 50},
@@ -232,6 +285,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         RIG_TEST(every_class_of_a_mask_has_its_own_shade),
         RIG_TEST(classes_are_never_outliers),
+        RIG_TEST(nearly_black_frames_are_not_taken_for_masks),
         RIG_TEST(grey_pictures_that_are_no_masks_are_unchanged),
         RIG_TEST(labels_have_distinct_colours_and_are_never_averaged),
         RIG_TEST(the_legend_lists_the_labels_with_their_colours),

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "data/values.h"
+#include "gpu/host_launch.h"
 #include "kernels/slice/arrange.h"
 #include "passes/slicer/projection.h"
 

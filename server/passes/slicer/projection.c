@@ -1,7 +1,7 @@
 #include "passes/slicer/projection.h"
 
 #include "base/memory.h"
-#include "base/workers.h"
+#include "gpu/host_launch.h"
 #include "kernels/slice/project.h"
 
 /* Below this many bytes, a depth is too short for lanes to share. */
@@ -15,23 +15,6 @@ enum {
     MOST_PIECES = 4096,
     MOST_PIECE_RESULTS = 1 << 18,
 };
-
-struct launch {
-    const struct kernel *kernel;
-    const void *arguments;
-    int width;
-};
-
-static void run_rows(void *context, int first, int end)
-{
-    const struct launch *launch = context;
-    launch->kernel->run_rows(launch->arguments, launch->width, first, end);
-}
-
-void launch_on_host(const struct kernel *kernel, const void *arguments, int width, int height)
-{
-    workers_split(height, run_rows, &(struct launch){kernel, arguments, width});
-}
 
 struct missing projection_missing(enum axis_role role, struct missing missing)
 {

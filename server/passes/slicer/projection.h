@@ -29,6 +29,3 @@ void projection_release(struct projection *projection);
 
 /* What stands for no data in the result. */
 struct missing projection_missing(enum axis_role role, struct missing missing);
-
-/* Runs a kernel on the host's cores, from any thread. */
-void launch_on_host(const struct kernel *kernel, const void *arguments, int width, int height);

@@ -1,7 +1,7 @@
 /* A slicing says how an array becomes one picture: what happens to each of its axes. */
 #pragma once
 
-#include "data/array.h"
+#include "data/missing.h"
 
 /* The order of the options of axis.*_mode. The last two are for channels alone. */
 enum axis_mode { MODE_SLICE, MODE_TILE, MODE_MAX, MODE_MIN, MODE_MEAN, MODE_COLOR, MODE_COMPOSITE };
@@ -36,19 +36,6 @@ struct choices choices_default(void);
 
 /* The text for no data that was chosen, or else the array's own. */
 const char *choices_missing(const struct choices *choices, const struct array *array);
-
-/* The element that stands for no data. */
-struct missing {
-    bool exists;
-    uint64_t bits;
-    double value; /* its true value */
-};
-
-/* Refuses text that is neither empty nor a number. */
-bool missing_check(const char *text, struct error *error);
-
-/* It does not exist if the text is empty, or names a number that no element can be. */
-struct missing missing_parse(const struct array *array, const char *text);
 
 struct slicing {
     struct slice slice;

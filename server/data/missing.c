@@ -1,7 +1,6 @@
-/* Finds the element that a number in text stands for. */
-#include <stdlib.h>
+#include "data/missing.h"
 
-#include "passes/slicer/slicing.h"
+#include <stdlib.h>
 
 static bool read_number(const char *text, long double *number)
 {
