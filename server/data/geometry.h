@@ -1,60 +1,94 @@
-/* Geometry is points in space, and perhaps triangles between them. Its arrays stay as they came,
- * on the host or on the GPU. It is filled once, and then shared between threads by reference
- * counting. */
+/* Geometry is vertices in space, and perhaps triangles or line segments between them. Its arrays
+ * stay as they came, each on the host or on the GPU. It is filled once, and then shared between
+ * threads by reference counting.
+ *
+ * Shapes and types are checked here. Values are not, since an array on the GPU cannot be read: a
+ * position may be NaN, and a corner may name no vertex. Whoever reads them checks them. */
 #pragma once
 
 #include "base/text.h"
 #include "data/array.h"
 
-enum { GEOMETRY_MAX_VERTICES = 1 << 28 };
+enum {
+    GEOMETRY_MAX_VERTICES = 1 << 28,
+    GEOMETRY_MAX_FACES = 1 << 28,
+    GEOMETRY_MAX_ATTRIBUTES = 128,
+};
 
-/* The attributes that drawing looks for. */
-#define ATTRIBUTE_COLOUR                                                                           \
-    "color"                       /* N x 3 or N x 4. White is 1 in floats, 65535 in uint16, or 255 \
-                                   */
-#define ATTRIBUTE_VALUE "value"   /* N, for a colour map */
-#define ATTRIBUTE_NORMAL "normal" /* N x 3 */
+/* The attributes that have a meaning of their own. Any other with one component can be chosen to
+ * colour the geometry. A colour has 3 or 4 components, and white is 1 in floats, 65535 in uint16,
+ * and 255 in other integers, unless the array's appearance has a range. */
+#define ATTRIBUTE_COLOUR "color"
+#define ATTRIBUTE_VALUE "value"   /* one component, for a colour map */
+#define ATTRIBUTE_NORMAL "normal" /* three, of any length */
 
-/* One number or several for each vertex. */
+/* One number or several for each vertex, or for each triangle or segment. */
 struct attribute {
     char name[NAME_SIZE];
-    struct array values; /* N, or N x K, where the positions are */
+    bool is_of_faces;
+    struct array values; /* N, or N x K */
 };
 
 struct geometry {
     uint64_t version; /* unique in the process: a key for caches */
     int count;        /* of vertices */
     struct array positions;
-    /* Drawing is done in floats, in which a survey's coordinates would snap to a grid of half a
-     * metre. So this is subtracted first, in double precision. It is the first finite position if
-     * the type is wider than a float, and otherwise zero. Positions on the GPU cannot be read here,
-     * so a kernel finds theirs. */
     double origin[3];
+
+    /* The triangles or segments. Both are called faces here. */
+    int face_count;
+    int corner_count;     /* of each: 3 or 2, or 0 for points alone */
+    struct array corners; /* face_count x corner_count; no array if segment i joins 2i and 2i + 1 */
+    /* For each triangle, the file's polygon that it was cut from; no array if that is itself. */
+    struct array face_numbers;
 
     struct attribute *attributes;
     int attribute_count;
 
-    /* On the host, or NULL for points alone. */
-    struct blob *triangles; /* three uint32_t each, all less than `count` */
-    struct blob *faces;     /* for each triangle a uint32_t: the file's face that it was cut from */
+    struct blob *triangles, *faces;
 
     /* Private. */
     atomic_int references;
 };
 
-/* Whether an array that does not say what it holds is taken for points: N x 3 floats, N above 4. */
+/* Whether an array that does not say what it holds is taken for points: floats, N x 3, N x 4 or
+ * N x 6, perhaps after an axis of length 1, with N well above the number of columns. */
+bool geometry_is_table(const struct array *array);
 bool geometry_suits(const struct array *array);
 
-/* `positions` is N x 3, real and resident. `colours` is NULL, N or N x 1 values, or N x 3 or N x 4
- * colours. It takes references of its own to both. */
+/* Points from such an array, which is resident. A fourth column holds values, and a fourth to a
+ * sixth hold colours or normals. */
+struct geometry *geometry_from_table(const struct array *table, struct error *error);
+
+/* All that follow take references of their own to the arrays, which are real and resident, of any
+ * type and strides. Those that change the geometry may be called only before it is shared. */
+
+/* `positions` is N x 3. `colours` is NULL, or as for geometry_add_colours(). */
 struct geometry *geometry_create(const struct array *positions, const struct array *colours,
                                  struct error *error);
 
-/* Only before it is shared. Takes a reference of its own. */
+/* `corners` is M x 3 integers for triangles, or M x 2 for segments. */
+bool geometry_set_corners(struct geometry *geometry, const struct array *corners,
+                          struct error *error);
+
+/* Makes segments of the vertices, two by two. */
+bool geometry_pair_vertices(struct geometry *geometry, struct error *error);
+
+/* `numbers` is M integers. Set the corners first. */
+bool geometry_set_face_numbers(struct geometry *geometry, const struct array *numbers,
+                               struct error *error);
+
+/* `colours` has a row for each vertex, or else for each face: one value, or 3 or 4 components. */
+bool geometry_add_colours(struct geometry *geometry, const struct array *colours,
+                          struct error *error);
+
+/* `values` has a row for each vertex, or for each triangle or segment. */
 bool geometry_add_attribute(struct geometry *geometry, const char *name, const struct array *values,
                             struct error *error);
+bool geometry_add_face_attribute(struct geometry *geometry, const char *name,
+                                 const struct array *values, struct error *error);
 
-/* NULL if there is none. */
+/* The first of that name, or NULL. */
 const struct array *geometry_attribute(const struct geometry *geometry, const char *name);
 
 size_t geometry_triangle_count(const struct geometry *geometry);
@@ -65,5 +99,5 @@ void geometry_unref(struct geometry *geometry);
 
 struct vertex_array;
 
-/* Positions or an attribute, as kernels/vertex_array.h reads them. */
+/* An array of one or two axes, as kernels/vertex_array.h reads it. */
 struct vertex_array geometry_view(const struct array *values);

@@ -4,71 +4,50 @@
 
 #include "base/memory.h"
 
-#define ATTRIBUTE_PREFIX "vertex."
-
-static void add_indices(struct parts *parts, const char *name, struct blob *indices, int columns)
-{
-    if (!indices)
-        return;
-    int64_t sizes[] = {(int64_t)(indices->size / sizeof(uint32_t)) / columns, columns};
-    struct array array;
-    struct error error;
-    if (array_describe(&array, ELEMENT_U32, 2, sizes, &error) &&
-        array_attach(&array, indices, 0, ARRAY_ON_HOST, &error))
-        parts_add(parts, name, &array);
-    array_release(&array);
-}
+#define OF_VERTICES "vertex."
+#define OF_FACES "face."
 
 struct parts geometry_parts(const struct geometry *geometry)
 {
     struct parts parts = {0};
     parts_add(&parts, "positions", &geometry->positions);
     for (int i = 0; i < geometry->attribute_count; i++) {
+        const struct attribute *attribute = &geometry->attributes[i];
         char name[sizeof parts.items->name];
-        text_print(name, sizeof name, ATTRIBUTE_PREFIX "%s", geometry->attributes[i].name);
-        parts_add(&parts, name, &geometry->attributes[i].values);
+        text_print(name, sizeof name, "%s%s", attribute->is_of_faces ? OF_FACES : OF_VERTICES,
+                   attribute->name);
+        parts_add(&parts, name, &attribute->values);
     }
-    add_indices(&parts, "triangles", geometry->triangles, 3);
-    add_indices(&parts, "faces", geometry->faces, 1);
+    if (geometry->corners.memory)
+        parts_add(&parts, "corners", &geometry->corners);
+    if (geometry->face_numbers.memory)
+        parts_add(&parts, "face_numbers", &geometry->face_numbers);
     return parts;
 }
 
-static struct blob *copy_indices(const struct array *indices, int columns, struct error *error)
+static bool add_faces(struct geometry *geometry, enum item_role role, const struct parts *parts,
+                      struct error *error)
 {
-    if (indices->element != ELEMENT_U32 || indices->rank != 2 || indices->axes[1].size != columns ||
-        indices->residence != ARRAY_ON_HOST) {
-        error_set(error, ERROR_BAD_FILE, "a mesh's indices must be N x %d of uint32", columns);
-        return NULL;
-    }
-    struct array copy = array_ref(indices);
-    struct blob *blob = array_convert(&copy, ELEMENT_U32, error) ? blob_ref(copy.memory) : NULL;
-    array_release(&copy);
-    return blob;
+    const struct array *corners = parts_find(parts, "corners");
+    const struct array *numbers = parts_find(parts, "face_numbers");
+    if (!corners && role == ITEM_LINES)
+        return geometry_pair_vertices(geometry, error);
+    return (!corners || geometry_set_corners(geometry, corners, error)) &&
+           (!numbers || geometry_set_face_numbers(geometry, numbers, error));
 }
 
-static bool add_triangles(struct geometry *geometry, const struct parts *parts, struct error *error)
+static bool add_attribute(struct geometry *geometry, const struct part *part, struct error *error)
 {
-    const struct array *triangles = parts_find(parts, "triangles");
-    const struct array *faces = parts_find(parts, "faces");
-    if (!triangles)
-        return true;
-    geometry->triangles = copy_indices(triangles, 3, error);
-    if (!geometry->triangles)
-        return false;
-    const uint32_t *corners = (const uint32_t *)geometry->triangles->data;
-    for (int64_t i = 0; i < array_count(triangles); i++)
-        if (corners[i] >= (uint32_t)geometry->count)
-            return FAIL(error, ERROR_BAD_FILE, "a triangle names vertex %u, and there are %d",
-                        corners[i], geometry->count);
-    if (!faces)
-        return true;
-    if (array_count(faces) != triangles->axes[0].size)
-        return FAIL(error, ERROR_BAD_FILE, "each triangle needs one face");
-    geometry->faces = copy_indices(faces, 1, error);
-    return geometry->faces != NULL;
+    if (text_starts_with(part->name, OF_VERTICES))
+        return geometry_add_attribute(geometry, part->name + strlen(OF_VERTICES), &part->array,
+                                      error);
+    return !text_starts_with(part->name, OF_FACES) ||
+           geometry_add_face_attribute(geometry, part->name + strlen(OF_FACES), &part->array,
+                                       error);
 }
 
-struct geometry *geometry_assemble(const struct parts *parts, struct error *error)
+struct geometry *geometry_from_parts(const struct parts *parts, enum item_role role,
+                                     struct error *error)
 {
     const struct array *positions = parts_find(parts, "positions");
     if (!positions) {
@@ -76,13 +55,9 @@ struct geometry *geometry_assemble(const struct parts *parts, struct error *erro
         return NULL;
     }
     struct geometry *geometry = geometry_create(positions, NULL, error);
-    bool ok = geometry && add_triangles(geometry, parts, error);
-    for (int i = 0; ok && i < parts->count; i++) {
-        const struct part *part = &parts->items[i];
-        if (text_starts_with(part->name, ATTRIBUTE_PREFIX))
-            ok = geometry_add_attribute(geometry, part->name + strlen(ATTRIBUTE_PREFIX),
-                                        &part->array, error);
-    }
+    bool ok = geometry && add_faces(geometry, role, parts, error);
+    for (int i = 0; ok && i < parts->count; i++)
+        ok = add_attribute(geometry, &parts->items[i], error);
     if (ok)
         return geometry;
     geometry_unref(geometry);
@@ -91,10 +66,13 @@ struct geometry *geometry_assemble(const struct parts *parts, struct error *erro
 
 struct geometry *geometry_with_parts(const struct geometry *geometry, const struct parts *parts)
 {
+    const struct part *next = parts->items;
     struct geometry *copy = NEW(struct geometry);
     *copy = (struct geometry){.version = geometry->version,
                               .count = geometry->count,
-                              .positions = array_ref(&parts->items[0].array),
+                              .positions = array_ref(&next++->array),
+                              .face_count = geometry->face_count,
+                              .corner_count = geometry->corner_count,
                               .attribute_count = geometry->attribute_count,
                               .triangles = blob_ref(geometry->triangles),
                               .faces = blob_ref(geometry->faces),
@@ -103,7 +81,16 @@ struct geometry *geometry_with_parts(const struct geometry *geometry, const stru
     copy->attributes = memory_resize(NULL, copy->attribute_count + 1, sizeof *copy->attributes);
     for (int i = 0; i < copy->attribute_count; i++) {
         copy->attributes[i] = geometry->attributes[i];
-        copy->attributes[i].values = array_ref(&parts->items[1 + i].array);
+        copy->attributes[i].values = array_ref(&next++->array);
     }
+    if (geometry->corners.memory)
+        copy->corners = array_ref(&next++->array);
+    if (geometry->face_numbers.memory)
+        copy->face_numbers = array_ref(&next->array);
     return copy;
+}
+
+struct geometry *geometry_assemble(const struct parts *parts, struct error *error)
+{
+    return geometry_from_parts(parts, ITEM_MESH, error);
 }
