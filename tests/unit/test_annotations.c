@@ -1,6 +1,7 @@
 /* What a viewer is sent of a picture's annotations, on fast links and slow ones. */
 #include <string.h>
 
+#include "base/memory.h"
 #include "sinks/delivery/annotation_sender.h"
 #include "support.h"
 
@@ -53,7 +54,7 @@ static void release(struct rig *rig)
     annotations_clear(&rig->latest);
 }
 
-static void sends_only_what_has_changed(void **state)
+static void sends_only_what_has_changed(UNUSED void **state)
 {
     struct rig rig = {0};
     assert_false(lacks(&rig));
@@ -74,7 +75,7 @@ static void sends_only_what_has_changed(void **state)
     release(&rig);
 }
 
-static void lets_pictures_go_ahead_on_a_slow_link(void **state)
+static void lets_pictures_go_ahead_on_a_slow_link(UNUSED void **state)
 {
     struct rig rig = {0};
     for (int step = 1; step <= 9; step++) {
