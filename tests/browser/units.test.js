@@ -29,6 +29,8 @@ for (const message of [...golden.written, ...golden.accepted]) {
       renderedAt: message.rendered_at,
       shown: { x, y, width, height },
       parts: message.parts.map(({ hex, ...place }) => ({ ...place, data: bytes(hex) })),
+      annotations: message.annotations ?? {},
+      deferred: message.deferred ?? [],
     });
   });
 }

@@ -2,6 +2,7 @@
 
 import { recall, remember } from "../kit/storage.js";
 import { toast } from "../kit/toast.js";
+import { applyChanges } from "./annotations.js";
 import { Connection } from "./connection.js";
 import { Meter } from "./meter.js";
 import { Overdue } from "./overdue.js";
@@ -36,6 +37,8 @@ export class Session {
   #messages = new EventTarget();
   #connection;
   #overdue = new Overdue();
+  /** Of the last frame. @type {Drawn["annotations"]} */
+  #annotations = {};
   /** @type {Values} */
   #confirmed = {};
   /** @type {Set<Values>} */
@@ -224,7 +227,10 @@ export class Session {
   /** @param {Report} report */
   #hear(report) {
     if ("message" in report) this.#read(report.message);
-    if ("drawn" in report) this.#drawn(report.drawn);
+    if ("drawn" in report) {
+      this.#annotations = applyChanges(this.#annotations, report.changes);
+      this.#drawn({ ...report.drawn, annotations: this.#annotations });
+    }
     if ("failure" in report) this.#fail(report.failure);
     if ("noVideo" in report) {
       this.noVideo = report.noVideo;

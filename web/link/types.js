@@ -118,8 +118,9 @@
 
 /**
  * From the worker to the page.
- * @typedef {{message: Message} | {drawn: Drawn} | {noVideo: string} | {failure: string}
- *   | {closed: true}} Report
+ * @typedef {{message: Message} | {noVideo: string} | {failure: string} | {closed: true}
+ *   | {drawn: Omit<Drawn, "annotations">, changes: import("./annotations.js").AnnotationChanges}}
+ *   Report
  */
 
 /**
