@@ -17,6 +17,7 @@ static const struct {
     [PARAM_ENUM] = {"enum", "one of", 1},
     [PARAM_EVENT] = {"event", "true or false", 1},
     [PARAM_VEC2] = {"vec2", "2 numbers", 2},
+    [PARAM_VEC3] = {"vec3", "3 numbers", 3},
     [PARAM_COLOR] = {"color", "4 numbers", 4},
     [PARAM_TEXT] = {"text", "text of at most 255 bytes", 0},
 };
@@ -105,6 +106,13 @@ bool param_read(const struct param *param, const json_t *json, struct value *val
                 struct error *error)
 {
     struct value read = {.is_set = true};
+    if (param->long_default) {
+        if (!json_is_string(json) || json_string_length(json) > PARAM_LONG_TEXT_BYTES)
+            return FAIL(error, ERROR_BAD_PARAM, "%s must be text of at most %d bytes", param->name,
+                        PARAM_LONG_TEXT_BYTES);
+        *value = read;
+        return true;
+    }
     if (read_value(param, json, &read)) {
         if (param->check && !param->check(param, &read, error))
             return false;
@@ -211,7 +219,7 @@ json_t *param_write(const struct param *param, const struct value *value)
     case PARAM_ENUM:
         return json_string(param->options[(int)value->number[0]]);
     case PARAM_TEXT:
-        return json_string(value->text);
+        return json_string(param->long_default ? param->long_default : value->text);
     default:
         return write_numbers(value->number, types[param->type].length);
     }
@@ -281,9 +289,11 @@ bool param_list_declare(struct param_list *list, const json_t *description, stru
     text_print(param.label, sizeof param.label, "%s", label);
     declare_limit(param.min, min, -INFINITY);
     declare_limit(param.max, max, INFINITY);
-    bool ok = declare_type(&param, type, error) &&
-              (!initial || param_read(&param, initial, &param.initial, error)) &&
-              param_list_add(list, &param, 1, error);
+    bool ok = declare_type(&param, type, error);
+    if (param.type == PARAM_TEXT)
+        param.long_default = json_is_string(initial) ? json_string_value(initial) : "";
+    ok = ok && (!initial || param_read(&param, initial, &param.initial, error)) &&
+         param_list_add(list, &param, 1, error);
     free(options);
     return ok;
 }

@@ -15,9 +15,11 @@ enum param_type {
     PARAM_VEC2,
     PARAM_COLOR,
     PARAM_TEXT,
+    PARAM_VEC3,
 };
 
 enum { PARAM_NAME_SIZE = 2 * NAME_SIZE, PARAM_TEXT_SIZE = 256, PARAM_LIST_MAX = 1024 };
+enum { PARAM_LONG_TEXT_BYTES = 8192 };
 
 struct value {
     double number[4]; /* a bool or event is 0 or 1, and an enum the index of its option */
@@ -35,13 +37,17 @@ struct param {
     double min[2],
         max[2]; /* for a vec2, one per axis. Infinite ones, or two zeros, limit nothing */
     const char *const *options; /* an enum's names, ending in NULL */
+    /* If not NULL, the parameter is a long text, such as a program's prompt, and this its default.
+     * Values are copied often, so they leave such a text out, and its stream keeps it as JSON. */
+    const char *long_default;
     bool read_only;
     bool is_wide;      /* an int that may pass 32 bits, up to 2^53 */
     bool is_hidden;    /* it does nothing at present, so it is not listed. It can still be set */
     bool is_transient; /* it belongs to this moment or this window, and is not saved */
     bool is_derived;   /* its value is `initial`, whatever was set */
     bool follows_max;  /* once set to its maximum, it stays there as that grows */
-    char unsets[PARAM_NAME_SIZE]; /* setting it resets the parameters whose names start so */
+    /* Prefixes, with spaces between. Setting it resets the parameters whose names start so. */
+    char unsets[PARAM_NAME_SIZE];
     /* Optional: refuses a value of the right type that makes no sense, or tidies it. */
     bool (*check)(const struct param *param, struct value *value, struct error *error);
 };

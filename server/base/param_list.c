@@ -25,6 +25,7 @@ static struct param copy_param(const struct param *param)
 {
     struct param copy = *param;
     copy.options = param->type == PARAM_ENUM ? copy_options(param) : NULL;
+    copy.long_default = param->long_default ? text_format("%s", param->long_default) : NULL;
     return copy;
 }
 
@@ -66,6 +67,7 @@ void param_list_clear(struct param_list *list)
         for (int option = param_option_count(&list->items[i]) - 1; option >= 0; option--)
             free((void *)list->items[i].options[option]);
         free((void *)list->items[i].options);
+        free((void *)list->items[i].long_default);
     }
     free(list->items);
     *list = (struct param_list){0};

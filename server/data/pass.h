@@ -74,8 +74,15 @@ struct moment {
     bool key_down[KEY_COUNT], key_just_pressed[KEY_COUNT], key_toggled[KEY_COUNT];
 };
 
+struct annotations;
 struct array;
 struct frame;
+
+/* When a stored frame was made. */
+struct stamp {
+    int64_t step;
+    double time; /* in seconds since 1970 */
+};
 
 struct pass_run {
     struct gpu *gpu;
@@ -94,6 +101,13 @@ struct pass_run {
     /* For a pass that takes an array or geometry, and for one that has read() as well as run(). It
      * stays valid until finish(). */
     struct frame *frame;
+    int64_t stored_index; /* for a source with count_stored(): the frame to bring, or -1 for the
+                             newest */
+    /* For parameters that come and go with the data: every value that was set, by its full name,
+     * and what the chain puts before those of this pass's names that have no dot. */
+    const json_t *named;
+    const char *prefix;
+    bool may_draft; /* see `is_draft` */
 };
 
 struct pass;
@@ -102,7 +116,8 @@ struct pass;
 enum pass_gives {
     GIVES_ARRAY = 1,
     GIVES_GEOMETRY = 2,
-    GIVES_BAYER = 4, /* an array that may be a mosaic, or an image that is one */
+    GIVES_BAYER = 4,  /* an array that may be a mosaic, or an image that is one */
+    GIVES_LAYERS = 8, /* nothing but layers, so the pass that draws them takes the source's name */
 };
 
 struct pass_ops {
@@ -132,8 +147,23 @@ struct pass_ops {
     bool (*poll)(struct pass *pass);
     /* Optional, after run(): queues a copy to the host of the data that it computed and drew. */
     bool (*download)(struct pass *pass, struct array *array, struct error *error);
+    /* Optional, after run(): adds what it drew at that pixel to a probe's answer. */
+    bool (*probe)(struct pass *pass, const struct frame *frame, int x, int y, json_t *answer,
+                  struct error *error);
+    /* Optional: frees the memory on the GPU that the next run() can do without. */
+    void (*trim)(struct pass *pass);
+    /* Optional, for an adapter: the frame that later adapters get in place of the source's, or
+     * NULL. */
+    struct frame *(*derive)(struct pass *pass);
     /* Optional: adds to a `stats` message, after gpu_wait(). */
     void (*report)(struct pass *pass, json_t *stats);
+    /* Optional: adds what viewers must get together with each picture, after gpu_wait(). */
+    void (*annotate)(struct pass *pass, struct annotations *annotations);
+
+    /* For a source that has stored frames of its own, which then take the place of history's. The
+     * count may grow. Both are quick. */
+    int64_t (*count_stored)(struct pass *pass);
+    struct stamp (*stamp)(struct pass *pass, int64_t index);
 };
 
 struct pass {
@@ -141,6 +171,9 @@ struct pass {
     /* A name with a dot, such as "camera.yaw", belongs to the stream and is shared between passes.
      */
     struct param_list params;
+    /* Those of the present data's layers, under their full names. For the render thread. */
+    struct param_list layer_params;
+    bool has_new_params;  /* run() or finish() sets it, to have fit_params() called again */
     enum data_kind takes; /* unless it is DATA_IMAGE, the pass gets run->frame, and has no inputs */
     unsigned gives;
     /* In a chain, the first input is the previous pass. */
@@ -150,8 +183,11 @@ struct pass {
     const char *const *extra_outputs;
     struct shape format; /* the channels and type that it declares; no channels for none */
     unsigned uses;
-    bool is_live;    /* its data arrives by itself, as a pipe's does, so a viewer may pause it */
-    bool is_gl;      /* its work is GL's, not a kernel's */
+    bool is_live; /* its data arrives by itself, as a pipe's does, so a viewer may pause it */
+    bool is_gl;   /* its work is GL's, not a kernel's */
+    /* Where `may_draft`, run() may save time by drawing coarsely, and then sets this. The pass is
+     * run again without that leave once the picture has rested, or a snapshot wants it. */
+    bool is_draft;
     json_t *notices; /* array of sentences for the user: fallbacks, and things ignored */
 };
 

@@ -96,6 +96,7 @@ struct frame *chain_source_frame(const struct chain *chain, int node);
 const struct image *chain_sliced_image(const struct chain *chain);
 
 bool chain_has_news(const struct chain *chain);
+bool chain_has_draft(const struct chain *chain);
 
 /* Of its scenes and its active passes. The caller owns the array. */
 json_t *chain_notices(const struct chain *chain);
@@ -123,8 +124,9 @@ struct chain_job {
     const struct value *values; /* as they were set, in the order of the chain's params */
     uint64_t values_version;    /* new whenever one of them is; never 0 */
     int view_width, view_height;
-    unsigned changed; /* of `enum pass_uses` */
-    bool takes_news, is_offline, is_timed;
+    unsigned changed;     /* of `enum pass_uses` */
+    int64_t stored_index; /* see struct pass_run */
+    bool takes_news, is_offline, is_timed, may_draft;
 };
 
 enum readiness { CHAIN_READY, CHAIN_WAITING, CHAIN_FAILED };

@@ -12,6 +12,8 @@ struct pass_run node_arguments(const struct chain *chain, const struct node *nod
         .frame = node->frame_from < 0 ? NULL : chain->nodes[node->frame_from].instance->frame,
         .view_width = job->view_width,
         .view_height = job->view_height,
+        .stored_index = job->stored_index,
+        .may_draft = job->may_draft,
     };
 }
 
@@ -31,8 +33,10 @@ static void set_active(struct chain *chain, struct node *node, bool is_active)
     node->is_current = false;
     node->fitted_values = 0;
     chain->has_new_fit = true;
-    if (!is_active)
-        instance_free_images(node->instance);
+    if (is_active)
+        return;
+    instance_free_images(node->instance);
+    instance_trim(node->instance);
 }
 
 bool node_blame(const struct chain *chain, const struct node *node, struct error *error)

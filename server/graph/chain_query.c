@@ -58,6 +58,14 @@ bool chain_has_news(const struct chain *chain)
     return false;
 }
 
+bool chain_has_draft(const struct chain *chain)
+{
+    for (int i = 0; i < chain->count; i++)
+        if (chain->nodes[i].is_active && chain->nodes[i].instance->pass->is_draft)
+            return true;
+    return false;
+}
+
 json_t *chain_notices(const struct chain *chain)
 {
     json_t *notices = json_deep_copy(chain->scene_notices);

@@ -176,6 +176,7 @@ static bool queue_node(struct chain *chain, int index, struct pass_run run,
         stopwatch_start(job->gpu, &instance->stopwatch, is_gl);
     chain->took_news |= instance_has_news(instance);
     chain->nodes[index].has_just_run = true;
+    instance->pass->is_draft = false;
     bool ok = instance_run(instance, &run, error);
     if (job->is_timed)
         stopwatch_stop(job->gpu, &instance->stopwatch);
@@ -195,7 +196,8 @@ static bool run_node(struct chain *chain, int index, const struct chain_job *job
     if (!bind_inputs(chain, index, &run, error))
         return false;
     bool differs = note_arguments(chain, node, &run);
-    if (!node->is_current || differs || node_is_stirred(node, job))
+    bool redraws_draft = node->instance->pass->is_draft && !job->may_draft;
+    if (!node->is_current || differs || redraws_draft || node_is_stirred(node, job))
         node->is_current = queue_node(chain, index, run, job, error);
     return node->is_current;
 }
@@ -238,6 +240,7 @@ bool chain_park(struct chain *chain, struct error *error)
 {
     for (int node = 0; node < chain->count; node++) {
         struct instance *instance = chain->nodes[node].instance;
+        instance_trim(instance);
         for (int i = 0; i < PASS_MAX_OUTPUTS; i++)
             if ((instance->outputs[i] && !image_park(instance->outputs[i], error)) ||
                 (instance->previous[i] && !image_park(instance->previous[i], error)))

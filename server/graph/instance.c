@@ -160,6 +160,12 @@ void instance_free_images(struct instance *instance)
     }
 }
 
+void instance_trim(struct instance *instance)
+{
+    if (instance->pass->ops->trim)
+        instance->pass->ops->trim(instance->pass);
+}
+
 struct instance *instance_ref(struct instance *instance)
 {
     instance->references++;

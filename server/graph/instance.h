@@ -57,5 +57,8 @@ bool instance_run(struct instance *instance, const struct pass_run *run, struct 
 
 void instance_free_images(struct instance *instance);
 
+/* Has the pass free what it can of its own memory on the GPU. */
+void instance_trim(struct instance *instance);
+
 /* The output's index, or -1. The first has the name "". */
 int instance_find_output(const struct instance *instance, const char *name);

@@ -46,16 +46,26 @@ struct value controls_shown(const struct controls *controls, int index)
                            &value->set);
 }
 
+json_t *controls_write(const struct controls *controls, int index)
+{
+    struct param param = controls_offer(controls, index);
+    for (int setter = 0; param.long_default && setter < SETTER_COUNT; setter++) {
+        json_t *text = json_object_get(controls->set_by[setter], param.name);
+        if (json_is_string(text))
+            return json_copy(text);
+    }
+    struct value value = controls_shown(controls, index);
+    return param_write(&param, &value);
+}
+
 /* Clients may read time.paused of any stream, whether or not there is anything to pause. */
 json_t *controls_values(const struct controls *controls)
 {
     json_t *values = json_object();
-    for (int i = 0; i < controls->params.count; i++) {
-        struct param param = controls_offer(controls, i);
-        struct value value = controls_shown(controls, i);
-        if (!param.is_hidden || is_own(controls, i, OWN_PAUSED))
-            json_object_set_new(values, param.name, param_write(&param, &value));
-    }
+    for (int i = 0; i < controls->params.count; i++)
+        if (!controls_offer(controls, i).is_hidden || is_own(controls, i, OWN_PAUSED))
+            json_object_set_new(values, controls->params.items[i].name,
+                                controls_write(controls, i));
     return values;
 }
 

@@ -128,6 +128,9 @@ const struct value *controls_own(const struct controls *controls, enum own_param
 /* What viewers are shown. */
 struct value controls_shown(const struct controls *controls, int index);
 
+/* The same as JSON, which a long text is only to be had as. */
+json_t *controls_write(const struct controls *controls, int index);
+
 /* Those of all that are offered, by name. */
 json_t *controls_values(const struct controls *controls);
 

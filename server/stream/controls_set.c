@@ -56,7 +56,8 @@ static bool check_change(const struct controls *controls, struct update update, 
         return false;
     if (suits && offered.follows_max && shown.number[0] == offered.max[0])
         change->stored.number[0] = INT32_MAX;
-    change->answer = param_write(suits ? &offered : declared, &shown);
+    change->answer = declared->long_default ? json_deep_copy(json)
+                                            : param_write(suits ? &offered : declared, &shown);
     return true;
 }
 
@@ -103,11 +104,15 @@ void controls_unset(struct controls *controls, const char *name)
     controls->version++;
 }
 
-static void unset_group(struct controls *controls, const char *prefix)
+static void unset_groups(struct controls *controls, const char *prefixes)
 {
-    for (int i = 0; prefix[0] && i < controls->params.count; i++)
-        if (text_starts_with(controls->params.items[i].name, prefix))
-            controls_unset(controls, controls->params.items[i].name);
+    while (*(prefixes += strspn(prefixes, " "))) {
+        size_t length = strcspn(prefixes, " ");
+        for (int i = 0; i < controls->params.count; i++)
+            if (strncmp(controls->params.items[i].name, prefixes, length) == 0)
+                controls_unset(controls, controls->params.items[i].name);
+        prefixes += length;
+    }
 }
 
 bool controls_release_size(struct controls *controls, const void *viewer)
@@ -153,7 +158,8 @@ static void store(struct controls *controls, struct update update, const struct 
         controls->has_new_range |= controls_is_range(controls, change->index);
         if (is_remembered(param, value))
             json_object_set_new(controls->set_by[update.setter], param->name,
-                                param_write(param, value));
+                                param->long_default ? json_copy(change->answer)
+                                                    : param_write(param, value));
         if (is_size)
             controls->held_size_count = 0;
     }
@@ -176,7 +182,7 @@ static void apply(struct controls *controls, struct update update, const struct 
                   int count)
 {
     for (int i = 0; i < count; i++)
-        unset_group(controls, controls->params.items[changes[i].index].unsets);
+        unset_groups(controls, controls->params.items[changes[i].index].unsets);
     for (int i = 0; i < count; i++)
         store(controls, update, &changes[i]);
     for (int i = 0; i < count; i++) {

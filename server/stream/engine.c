@@ -9,9 +9,6 @@
 
 _Static_assert((int)LOADER_COUNT <= JOURNAL_MAX_LOADERS, "each loader has its own suspects");
 
-/* With one viewer at 1080p, the CPU back end's default keeps the server under 200 MB. */
-enum { CUDA_HISTORY_MEMORY = 1024 << 20, CPU_HISTORY_MEMORY = 32 << 20 };
-
 static void wake_loaders(void *context)
 {
     struct engine *engine = context;
@@ -169,9 +166,6 @@ static bool start_up(struct engine *engine, struct error *error)
     if (!(host->gpu = gpu_open(&host->options.gpu, error)) ||
         !video_start(host->gpu, host->options.video, error))
         return false;
-    if (host->options.history_memory == 0)
-        host->options.history_memory =
-            gpu_info(host->gpu)->backend == BACKEND_CUDA ? CUDA_HISTORY_MEMORY : CPU_HISTORY_MEMORY;
     for (struct loader *loader = engine->loaders; loader < engine->loaders + LOADER_COUNT; loader++)
         if (!(loader->is_running = start_thread(&loader->thread, run_loader, loader, error)))
             return false;

@@ -19,6 +19,7 @@ struct inspected {
     struct image *picture;   /* the live one, or NULL */
     struct frame *frame;     /* that `image` was made from, or else the first source's, or NULL */
     struct pass *drawer; /* the nearest pass, from that one back, that has download(); or NULL */
+    struct pass *prober; /* the pass that made `image`, if it has probe(); or NULL */
     int fixed_width, fixed_height; /* 0 unless --size is given */
 };
 

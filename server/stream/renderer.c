@@ -26,6 +26,7 @@ static struct chain_job make_chain_job(const struct renderer *renderer)
         .values_version = settings->version,
         .view_width = settings->view_width,
         .view_height = settings->view_height,
+        .stored_index = -1,
     };
 }
 
@@ -48,6 +49,7 @@ void renderer_start(struct renderer *renderer, struct render_options options)
         missed | timeline_tick(&renderer->timeline, &renderer->settings, clock_now());
     renderer->job.takes_news = options.takes_news;
     renderer->job.is_offline = renderer->timeline.is_fixed;
+    renderer->job.may_draft = options.may_draft;
     renderer->job.is_timed = options.reports;
     renderer->picture.revision = renderer->settings.revision;
 }
@@ -216,6 +218,20 @@ bool renderer_display(struct renderer *renderer, struct render_options options, 
     return true;
 }
 
+void renderer_annotate(struct renderer *renderer)
+{
+    const struct chain *chain = renderer->chain;
+    struct annotations *annotations = &renderer->picture.annotations;
+    annotations_clear(annotations);
+    for (const struct node *node = chain->nodes; node < chain->nodes + chain->count; node++)
+        if (node->is_active && node->instance->pass->ops->annotate)
+            node->instance->pass->ops->annotate(node->instance->pass, annotations);
+    const struct frame *frame = chain_source_frame(chain, 0);
+    if (frame)
+        annotations_add(annotations, "answers",
+                        json_incref(json_object_get(frame->info, "answers")));
+}
+
 static struct pass *find_drawer(const struct chain *chain, int node)
 {
     for (; node >= 0; node--)
@@ -239,6 +255,7 @@ bool renderer_inspect(struct renderer *renderer, const char *output, struct insp
                               : NULL;
     if (!image)
         return false;
+    struct pass *maker = chain->nodes[wire.node].instance->pass;
     *inspected = (struct inspected){
         .gpu = renderer->gpu,
         .revision = renderer->picture.revision,
@@ -250,6 +267,7 @@ bool renderer_inspect(struct renderer *renderer, const char *output, struct insp
         .picture = renderer->picture.image,
         .frame = chain_source_frame(chain, wire.node),
         .drawer = find_drawer(chain, wire.node),
+        .prober = maker->ops->probe && renderer->data == renderer->live ? maker : NULL,
     };
     return true;
 }
@@ -327,6 +345,7 @@ void renderer_release(struct renderer *renderer)
 {
     chain_close(renderer->chain);
     history_release(&renderer->history);
+    annotations_clear(&renderer->picture.annotations);
     if (renderer->display)
         display_destroy(renderer->display);
     param_list_clear(&renderer->display_params);

@@ -36,6 +36,7 @@ struct render_options {
     bool takes_news; /* from sources whose data arrives by itself */
     bool repeats;    /* the frame before was given up, so this one stands in for it */
     bool has_ended;  /* its program has, so a frame of the same step is a copy of the last one */
+    bool may_draft;  /* passes may draw coarsely */
     bool reports;    /* stages are timed, and there is a histogram */
 };
 
@@ -55,6 +56,9 @@ bool renderer_store(struct renderer *renderer, struct render_options options, st
 /* Queues the live picture of `data`, and sets `picture`. */
 bool renderer_display(struct renderer *renderer, struct render_options options,
                       struct error *error);
+
+/* After gpu_wait(): describes that picture for its viewers. */
+void renderer_annotate(struct renderer *renderer);
 
 /* Has the chain produce this output from now on. Returns false if it did so already, or has none of
  * that name. */

@@ -53,6 +53,7 @@ void run_end(struct stream *stream)
     struct shared *shared = &stream->shared;
     json_t *released = json_pack("{sb}", "input.pressed", false);
     struct error error;
+    intake_end_run(stream->intake);
     pthread_mutex_lock(&stream->lock);
     shared->run.listener = (struct run_listener){0};
     if (shared->controls.input.moment.is_pressed)
@@ -113,6 +114,12 @@ void run_note_first_frame(struct stream *stream)
     pthread_mutex_unlock(&stream->lock);
 }
 
+void run_offer_frame(struct stream *stream, struct frame *frame)
+{
+    intake_offer(stream->intake, frame,
+                 delivery_is_watched(stream->delivery) ? DEMAND_WATCHED : DEMAND_UNWATCHED);
+}
+
 /* Lists `param` in place of one of its name, or else last. On failure nothing changes. */
 static bool declare(struct stream *stream, const struct param *param, struct error *error)
 {
@@ -154,11 +161,11 @@ static bool settle_declared(struct stream *stream, const struct param *param)
     json_t *initial = param_write(param, &param->initial);
     if (note_default(&stream->shared.run, param->name, initial))
         controls_unset(controls, param->name);
+    json_t *value = controls_write(controls, param_list_find(&controls->params, param->name));
+    bool differs = !json_equal(value, initial);
+    json_decref(value);
     json_decref(initial);
-    const struct value *value =
-        &controls->values[param_list_find(&controls->params, param->name)].set;
-    return !stream->shared.run.is_resumed && is_users(controls, param->name) &&
-           !value_equal(value, &param->initial);
+    return !stream->shared.run.is_resumed && is_users(controls, param->name) && differs;
 }
 
 bool run_settle(struct stream *stream, const char *name, const json_t *given)
@@ -241,6 +248,16 @@ double run_number(struct stream *stream, const char *name)
         number = (double)presses_of(stream, name);
     pthread_mutex_unlock(&stream->lock);
     return number;
+}
+
+json_t *run_value(struct stream *stream, const char *name)
+{
+    const struct controls *controls = &stream->shared.controls;
+    pthread_mutex_lock(&stream->lock);
+    int index = param_list_find(&controls->params, name);
+    json_t *value = index < 0 ? NULL : controls_write(controls, index);
+    pthread_mutex_unlock(&stream->lock);
+    return value;
 }
 
 json_t *run_memento(struct stream *stream)

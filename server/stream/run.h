@@ -2,6 +2,7 @@
  * its last frame outlast it. Any thread may call these. */
 #pragma once
 
+#include "data/frame.h"
 #include "stream/engine.h"
 
 /* What the pointer's coordinates refer to. All zeros before the first frame. */
@@ -56,6 +57,10 @@ bool run_settle(struct stream *stream, const char *name, const json_t *given);
 /* Call it just before the source gets this run's first frame. Until then the stream is waiting. */
 void run_note_first_frame(struct stream *stream);
 
+/* Call it for each new frame that the source has been given, so that history and the recorder get
+ * it whether or not anyone watches. See intake_offer(). */
+void run_offer_frame(struct stream *stream, struct frame *frame);
+
 /* As stream_set(), but the values end with the run. */
 bool run_set(struct stream *stream, const json_t *params, struct error *error);
 
@@ -73,6 +78,9 @@ struct run_state run_state(struct stream *stream);
 /* A parameter's number, 0 or 1 for a switch, the index of a choice, or how often a button was
  * pressed in this run. 0 for an unknown name. */
 double run_number(struct stream *stream, const char *name);
+
+/* A parameter's value as viewers have it, which the caller owns. NULL for an unknown name. */
+json_t *run_value(struct stream *stream, const char *name);
 
 /* What was set, for run_begin() on another server. The caller owns it. */
 json_t *run_memento(struct stream *stream);

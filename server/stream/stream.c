@@ -22,14 +22,25 @@ static void init_shared(struct shared *shared, const struct engine_options *opti
     shared->page = journal_claim(plan->name);
 }
 
-static void init_rendering(struct rendering *rendering, const struct host *host)
+/* On the CPU, the default keeps a server with one viewer of a 1080p shader under 200 MB. A
+ * program's frames get more, since they cannot be made again. */
+static size_t history_memory(const struct host *host, enum feed feed)
+{
+    if (host->options.history_memory > 0)
+        return host->options.history_memory;
+    if (gpu_info(host->gpu)->backend == BACKEND_CUDA)
+        return 1024 << 20;
+    return feed == FEED_PROGRAM ? 256 << 20 : 32 << 20;
+}
+
+static void init_rendering(struct rendering *rendering, const struct host *host, enum feed feed)
 {
     const struct engine_options *options = &host->options;
     TAILQ_INIT(&rendering->turn.requests);
     rendering->first_notices = json_array();
     rendering->renderer = (struct renderer){
         .gpu = host->gpu,
-        .history_memory = options->history_memory,
+        .history_memory = history_memory(host, feed),
         .timeline = {.start = options->start_time,
                      .interval = 1 / (options->fps > 0 ? options->fps : 60),
                      .is_fixed = options->is_offline},
@@ -46,12 +57,13 @@ struct stream *stream_create(struct host *host, const char *name, const struct s
     stream->feed = feed;
     stream->host = host;
     stream->delivery = delivery_create(host->gpu, host->renderer);
+    stream->intake = intake_create(host->gpu, host->renderer, history_memory(host, feed));
     stream->given = given ? instance_adopt(given) : NULL;
     stream->is_lazy = plan->is_lazy || host->options.is_offline;
     stream->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     stream->loading = (struct loading){.entries = json_deep_copy(plan->entries), .is_wanted = true};
     init_shared(&stream->shared, &host->options, plan, feed);
-    init_rendering(&stream->rendering, host);
+    init_rendering(&stream->rendering, host, feed);
     stream_recall(stream);
     controls_build(&stream->shared.controls, NULL, &stream->shared.status.load_error);
     return stream;
@@ -95,6 +107,7 @@ static void release_loading(struct loading *loading)
 void stream_close(struct stream *stream)
 {
     delivery_destroy(stream->delivery);
+    intake_destroy(stream->intake);
     release_loading(&stream->loading);
     renderer_release(&stream->rendering.renderer);
     json_decref(stream->rendering.first_values);

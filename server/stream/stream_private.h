@@ -9,6 +9,7 @@
 
 #include <pthread.h>
 
+#include "sinks/intake.h"
 #include "stream/controls.h"
 #include "stream/renderer.h"
 #include "stream/request.h"
@@ -107,7 +108,7 @@ struct turn {
 struct rendering {
     struct renderer renderer;
     struct turn turn;
-    int64_t next_frame_at, next_report_at;
+    int64_t rendered_at, next_frame_at, next_report_at;
     bool has_rendered, is_report_owed;
     bool is_parked, is_trimmed;
     int steps_owed; /* of a paused stream, whose source has yet to bring those frames */
@@ -125,6 +126,7 @@ struct stream {
     enum feed feed;
     struct host *host;
     struct delivery *delivery;
+    struct intake *intake;
     struct instance *given; /* a program's or POST's source, or NULL */
     bool is_lazy;           /* not even a first frame is rendered until someone asks */
 

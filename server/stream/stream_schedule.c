@@ -8,6 +8,9 @@
 /* Of streams whose programs have ended, the newest keep their stored frames. */
 enum { ENDED_WITH_HISTORY = 4 };
 
+/* A picture that has not changed for this long is drawn in full. */
+#define DRAFT_REST (150 * MILLISECOND)
+
 /* What speaks for rendering a frame. */
 struct reasons {
     bool is_urgent; /* watched or not */
@@ -75,6 +78,13 @@ static bool has_servable_request(const struct stream *stream)
     return false;
 }
 
+/* When a picture that was drawn coarsely should be drawn in full. */
+static int64_t redraw_due(const struct rendering *rendering)
+{
+    bool is_draft = rendering->renderer.data && chain_has_draft(rendering->renderer.chain);
+    return is_draft ? MAX(rendering->rendered_at + DRAFT_REST, rendering->next_frame_at) : NEVER;
+}
+
 int64_t stream_due(struct stream *stream)
 {
     const struct rendering *rendering = &stream->rendering;
@@ -87,8 +97,8 @@ int64_t stream_due(struct stream *stream)
     pthread_mutex_unlock(&stream->lock);
     if (is_asked || reasons.is_urgent)
         return 0;
-    int64_t due =
-        is_wanted && (reasons.is_stale || reasons.is_moving) ? rendering->next_frame_at : NEVER;
+    bool changes = reasons.is_stale || reasons.is_moving;
+    int64_t due = !is_wanted ? NEVER : changes ? rendering->next_frame_at : redraw_due(rendering);
     if (!rendering->renderer.data)
         return due;
     int64_t report_at = rendering->is_report_owed ? rendering->next_report_at : NEVER;
@@ -175,14 +185,19 @@ void stream_plan_turn(struct stream *stream, int64_t now)
     take_requests(stream);
     struct reasons reasons = find_reasons(stream);
     turn->renders = reasons.is_urgent || (is_wanted && (reasons.is_stale || reasons.is_moving));
+    bool is_final = !turn->renders && is_wanted && redraw_due(rendering) <= now;
     struct request *request;
-    TAILQ_FOREACH (request, &turn->requests, link)
+    TAILQ_FOREACH (request, &turn->requests, link) {
         turn->renders |= rendering->renderer.chain && prepare_for(stream, request, reasons);
+        is_final |= request->kind == REQUEST_INSPECTION && request->inspection.wants_new_frame;
+    }
+    turn->renders |= is_final && redraw_due(rendering) != NEVER;
     if (turn->renders)
         take_settings(stream, now);
     turn->options = (struct render_options){
         .takes_news = takes_news(stream) && (!turn->options.repeats || stream->feed == FEED_POSTS),
         .repeats = turn->options.repeats,
+        .may_draft = !is_final && !stream->host->options.is_offline,
         .has_ended = stream->shared.run.ended_at,
         .reports = rendering->is_report_owed && now >= rendering->next_report_at,
     };

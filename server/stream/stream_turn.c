@@ -175,10 +175,14 @@ void stream_end_turn(struct stream *stream, const struct error *wait_error)
     struct rendering *rendering = &stream->rendering;
     struct turn *turn = &rendering->turn;
     bool took_news = turn->renders && rendering->renderer.chain->took_news;
-    if (turn->renders)
+    if (turn->renders) {
         chain_finish(rendering->renderer.chain);
+        rendering->rendered_at = clock_now();
+    }
     if (took_news && rendering->steps_owed > 0)
         rendering->steps_owed--;
+    if (turn->displays && turn->ok && !wait_error)
+        renderer_annotate(&rendering->renderer);
     if (turn->delivers)
         turn->ok = delivery_collect(stream->delivery, &turn->error);
     const struct error *failure = wait_error ? wait_error : turn->ok ? NULL : &turn->error;

@@ -1,0 +1,106 @@
+#include "sinks/host_copier.h"
+
+#include <string.h>
+
+#include "gpu/cuda_downloader.h"
+
+static bool array_needs_copy(const struct array *array)
+{
+    return array->is_borrowed || array->residence == ARRAY_ON_DEVICE;
+}
+
+bool frame_needs_copy(const struct frame *frame)
+{
+    bool needs_copy = false;
+    for (int i = 0; !needs_copy && i < frame->count; i++) {
+        struct parts parts = item_parts(frame->items[i]);
+        for (int part = 0; part < parts.count; part++)
+            needs_copy |= array_needs_copy(&parts.items[part].array);
+        parts_release(&parts);
+    }
+    return needs_copy;
+}
+
+static bool copy_bytes(struct host_copier *copier, uint8_t *to, const struct array *array,
+                       struct error *error)
+{
+    struct extent from = array_extent(array);
+    if (FARGLASS_CUDA && array->residence == ARRAY_ON_DEVICE)
+        return (copier->downloader ||
+                (copier->downloader = cuda_downloader_create(copier->gpu, error))) &&
+               cuda_downloader_copy(copier->downloader, to, from.first, from.size, error);
+    memcpy(to, from.first, from.size);
+    return true;
+}
+
+static bool move_to_host(struct host_copier *copier, struct array *array, struct error *error)
+{
+    struct extent extent = array_extent(array);
+    struct blob *copy = blob_create(extent.size, error);
+    if (!copy || !copy_bytes(copier, copy->data, array, error)) {
+        blob_unref(copy);
+        return false;
+    }
+    blob_unref(array->memory);
+    array->memory = copy;
+    array->data = copy->data + (array->data - extent.first);
+    array->residence = ARRAY_ON_HOST;
+    array->is_borrowed = false;
+    return true;
+}
+
+static bool copy_part(struct host_copier *copier, struct part *part, const struct parts *earlier,
+                      struct error *error)
+{
+    if (!array_needs_copy(&part->array))
+        return true;
+    const struct array *copy = parts_find(earlier, part->name);
+    if (!copy || copy->version != part->array.version)
+        return move_to_host(copier, &part->array, error);
+    array_release(&part->array);
+    part->array = array_ref(copy);
+    return true;
+}
+
+static struct item *copy_item(struct host_copier *copier, const struct item *item,
+                              struct error *error)
+{
+    const struct item *last = item_role_is_layer(item->role)
+                                  ? frame_find_layer(copier->last, item->name)
+                                  : frame_find_role(copier->last, item->role);
+    if (last && last->version == item->version)
+        return item_ref(last);
+    struct parts parts = item_parts(item), earlier = last ? item_parts(last) : (struct parts){0};
+    bool ok = true;
+    for (int i = 0; ok && i < parts.count; i++)
+        ok = copy_part(copier, &parts.items[i], &earlier, error);
+    struct item *copy = ok ? item_with_parts(item, &parts) : NULL;
+    parts_release(&parts);
+    parts_release(&earlier);
+    return copy;
+}
+
+struct frame *host_copier_copy(struct host_copier *copier, const struct frame *frame,
+                               struct error *error)
+{
+    struct frame *copy = frame_copy(frame);
+    for (int i = 0; i < frame->count; i++) {
+        struct item *item = copy_item(copier, frame->items[i], error);
+        if (!item) {
+            frame_unref(copy);
+            return NULL;
+        }
+        frame_add(copy, item);
+    }
+    frame_unref(copier->last);
+    copier->last = frame_ref(copy);
+    return copy;
+}
+
+void host_copier_release(struct host_copier *copier)
+{
+    if (FARGLASS_CUDA)
+        cuda_downloader_destroy(copier->downloader);
+    frame_unref(copier->last);
+    *copier = (struct host_copier){copier->gpu};
+}
