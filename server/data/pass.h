@@ -79,7 +79,7 @@ struct array;
 struct frame;
 
 /* When a stored frame was made. */
-struct stamp {
+struct frame_stamp {
     int64_t step;
     double time; /* in seconds since 1970 */
 };
@@ -163,7 +163,7 @@ struct pass_ops {
     /* For a source that has stored frames of its own, which then take the place of history's. The
      * count may grow. Both are quick. */
     int64_t (*count_stored)(struct pass *pass);
-    struct stamp (*stamp)(struct pass *pass, int64_t index);
+    struct frame_stamp (*stamp)(struct pass *pass, int64_t index);
 };
 
 struct pass {

@@ -12,7 +12,7 @@ struct arrival {
     /* Constant. */
     int64_t number; /* counts the frames of its stream, stored or not */
     int run;        /* counts the runs of its stream */
-    struct stamp stamp;
+    struct frame_stamp stamp;
     bool supersedes; /* it is the frame before it, with more of that step's layers */
     struct array_size {
         uint64_t version;
