@@ -1,6 +1,7 @@
 /* A PLY file's header: which elements follow, and what each holds. */
 #pragma once
 
+#include "base/text.h"
 #include "kernels/element.h"
 #include "sources/scanner.h"
 
@@ -8,7 +9,7 @@ enum { PLY_MOST_ELEMENTS = 32, PLY_MOST_PROPERTIES = 1024 };
 
 /* What a property is used for. */
 enum ply_role {
-    PLY_IGNORED,
+    PLY_OTHER,
     PLY_X,
     PLY_Y,
     PLY_Z,
@@ -18,12 +19,18 @@ enum ply_role {
     PLY_RED,
     PLY_GREEN,
     PLY_BLUE,
+    PLY_SPLAT_RED, /* the constant terms of a Gaussian splat's spherical harmonics */
+    PLY_SPLAT_GREEN,
+    PLY_SPLAT_BLUE,
     PLY_VALUE,
+    PLY_EDGE_START,
+    PLY_EDGE_END,
     PLY_CORNERS,
     PLY_ROLE_COUNT,
 };
 
 struct ply_property {
+    char name[NAME_SIZE];
     enum ply_role role;
     enum element type;
     bool is_list;
@@ -39,6 +46,7 @@ struct ply_element {
 
 struct ply_header {
     bool is_text, is_swapped;
+    bool names_texture;
     struct ply_element elements[PLY_MOST_ELEMENTS];
     struct ply_property properties[PLY_MOST_PROPERTIES];
     int element_count, property_count;

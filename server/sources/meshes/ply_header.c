@@ -1,4 +1,4 @@
-#include "sources/ply_header.h"
+#include "sources/meshes/ply_header.h"
 
 #include <strings.h>
 
@@ -26,7 +26,12 @@ static const char *const role_names[PLY_ROLE_COUNT][3] = {
     [PLY_RED] = {"red", "r", "diffuse_red"},
     [PLY_GREEN] = {"green", "g", "diffuse_green"},
     [PLY_BLUE] = {"blue", "b", "diffuse_blue"},
+    [PLY_SPLAT_RED] = {"f_dc_0"},
+    [PLY_SPLAT_GREEN] = {"f_dc_1"},
+    [PLY_SPLAT_BLUE] = {"f_dc_2"},
     [PLY_VALUE] = {"intensity", "scalar_intensity", "value"},
+    [PLY_EDGE_START] = {"vertex1"},
+    [PLY_EDGE_END] = {"vertex2"},
     [PLY_CORNERS] = {"vertex_indices", "vertex_index"},
 };
 
@@ -60,7 +65,7 @@ static enum ply_role role_of(const char *name, bool is_list)
         for (int i = 0; i < COUNT_OF(role_names[role]); i++)
             if (is(name, role_names[role][i]) && is_list == (role == PLY_CORNERS))
                 return role;
-    return PLY_IGNORED;
+    return PLY_OTHER;
 }
 
 static bool read_property(struct ply_header *header, struct scanner *line, struct error *error)
@@ -78,6 +83,7 @@ static bool read_property(struct ply_header *header, struct scanner *line, struc
         return false;
     char name[WORD_SIZE];
     scanner_word(line, name);
+    text_print(property->name, sizeof property->name, "%s", name);
     property->role = role_of(name, property->is_list);
     return true;
 }
@@ -122,8 +128,10 @@ bool ply_header_read(struct ply_header *header, struct scanner *scanner, struct 
     while (scanner_left(scanner) > 0) {
         struct scanner line = scanner_line(scanner);
         char word[WORD_SIZE];
-        if (!scanner_word(&line, word) || is(word, "comment") || is(word, "obj_info"))
+        if (!scanner_word(&line, word) || is(word, "comment") || is(word, "obj_info")) {
+            header->names_texture |= scanner_word(&line, word) && is(word, "TextureFile");
             continue;
+        }
         if (is(word, "end_header"))
             return has_format
                        ? check_claim(least_data_bytes(header), scanner_left(scanner), 1, error)

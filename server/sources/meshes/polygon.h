@@ -1,0 +1,20 @@
+/* Cuts faces into triangles: a convex one into a fan, and any other by ear clipping. */
+#pragma once
+
+#include "sources/meshes/list.h"
+
+struct polygon_cutter {
+    size_t given_up; /* faces that took too long, and were finished as fans */
+    /* Private. */
+    const struct array *positions;
+    struct list ring;
+    int64_t tests_left;
+};
+
+struct polygon_cutter polygon_cutter_start(const struct array *positions);
+
+/* Writes `count - 2` triangles, which turn the way that the face does. `count` is at least 3. */
+bool polygon_cut(struct polygon_cutter *cutter, const uint32_t *corners, uint32_t count,
+                 uint32_t *triangles, struct error *error);
+
+void polygon_cutter_release(struct polygon_cutter *cutter);
