@@ -1,21 +1,5 @@
 #include "kernels/display/labels.h"
 
-enum label_state { LABEL_PRESENT, LABEL_MISSING, LABEL_NOT_FINITE };
-
-/* Floats are rounded. Negative labels are in two's complement. */
-INLINE enum label_state load_label(const struct operand *from, int x, int y, int channel,
-                                   unsigned long long *label)
-{
-    enum element element = from->raster.element;
-    const unsigned char *at = raster_address(&from->raster, x, y, channel);
-    double value = element_value(at, element, false);
-    bool is_64_bits = element == ELEMENT_I64 || element == ELEMENT_U64, fits = fabs(value) < 9e18;
-    *label = is_64_bits ? element_bits(at, 8, false) : (unsigned long long)llrint(fits ? value : 0);
-    return operand_lacks(from, value) ? LABEL_MISSING
-           : is_64_bits || fits       ? LABEL_PRESENT
-                                      : LABEL_NOT_FINITE;
-}
-
 INLINE void labels(const struct labels_args *args, int x, int y)
 {
     const struct raster *raster = &args->from.raster;
@@ -25,11 +9,11 @@ INLINE void labels(const struct labels_args *args, int x, int y)
         for (int i = 0; i < SPAN; i++) {
             int inside = clamp_int(x + i, args->target.data.left, args->target.data.right - 1);
             int column = centre_of(args->x, inside - args->x.first, raster->width);
-            unsigned long long label;
-            enum label_state state = load_label(&args->from, column, row, args->channel, &label);
-            pixels[i] = state == LABEL_PRESENT   ? label_colour(label)
-                        : state == LABEL_MISSING ? target_missing_colour(&args->target, x + i, y)
-                                                 : COLOUR_NOT_FINITE;
+            struct label label = load_label(&args->from, column, row, args->channel);
+            pixels[i] = label.state == LABEL_PRESENT ? label_colour(label.bits)
+                        : label.state == LABEL_MISSING
+                            ? target_missing_colour(&args->target, x + i, y)
+                            : COLOUR_NOT_FINITE;
         }
     }
     target_store(&args->target, x, y, pixels);
@@ -37,14 +21,28 @@ INLINE void labels(const struct labels_args *args, int x, int y)
 
 SPAN_KERNEL(labels, struct labels_args)
 
-INLINE void sample_labels(const struct sample_labels_args *args, int index, int y)
+INLINE void keep_greatest(unsigned long long *slot, unsigned long long entry)
 {
-    (void)y;
-    const struct raster *raster = &args->from.raster;
-    struct spot at = survey_spot(raster->width, raster->height, index, LABEL_SAMPLES);
-    unsigned long long label;
-    bool is_present = load_label(&args->from, at.x, at.y, args->channel, &label) == LABEL_PRESENT;
-    args->labels[index] = is_present ? label : 0;
+#ifdef __CUDACC__
+    if (*slot < entry) /* a stale value only costs a needless atomic */
+        atomicMax(slot, entry);
+#else
+    unsigned long long old = __atomic_load_n(slot, __ATOMIC_RELAXED);
+    while (old < entry && !__atomic_compare_exchange_n(slot, &old, entry, true, __ATOMIC_RELAXED,
+                                                       __ATOMIC_RELAXED))
+        continue;
+#endif
 }
 
-PIXEL_KERNEL(sample_labels, struct sample_labels_args)
+INLINE void find_labels(const struct find_labels_args *args, int x, int y)
+{
+    struct label last = {0, LABEL_MISSING};
+    for (int i = x; i < x + SPAN && i < args->from.raster.width; i++) {
+        struct label label = load_label(&args->from, i, y * args->row_step, args->channel);
+        if (label.state == LABEL_PRESENT && !labels_equal(label, last))
+            keep_greatest(&args->table[label_slot(label.bits)], label_table_entry(label.bits));
+        last = label;
+    }
+}
+
+SPAN_KERNEL(find_labels, struct find_labels_args)

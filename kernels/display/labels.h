@@ -15,17 +15,60 @@ struct labels_args {
 
 extern const struct kernel labels_kernel;
 
-enum { LABEL_SAMPLES = 4096 };
+/* A prime, so that labels which count in thousands or in powers of two seldom share a slot. */
+enum { LABEL_SLOTS = 4093 };
 
-/* Gives the labels of a scatter of pixels, for a legend. Where there is none it gives 0. */
-struct sample_labels_args {
+/* Enters each label of every `row_step`th row in its slot of a table, which starts as zeros. Of
+ * those that share a slot the lowest stays, so the result never depends on the order of threads. */
+struct find_labels_args {
     struct operand from;
-    int channel;
-    unsigned long long *labels;
+    int channel, row_step;
+    unsigned long long *table;
 };
 
-/* Its grid is LABEL_SAMPLES by 1. */
-extern const struct kernel sample_labels_kernel;
+extern const struct kernel find_labels_kernel;
+
+INLINE int label_slot(unsigned long long label)
+{
+    return (int)(label % LABEL_SLOTS);
+}
+
+/* A lower label has a greater entry. The same function turns an entry back into its label. */
+INLINE unsigned long long label_table_entry(unsigned long long label)
+{
+    return label ^ ~0ull >> 1;
+}
+
+enum label_state { LABEL_PRESENT, LABEL_MISSING, LABEL_NOT_FINITE };
+
+struct label {
+    unsigned long long bits; /* a negative label is in two's complement */
+    enum label_state state;
+};
+
+INLINE bool labels_equal(struct label a, struct label b)
+{
+    return a.bits == b.bits && a.state == b.state;
+}
+
+/* Floats are rounded. */
+INLINE struct label load_label(const struct operand *from, int x, int y, int channel)
+{
+    enum element element = from->raster.element;
+    const unsigned char *at = raster_address(&from->raster, x, y, channel);
+    bool is_64_bits = element == ELEMENT_I64 || element == ELEMENT_U64;
+    struct label label = {is_64_bits ? element_bits(at, 8, false) : *at, LABEL_PRESENT};
+    if ((is_64_bits || element == ELEMENT_U8) && !from->has_missing) /* as most masks are */
+        return label;
+    double value = element_value(at, element, false);
+    bool fits = is_64_bits || fabs(value) < 9e18;
+    if (!is_64_bits)
+        label.bits = (unsigned long long)(long long)rint(fits ? value : 0);
+    label.state = operand_lacks(from, value) ? LABEL_MISSING
+                  : fits                     ? LABEL_PRESENT
+                                             : LABEL_NOT_FINITE;
+    return label;
+}
 
 /* Hue, saturation and value each step by an irrational share of their range from one label to the
  * next, so neighbours differ most and no colour comes back soon. Label 0 is black. */

@@ -4,4 +4,7 @@
 
 #include "data/pass.h"
 
+/* Its outputs. The second has no name: it is the frame's labels, sliced alike, or else NULL. */
+enum { SLICER_PICTURE, SLICER_LABELS };
+
 pass_opener slicer_open;

@@ -5,7 +5,8 @@
 #include "base/param.h"
 #include "gpu/image.h"
 
-/* display.*, view.zoom, view.center, and channel0.* to channel7.* for composites. */
+/* display.*, view.zoom, view.center, the overlays' labels.*, boxes.*, marks.* and caption.*, and
+ * channel0.* to channel7.* for composites. */
 extern const struct param display_params[];
 extern const int display_param_count;
 
@@ -29,6 +30,15 @@ enum display_param {
     DISPLAY_GAMMA,
     DISPLAY_ZOOM,
     DISPLAY_CENTER,
+    DISPLAY_LABELS_VISIBLE,
+    DISPLAY_LABELS_OUTLINE,
+    DISPLAY_LABELS_OPACITY,
+    DISPLAY_LABELS_HIDDEN,
+    DISPLAY_LABELS_ZERO,
+    DISPLAY_BOXES_VISIBLE,
+    DISPLAY_BOXES_NAMES,
+    DISPLAY_MARKS_VISIBLE,
+    DISPLAY_CAPTION_VISIBLE,
     DISPLAY_CHANNELS,
     DISPLAY_PARAM_COUNT = DISPLAY_CHANNELS + COMPOSITE_MAX_CHANNELS * CHANNEL_PARAM_COUNT,
 };
@@ -50,12 +60,19 @@ struct shape display_natural_size(const struct image *data);
 
 enum comparison { COMPARE_OFF, COMPARE_WIPE, COMPARE_DIFFERENCE };
 
+/* Labels to paint over a picture. They are stretched to it. */
+struct mask {
+    struct image *labels; /* NULL for none */
+    const json_t *names;  /* of the classes, as in {"1": "road"}; or NULL */
+};
+
 struct display_job {
     struct image *data;
     const struct value *values; /* in the order of display_params */
     int width, height;          /* of the picture. The data is fitted inside, in proportion */
     int first_row, row_count;   /* the band of it to paint; no rows for all */
     struct image *pinned;       /* of any shape; NULL if nothing is compared */
+    struct mask mask, pinned_mask;
     enum comparison comparison;
     float wipe;           /* the share of the picture, from the left, that shows `pinned` */
     bool wants_histogram; /* a few times a second, while anyone watches */
@@ -86,7 +103,7 @@ bool display_submit(struct display *display, const struct display_job *job,
 bool display_found_range(const struct display *display, int param, double range[2]);
 
 /* After gpu_wait(): sets "display" in a `stats` message, "channels" for a composite, and
- * "histogram" if the job wanted it. */
+ * "histogram" and a mask's "labels" if the job wanted the histogram. */
 void display_report(const struct display *display, json_t *stats);
 
 /* After gpu_wait(): has a new display start from the automatic ranges of another, so that the same

@@ -10,6 +10,11 @@ struct still {
     struct value values[DISPLAY_PARAM_COUNT];
 };
 
+static bool share_if_any(struct image **slot, struct image *from, struct error *error)
+{
+    return !from || image_share(slot, from, error);
+}
+
 struct still *still_create(struct gpu *gpu, const struct display *live,
                            const struct display_job *job, struct error *error)
 {
@@ -22,7 +27,9 @@ struct still *still_create(struct gpu *gpu, const struct display *live,
                                       .comparison = job->comparison,
                                       .wipe = job->wipe};
     if (image_share(&still->job.data, job->data, error) &&
-        (!job->pinned || image_share(&still->job.pinned, job->pinned, error)) &&
+        share_if_any(&still->job.pinned, job->pinned, error) &&
+        share_if_any(&still->job.mask.labels, job->mask.labels, error) &&
+        share_if_any(&still->job.pinned_mask.labels, job->pinned_mask.labels, error) &&
         (!live || display_inherit(still->display, live, error)))
         return still;
     still_destroy(still);
@@ -44,5 +51,7 @@ void still_destroy(struct still *still)
     display_destroy(still->display);
     image_free(&still->job.data);
     image_free(&still->job.pinned);
+    image_free(&still->job.mask.labels);
+    image_free(&still->job.pinned_mask.labels);
     free(still);
 }

@@ -205,3 +205,10 @@ bool plane_sample_device(struct gpu *gpu, const struct array *array, const struc
     gpu_buffer_free(gpu, &pinned);
     return ok;
 }
+
+void device_scratch_free(struct device_scratch *scratch, struct gpu *gpu)
+{
+    for (int i = 0; i < COUNT_OF(scratch->buffers); i++)
+        if (scratch->buffers[i].data)
+            gpu_buffer_free(gpu, &scratch->buffers[i]);
+}

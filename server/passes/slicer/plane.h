@@ -12,6 +12,8 @@ struct device_scratch {
     struct gpu_buffer buffers[3]; /* two for results, in turn, and one for pieces */
 };
 
+void device_scratch_free(struct device_scratch *scratch, struct gpu *gpu);
+
 /* Reserves `*slot`, and queues filling it from an array on the device. Where the picture lies in
  * the array as it is, the image only borrows that memory. */
 bool plane_from_device(struct gpu *gpu, const struct array *array, const struct slicing *slicing,

@@ -4,6 +4,7 @@
 #include "data/frame.h"
 #include "passes/slicer/camera.h"
 #include "passes/slicer/describe.h"
+#include "passes/slicer/labels.h"
 #include "passes/slicer/params.h"
 #include "passes/slicer/plane.h"
 #include "passes/slicer/task.h"
@@ -25,11 +26,14 @@ struct slicer {
     struct slice_task *task;
     struct device_scratch scratch;
 
+    struct label_slicer labels;
+    struct error why_no_labels;
+    bool drops_labels;
+
     /* What the channels were taken for, and in which array. */
     enum colour_guess guess;
     struct array guessed;
 
-    char notice[256];
     char file[FILE_NAME_SIZE]; /* on show, in a series */
 };
 
@@ -104,6 +108,28 @@ static bool prepare_slice(struct slicer *self, struct error *error)
     return true;
 }
 
+/* A camera's packed frame is one picture, whatever axes its bytes have. */
+static void plan_labels(struct slicer *self, const struct frame *frame)
+{
+    const struct item *labels = frame_find_role(frame, ITEM_LABELS);
+    const struct packing *packing = &self->array.packing;
+    const struct array *picture = &self->array;
+    struct slicing slicing = self->slicing;
+    struct array unpacked;
+    if (labels && packing->kind != PACKING_NONE) {
+        unpacked = (struct array){.rank = 2,
+                                  .axes = {{packing->height}, {packing->width}},
+                                  .layout = "HW",
+                                  .version = picture->version};
+        picture = &unpacked;
+        slicing = slicing_choose(picture, &self->choices);
+    }
+    self->drops_labels =
+        !label_slicer_plan(&self->labels, labels ? labels->array : NULL, picture, &slicing,
+                           self->is_offline ? NULL : &self->waker, &self->why_no_labels);
+    self->is_waiting |= !label_slicer_is_ready(&self->labels);
+}
+
 static void fit_params(struct pass *pass, const struct pass_run *run, struct param *params)
 {
     struct slicer *self = (struct slicer *)pass;
@@ -122,6 +148,7 @@ static void fit_params(struct pass *pass, const struct pass_run *run, struct par
         self->is_planned =
             slicing_check(&self->slicing, &self->array, error) && prepare_slice(self, error);
     }
+    plan_labels(self, self->is_planned ? run->frame : NULL);
     slicer_params_fit(params, source, &self->array, &self->slicing);
 }
 
@@ -141,23 +168,15 @@ static bool is_doubtful_guess(const struct array *array)
 static void note_layout(struct slicer *self)
 {
     const struct array *array = &self->array;
-    char notice[sizeof self->notice] = "";
     if (self->choices.layout[0] && array->layout_source != LAYOUT_FROM_USER)
-        text_print(notice, sizeof notice,
-                   "data.layout=%s does not suit an array of %d axes, so %s is used.",
-                   self->choices.layout, array->rank, array->layout);
+        pass_add_notice(&self->pass,
+                        "data.layout=%s does not suit an array of %d axes, so %s is used.",
+                        self->choices.layout, array->rank, array->layout);
     else if (array->layout_source == LAYOUT_GUESSED && is_doubtful_guess(array))
-        text_print(
-            notice, sizeof notice,
-            "The array's axes are taken to be %s. If that is wrong, set data.layout, or pass "
-            "layout= to show().",
-            array->layout);
-    if (strcmp(notice, self->notice) == 0)
-        return;
-    memcpy(self->notice, notice, sizeof notice);
-    json_array_clear(self->pass.notices);
-    if (notice[0])
-        pass_add_notice(&self->pass, "%s", notice);
+        pass_add_notice(&self->pass,
+                        "The array's axes are taken to be %s. If that is wrong, set data.layout, "
+                        "or pass layout= to show().",
+                        array->layout);
 }
 
 static bool show_camera_frame(struct slicer *self, struct image **slot, struct error *error)
@@ -200,6 +219,11 @@ static bool run_slicer(struct pass *pass, const struct pass_run *run, struct err
         *error = self->why_not;
         return false;
     }
+    json_array_clear(pass->notices);
+    if (self->drops_labels)
+        pass_add_notice(pass, "The labels are not shown: %s.", self->why_no_labels.message);
+    if (!label_slicer_run(&self->labels, self->gpu, &run->outputs[SLICER_LABELS], error))
+        return false;
     if (self->array.packing.kind != PACKING_NONE)
         return show_camera_frame(self, run->outputs, error);
     note_layout(self);
@@ -228,9 +252,8 @@ static void close_slicer(struct pass *pass)
 {
     struct slicer *self = (struct slicer *)pass;
     slice_task_drop(&self->task);
-    for (int i = 0; i < COUNT_OF(self->scratch.buffers); i++)
-        if (self->scratch.buffers[i].data)
-            gpu_buffer_free(self->gpu, &self->scratch.buffers[i]);
+    device_scratch_free(&self->scratch, self->gpu);
+    label_slicer_release(&self->labels, self->gpu);
 }
 
 struct pass *slicer_open(const struct pass_spec *spec, struct error *error)

@@ -26,6 +26,9 @@ void display_park(struct display *display)
     use_layers(display, SIDE_PINNED, 0);
     image_free(&display->picture);
     gpu_buffer_free(display->gpu, &display->colours);
+    class_finder_release(&display->data_classes, display->gpu);
+    class_finder_release(&display->mask_classes, display->gpu);
+    display->has_histogram = false;
 }
 
 void display_destroy(struct display *display)
@@ -35,7 +38,7 @@ void display_destroy(struct display *display)
     display_park(display);
     for (int i = 0; i < COMPOSITE_MAX_CHANNELS; i++)
         survey_release(&display->layers[i].survey, display->gpu);
-    gpu_buffer_free(display->gpu, &display->sampled_labels);
+    json_decref(display->class_names);
     free(display);
 }
 
@@ -73,7 +76,12 @@ static bool count_values(const struct painting *painting, struct error *error)
         if (!survey_histogram(&display->layers[i].survey, display->gpu, &painting->sources[i],
                               &look->layers[i], error))
             return false;
-    return look->mode != MODE_LABELS || painting_sample_labels(painting, error);
+    const struct display_job *job = painting->job;
+    return (look->mode != MODE_LABELS ||
+            class_finder_submit(&display->data_classes, display->gpu, job->data,
+                                look->layers[0].subject.first_channel, error)) &&
+           (!job->mask.labels ||
+            class_finder_submit(&display->mask_classes, display->gpu, job->mask.labels, 0, error));
 }
 
 static bool is_picture_already(const struct painting *painting)
@@ -82,7 +90,7 @@ static bool is_picture_already(const struct painting *painting)
     const struct image *data = job->data;
     return data->shape.channels == 4 && data->shape.type == SAMPLE_U8 &&
            !data->meaning.has_missing && data->meaning.tiles.count == 0 &&
-           (!job->pinned || job->comparison == COMPARE_OFF) &&
+           (!job->pinned || job->comparison == COMPARE_OFF) && !painting_has_mask(painting) &&
            painting->look.transparency == ALPHA_IGNORED && look_is_plain(&painting->look) &&
            framing_is_plain(&painting->framing);
 }
@@ -94,7 +102,9 @@ static void remember(struct display *display, const struct painting *painting)
     display->has_histogram = painting->job->wants_histogram;
     display->look = painting->look;
     display->meaning = data->meaning;
-    display->element = data->element;
+    display->has_mask = painting->job->mask.labels;
+    json_decref(display->class_names);
+    display->class_names = json_incref((json_t *)painting->job->mask.names);
     display->aspect = display_aspect(data);
 }
 

@@ -1,6 +1,6 @@
 /* Queues the kernels that paint each kind of look. */
 #include "base/memory.h"
-#include "kernels/display/labels.h"
+#include "view/display/label_set.h"
 #include "view/display/state.h"
 
 _Static_assert((int)COMPOSITE_MAX_CHANNELS <= PAINT_MAX_LAYERS, "each channel is a layer");
@@ -88,11 +88,6 @@ static bool paint_composite(const struct painting *painting, enum side side, str
     return launch(painting, &composite_kernel, &args, &target, error);
 }
 
-static int label_channel(const struct painting *painting, const struct raster *raster)
-{
-    return MIN(painting->look.layers[0].subject.first_channel, raster->channels - 1);
-}
-
 static bool paint_labels(const struct painting *painting, enum side side, struct target target,
                          struct error *error)
 {
@@ -100,22 +95,64 @@ static bool paint_labels(const struct painting *painting, enum side side, struct
     struct labels_args args = {target};
     if (!operand_of(image, false, &args.from, error))
         return false;
-    args.channel = label_channel(painting, &args.from.raster);
+    args.channel = MIN(painting->look.layers[0].subject.first_channel, image->true_channels - 1);
     framing_axes(&painting->framing, image->shape, 0, &args.x, &args.y);
     return launch(painting, &labels_kernel, &args, &target, error);
 }
 
-bool painting_sample_labels(const struct painting *painting, struct error *error)
+static struct image *mask_of(const struct painting *painting, enum side side)
 {
-    struct display *display = painting->display;
-    struct sample_labels_args args;
-    if (!gpu_buffer_reserve(display->gpu, &display->sampled_labels,
-                            LABEL_SAMPLES * sizeof *args.labels, ON_HOST, error) ||
-        !operand_of(painting->job->data, false, &args.from, error))
-        return false;
-    args.channel = label_channel(painting, &args.from.raster);
-    args.labels = display->sampled_labels.data;
-    return gpu_launch(display->gpu, &sample_labels_kernel, &args, LABEL_SAMPLES, 1, error);
+    const struct display_job *job = painting->job;
+    if (!job->values[DISPLAY_LABELS_VISIBLE].number[0])
+        return NULL;
+    return side == SIDE_PINNED ? job->pinned_mask.labels : job->mask.labels;
+}
+
+bool painting_has_mask(const struct painting *painting)
+{
+    return mask_of(painting, SIDE_DATA);
+}
+
+/* A thicker outline would hide too much of a mask that is not magnified. */
+static int outline_width(const struct painting *painting, const struct image *mask)
+{
+    double magnification =
+        painting->framing.data_width / painting->framing.step_x / mask->shape.width;
+    return magnification >= 2 ? 2 : 1;
+}
+
+static bool paint_mask(const struct painting *painting, struct image *mask, struct target target,
+                       struct error *error)
+{
+    const struct value *values = painting->job->values;
+    const struct tiling *tiles = &mask->meaning.tiles;
+    bool is_outline = values[DISPLAY_LABELS_OUTLINE].number[0];
+    struct mask_args args = {
+        target,
+        .tile_width = tiles->count ? tiles->width : mask->shape.width,
+        .tile_height = tiles->count ? tiles->height : mask->shape.height,
+        .weight = is_outline ? MASK_SOLID
+                             : (int)lround(values[DISPLAY_LABELS_OPACITY].number[0] * MASK_SOLID),
+        .outline = is_outline ? outline_width(painting, mask) : 0,
+        .paints_zero = values[DISPLAY_LABELS_ZERO].number[0],
+    };
+    framing_axes(&painting->framing, mask->shape, 0, &args.x, &args.y);
+    return label_set_parse(values[DISPLAY_LABELS_HIDDEN].text, &args.hidden, error) &&
+           operand_of(mask, false, &args.from, error) &&
+           launch(painting, &mask_kernel, &args, &target, error);
+}
+
+static bool paint_data(const struct painting *painting, enum side side, struct target target,
+                       struct error *error)
+{
+    switch (painting->look.mode) {
+    case MODE_LABELS:
+        return paint_labels(painting, side, target, error);
+    case MODE_COMPOSITE:
+        return paint_composite(painting, side, target, error);
+    default:
+        return paint_layer(painting, side, target, error);
+    }
 }
 
 static bool paint_side(const struct painting *painting, enum side side, struct plane picture,
@@ -129,14 +166,9 @@ static bool paint_side(const struct painting *painting, enum side side, struct p
         .first_row = painting->job->first_row,
         .end_column = end_column,
     };
-    switch (painting->look.mode) {
-    case MODE_LABELS:
-        return paint_labels(painting, side, target, error);
-    case MODE_COMPOSITE:
-        return paint_composite(painting, side, target, error);
-    default:
-        return paint_layer(painting, side, target, error);
-    }
+    struct image *mask = mask_of(painting, side);
+    return paint_data(painting, side, target, error) &&
+           (!mask || paint_mask(painting, mask, target, error));
 }
 
 bool painting_paint(const struct painting *painting, struct error *error)

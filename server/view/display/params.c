@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "view/display/colormap.h"
+#include "view/display/label_set.h"
 
 static const char *const all_choices[] = {"all",       "red",  "green", "blue",  "alpha",
                                           "magnitude", "real", "imag",  "phase", NULL};
@@ -15,6 +16,9 @@ static const char *const complex_choices[] = {"magnitude", "real", "imag", "phas
     {"channel" #n ".auto", "Automatic range", PARAM_BOOL, .initial.number = {1}, .is_hidden = true}, \
     {"channel" #n ".color", "Colour", PARAM_COLOR, .initial.number = {red, green, blue, 1}, .is_hidden = true}, \
     {"channel" #n ".visible", "Visible", PARAM_BOOL, .initial.number = {1}, .is_hidden = true}
+
+#define OVERLAY_SWITCH(name, label, is_on) \
+    {name, label, PARAM_BOOL, .initial.number = {is_on}, .is_hidden = true}
 // clang-format on
 
 const struct param display_params[] = {
@@ -30,6 +34,17 @@ const struct param display_params[] = {
                       .max = {16384}},
     [DISPLAY_CENTER] = {"view.center", "Centre", PARAM_VEC2, .initial.number = {0.5, 0.5},
                         .max = {1, 1}},
+    [DISPLAY_LABELS_VISIBLE] = OVERLAY_SWITCH("labels.visible", "Mask", true),
+    [DISPLAY_LABELS_OUTLINE] = OVERLAY_SWITCH("labels.outline", "Outline", false),
+    [DISPLAY_LABELS_OPACITY] = {"labels.opacity", "Opacity", PARAM_FLOAT, .initial.number = {0.5},
+                                .max = {1}, .is_hidden = true},
+    [DISPLAY_LABELS_HIDDEN] = {"labels.hidden", "Hidden classes", PARAM_TEXT, .is_hidden = true,
+                               .check = label_set_check},
+    [DISPLAY_LABELS_ZERO] = OVERLAY_SWITCH("labels.zero", "Paint class 0", false),
+    [DISPLAY_BOXES_VISIBLE] = OVERLAY_SWITCH("boxes.visible", "Boxes", true),
+    [DISPLAY_BOXES_NAMES] = OVERLAY_SWITCH("boxes.names", "Box names", true),
+    [DISPLAY_MARKS_VISIBLE] = OVERLAY_SWITCH("marks.visible", "Marks", true),
+    [DISPLAY_CAPTION_VISIBLE] = OVERLAY_SWITCH("caption.visible", "Caption", true),
     CHANNEL_PARAMS(0, 1, 0, 0),
     CHANNEL_PARAMS(1, 0, 1, 0),
     CHANNEL_PARAMS(2, 0, 0.4, 1),

@@ -1,11 +1,9 @@
 /* What the display tells viewers about its last job. */
-#include <inttypes.h>
-
 #include "base/memory.h"
-#include "kernels/display/labels.h"
+#include "kernels/display/paint.h"
 #include "view/display/state.h"
 
-enum { LEGEND_STEPS = 32, MOST_LISTED_CLASSES = 24 };
+enum { LEGEND_STEPS = 32, MOST_DATA_CLASSES = 24, MOST_MASK_CLASSES = 256 };
 
 static void read_range(const struct display *display, int layer, double range[2])
 {
@@ -26,11 +24,6 @@ bool display_found_range(const struct display *display, int param, double range[
         }
     }
     return false;
-}
-
-static json_t *write_colour(unsigned colour)
-{
-    return json_sprintf("#%02x%02x%02x", colour & 0xff, colour >> 8 & 0xff, colour >> 16 & 0xff);
 }
 
 /* A log scale cannot start at 0, so this tells where it does. */
@@ -66,34 +59,18 @@ static json_t *write_legend(const struct look *look)
     return colours;
 }
 
-static int compare_labels(const void *a, const void *b)
-{
-    int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
-/* Integers that a double cannot hold are written as text. */
-static json_t *write_label(int64_t label, enum element element)
-{
-    if (element == ELEMENT_U64 && label < 0)
-        return json_sprintf("%" PRIu64, (uint64_t)label);
-    bool is_small = label >= -(INT64_C(1) << 53) && label <= INT64_C(1) << 53;
-    return is_small ? json_integer(label) : json_sprintf("%" PRId64, label);
-}
-
-/* The lowest of the labels that were sampled, but for 0. */
 static json_t *write_classes(const struct display *display)
 {
-    int64_t labels[LABEL_SAMPLES];
-    memcpy(labels, display->sampled_labels.data, sizeof labels);
-    qsort(labels, LABEL_SAMPLES, sizeof *labels, compare_labels);
-    json_t *classes = json_array();
-    for (int i = 0; i < LABEL_SAMPLES && json_array_size(classes) < MOST_LISTED_CLASSES; i++)
-        if (labels[i] != 0 && (i == 0 || labels[i] != labels[i - 1]))
-            json_array_append_new(
-                classes, json_pack("{so so}", "value", write_label(labels[i], display->element),
-                                   "colour", write_colour(label_colour(labels[i]))));
-    return classes;
+    int total;
+    return class_finder_list(&display->data_classes, NULL, MOST_DATA_CLASSES, &total);
+}
+
+static json_t *write_mask(const struct display *display)
+{
+    int total;
+    json_t *classes =
+        class_finder_list(&display->mask_classes, display->class_names, MOST_MASK_CLASSES, &total);
+    return json_pack("{so si}", "classes", classes, "total", total);
 }
 
 static const char *find_warning(const struct display *display)
@@ -152,6 +129,8 @@ void display_report(const struct display *display, json_t *stats)
     if (!display->has_look)
         return;
     json_object_set_new(stats, "display", write_display(display));
+    if (display->has_mask && display->has_histogram)
+        json_object_set_new(stats, "labels", write_mask(display));
     if (display->look.mode == MODE_COMPOSITE)
         json_object_set_new(stats, "channels", write_channels(display));
     else if (display->look.mode != MODE_LABELS && display->has_histogram)

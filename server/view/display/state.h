@@ -1,6 +1,7 @@
 /* The inside of a `struct display`, for this folder only. */
 #pragma once
 
+#include "view/display/classes.h"
 #include "view/display/scaler.h"
 #include "view/display/survey.h"
 
@@ -21,13 +22,13 @@ struct display {
     struct image *picture;
     struct gpu_buffer colours;
     enum colormap colormap; /* the one in `colours` */
-    struct gpu_buffer sampled_labels;
+    struct class_finder data_classes, mask_classes;
 
     /* Of the last job that was queued whole. */
-    bool has_look, has_histogram;
+    bool has_look, has_histogram, has_mask;
+    json_t *class_names;
     struct look look;
     struct meaning meaning;
-    enum element element;
     double aspect;
 };
 
@@ -43,5 +44,5 @@ struct painting {
 /* Queues the picture, in the display's own image. */
 bool painting_paint(const struct painting *painting, struct error *error);
 
-/* Queues filling `sampled_labels`. */
-bool painting_sample_labels(const struct painting *painting, struct error *error);
+/* Whether any of the picture has a mask over it. */
+bool painting_has_mask(const struct painting *painting);
