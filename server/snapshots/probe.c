@@ -52,6 +52,33 @@ static json_t *subtract(const json_t *live, const json_t *pinned)
     return list;
 }
 
+/* The mask is stretched to the data, and its floats are rounded, as they are for painting. */
+static bool read_label(const struct inspected *frame, struct mask mask, int x, int y,
+                       json_t *answer, struct error *error)
+{
+    if (!mask.labels || json_is_null(json_object_get(answer, "value")))
+        return true;
+    struct shape data = frame->image->shape, own = mask.labels->shape;
+    json_t *reading = json_object();
+    bool ok =
+        image_probe(frame->gpu, mask.labels, (int)((2LL * x + 1) * own.width / (2LL * data.width)),
+                    (int)((2LL * y + 1) * own.height / (2LL * data.height)), reading, error);
+    json_t *label = json_array_get(json_object_get(reading, "value"), 0);
+    bool is_number = is_whole(label) || (json_is_real(label) && fabsl(read_number(label)) < 0x1p53);
+    if (is_number && !json_object_get(reading, "missing")) {
+        char key[32];
+        long double number = rintl(read_number(label)) + 0; /* no negative zero */
+        snprintf(key, sizeof key, "%.0Lf", number);
+        json_object_update_new(
+            answer,
+            json_pack("{so ss*}", "label",
+                      json_is_real(label) ? json_integer((json_int_t)number) : json_incref(label),
+                      "label_name", json_string_value(json_object_get(mask.names, key))));
+    }
+    json_decref(reading);
+    return ok;
+}
+
 /* `answer` holds the live frame's reading. It ends with that of what is seen, and with both values.
  */
 static bool compare(const struct inspected *frame, int x, int y, json_t *answer,
@@ -88,8 +115,11 @@ static json_t *read_frame(const struct probe *probe, const struct inspected *fra
 {
     json_t *answer = json_object();
     bool is_compared = frame->job.pinned && frame->job.comparison != COMPARE_OFF;
+    struct mask mask =
+        display_shows_pinned(&frame->job, probe->x) ? frame->job.pinned_mask : frame->job.mask;
     if (!image_probe(frame->gpu, frame->image, probe->x, probe->y, answer, error) ||
-        (is_compared && !compare(frame, probe->x, probe->y, answer, error))) {
+        (is_compared && !compare(frame, probe->x, probe->y, answer, error)) ||
+        !read_label(frame, mask, probe->x, probe->y, answer, error)) {
         json_decref(answer);
         return NULL;
     }

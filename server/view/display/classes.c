@@ -75,19 +75,19 @@ static int add_absent(const struct class_finder *finder, const json_t *names,
     return count;
 }
 
-static json_t *write_class(struct listed_class class, enum element element, const json_t *names)
+static json_t *write_class(struct listed_class listed, enum element element, const json_t *names)
 {
     char key[24];
-    bool is_huge = element == ELEMENT_U64 && class.label < 0;
-    snprintf(key, sizeof key, is_huge ? "%" PRIu64 : "%" PRId64, class.label);
+    bool is_huge = element == ELEMENT_U64 && listed.label < 0;
+    snprintf(key, sizeof key, is_huge ? "%" PRIu64 : "%" PRId64, listed.label);
     /* Integers that a double cannot hold are written as text. */
     bool is_exact =
-        !is_huge && class.label >= -(INT64_C(1) << 53) && class.label <= INT64_C(1) << 53;
+        !is_huge && listed.label >= -(INT64_C(1) << 53) && listed.label <= INT64_C(1) << 53;
     return json_pack("{so so ss* so*}", "value",
-                     is_exact ? json_integer(class.label) : json_string(key), "colour",
-                     write_colour(label_colour(class.label)), "name",
+                     is_exact ? json_integer(listed.label) : json_string(key), "colour",
+                     write_colour(label_colour(listed.label)), "name",
                      json_string_value(json_object_get(names, key)), "absent",
-                     class.is_absent ? json_true() : NULL);
+                     listed.is_absent ? json_true() : NULL);
 }
 
 json_t *class_finder_list(const struct class_finder *finder, const json_t *names, int most,
