@@ -95,6 +95,9 @@ struct frame *chain_source_frame(const struct chain *chain, int node);
 /* What the first slicer made, or NULL. */
 const struct image *chain_sliced_image(const struct chain *chain);
 
+/* The first active slicer, or NULL. */
+const struct node *chain_slicer(const struct chain *chain);
+
 bool chain_has_news(const struct chain *chain);
 bool chain_has_draft(const struct chain *chain);
 

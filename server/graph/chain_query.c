@@ -50,6 +50,14 @@ const struct image *chain_sliced_image(const struct chain *chain)
     return NULL;
 }
 
+const struct node *chain_slicer(const struct chain *chain)
+{
+    for (const struct node *node = chain->nodes; node < chain->nodes + chain->count; node++)
+        if (node->is_active && node->instance->pass->takes == DATA_ARRAY)
+            return node;
+    return NULL;
+}
+
 bool chain_has_news(const struct chain *chain)
 {
     for (int i = 0; i < chain->count; i++)

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "passes/slicer.h"
 
 /* A viewer that asks for no size gets the data's own, up to this. */
 enum { LONGEST_DEFAULT_SIDE = 4096 };
@@ -106,14 +107,17 @@ static bool are_alike(const struct image *a, const struct image *b)
 static void fit_display(struct renderer *renderer)
 {
     if (renderer->fitted_version == renderer->settings.version &&
+        renderer->fitted_overlays == renderer->overlays.kinds &&
         are_alike(&renderer->fitted_data, renderer->data))
         return;
     renderer->fitted_version = renderer->settings.version;
+    renderer->fitted_overlays = renderer->overlays.kinds;
     memcpy(&renderer->fitted_data, renderer->data, sizeof renderer->fitted_data);
 
     struct param params[DISPLAY_PARAM_COUNT];
     memcpy(params, display_params, sizeof params);
     display_fit_params(renderer->data, renderer->settings.display, params);
+    overlays_fit_params(&renderer->overlays, renderer->settings.display, params);
     renderer->has_new_display_params |=
         param_list_update(&renderer->display_params, params, DISPLAY_PARAM_COUNT);
     for (int i = 0; i < DISPLAY_PARAM_COUNT; i++)
@@ -150,6 +154,22 @@ static void list_outputs(const struct renderer *renderer, struct history_job *jo
     }
 }
 
+static bool take_overlays(struct renderer *renderer, struct error *error)
+{
+    const struct chain *chain = renderer->chain;
+    const struct node *slicer = chain_slicer(chain);
+    struct sliced_frame sliced = {
+        chain_source_frame(chain, slicer ? (int)(slicer - chain->nodes) : 0)};
+    if (slicer) {
+        sliced.picture = slicer->instance->outputs[SLICER_PICTURE];
+        sliced.labels = slicer->instance->outputs[SLICER_LABELS];
+    }
+    if (renderer->settings.unpins)
+        overlays_unpin(&renderer->overlays);
+    return overlays_take(&renderer->overlays, renderer->gpu, sliced, error) &&
+           (!renderer->settings.pins || overlays_pin(&renderer->overlays, error));
+}
+
 bool renderer_store(struct renderer *renderer, struct render_options options, struct error *error)
 {
     const struct settings *settings = &renderer->settings;
@@ -164,7 +184,7 @@ bool renderer_store(struct renderer *renderer, struct render_options options, st
     list_outputs(renderer, &job);
     struct image *data =
         history_store(history, &job, error) ? history_recall(history, job.outputs[0], error) : NULL;
-    if (!data)
+    if (!data || !take_overlays(renderer, error))
         return false;
     if (settings->unpins)
         history_unpin(history);
@@ -183,7 +203,7 @@ static struct display_job make_display_job(const struct renderer *renderer, stru
     bool compares =
         renderer->history.pinned && settings->comparison != COMPARE_OFF && data == renderer->data;
     struct shape size = shape_fit(display_natural_size(data), LONGEST_DEFAULT_SIDE);
-    return (struct display_job){
+    struct display_job job = {
         .data = data,
         .values = renderer->display_values,
         .width = settings->view_is_chosen ? settings->view_width : size.width,
@@ -192,6 +212,8 @@ static struct display_job make_display_job(const struct renderer *renderer, stru
         .comparison = compares ? settings->comparison : COMPARE_OFF,
         .wipe = settings->wipe,
     };
+    overlays_add_masks(&renderer->overlays, &job);
+    return job;
 }
 
 bool renderer_display(struct renderer *renderer, struct render_options options, struct error *error)
@@ -226,6 +248,10 @@ void renderer_annotate(struct renderer *renderer)
     for (const struct node *node = chain->nodes; node < chain->nodes + chain->count; node++)
         if (node->is_active && node->instance->pass->ops->annotate)
             node->instance->pass->ops->annotate(node->instance->pass, annotations);
+    if (renderer->data) {
+        struct display_job job = make_display_job(renderer, renderer->data);
+        overlays_annotate(&renderer->overlays, &job, annotations);
+    }
     const struct frame *frame = chain_source_frame(chain, 0);
     if (frame)
         annotations_add(annotations, "answers",
@@ -296,7 +322,8 @@ bool renderer_park(struct renderer *renderer, struct error *error)
     renderer->picture.image = NULL;
     if (renderer->display)
         display_park(renderer->display);
-    return history_park(&renderer->history, error) && chain_park(renderer->chain, error);
+    return history_park(&renderer->history, error) && overlays_park(&renderer->overlays, error) &&
+           chain_park(renderer->chain, error);
 }
 
 void renderer_trim(struct renderer *renderer)
@@ -339,12 +366,14 @@ void renderer_report(struct renderer *renderer, json_t *stats)
                                             "stored", renderer->history.count, "pinned",
                                             renderer->history.pinned != NULL));
     display_report(renderer->display, stats);
+    overlays_report(&renderer->overlays, stats);
 }
 
 void renderer_release(struct renderer *renderer)
 {
     chain_close(renderer->chain);
     history_release(&renderer->history);
+    overlays_release(&renderer->overlays);
     annotations_clear(&renderer->picture.annotations);
     if (renderer->display)
         display_destroy(renderer->display);

@@ -6,6 +6,7 @@
 #include "sinks/history.h"
 #include "stream/inspection.h"
 #include "stream/timeline.h"
+#include "view/overlays.h"
 
 struct renderer {
     struct gpu *gpu;
@@ -16,12 +17,14 @@ struct renderer {
     struct chain_job job; /* of the frame in the making */
     struct history history;
     int64_t stored_step; /* of the source's frame that was stored last */
+    struct overlays overlays;
     struct display *display;
     struct param_list display_params; /* as they suit `data` */
     struct value display_values[DISPLAY_PARAM_COUNT];
     bool has_new_display_params;
     /* What those were fitted to: the settings, and a description that holds no references. */
     uint64_t fitted_version;
+    unsigned fitted_overlays;
     struct image fitted_data;
     struct stopwatch display_stopwatch;
 
