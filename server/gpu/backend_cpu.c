@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "base/workers.h"
 #include "gpu/device.h"
+#include "gpu/host_launch.h"
 #include "kernels/kernel.h"
+#include "kernels/volume/voxels.h"
 
 /* Below these, waking the other cores costs more than it saves. */
 enum { LEAST_SPLIT_PIXELS = 4096, LEAST_SPLIT_BYTES = 4 << 20 };
@@ -33,26 +35,13 @@ void rows_copy(uint8_t *to, ptrdiff_t to_pitch, struct rows from)
         workers_split(from.count, copy_some_rows, &copy);
 }
 
-struct launch {
-    const struct kernel *kernel;
-    const void *arguments;
-    int width;
-};
-
-static void run_rows(void *context, int first, int end)
-{
-    const struct launch *launch = context;
-    launch->kernel->run_rows(launch->arguments, launch->width, first, end);
-}
-
 static bool cpu_launch(UNUSED struct gpu *gpu, const struct kernel *kernel, const void *arguments,
                        int width, int height, UNUSED struct error *error)
 {
-    struct launch launch = {kernel, arguments, width};
     if ((int64_t)width * height < LEAST_SPLIT_PIXELS)
-        run_rows(&launch, 0, height);
+        kernel->run_rows(arguments, width, 0, height);
     else
-        workers_split(height, run_rows, &launch);
+        launch_on_host(kernel, arguments, width, height);
     return true;
 }
 
@@ -69,6 +58,14 @@ static struct blob *cpu_allocate(UNUSED struct gpu *gpu, size_t size,
                                  UNUSED enum placement placement, struct error *error)
 {
     return blob_create(size, error);
+}
+
+static struct blob *cpu_allocate_voxels(UNUSED struct gpu *gpu, struct voxels *voxels, size_t bytes,
+                                        struct error *error)
+{
+    struct blob *memory = blob_create(bytes, error);
+    voxels->data = memory ? memory->data : NULL;
+    return memory;
 }
 
 static bool cpu_fill(UNUSED struct gpu *gpu, void *to, int byte, size_t size,
@@ -105,6 +102,7 @@ void backend_open_cpu(struct gpu *gpu)
         .attach_thread = cpu_attach_thread,
         .launch = cpu_launch,
         .allocate = cpu_allocate,
+        .allocate_voxels = cpu_allocate_voxels,
         .fill = cpu_fill,
         .copy = cpu_copy,
         .write = cpu_write,

@@ -196,6 +196,7 @@ bool backend_open_cuda(struct gpu *gpu, const struct gpu_options *options, struc
         .wait = cuda_wait,
         .start_backups = cuda_backups_launch,
         .allocate = cuda_allocate,
+        .allocate_voxels = cuda_allocate_voxels,
         .fill = cuda_fill,
         .copy = cuda_copy,
         .write = cuda_write,

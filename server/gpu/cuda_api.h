@@ -27,6 +27,7 @@
     X(cuMemImportFromShareableHandle) X(cuMemAddressReserve) X(cuMemAddressFree) X(cuMemMap) \
     X(cuMemUnmap) X(cuMemSetAccess) X(cuMemRelease) X(cuMemCreate) \
     X(cuMemExportToShareableHandle) X(cuMemGetAllocationGranularity) \
+    X(cuArray3DCreate) X(cuArrayDestroy) \
     X(cuSurfObjectCreate) X(cuSurfObjectDestroy) X(cuTexObjectCreate) X(cuTexObjectDestroy) \
     X(cuGraphicsGLRegisterImage) X(cuGraphicsGLRegisterBuffer) X(cuGraphicsUnregisterResource) \
     X(cuGraphicsMapResources) X(cuGraphicsUnmapResources) \

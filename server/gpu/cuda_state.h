@@ -44,6 +44,8 @@ struct cuda {
 /* The memory half of `struct backend_ops`. */
 struct blob *cuda_allocate(struct gpu *gpu, size_t size, enum placement placement,
                            struct error *error);
+struct blob *cuda_allocate_voxels(struct gpu *gpu, struct voxels *voxels, size_t bytes,
+                                  struct error *error);
 bool cuda_fill(struct gpu *gpu, void *to, int byte, size_t size, struct error *error);
 bool cuda_copy(struct gpu *gpu, void *to, const void *from, size_t size, struct error *error);
 bool cuda_write(struct gpu *gpu, void *to, struct rows from, struct error *error);

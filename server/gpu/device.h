@@ -12,6 +12,8 @@ struct rows {
     int count;
 };
 
+struct voxels;
+
 /* What a back end does. Memory is the kind that its kernels address. */
 struct backend_ops {
     void (*close)(struct gpu *gpu);
@@ -25,6 +27,9 @@ struct backend_ops {
     /* A blob from here is only ever released on the render thread, or after a read(). */
     struct blob *(*allocate)(struct gpu *gpu, size_t size, enum placement placement,
                              struct error *error);
+    /* The same for a volume of the size and type in `voxels`, whose other members it sets. */
+    struct blob *(*allocate_voxels)(struct gpu *gpu, struct voxels *voxels, size_t bytes,
+                                    struct error *error);
     bool (*fill)(struct gpu *gpu, void *to, int byte, size_t size, struct error *error);
     bool (*copy)(struct gpu *gpu, void *to, const void *from, size_t size, struct error *error);
     /* From the host, packing the rows. They may be reused at once. */
