@@ -1,6 +1,7 @@
 /* The body of each mesh format's fuzzer. */
 #pragma once
 
+#include "data/geometry.h"
 #include "kernels/vertex_array.h"
 #include "sources/meshes/meshes.h"
 #include "support.h"

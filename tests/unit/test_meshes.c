@@ -19,7 +19,7 @@
 #define OBJ_SQUARE "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
 #define FACET(a, b, c)                                                                             \
     "facet normal 0 0 0\nouter loop\nvertex " a "\nvertex " b "\nvertex " c "\nendloop\nendfacet"  \
-                                                                            "\n"
+    "\n"
 #define STL_SQUARE FACET("0 0 0", "1 0 0", "1 1 0") FACET("0 0 0", "1 1 0", "0 1 0")
 
 /* The file that was read last. */
@@ -140,6 +140,10 @@ static void a_bad_file_is_refused_with_its_cause(UNUSED void **state)
         {"a.stl", "solid\n" FACET("0 0 0", "1 0", "1 1 0"), "line 6: expected a number"},
         {"a.stl", "<html>", "HTML"},
         {"a.stl", "", "empty"},
+        {"a.ply",
+         PLY "element vertex 4\n" XYZ "element face 2\n" CORNERS "end_header\n" SQUARE
+             "3 0 1 2 0.5\n3 0 2 3 0.5\n",
+         "line 14 has other numbers"},
         {"a.ply",
          PLY "element vertex 4\n" XYZ "element tristrips 1\n" CORNERS "end_header\n" SQUARE
              "3 0 1 -2\n",

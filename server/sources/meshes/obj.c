@@ -176,7 +176,7 @@ static bool read_statement(struct obj *obj, struct scanner line, struct error *e
 static bool add_positions(struct obj *obj, const struct blob *file, struct error *error)
 {
     if (obj->positions.count == 0) {
-        format_refuse(file, "Wavefront OBJ", error);
+        format_refuse(file, "usable OBJ", error);
         error_prefix(error, "there are no vertices");
         return false;
     }

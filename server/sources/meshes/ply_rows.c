@@ -108,14 +108,29 @@ static bool read_row(struct reader *reader, const struct ply_element *element,
     return true;
 }
 
+static bool is_at_line_end(struct scanner scanner)
+{
+    while (scanner_take(&scanner, " ") || scanner_take(&scanner, "\t")) {
+    }
+    return scanner_left(&scanner) == 0 || *scanner.at == '\n' || *scanner.at == '\r';
+}
+
+/* Rows may share a line, so one that ends in mid-line is blamed only if a later one fails. */
 bool ply_read_rows(const struct ply_header *header, const struct ply_element *element,
                    const struct ply_column *columns, struct scanner *scanner, struct error *error)
 {
     struct reader reader = {header, scanner, ply_find_element(header, "vertex")->count};
-    for (int64_t row = 0; row < element->count && element->property_count > 0; row++)
+    struct scanner long_line = {0};
+    for (int64_t row = 0; row < element->count && element->property_count > 0; row++) {
         if (!read_row(&reader, element, columns, (size_t)row, error)) {
             error_prefix(error, "%s %" PRId64 " of %" PRId64, element->name, row, element->count);
+            if (long_line.at)
+                error_prefix(error, "line %zu has other numbers than the header describes",
+                             scanner_line_number(&long_line));
             return false;
         }
+        if (header->is_text && !long_line.at && !is_at_line_end(*scanner))
+            long_line = *scanner;
+    }
     return true;
 }
