@@ -169,6 +169,12 @@ bool file_exists(const char *path)
     return find_embedded(path) || access(path, F_OK) == 0;
 }
 
+bool file_make_folder(const char *path, struct error *error)
+{
+    return g_mkdir_with_parents(path, 0777) == 0 ||
+           FAIL(error, ERROR_SYSTEM, "cannot make the folder %s: %m", path);
+}
+
 bool path_is_embedded(const char *path)
 {
     return text_starts_with(path, EMBEDDED_PREFIX);

@@ -29,6 +29,9 @@ bool file_is_same(const char *path, const char *other_path);
 
 bool file_exists(const char *path);
 
+/* Makes a folder and those above it, as far as they are missing. */
+bool file_make_folder(const char *path, struct error *error);
+
 bool path_is_embedded(const char *path);
 
 /* Ignores case. `extension` includes its dot, and may have two, as ".nii.gz" does. */

@@ -67,16 +67,22 @@ bool file_writer_open(struct file_writer *writer, const char *path, struct error
     return false;
 }
 
+size_t file_write_fully(int fd, const void *data, size_t size)
+{
+    size_t written = 0;
+    while (written < size) {
+        ssize_t count = write(fd, (const char *)data + written, size - written);
+        if (count < 0 && errno != EINTR)
+            break;
+        written += count < 0 ? 0 : count;
+    }
+    return written;
+}
+
 bool file_writer_write(struct file_writer *writer, const void *data, size_t size,
                        struct error *error)
 {
-    for (size_t written = 0; written < size;) {
-        ssize_t count = write(writer->fd, (const char *)data + written, size - written);
-        if (count < 0 && errno != EINTR)
-            return fail(writer, error);
-        written += count < 0 ? 0 : count;
-    }
-    return true;
+    return file_write_fully(writer->fd, data, size) == size || fail(writer, error);
 }
 
 static bool close_and_rename(struct file_writer *writer)

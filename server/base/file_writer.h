@@ -25,3 +25,7 @@ bool file_writer_commit(struct file_writer *writer, struct error *error);
 
 /* Removes what was written. Accepts a writer that is not open. */
 void file_writer_abandon(struct file_writer *writer);
+
+/* Writes to any descriptor. Returns how many bytes went, which is less than `size`, with errno set,
+ * on failure. */
+size_t file_write_fully(int fd, const void *data, size_t size);

@@ -48,6 +48,9 @@ void curves_link(struct curves *curves, enum curves_link link, struct curves *ot
 /* Drops the samples and the links. */
 void curves_clear(struct curves *curves);
 
+/* Changes whenever its own samples or its links do. */
+uint64_t curves_version(struct curves *curves);
+
 /* How many curves there are, with the linked ones. */
 int curves_count(struct curves *curves);
 

@@ -55,10 +55,8 @@ static bool parse_shape(const char *shape, enum element element, struct array *a
             return FAIL(error, ERROR_BAD_FILE, "the shape %.*s is malformed", shown, shape);
         sizes[MIN(rank, ARRAY_MAX_AXES - 1)] = strtoll(text, &text, 10);
     }
-    if (rank < 2)
-        return FAIL(error, ERROR_BAD_FILE,
-                    "a %d-dimensional array of shape %.*s is no image: it needs rows and columns",
-                    rank, shown, shape);
+    if (rank == 0)
+        return FAIL(error, ERROR_BAD_FILE, "it holds a single number, which is no image or curve");
     if (array_describe(array, element, rank, sizes, error))
         return true;
     error_prefix(error, "shape %.*s", shown, shape);

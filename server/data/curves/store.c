@@ -195,6 +195,14 @@ bool curves_append(struct curves *curves, const char *name, const struct sample 
     return ok;
 }
 
+uint64_t curves_version(struct curves *curves)
+{
+    pthread_mutex_lock(&curves->lock);
+    uint64_t version = curves->version;
+    pthread_mutex_unlock(&curves->lock);
+    return version;
+}
+
 int curves_count(struct curves *curves)
 {
     pthread_mutex_lock(&curves->lock);

@@ -1,0 +1,161 @@
+#include "sinks/recorder/frame_writer.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text_buffer.h"
+#include "data/curves.h"
+#include "sources/recording/format.h"
+
+/* One frame while it is being written. */
+struct draft {
+    struct frame_writer *writer;
+    json_t *line;
+    json_t *files;     /* of all its arrays, by their versions */
+    json_t *new_files; /* those that go again if it fails */
+};
+
+static void read_last_line(void *context, const struct line *line)
+{
+    struct frame_writer *writer = context;
+    json_t *last = json_loadb(line->text, line->length, 0, NULL);
+    const char *run = json_string_value(json_object_get(last, "run"));
+    json_int_t step = json_integer_value(json_object_get(last, "step"));
+    writer->next_step = MIN(step, CURVE_MAX_STEP - 1) + 1;
+    if (run && writer->run && strcmp(run, writer->run) == 0)
+        writer->last_time = json_number_value(json_object_get(last, "time"));
+    json_decref(last);
+}
+
+bool frame_writer_open(struct frame_writer *writer, struct folder *folder, const char *run,
+                       struct error *error)
+{
+    *writer = (struct frame_writer){folder, run};
+    return line_file_resume(&folder->frames, read_last_line, writer, error);
+}
+
+void frame_writer_close(struct frame_writer *writer)
+{
+    json_decref(writer->files);
+}
+
+/* Such as "00000012.picture.npy" or "00000012.hull.positions.npy". Some disks ignore case, so a
+ * name that differs from another only by that gets a number. */
+static json_t *choose_name(const struct draft *draft, const struct item *item, const char *part)
+{
+    bool is_layer = item_role_is_layer(item->role);
+    char *stem = text_format("%08" PRId64 ".%s%s%s", draft->writer->folder->next_number,
+                             is_layer ? item->name : item_role_name(item->role),
+                             is_layer ? "." : "", is_layer ? part : "");
+    for (char *slash; (slash = strchr(stem, '/'));)
+        *slash = '_';
+    json_t *name = json_sprintf("%s.npy", stem), *other;
+    size_t i;
+    json_array_foreach (draft->new_files, i, other)
+        if (strcasecmp(json_string_value(other), json_string_value(name)) == 0) {
+            json_decref(name);
+            name = json_sprintf("%s.%zu.npy", stem, json_array_size(draft->new_files));
+        }
+    free(stem);
+    return name;
+}
+
+/* Returns its description, with its file. */
+static json_t *write_part(struct draft *draft, const struct item *item, const struct part *part,
+                          struct error *error)
+{
+    char version[32];
+    text_print(version, sizeof version, "%" PRIu64, part->array.version);
+    json_t *file = json_object_get(draft->writer->files, version);
+    if (!file) {
+        file = choose_name(draft, item, part->name);
+        if (!folder_write_array(draft->writer->folder, json_string_value(file), &part->array,
+                                error)) {
+            json_decref(file);
+            return NULL;
+        }
+        json_array_append_new(draft->new_files, file);
+    }
+    json_object_set(draft->files, version, file);
+    json_t *description = json_pack("{sO}", "file", file);
+    json_object_update_new(description, recording_describe_array(&part->array));
+    return description;
+}
+
+static void add_entry(json_t *line, const struct item *item, json_t *arrays)
+{
+    const char *role = item_role_name(item->role);
+    json_t *entry;
+    if (item_role_is_layer(item->role)) {
+        if (!json_object_get(line, "layers"))
+            json_object_set_new(line, "layers", json_object());
+        entry = json_pack("{ss sO}", "kind", role, "arrays", arrays);
+        json_object_set_new(json_object_get(line, "layers"), item->name, entry);
+    } else {
+        entry = json_object_get(arrays, "values");
+        json_object_set(line, role, entry);
+    }
+    if (item->info)
+        json_object_set_new(entry, "info", json_deep_copy(item->info));
+}
+
+static bool write_item(struct draft *draft, const struct item *item, struct error *error)
+{
+    struct parts parts = item_parts(item);
+    json_t *arrays = json_object();
+    bool ok = true;
+    for (int i = 0; ok && i < parts.count; i++)
+        ok = json_object_set_new(arrays, parts.items[i].name,
+                                 write_part(draft, item, &parts.items[i], error)) == 0;
+    if (ok)
+        add_entry(draft->line, item, arrays);
+    json_decref(arrays);
+    parts_release(&parts);
+    return ok;
+}
+
+static bool write_line(const struct draft *draft, struct error *error)
+{
+    struct text_buffer buffer;
+    FILE *out = text_buffer_open(&buffer);
+    json_dumpf(draft->line, out, JSON_COMPACT);
+    fputc('\n', out);
+    struct blob *text = text_buffer_close(&buffer, error);
+    bool ok =
+        text && line_file_append(&draft->writer->folder->frames, text->data, text->size, error);
+    blob_unref(text);
+    return ok;
+}
+
+/* A reader's index depends on the order of the first four members. */
+static json_t *begin_line(const struct frame_writer *writer, const struct frame *frame,
+                          const json_t *settings, int64_t skipped)
+{
+    json_t *line = json_pack("{sI sf sI s{} ss* so*}", "step", (json_int_t)frame->step, "time",
+                             frame->time, "skipped", (json_int_t)skipped, "params", "run",
+                             writer->run, "info", json_deep_copy(frame->info));
+    json_object_update_new(line, json_deep_copy(settings));
+    return line;
+}
+
+bool frame_writer_write(struct frame_writer *writer, const struct frame *frame,
+                        const json_t *settings, int64_t skipped, struct error *error)
+{
+    struct draft draft = {writer, begin_line(writer, frame, settings, skipped), json_object(),
+                          json_array()};
+    bool ok = draft.line || FAIL(error, ERROR_BAD_PARAM, "a frame has no valid time");
+    for (int i = 0; ok && i < frame->count; i++)
+        ok = write_item(&draft, frame->items[i], error);
+    ok = ok && write_line(&draft, error);
+    writer->folder->next_number++;
+
+    for (size_t i = 0; !ok && i < json_array_size(draft.new_files); i++)
+        folder_remove(writer->folder, json_string_value(json_array_get(draft.new_files, i)));
+    json_decref(ok ? writer->files : draft.files);
+    if (ok)
+        writer->files = draft.files;
+    json_decref(draft.new_files);
+    json_decref(draft.line);
+    return ok;
+}

@@ -1,0 +1,58 @@
+/* The inside of a recorder. recorder.c has what other threads call, and thread.c the writing. */
+#pragma once
+
+#include <pthread.h>
+#include <sys/queue.h>
+
+#include "base/bell.h"
+#include "data/curves/view.h"
+#include "sinks/recorder.h"
+
+struct queued_frame {
+    TAILQ_ENTRY(queued_frame) link;
+    double time;
+    bool has_come; /* so far it was only reserved */
+    struct frame *frame;
+    json_t *settings;
+    size_t bytes;
+    int64_t skipped_before;
+};
+
+struct recorder {
+    /* Constant. */
+    char *folder, *run;
+    struct bell work, opened;
+
+    pthread_mutex_t waker_lock; /* is held while the waker runs, and taken before `lock` */
+    struct waker waker;
+
+    pthread_mutex_t lock; /* guards the rest */
+    bool has_failed, is_closed;
+    int64_t first_step;
+
+    TAILQ_HEAD(, queued_frame) queue; /* the first stays while it is being written */
+    struct queued_frame *first_reserved;
+    int queued_count;
+    size_t queued_bytes;
+    double last_time;      /* of the last frame that was offered */
+    json_t *last_versions; /* of the arrays of the last frame that was queued */
+
+    struct curves *curves;        /* NULL before it is attached, and once it is closed */
+    struct curves_view last_view; /* as they were then */
+    uint64_t settled_version;     /* of the curves when all was last written, or could not be */
+    bool is_awaited;
+
+    int64_t written, skipped;
+    int64_t skipped_since_queued;
+    struct error trouble; /* the last cause of a skip or a failure */
+    bool is_trouble_new;
+    int64_t told_skipped, told_at;
+};
+
+/* Starts the thread, which frees the recorder once it is closed and has finished. */
+bool recorder_start(struct recorder *recorder, struct error *error);
+
+/* With the lock held. */
+void recorder_note_trouble(struct recorder *recorder, int64_t skipped, const struct error *cause);
+
+void recorder_free(struct recorder *recorder);

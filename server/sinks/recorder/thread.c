@@ -1,0 +1,217 @@
+/* The recorder's thread takes turns at one frame and at a little of the curves. */
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "sinks/recorder/curve_writer.h"
+#include "sinks/recorder/frame_writer.h"
+#include "sinks/recorder/state.h"
+
+#define CURVE_INTERVAL (500 * MILLISECOND)
+#define EXIT_PATIENCE (3 * SECOND)
+
+struct writing {
+    struct recorder *recorder;
+    struct folder folder;
+    struct frame_writer frames;
+    struct curve_writer curves;
+    int64_t skipped; /* since the last frame that was written */
+    bool has_read_earlier, has_linked_earlier;
+    struct curves_view view; /* that is being written; zeros between two */
+    int64_t next_view_at;
+};
+
+/* For recorders_finish(). */
+static atomic_int thread_count;
+static struct bell progress = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false};
+
+static void wake_stream(struct recorder *recorder)
+{
+    pthread_mutex_lock(&recorder->waker_lock);
+    if (recorder->waker.wake)
+        waker_wake(recorder->waker);
+    pthread_mutex_unlock(&recorder->waker_lock);
+}
+
+static void open_folder(struct writing *writing)
+{
+    struct recorder *recorder = writing->recorder;
+    struct error error;
+    bool ok = folder_open(&writing->folder, recorder->folder, &error) &&
+              frame_writer_open(&writing->frames, &writing->folder, recorder->run, &error) &&
+              curve_writer_open(&writing->curves, &writing->folder, recorder->run, &error);
+    pthread_mutex_lock(&recorder->lock);
+    recorder->first_step = MAX(writing->frames.next_step, writing->curves.next_step);
+    if (!ok)
+        recorder_note_trouble(recorder, 0, &error);
+    recorder->has_failed = !ok;
+    pthread_mutex_unlock(&recorder->lock);
+    bell_ring(&recorder->opened);
+}
+
+/* Once the recorder is closed, a frame that was only reserved will never come. */
+static struct queued_frame *peek_frame(struct recorder *recorder)
+{
+    pthread_mutex_lock(&recorder->lock);
+    struct queued_frame *queued = TAILQ_FIRST(&recorder->queue);
+    bool is_ready = queued && (queued->has_come || recorder->is_closed);
+    pthread_mutex_unlock(&recorder->lock);
+    return is_ready ? queued : NULL;
+}
+
+static bool write_frame(struct writing *writing, const struct queued_frame *queued,
+                        struct error *error)
+{
+    if (!queued->frame || writing->recorder->has_failed)
+        return FAIL(error, ERROR_OUT_OF_MEMORY, "a frame could not be copied to host memory");
+    return frame_writer_write(&writing->frames, queued->frame, queued->settings, writing->skipped,
+                              error);
+}
+
+/* Returns whether there was one. */
+static bool handle_frame(struct writing *writing)
+{
+    struct recorder *recorder = writing->recorder;
+    struct queued_frame *queued = peek_frame(recorder);
+    if (!queued)
+        return false;
+    struct error error;
+    writing->skipped += queued->skipped_before;
+    bool is_resent = queued->frame && queued->frame->time <= writing->frames.last_time;
+    bool ok = is_resent || write_frame(writing, queued, &error);
+    if (!is_resent)
+        writing->skipped = ok ? 0 : writing->skipped + 1;
+
+    pthread_mutex_lock(&recorder->lock);
+    TAILQ_REMOVE(&recorder->queue, queued, link);
+    recorder->queued_count--;
+    recorder->queued_bytes -= queued->bytes;
+    recorder->written += ok && !is_resent;
+    if (!ok)
+        recorder_note_trouble(recorder, 1, &error);
+    pthread_mutex_unlock(&recorder->lock);
+    frame_unref(queued->frame);
+    json_decref(queued->settings);
+    free(queued);
+    return true;
+}
+
+/* With the lock held. Returns whether there are samples to write now. */
+static bool take_view(struct writing *writing)
+{
+    struct recorder *recorder = writing->recorder;
+    if (recorder->is_closed) {
+        writing->view = recorder->last_view;
+        recorder->last_view = (struct curves_view){0};
+        return writing->view.version;
+    }
+    if (!recorder->curves || (!recorder->is_awaited && clock_now() < writing->next_view_at))
+        return false;
+    if (!writing->has_linked_earlier)
+        curves_link(recorder->curves, CURVES_RECORDED, writing->curves.earlier);
+    writing->has_linked_earlier = true;
+    bool is_due = clock_now() >= writing->next_view_at;
+    if (!is_due && recorder->settled_version == curves_version(recorder->curves))
+        return false;
+    writing->view = curves_view_own(recorder->curves);
+    writing->next_view_at = clock_now() + CURVE_INTERVAL;
+    return true;
+}
+
+static bool read_earlier_curves(struct writing *writing)
+{
+    struct error error;
+    if (curve_writer_read_earlier(&writing->curves, &writing->has_read_earlier, &error))
+        return true;
+    log_warn("some earlier curves are not shown: %s", error.message);
+    return writing->has_read_earlier = true;
+}
+
+/* Returns whether it did anything. */
+static bool handle_curves(struct writing *writing)
+{
+    struct recorder *recorder = writing->recorder;
+    if (!writing->has_read_earlier)
+        return read_earlier_curves(writing);
+    pthread_mutex_lock(&recorder->lock);
+    bool has_view = writing->view.version || take_view(writing);
+    pthread_mutex_unlock(&recorder->lock);
+    if (!has_view)
+        return false;
+    struct error error;
+    bool is_done, ok = curve_writer_write(&writing->curves, &writing->view, &is_done, &error);
+    if (ok && !is_done)
+        return true;
+    pthread_mutex_lock(&recorder->lock);
+    recorder->settled_version = writing->view.version;
+    if (!ok)
+        recorder_note_trouble(recorder, 0, &error);
+    pthread_mutex_unlock(&recorder->lock);
+    curves_view_release(&writing->view);
+    return true;
+}
+
+/* Returns false once all is done. */
+static bool take_turn(struct writing *writing)
+{
+    struct recorder *recorder = writing->recorder;
+    pthread_mutex_lock(&recorder->lock);
+    bool was_closed = recorder->is_closed;
+    pthread_mutex_unlock(&recorder->lock);
+    bool has_worked = handle_frame(writing);
+    has_worked |= !recorder->has_failed && handle_curves(writing);
+    if (!has_worked) {
+        pthread_mutex_lock(&recorder->lock);
+        recorder->is_awaited = false;
+        pthread_mutex_unlock(&recorder->lock);
+    }
+    wake_stream(recorder);
+    if (has_worked)
+        bell_ring(&progress);
+    else if (!was_closed)
+        bell_wait(&recorder->work, clock_now() + CURVE_INTERVAL);
+    return has_worked || !was_closed;
+}
+
+static void *run_thread(void *context)
+{
+    struct recorder *recorder = context;
+    struct writing writing = {recorder};
+    open_folder(&writing);
+    while (take_turn(&writing))
+        continue;
+    char *notice = recorder_take_notice(recorder, true);
+    if (notice)
+        log_warn("%s: %s", recorder->folder, notice);
+    free(notice);
+    curve_writer_close(&writing.curves);
+    frame_writer_close(&writing.frames);
+    folder_close(&writing.folder);
+    recorder_free(recorder);
+    thread_count--;
+    bell_ring(&progress);
+    return NULL;
+}
+
+bool recorder_start(struct recorder *recorder, struct error *error)
+{
+    pthread_t thread;
+    thread_count++;
+    int failure = pthread_create(&thread, NULL, run_thread, recorder);
+    if (failure) {
+        thread_count--;
+        return FAIL(error, ERROR_SYSTEM, "cannot start a recorder: %s", strerror(failure));
+    }
+    pthread_detach(thread);
+    return true;
+}
+
+void recorders_finish(void)
+{
+    while (thread_count > 0)
+        if (bell_wait(&progress, clock_now() + EXIT_PATIENCE)) {
+            log_warn("a recording lacks its last frames: the disk does not answer");
+            return;
+        }
+}
