@@ -32,8 +32,8 @@ extern const int flag_count;
 
 /* These store into the flag's member. */
 flag_reader flag_read_switch, flag_read_text, flag_read_int, flag_read_number, flag_read_bytes,
-    flag_read_bit_rate, flag_read_choice, flag_read_size, flag_read_url, flag_read_token,
-    flag_read_token_file;
+    flag_read_bit_rate, flag_read_choice, flag_read_size, flag_read_url, flag_read_server_url,
+    flag_read_origins, flag_read_token, flag_read_token_file;
 
 /* These add to the current source. */
 flag_reader flag_read_pass, flag_read_assignment, flag_read_params_file, flag_read_raw,

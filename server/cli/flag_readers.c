@@ -115,13 +115,60 @@ static bool is_visible_ascii(const char *text)
     return !*text;
 }
 
+/* What follows the scheme, or NULL if that is no HTTP address. */
+static const char *find_host(const char *url)
+{
+    bool has_scheme = text_starts_with(url, "http://") || text_starts_with(url, "https://");
+    const char *host = has_scheme && is_visible_ascii(url) ? strstr(url, "//") + 2 : "";
+    return strcspn(host, "/?#") > 0 ? host : NULL;
+}
+
+/* The message leaves the text out, since that may hold a token. */
+bool flag_read_server_url(const struct flag *flag, const char *text, struct options *options,
+                          struct error *error)
+{
+    MEMBER(const char *) = text;
+    return find_host(text) || FAIL(error, ERROR_BAD_REQUEST,
+                                   "expected an address such as http://localhost:8460/#token=...");
+}
+
+/* Writes it as a browser does: in lower case, with no default port and no slash. */
+static bool tidy_origin(char *origin)
+{
+    for (char *at = origin; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    char *host = (char *)find_host(origin), *end = host ? host + strcspn(host, "/?#*@") : NULL;
+    if (!host || (*end && strcmp(end, "/") != 0))
+        return strcmp(origin, "null") == 0;
+    *end = '\0';
+    char *port = strrchr(host, ':');
+    if (port && strcmp(port, text_starts_with(origin, "https") ? ":443" : ":80") == 0)
+        *port = '\0';
+    return true;
+}
+
+bool flag_read_origins(const struct flag *flag, const char *text, struct options *options,
+                       struct error *error)
+{
+    struct allowed_origins *origins = &MEMBER(struct allowed_origins);
+    for (const char *at = text;; at++) {
+        int length = (int)strcspn(at, ",");
+        if (origins->count == MAX_ORIGINS)
+            return FAIL(error, ERROR_BAD_REQUEST, "at most %d origins", MAX_ORIGINS);
+        char *origin = origins->names[origins->count++];
+        text_print(origin, ORIGIN_SIZE, "%.*s", length, at);
+        if (length >= ORIGIN_SIZE || !tidy_origin(origin))
+            return EXPECTED("%s", "an origin such as https://example.org, with no path or *");
+        if (!*(at += length))
+            return true;
+    }
+}
+
 bool flag_read_url(const struct flag *flag, const char *text, struct options *options,
                    struct error *error)
 {
     MEMBER(const char *) = text;
-    bool has_scheme = text_starts_with(text, "http://") || text_starts_with(text, "https://");
-    bool has_host = has_scheme && strcspn(strstr(text, "//") + 2, "/") > 0;
-    return (has_host && is_visible_ascii(text) && !strpbrk(text, "?#")) ||
+    return (find_host(text) && !strpbrk(text, "?#")) ||
            EXPECTED("%s", "an address such as https://example.org/gpu/");
 }
 

@@ -63,6 +63,8 @@ const struct flag flags[] = {
     {"key", "FILE", "and this PEM key", flag_read_text, AT(server.key)},
     {"public-url", "URL", "the address that a proxy gives the server",
      flag_read_url, AT(server.public_url)},
+    {"allow-origin", "ORIGIN", "let that site's pages in, with a token; may be repeated",
+     flag_read_origins, AT(server.origins)},
     {"socket", "PATH", "where publishers connect (private to the user)",
      flag_read_text, AT(socket)},
     {"socket-mode", "user|group|all", "who may publish (user)",

@@ -18,6 +18,7 @@ static int run(struct options *options)
     if (options->max_pixels)
         shape_limit_pixels(options->max_pixels);
     signal(SIGPIPE, SIG_IGN); /* the write fails instead, and says so */
+    signal(SIGXFSZ, SIG_IGN); /* likewise, past ulimit -f */
     return options->command->run(options);
 }
 

@@ -81,6 +81,16 @@ static bool share_authority(const char *url, const char *other)
     return a.length > 0 && a.length == b.length && strncasecmp(a.text, b.text, a.length) == 0;
 }
 
+const char *access_allowed_origin(const struct server_options *options, struct lws *wsi)
+{
+    char text[HEADER_SIZE];
+    const char *origin = read_header(wsi, WSI_TOKEN_ORIGIN, text);
+    for (int i = 0; i < options->origins.count; i++)
+        if (strcmp(origin, options->origins.names[i]) == 0)
+            return options->origins.names[i];
+    return NULL;
+}
+
 bool access_check_origin(const struct server_options *options, struct lws *wsi, struct error *error)
 {
     if (lws_hdr_total_length(wsi, WSI_TOKEN_ORIGIN) == 0)
@@ -91,12 +101,14 @@ bool access_check_origin(const struct server_options *options, struct lws *wsi, 
     const char *origin = read_header(wsi, WSI_TOKEN_ORIGIN, origin_text);
     bool is_forwarded = lws_hdr_custom_copy(wsi, forwarded, sizeof forwarded, forwarded_name,
                                             (int)strlen(forwarded_name)) > 0;
-    if (share_authority(origin, read_header(wsi, WSI_TOKEN_HOST, host)) ||
+    if (access_allowed_origin(options, wsi) ||
+        share_authority(origin, read_header(wsi, WSI_TOKEN_HOST, host)) ||
         share_authority(origin, options->public_url) ||
         (is_forwarded && share_authority(origin, forwarded)))
         return true;
     return FAIL(error, ERROR_FORBIDDEN,
-                "the Origin \"%s\" is not this server's; behind a proxy, give --public-url",
+                "the Origin \"%s\" is not this server's; behind a proxy, give --public-url, and "
+                "for a page of your own, --allow-origin",
                 origin);
 }
 

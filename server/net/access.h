@@ -14,7 +14,10 @@ bool access_is_secret(const char *offered, const char *secret);
 /* By the better of the Authorization header and the access_token argument. */
 enum role access_role(const struct server_options *options, struct lws *wsi);
 
-/* Refuses a request that another site's page has made. */
+/* The request's Origin if that is one of the options' own, and otherwise NULL. */
+const char *access_allowed_origin(const struct server_options *options, struct lws *wsi);
+
+/* Refuses a request that another site's page has made, unless that site is allowed. */
 bool access_check_origin(const struct server_options *options, struct lws *wsi,
                          struct error *error);
 

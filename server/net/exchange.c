@@ -74,6 +74,7 @@ struct exchange *exchange_create(struct connection *connection)
     struct exchange *exchange = connection->exchange = NEW(struct exchange);
     exchange->connection = connection;
     exchange->server = connection->server;
+    exchange->origin = access_allowed_origin(&exchange->server->options, connection->wsi);
     /* The library's own timeouts would cut off a long download. The connection's deadline holds. */
     lws_set_timeout(connection->wsi, NO_PENDING_TIMEOUT, 0);
     return exchange;
@@ -131,9 +132,15 @@ void respond_head(struct exchange *exchange, int status, const char *type, long 
         exchange->listener = (struct stream_listener){hear_removal, exchange};
         stream_listen(exchange->stream, &exchange->listener);
     }
+    char sharing[ORIGIN_SIZE + 128] = "";
+    if (exchange->origin)
+        text_print(sharing, sizeof sharing,
+                   "Access-Control-Allow-Origin: %s\r\n"
+                   "Access-Control-Expose-Headers: Retry-After\r\nVary: Origin\r\n",
+                   exchange->origin);
     send_queue_print(&connection->send_queue,
-                     "HTTP/1.1 %d %s\r\nContent-Type: %s\r\n%s\r\n" COMMON_HEADERS "%s\r\n", status,
-                     status_text(status), type, framing, more_headers);
+                     "HTTP/1.1 %d %s\r\nContent-Type: %s\r\n%s\r\n" COMMON_HEADERS "%s%s\r\n",
+                     status, status_text(status), type, framing, sharing, more_headers);
     drop_body(exchange);
     connection_expect_progress(connection);
     connection_wake(connection);

@@ -169,6 +169,20 @@ static void dispatch(struct exchange *exchange, const struct route *route, int m
     }
 }
 
+/* A browser asks this, with no token, before it lets another site's page send one. */
+static void serve_preflight(struct exchange *exchange)
+{
+    struct error error;
+    if (access_check_origin(&exchange->server->options, exchange->connection->wsi, &error))
+        respond_head(exchange, HTTP_STATUS_OK, "text/plain", 0,
+                     "Access-Control-Allow-Methods: GET, HEAD, POST, DELETE\r\n"
+                     "Access-Control-Allow-Headers: Authorization, Content-Type\r\n"
+                     "Access-Control-Allow-Private-Network: true\r\n"
+                     "Access-Control-Max-Age: 600\r\n");
+    else
+        respond_error(exchange, &error);
+}
+
 void routes_serve(struct connection *connection)
 {
     struct exchange *exchange = exchange_create(connection);
@@ -180,6 +194,11 @@ void routes_serve(struct connection *connection)
     bool is_own_host = check_host(connection, &error);
     if (is_own_host && only_reads && serve_page(exchange, path))
         return;
+    if (is_own_host && method == LWSHUMETH_OPTIONS &&
+        lws_hdr_total_length(connection->wsi, WSI_TOKEN_ORIGIN) > 0) {
+        serve_preflight(exchange);
+        return;
+    }
     const struct route *route = is_own_host ? authorize(exchange, path, only_reads, &error) : NULL;
     if (route)
         dispatch(exchange, route, method, path);

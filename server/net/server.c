@@ -74,6 +74,10 @@ static bool check_options(const struct server_options *options, struct error *er
         return FAIL(error, ERROR_BAD_REQUEST, "--cert and --key go together");
     if (options->token && options->view_token && strcmp(options->token, options->view_token) == 0)
         return FAIL(error, ERROR_BAD_REQUEST, "the view token must differ from the token");
+    for (int i = 0; i < options->origins.count && !options->token; i++)
+        if (strcmp(options->origins.names[i], "null") == 0)
+            return FAIL(error, ERROR_BAD_REQUEST,
+                        "any site can pose as the origin null, so it is refused under --no-auth");
     return check_token(options->token, error) && check_token(options->view_token, error) &&
            check_readable(options->cert, error) && check_readable(options->key, error);
 }

@@ -3,7 +3,13 @@
 
 #include "stream/engine.h"
 
-enum { TOKEN_MAX_LENGTH = 512 };
+enum { TOKEN_MAX_LENGTH = 512, MAX_ORIGINS = 64, ORIGIN_SIZE = 272 };
+
+/* Other sites whose pages may use the server, each as a browser writes its Origin header. */
+struct allowed_origins {
+    char names[MAX_ORIGINS][ORIGIN_SIZE];
+    int count;
+};
 
 /* A zero stands for the default that is given here. */
 struct server_limits {
@@ -26,6 +32,7 @@ struct server_options {
     const char *view_token; /* may be NULL */
     const char *cert, *key; /* both NULL for plain HTTP */
     const char *public_url; /* may be NULL */
+    struct allowed_origins origins;
     struct server_limits limits;
 };
 
