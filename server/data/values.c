@@ -97,7 +97,7 @@ bool array_download(struct gpu *gpu, const struct array *array, struct array *on
     return true;
 }
 
-static json_t *write_number(const uint8_t *at, enum element element)
+json_t *element_to_json(const uint8_t *at, enum element element)
 {
     double value = element_value(at, element, false);
     if (!element_is_integer(element))
@@ -147,7 +147,7 @@ static json_t *write_values(const struct pixel *pixel)
     json_t *values = json_array();
     for (int c = 0; c < pixel->channels; c++)
         for (int at = 0; at < element_bytes(pixel->element); at += element_bytes(part))
-            json_array_append_new(values, write_number(pixel->bytes[c] + at, part));
+            json_array_append_new(values, element_to_json(pixel->bytes[c] + at, part));
     return values;
 }
 

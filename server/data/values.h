@@ -13,6 +13,10 @@ struct array;
 bool image_probe(struct gpu *gpu, struct image *image, int x, int y, json_t *answer,
                  struct error *error);
 
+/* A real element as a probe gives it: "nan", "inf" and integers past 2^53 are strings. Any thread
+ * may call this. */
+json_t *element_to_json(const uint8_t *at, enum element element);
+
 /* Queues a copy to the host, as (H, W) or (H, W, C). It is complete after gpu_wait(), and may then
  * go to any thread. */
 bool image_download_values(struct image *image, struct array *values, struct error *error);

@@ -1,0 +1,157 @@
+/** @file Shows a measurement: a table of statistics, or a line's profile. */
+
+import { download, h, setText, svg } from "../kit/dom.js";
+import { iconButton } from "../kit/icons.js";
+import { brief, digitsFor, exact } from "../kit/numbers.js";
+import { toast } from "../kit/toast.js";
+import { channelOf } from "../link/channels.js";
+import { channelNames, lengthOf, pixelSize, STATISTICS, toCsv } from "./table.js";
+
+/** @import { Session } from "../link/session.js" */
+/** @import { Measurement } from "./table.js" */
+
+const HEADINGS = { min: "Min", max: "Max", mean: "Mean", std: "Std" };
+/** The profile's own units. */
+const CHART_SIDE = 1000;
+
+/**
+ * @param {Session} session
+ * @param {number} index
+ * @param {number} count
+ */
+function colourOf(session, index, count) {
+  if (session.stats.channels) return channelOf(session, index).colour;
+  const colours = count > 2 ? ["red", "green", "blue", "soft"] : ["accent", "wary"];
+  return `var(--${colours[index % colours.length]})`;
+}
+
+/**
+ * @param {Session} session
+ * @param {Measurement} measurement
+ */
+function statisticsTable(session, measurement) {
+  const { answer } = measurement;
+  const names = channelNames(session, measurement);
+  const isDouble = /float64|complex128/.test(session.stats.array?.type ?? "");
+  /** @type {(key: (typeof STATISTICS)[number], i: number) => string} */
+  const text = (key, i) => {
+    const value = answer[key][i];
+    if (value === null) return "–";
+    if (key === "min" || key === "max" || typeof value === "string") return exact(value, isDouble);
+    const range = [Number(answer.min[i]), Number(answer.max[i])];
+    return brief(value, key === "mean" ? Math.min(digitsFor(range) + 2, 15) : 4);
+  };
+  const hasNames = names.length > 1;
+  const rows = names.map((name, i) =>
+    h(
+      "tr",
+      {},
+      hasNames && h("th", { scope: "row" }, name),
+      ...STATISTICS.map((key) => h("td", {}, text(key, i))),
+    ),
+  );
+  const headings = STATISTICS.map((key) => h("th", {}, HEADINGS[key]));
+  return [h("table", {}, h("tr", {}, hasNames && h("td"), ...headings), ...rows)];
+}
+
+/**
+ * The line is broken where a sample is no data, or is not finite.
+ * @param {number[]} values
+ * @param {number[]} range
+ */
+function pathOf(values, [low, high]) {
+  const steps = values.map((value, i) => {
+    if (!Number.isFinite(value)) return "";
+    const x = (CHART_SIDE * i) / Math.max(values.length - 1, 1);
+    const y = CHART_SIDE * (high > low ? (high - value) / (high - low) : 0.5);
+    const place = `${x.toFixed(1)} ${y.toFixed(1)}`;
+    return Number.isFinite(values[i - 1]) ? `L${place}` : `M${place}h0`;
+  });
+  return steps.join("");
+}
+
+/**
+ * @param {Session} session
+ * @param {Measurement} measurement
+ */
+function profileChart(session, measurement) {
+  const curves = channelNames(session, measurement).map((_, c) =>
+    measurement.answer.values.map((samples) => Number(samples?.[c])),
+  );
+  const finite = curves.flat().filter(Number.isFinite);
+  if (finite.length === 0) return [h("p", { class: "place" }, "There is no data along this line.")];
+  const range = [Math.min, Math.max].map((pick) => finite.reduce((a, b) => pick(a, b)));
+  const paths = curves.map((values, c) => {
+    const path = svg("path", { d: pathOf(values, range) });
+    path.style.stroke = colourOf(session, c, curves.length);
+    return path;
+  });
+  const box = { viewBox: `0 0 ${CHART_SIDE} ${CHART_SIDE}`, preserveAspectRatio: "none" };
+  const labels = range.toReversed().map((value) => h("span", {}, brief(value, digitsFor(range))));
+  const chart = svg("svg", { ...box, role: "img", "aria-label": "Profile" }, ...paths);
+  return [h("div", { class: "profile" }, h("div", { class: "place" }, ...labels), chart)];
+}
+
+/**
+ * @param {Session} session
+ * @param {Measurement} measurement
+ */
+function titleOf(session, { kind, numbers, answer }) {
+  const [x, y, a, b] = numbers;
+  if (kind === "rect") {
+    const skipped = answer.skipped ? `, ${answer.skipped} left out` : "";
+    return [`${a} × ${b}`, `at ${x}, ${y}${skipped}`];
+  }
+  const length = `${brief(lengthOf(session, numbers))} ${pixelSize(session).unit}`;
+  return [length.trim(), `from ${x}, ${y} to ${a}, ${b}`];
+}
+
+/** @param {string} text */
+function copy(text) {
+  // The newer clipboard interface does not exist on plain HTTP.
+  const supply = (/** @type {ClipboardEvent} */ event) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", supply);
+  if (document.execCommand("copy")) toast("Copied as CSV");
+  else toast("The browser did not allow copying. Save the CSV instead.", "error");
+  document.removeEventListener("copy", supply);
+}
+
+/**
+ * @param {Session} session
+ * @param {() => void} closed
+ */
+export function resultCard(session, closed) {
+  /** @type {Measurement | undefined} */
+  let shown;
+  const csv = () => (shown && !shown.answer.message ? toCsv(session, shown) : "");
+  const save = () => download(new Blob([csv()], { type: "text/csv" }), `${session.label}.csv`);
+  const [size, place, body] = [h("b"), h("span", { class: "place" }), h("div")];
+  const header = h(
+    "header",
+    {},
+    size,
+    place,
+    iconButton("copy", "Copy as CSV", { onclick: () => copy(csv()) }),
+    iconButton("save", "Save as CSV", { onclick: save }),
+    iconButton("close", "Stop measuring", { onclick: closed }),
+  );
+  const role = { role: "group", "aria-label": "Measurement" };
+  const element = h("div", { class: "measurement glass", ...role, hidden: true }, header, body);
+
+  /** @param {Measurement | undefined} measurement */
+  function show(measurement) {
+    shown = measurement;
+    element.hidden = !measurement;
+    if (!measurement) return;
+    const [main, detail] = titleOf(session, measurement);
+    setText(size, main);
+    setText(place, detail);
+    const draw = measurement.kind === "rect" ? statisticsTable : profileChart;
+    const { message } = measurement.answer;
+    body.replaceChildren(...(message ? [message] : draw(session, measurement)));
+  }
+  return { element, show };
+}

@@ -1,0 +1,98 @@
+/** @file A measurement as rows of a table, and as CSV. */
+
+import { samplesPerPixel } from "../link/axes.js";
+
+/** @import { Session } from "../link/session.js" */
+/** @import { Sample } from "../link/types.js" */
+
+/**
+ * @typedef {object} Measurement
+ * @property {import("./tool.js").Kind} kind
+ * @property {number[]} numbers What was asked.
+ * @property {Record<"min" | "max" | "mean" | "std", (Sample | null)[]> & {count: number,
+ *   skipped: number, values: (Sample[] | null)[], message?: string}} answer Or an error.
+ */
+
+export const STATISTICS = /** @type {const} */ (["min", "max", "mean", "std"]);
+const USUAL_NAMES = [["value"], ["x", "y"], ["R", "G", "B"], ["R", "G", "B", "A"]];
+
+/**
+ * @param {Session} session
+ * @param {Measurement} measurement
+ */
+export function channelNames({ stats: { array, channels } }, { kind, answer }) {
+  const count = (kind === "rect" ? answer.min : answer.values.find(Boolean))?.length ?? 0;
+  const names = array?.type.startsWith("complex")
+    ? ["re", "im"]
+    : (channels?.map(({ name }) => name) ?? USUAL_NAMES[count - 1]);
+  return Array.from({ length: count }, (_, i) => names?.[i] ?? `${i}`);
+}
+
+/**
+ * The size of a pixel of the data, across and down, in the array's own unit if it has a spacing.
+ * @param {Session} session
+ */
+export function pixelSize({ stats: { array, data } }) {
+  if (!array?.spacing || !data) return { sides: [1, 1], unit: "px" };
+  const samples = samplesPerPixel(array, data);
+  return { sides: array.spacing.map((size, i) => size * samples[i]), unit: array.unit ?? "" };
+}
+
+/**
+ * @param {Session} session
+ * @param {number[]} line
+ */
+export function lengthOf(session, [x0, y0, x1, y1]) {
+  const { sides } = pixelSize(session);
+  return Math.hypot((x1 - x0) * sides[0], (y1 - y0) * sides[1]);
+}
+
+/**
+ * A name is quoted. One that a spreadsheet would run as a formula gets an apostrophe before it.
+ * @param {string} text
+ */
+function textCell(text) {
+  const safe = /^[=+\-@\t\r]/.test(text) ? `'${text}` : text;
+  return /[",\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}
+
+/**
+ * @param {Session} session
+ * @param {Measurement} measurement
+ * @param {string[]} names
+ */
+function profileRows(session, { numbers, answer: { values } }, names) {
+  const [x0, y0, x1, y1] = numbers;
+  const [length, { unit }] = [lengthOf(session, numbers), pixelSize(session)];
+  const steps = Math.max(values.length - 1, 1);
+  const place = names.includes("x") ? ["column", "row"] : ["x", "y"];
+  const header = [unit ? `distance (${unit})` : "distance", ...place, ...names];
+  const rows = values.map((samples, i) => [
+    (length * i) / steps,
+    x0 + Math.round(((x1 - x0) * i) / steps),
+    y0 + Math.round(((y1 - y0) * i) / steps),
+    ...(samples ?? names.map(() => null)),
+  ]);
+  return [header.map(textCell), ...rows];
+}
+
+/**
+ * @param {Session} session
+ * @param {Measurement} measurement
+ */
+export function toCsv(session, measurement) {
+  const names = channelNames(session, measurement);
+  const { kind, numbers, answer } = measurement;
+  const statisticsOf = (/** @type {string} */ name, /** @type {number} */ i) => [
+    textCell(name),
+    ...numbers,
+    answer.count,
+    ...STATISTICS.map((key) => answer[key][i]),
+  ];
+  const header = ["channel", "x", "y", "width", "height", "count", ...STATISTICS];
+  const rows =
+    kind === "line"
+      ? profileRows(session, measurement, names)
+      : [header, ...names.map(statisticsOf)];
+  return rows.map((row) => `${row.join(",")}\n`).join("");
+}

@@ -1,0 +1,154 @@
+/** @file Has the other tiles follow the selected one: its zoom, its slice, its step and the cursor. */
+
+import { h } from "../kit/dom.js";
+import { iconButton } from "../kit/icons.js";
+import { recall, remember } from "../kit/storage.js";
+import { pointOf } from "../view/gestures.js";
+
+/** @import { Session } from "../link/session.js" */
+/** @import { Values } from "../link/types.js" */
+/** @import { Point } from "../view/navigator.js" */
+/** @import { View } from "../view/view.js" */
+
+const SHARED = /^(view\.(zoom|center)|camera\.(yaw|pitch|distance|pan|target|fov|orthographic))$/;
+/** These are shared only between axes of the same length. */
+const INDEX = /^axis\.[nzt]$/;
+
+const changes = new EventTarget();
+let isLinked = recall("sessionStorage", "linked tiles") === "true";
+
+export function toggleLinkedTiles() {
+  isLinked = !isLinked;
+  remember("sessionStorage", "linked tiles", String(isLinked));
+  changes.dispatchEvent(new Event("change"));
+}
+
+/** @param {AbortSignal} signal */
+export function linkButton(signal) {
+  const label = "Share zoom, cursor and step between tiles";
+  const button = iconButton("link", label, { onclick: toggleLinkedTiles }, "N");
+  const update = () => {
+    button.ariaPressed = String(isLinked);
+    button.className = `tool link-tiles ${isLinked ? "on" : ""}`;
+  };
+  changes.addEventListener("change", update, { signal });
+  update();
+  return button;
+}
+
+/**
+ * @param {Session} leader
+ * @param {Session} follower
+ */
+function shareView(leader, follower) {
+  const isShared = (/** @type {string} */ name) =>
+    SHARED.test(name) ||
+    (INDEX.test(name) && leader.params.get(name)?.max === follower.params.get(name)?.max);
+  const differing = Object.entries(leader.values).filter(
+    ([name, value]) =>
+      leader.params.has(name) && isShared(name) && String(value) !== String(follower.values[name]),
+  );
+  follower.set(Object.fromEntries(differing));
+}
+
+/**
+ * @param {Session} leader
+ * @returns {Values | undefined}
+ */
+function stepOf({ frame }) {
+  const moment = frame?.annotations.moment;
+  return moment && (moment.held ? { "history.step": moment.step } : { "history.back": 0 });
+}
+
+/**
+ * @param {Session} leader
+ * @param {Session} follower
+ * @param {AbortSignal} signal
+ */
+function follow(leader, follower, signal) {
+  let sentStep = "";
+  const update = () => {
+    if (!follower.canControl || follower.state !== "open") return;
+    shareView(leader, follower);
+    const step = stepOf(leader);
+    // The follower shows its nearest frame, so its own step cannot tell whether it has been told.
+    if (step && JSON.stringify(step) !== sentStep) follower.set(step);
+    sentStep = JSON.stringify(step);
+  };
+  leader.watch(["values", "frame"], update, signal);
+  follower.watch(["params"], update, signal);
+}
+
+/**
+ * Marks a place in a tile, and has the tile read its values there.
+ * @param {View} view
+ * @param {AbortSignal} signal
+ * @returns {(share: Point | undefined) => void} The place is in shares of the data's sides.
+ */
+function remoteCursor({ element, canvas, session, navigator }, signal) {
+  const cross = h("i", { class: "linked-cursor", hidden: true });
+  /** @type {Point | undefined} */
+  let share;
+  const place = () => {
+    const [shown, { box, dataSize }] = [session.frame?.shown, navigator];
+    const at = share &&
+      shown && {
+        x: box.x + ((share.x * dataSize.width - shown.x) / shown.width) * box.width,
+        y: box.y + ((share.y * dataSize.height - shown.y) / shown.height) * box.height,
+      };
+    const point = at && navigator.isOnData(at) ? at : undefined;
+    if (!point && cross.hidden) return;
+    const outer = element.getBoundingClientRect();
+    cross.hidden = !point;
+    if (point) cross.style.translate = `${point.x - outer.x}px ${point.y - outer.y}px`;
+    canvas.dispatchEvent(new CustomEvent("linkedcursor", { detail: point }));
+  };
+  const aim = (/** @type {typeof share} */ wanted) => {
+    share = wanted;
+    place();
+  };
+  canvas.after(cross);
+  session.watch(["frame"], () => share && place(), signal);
+  signal.addEventListener("abort", () => {
+    aim(undefined);
+    cross.remove();
+  });
+  return aim;
+}
+
+/**
+ * @param {View[]} views
+ * @param {AbortSignal} signal
+ */
+function shareCursor(views, signal) {
+  const cursors = views.map((view) => remoteCursor(view, signal));
+  for (const [own, { canvas, navigator }] of views.entries()) {
+    const show = (/** @type {Point | undefined} */ point) => {
+      const at = point && navigator.isOnData(point) ? navigator.locate(point) : undefined;
+      const { width, height } = navigator.dataSize;
+      const share = at && { x: at.x / width, y: at.y / height };
+      for (const [i, aim] of cursors.entries()) if (i !== own) aim(share);
+    };
+    canvas.addEventListener("pointermove", (event) => show(pointOf(event)), { signal });
+    canvas.addEventListener("pointerleave", () => show(undefined), { signal });
+    // The tile that is zoomed must lead, and the focus selects it.
+    canvas.addEventListener("wheel", () => canvas.focus(), { signal, capture: true });
+  }
+}
+
+/** @param {import("./stage.js").Stage} stage */
+export function linkTiles(stage) {
+  let life = new AbortController();
+  const relink = () => {
+    life.abort();
+    life = new AbortController();
+    const { views, selected } = stage;
+    if (!isLinked || !selected || views.length < 2) return;
+    for (const { session } of views) {
+      if (session !== selected.session) follow(selected.session, session, life.signal);
+    }
+    shareCursor(views, life.signal);
+  };
+  stage.addEventListener("change", relink);
+  changes.addEventListener("change", relink);
+}
