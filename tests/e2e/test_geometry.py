@@ -112,7 +112,7 @@ def test_a_bad_ply_is_refused_with_its_cause(farglass, tmp_path):
         "face 4 of 5: the file is truncated": whole[:-3],
         "describes 2400000005 bytes": whole.replace(b"vertex 5", b"vertex 200000000"),
         "uses vertex 5, and there are 0 to 4": ply(CORNERS, [(0, 1, 5)]),
-        'line 15: .* found "8,25"': text.replace(b"8.25", b"8,25"),
+        'line 15: .* found "8;25"': text.replace(b"8.25", b"8;25"),
         "no vertex element with x, y and z": text.replace(b"float z", b"float w"),
         "not a PLY file": b"solid cube\n",
     }

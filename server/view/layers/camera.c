@@ -14,7 +14,7 @@ static const struct {
     float sign;
 } ups[] = {{1, 1}, {2, 1}, {1, -1}};
 
-const struct param camera_params[CAMERA_PARAM_COUNT] = {
+const struct param orbit_params[CAMERA_PARAM_COUNT] = {
     [CAMERA_YAW] = {"camera.yaw", "Yaw", PARAM_FLOAT, .initial.number = {30}, .min = {-180},
                     .max = {180}},
     [CAMERA_PITCH] = {"camera.pitch", "Pitch", PARAM_FLOAT, .initial.number = {25}, .min = {-90},
@@ -31,7 +31,7 @@ static void set_axis(float axis[4], vec4 direction, double offset)
     memcpy(axis, &direction, sizeof direction);
 }
 
-struct camera camera_place(const struct value *values, int width, int height)
+struct camera orbit_place(const struct value *values, int width, int height)
 {
     int choice = (int)values[CAMERA_UP].number[0];
     vec4 x = {1}, up = {0};

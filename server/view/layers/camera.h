@@ -7,7 +7,7 @@
 
 enum { CAMERA_YAW, CAMERA_PITCH, CAMERA_DISTANCE, CAMERA_PAN, CAMERA_UP, CAMERA_PARAM_COUNT };
 
-extern const struct param camera_params[CAMERA_PARAM_COUNT];
+extern const struct param orbit_params[CAMERA_PARAM_COUNT];
 
-/* `values` are in the order of camera_params, and the size is the picture's. */
-struct camera camera_place(const struct value *values, int width, int height);
+/* `values` are in the order of orbit_params, and the size is the picture's. */
+struct camera orbit_place(const struct value *values, int width, int height);

@@ -39,7 +39,7 @@ bool drawing_declare(struct pass *pass, enum initial_draw draw, struct error *er
     pass->extra_outputs = is_cloud ? cloud_outputs : surface_outputs;
     pass->is_gl = draw > STARTS_AS_POINTS;
     pass->uses |= USES_VIEW;
-    return param_list_add(&pass->params, camera_params, CAMERA_PARAM_COUNT, error) &&
+    return param_list_add(&pass->params, orbit_params, CAMERA_PARAM_COUNT, error) &&
            param_list_add(&pass->params, params, COUNT_OF(params) - is_cloud, error);
 }
 
@@ -61,7 +61,7 @@ struct drawing drawing_read(const struct pass *pass, int first_param, const stru
     struct drawing drawing = {
         .width = run->view_width,
         .height = run->view_height,
-        .camera = camera_place(values, run->view_width, run->view_height),
+        .camera = orbit_place(values, run->view_width, run->view_height),
         .is_surface = draw != DRAW_POINTS,
         .is_flat = draw == DRAW_FLAT,
         .point_size = (int)values[POINT_SIZE].number[0],

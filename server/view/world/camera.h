@@ -29,6 +29,8 @@ enum camera_param {
     CAMERA_PARAM_COUNT,
 };
 
+enum { CAMERA_UP_CUSTOM = 6 }; /* the option of camera.up that stands for camera.up_vector */
+
 extern const struct param camera_params[CAMERA_PARAM_COUNT];
 
 /* In OpenCV's axes, with pixel centres at +0.5. A point at (x, y, z) along the axes from the eye is
@@ -61,12 +63,15 @@ double camera_fitting_scale(double radius, double fov_degrees, double aspect);
 void camera_unproject(const struct camera *camera, double x, double y, double depth,
                       double point[3]);
 
+/* False if a box lies wholly beyond one side of the picture, or behind the eye. */
+bool camera_may_see(const struct camera *camera, const double low[3], const double high[3]);
+
 /* The update, by name, that puts the camera there. Refuses numbers that give no direction. */
 json_t *camera_look_at(const double eye[3], const double target[3], const double up[3],
                        struct error *error);
 
 /* {"c2w": 16 numbers, row by row, "K": [fx, fy, cx, cy], "width", "height"}, and "reach" and
- * "orthographic". */
+ * "orthographic". NULL if its numbers have overflowed. */
 json_t *camera_to_json(const struct camera *camera);
 
 /* Takes the pose, the lens and the size from the first four of those. Returns false, and changes
