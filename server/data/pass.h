@@ -183,8 +183,9 @@ struct pass {
     const char *const *extra_outputs;
     struct shape format; /* the channels and type that it declares; no channels for none */
     unsigned uses;
-    bool is_live; /* its data arrives by itself, as a pipe's does, so a viewer may pause it */
-    bool is_gl;   /* its work is GL's, not a kernel's */
+    bool is_live;      /* its data arrives by itself, as a pipe's does, so a viewer may pause it */
+    bool has_feedback; /* of its own, apart from its inputs */
+    bool is_gl;        /* its work is GL's, not a kernel's */
     /* Where `may_draft`, run() may save time by drawing coarsely, and then sets this. The pass is
      * run again without that leave once the picture has rested, or a snapshot wants it. */
     bool is_draft;

@@ -46,6 +46,7 @@ struct node {
     struct value *values;
     bool has_new_values;                  /* since it last read a frame */
     uint64_t fitted_values, fitted_frame; /* the versions that all this was found for; or 0 */
+    int64_t stored_index;                 /* that it last read a frame with */
     bool is_prepared;                     /* for the frame in the making */
 
     /* What it last ran with. */
@@ -101,6 +102,12 @@ const struct node *chain_slicer(const struct chain *chain);
 bool chain_has_news(const struct chain *chain);
 bool chain_has_draft(const struct chain *chain);
 
+/* Whether its first source brings the frames of a run: a pipe's, or a recording's. */
+bool chain_is_run(const struct chain *chain);
+
+/* Whether any pass reads what it made in the frame before. */
+bool chain_has_feedback(const struct chain *chain);
+
 /* Of its scenes and its active passes. The caller owns the array. */
 json_t *chain_notices(const struct chain *chain);
 
@@ -137,6 +144,10 @@ enum readiness { CHAIN_READY, CHAIN_WAITING, CHAIN_FAILED };
 /* Reads the sources, switches the adapters, and gives each pass its values. It queues no work.
  * After CHAIN_WAITING, call it again with the same job once a pass has used its waker. */
 enum readiness chain_prepare(struct chain *chain, const struct chain_job *job, struct error *error);
+
+/* The same for the first pass alone, so that history can have its frame before the others do. */
+enum readiness chain_read_source(struct chain *chain, const struct chain_job *job,
+                                 struct error *error);
 
 /* As much of that as takes no news and waits for nothing, to learn the parameters of a new chain.
  */

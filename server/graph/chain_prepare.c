@@ -85,8 +85,9 @@ static void take_values(struct node *node, const struct chain_job *job)
 static bool wants_read(const struct node *node, const struct chain_job *job)
 {
     const struct instance *instance = node->instance;
+    bool seeks = instance->pass->ops->count_stored && node->stored_index != job->stored_index;
     return instance->pass->ops->read &&
-           (!instance->frame || node->has_new_values || node_is_stirred(node, job));
+           (!instance->newest || node->has_new_values || seeks || node_is_stirred(node, job));
 }
 
 static bool read_frame(struct chain *chain, struct node *node, const struct chain_job *job,
@@ -98,6 +99,7 @@ static bool read_frame(struct chain *chain, struct node *node, const struct chai
     if (!instance_read(node->instance, &run, error))
         return false;
     node->has_new_values = false;
+    node->stored_index = job->stored_index;
     return true;
 }
 
@@ -169,9 +171,10 @@ static enum readiness prepare_node(struct chain *chain, struct node *node,
     return CHAIN_READY;
 }
 
-enum readiness chain_prepare(struct chain *chain, const struct chain_job *job, struct error *error)
+static enum readiness prepare_nodes(struct chain *chain, int count, const struct chain_job *job,
+                                    struct error *error)
 {
-    for (struct node *node = chain->nodes; node < chain->nodes + chain->count; node++) {
+    for (struct node *node = chain->nodes; node < chain->nodes + count; node++) {
         enum readiness readiness = prepare_node(chain, node, job, false, error);
         if (readiness == CHAIN_FAILED)
             node_blame(chain, node, error);
@@ -181,6 +184,17 @@ enum readiness chain_prepare(struct chain *chain, const struct chain_job *job, s
         node->fitted_frame = frame_version(chain, node);
     }
     return CHAIN_READY;
+}
+
+enum readiness chain_read_source(struct chain *chain, const struct chain_job *job,
+                                 struct error *error)
+{
+    return prepare_nodes(chain, chain->nodes[0].instance->pass->ops->read ? 1 : 0, job, error);
+}
+
+enum readiness chain_prepare(struct chain *chain, const struct chain_job *job, struct error *error)
+{
+    return prepare_nodes(chain, chain->count, job, error);
 }
 
 void chain_survey(struct chain *chain, const struct chain_job *job)

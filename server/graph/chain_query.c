@@ -74,6 +74,20 @@ bool chain_has_draft(const struct chain *chain)
     return false;
 }
 
+bool chain_is_run(const struct chain *chain)
+{
+    const struct pass *first = chain->count > 0 ? chain->nodes[0].instance->pass : NULL;
+    return first && (first->is_live || first->ops->count_stored);
+}
+
+bool chain_has_feedback(const struct chain *chain)
+{
+    for (int i = 0; i < chain->count; i++)
+        if (chain->nodes[i].fed_back_outputs || chain->nodes[i].instance->pass->has_feedback)
+            return true;
+    return false;
+}
+
 json_t *chain_notices(const struct chain *chain)
 {
     json_t *notices = json_deep_copy(chain->scene_notices);

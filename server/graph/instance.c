@@ -100,10 +100,20 @@ bool instance_read(struct instance *instance, const struct pass_run *run, struct
     struct frame *frame = instance->pass->ops->read(instance->pass, run, error);
     if (!frame)
         return false;
+    frame_unref(instance->newest);
+    instance->newest = frame;
+    if (!instance->shows_stored)
+        instance_show(instance, NULL);
+    return true;
+}
+
+void instance_show(struct instance *instance, struct frame *stored)
+{
+    struct frame *frame = frame_ref(stored ? stored : instance->newest);
+    instance->shows_stored = stored != NULL;
     instance->frame_version += frame != instance->frame;
     frame_unref(instance->frame);
     instance->frame = frame;
-    return true;
 }
 
 /* Whatever was queued before has ended, or else the process has. */
@@ -178,6 +188,7 @@ void instance_unref(struct instance *instance)
         return;
     instance_free_images(instance);
     frame_unref(instance->frame);
+    frame_unref(instance->newest);
     stopwatch_release(&instance->stopwatch);
     pass_close(instance->pass);
     json_decref(instance->spec);

@@ -19,8 +19,10 @@ struct instance {
     bool is_outdated; /* the pass has said so */
 
     /* For the render thread. */
-    struct frame *frame;    /* a source's last, or NULL */
-    uint64_t frame_version; /* counts them */
+    struct frame *newest; /* a source's last, or NULL */
+    struct frame *frame;  /* what the passes work on: that one, or a stored one */
+    bool shows_stored;
+    uint64_t frame_version; /* counts those */
     struct image *outputs[PASS_MAX_OUTPUTS];
     struct image *previous[PASS_MAX_OUTPUTS]; /* the last frame's, if they are fed back */
     unsigned asked_outputs;                   /* by viewers; a bit for each */
@@ -49,8 +51,12 @@ void instance_unref(struct instance *instance);
 
 bool instance_has_news(const struct instance *instance);
 
-/* Replaces `frame` with the source's newest. */
+/* Replaces `newest` with the source's. */
 bool instance_read(struct instance *instance, const struct pass_run *run, struct error *error);
+
+/* Has the passes work on a stored frame, to which it takes a reference, or with NULL on the newest.
+ */
+void instance_show(struct instance *instance, struct frame *stored);
 
 /* Runs the pass, unless it is switched off, in such a way that a crash can be traced to it. */
 bool instance_run(struct instance *instance, const struct pass_run *run, struct error *error);

@@ -72,7 +72,7 @@ json_t *controls_values(const struct controls *controls)
 /* Values that move with every frame are not worth a message each. */
 static bool is_at_rest(const struct controls *controls, int index)
 {
-    if (is_own(controls, index, OWN_TIME))
+    if (is_own(controls, index, OWN_TIME) || is_own(controls, index, OWN_FRAME))
         return controls_is_paused(controls);
     if (is_own(controls, index, OWN_DRAG))
         return !controls->input.moment.is_pressed;
@@ -135,11 +135,13 @@ void controls_read(const struct controls *controls, struct settings *settings)
         .is_paused = controls_is_paused(controls),
         .restarts = number_of(controls, OWN_RESTART),
         .steps = number_of(controls, OWN_STEP),
-        .seeks = controls->seeks,
+        .sets_time = controls->sets_time,
+        .sets_index = controls->sets_index,
         .speed = number_of(controls, OWN_SPEED),
         .time = number_of(controls, OWN_TIME),
-        .history_depth = (int)number_of(controls, OWN_DEPTH),
-        .history_back = (int)number_of(controls, OWN_BACK),
+        .index = (int)number_of(controls, OWN_FRAME),
+        .seek = {controls->seek.kind, controls->seek.target,
+                 (number_of(controls, OWN_NEXT) > 0) - (number_of(controls, OWN_PREVIOUS) > 0)},
         .pins = number_of(controls, OWN_PIN),
         .unpins = number_of(controls, OWN_UNPIN),
         .comparison = (enum comparison)number_of(controls, OWN_COMPARE),
@@ -161,7 +163,8 @@ bool controls_take(struct controls *controls, struct settings *settings)
     for (int i = 0; owed > 0 && i < controls->params.count; i++)
         if (controls->params.items[i].type == PARAM_EVENT)
             controls->values[i].set.number[0] -= settings->values[i].number[0];
-    controls->seeks = controls->has_new_range = false;
+    controls->sets_time = controls->sets_index = controls->has_new_range = false;
+    controls->seek = (struct seek){0};
     return input_end_frame(&controls->input) || owed > 0;
 }
 
@@ -170,8 +173,7 @@ static struct value *found(struct controls *controls, enum own_param param)
     return &controls->values[controls->first_own + param].found;
 }
 
-/* Makes a found value one that outlasts a restart. Returns whether it is a new one. */
-static bool keep_found(struct controls *controls, enum own_param param)
+bool controls_keep_found(struct controls *controls, enum own_param param)
 {
     int index = controls->first_own + (int)param;
     const char *name = controls->params.items[index].name;
@@ -181,21 +183,13 @@ static bool keep_found(struct controls *controls, enum own_param param)
     return is_new;
 }
 
-static bool follow_time(struct controls *controls, double time)
-{
-    if (controls->seeks)
-        return false;
-    *found(controls, OWN_TIME) = (struct value){.number = {time}, .is_set = true};
-    return controls_is_paused(controls) && keep_found(controls, OWN_TIME);
-}
-
 static bool follow_drag(struct controls *controls, struct shape data)
 {
     struct value drag = {.is_set = true};
     if (!input_measure_drag(&controls->input, data, drag.number))
         return false;
     *found(controls, OWN_DRAG) = drag;
-    return !controls->input.moment.is_pressed && keep_found(controls, OWN_DRAG);
+    return !controls->input.moment.is_pressed && controls_keep_found(controls, OWN_DRAG);
 }
 
 static void follow_ranges(struct controls *controls, const struct display *display)
@@ -220,6 +214,5 @@ bool controls_follow(struct controls *controls, const struct findings *findings)
         *found(controls, OWN_SIZE) = (struct value){
             .number = {findings->picture.width, findings->picture.height}, .is_set = true};
     }
-    bool has_new_time = follow_time(controls, findings->time);
-    return follow_drag(controls, findings->data) || has_new_time;
+    return follow_drag(controls, findings->data);
 }

@@ -5,7 +5,7 @@
  * with values that are clamped to it. */
 #pragma once
 
-#include "graph/chain.h"
+#include "stream/history.h"
 #include "stream/settings.h"
 
 /* Who set a value, which decides how long it lasts. */
@@ -23,8 +23,12 @@ enum own_param {
     OWN_SPEED,
     OWN_RESTART,
     OWN_TIME,
+    OWN_FRAME,
     OWN_DEPTH,
     OWN_BACK,
+    OWN_STORED_STEP,
+    OWN_PREVIOUS,
+    OWN_NEXT,
     OWN_PIN,
     OWN_UNPIN,
     OWN_COMPARE,
@@ -61,13 +65,18 @@ struct controls {
     int frames_owed; /* until every event has had its own */
 
     struct input input;
-    bool seeks;                   /* time.now was set since the last frame */
-    bool has_new_range;           /* and so was a range */
+    /* What was set since the last frame. */
+    bool sets_time, sets_index, has_new_range;
+    struct seek seek;
+
+    bool holds_frame;             /* history does, or has been asked to */
+    int fixed_params;             /* see struct position */
     struct held_size *held_sizes; /* the newest last */
     int held_size_count;
 
     /* What the list is built from, beside the chain. */
     struct param_list declared; /* by a program */
+    bool is_fed;                /* by a program, or by POST */
     bool has_program, has_ended;
     int fixed_width, fixed_height; /* 0 unless --size is given */
 };
@@ -151,7 +160,6 @@ bool controls_take(struct controls *controls, struct settings *settings);
 
 /* What a frame found for the values that are left to the server. */
 struct findings {
-    double time; /* of the frame on show, which may be a stored one */
     struct shape data;
     const struct display *display; /* NULL if it made no picture */
     struct shape picture;
@@ -159,3 +167,26 @@ struct findings {
 
 /* Returns whether that changed what a restart should bring back. */
 bool controls_follow(struct controls *controls, const struct findings *findings);
+
+/* Stored frames and the clock: controls_history.c */
+
+/* Adds to `values`, which is a copy of `given`, a return to the present where that is needed for
+ * the update to be seen. */
+void controls_add_history_effects(const struct controls *controls, json_t *given, json_t *values);
+
+/* Notes what an update, which has been applied, asks of history and of the clock. */
+void controls_note_seek(struct controls *controls, const json_t *values);
+
+/* Whether a stored frame has been asked for since the last frame. */
+bool controls_looks_back(const struct controls *controls);
+
+/* Returns whether that changed what a restart should bring back. */
+bool controls_follow_position(struct controls *controls, const struct position *position);
+
+/* history.back, and perhaps history.step, if they have changed since viewers were told. Or NULL. */
+json_t *controls_take_position(struct controls *controls, bool tells_step);
+
+/* For the controls' own files. */
+
+/* Makes a found value one that outlasts a restart. Returns whether it is a new one. */
+bool controls_keep_found(struct controls *controls, enum own_param param);

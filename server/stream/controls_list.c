@@ -3,11 +3,9 @@
 
 #include "base/memory.h"
 #include "encode/regions.h"
-#include "sinks/history.h"
 #include "stream/controls.h"
 
 #define SIDE PICTURE_MAX_SIDE
-#define LAST (HISTORY_MAX_DEPTH - 1)
 
 static const char *const comparisons[] = {"off", "wipe", "difference", NULL};
 
@@ -19,9 +17,14 @@ static const struct param own_params[OWN_COUNT] = {
     [OWN_SPEED] = {"time.speed", "Speed", PARAM_FLOAT, .initial.number = {1}, .max = {8}},
     [OWN_RESTART] = {"time.restart", "Restart", .type = PARAM_EVENT},
     [OWN_TIME] = {"time.now", "Time", .type = PARAM_FLOAT},
-    [OWN_DEPTH] = {"history.depth", "Frames stored", PARAM_INT, .initial.number = {16},
+    [OWN_FRAME] = {"time.frame", "Frame", PARAM_INT, .max = {INT32_MAX - 2}},
+    [OWN_DEPTH] = {"history.depth", "Newest frames kept", PARAM_INT, .initial.number = {16},
                    .max = {HISTORY_MAX_DEPTH}},
-    [OWN_BACK] = {"history.back", "Frames back", PARAM_INT, .max = {LAST}, .is_transient = true},
+    [OWN_BACK] = {"history.back", "Frames back", PARAM_INT, .max = {INT32_MAX},
+                  .is_transient = true},
+    [OWN_STORED_STEP] = {"history.step", "Step", PARAM_INT, .is_wide = true, .is_transient = true},
+    [OWN_PREVIOUS] = {"history.previous", "Previous frame", .type = PARAM_EVENT},
+    [OWN_NEXT] = {"history.next", "Next frame", .type = PARAM_EVENT},
     [OWN_PIN] = {"history.pin", "Pin", .type = PARAM_EVENT},
     [OWN_UNPIN] = {"history.unpin", "Unpin", .type = PARAM_EVENT},
     [OWN_COMPARE] = {"history.compare", "Compare", PARAM_ENUM, .options = comparisons,
@@ -63,7 +66,12 @@ static bool does_something(enum own_param param, const struct controls *controls
     case OWN_SPEED:
     case OWN_RESTART:
     case OWN_TIME:
+    case OWN_FRAME:
         return chain->uses & USES_TIME;
+    case OWN_STORED_STEP:
+    case OWN_PREVIOUS:
+    case OWN_NEXT:
+        return controls->is_fed || chain_is_run(chain);
     case OWN_POINTER:
     case OWN_PRESSED:
         return (chain->uses & USES_POINTER) || is_running;
@@ -153,8 +161,10 @@ static struct control_value carry_over(const struct controls *controls, const st
 static void apply_first_values(struct controls *controls)
 {
     const struct control_value *time = &controls->values[controls->first_own + OWN_TIME];
+    const struct control_value *index = &controls->values[controls->first_own + OWN_FRAME];
     const struct value *drag = controls_own(controls, OWN_DRAG);
-    controls->seeks |= time->set.is_set && !time->found.is_set;
+    controls->sets_time |= time->set.is_set && !time->found.is_set;
+    controls->sets_index |= index->set.is_set && !index->found.is_set;
     if (drag->is_set && !controls->input.moment.has_pressed)
         input_load_drag(&controls->input, drag->number);
 }

@@ -84,9 +84,7 @@ static json_t *add_side_effects(const struct controls *controls, json_t *given)
     const char *name;
     json_object_foreach (given, name, value)
         add_range_effects(controls, name, value, values);
-    if (json_object_get(given, "time.now") && !json_object_get(given, "history.back") &&
-        controls_own(controls, OWN_BACK)->number[0] > 0)
-        json_object_set_new(values, "history.back", json_integer(0));
+    controls_add_history_effects(controls, given, values);
     if (json_is_true(json_object_get(given, "history.unpin")))
         json_object_set_new(values, "history.compare", json_string("off"));
     return values;
@@ -175,7 +173,6 @@ static void note_input(struct controls *controls, const json_t *values)
                            controls_own(controls, OWN_PRESSED)->number[0]);
     if (json_object_get(values, "input.keys"))
         input_set_keys(input, controls_own(controls, OWN_KEYS)->text);
-    controls->seeks |= json_object_get(values, "time.now") != NULL;
 }
 
 static void apply(struct controls *controls, struct update update, const struct change *changes,
@@ -216,8 +213,10 @@ json_t *controls_set(struct controls *controls, struct update update, struct err
         }
         json_object_set_new(answer, name, changes[count++].answer);
     }
-    if (answer)
+    if (answer) {
         apply(controls, update, changes, count);
+        controls_note_seek(controls, values);
+    }
     free(changes);
     json_decref(values);
     return answer;

@@ -117,9 +117,12 @@ static int64_t begin_turns(struct engine *engine, struct batch *batch)
     for (int i = 0; i < count; i++) {
         struct stream *stream = batch->streams[i];
         stream_adopt(stream);
+        stream_collect_frames(stream);
         int64_t due = stream_due(stream), now = clock_now();
         if (due > now) {
             stream_rest(stream);
+            int64_t tells_at = stream_tell_history(stream, now);
+            due = MIN(due, tells_at);
         } else {
             note_turn(engine, now);
             if (stream_begin_turn(stream, now, &batch->outputs[batch->count]))

@@ -27,7 +27,7 @@ static struct chain_job make_chain_job(const struct renderer *renderer)
         .values_version = settings->version,
         .view_width = settings->view_width,
         .view_height = settings->view_height,
-        .stored_index = -1,
+        .stored_index = renderer->history.held_in_source - 1,
     };
 }
 
@@ -37,6 +37,8 @@ struct chain *renderer_replace_chain(struct renderer *renderer, struct chain *ch
     struct chain_job job = make_chain_job(renderer);
     renderer_forget(renderer);
     renderer->chain = chain;
+    renderer->timeline.has_feedback = chain_has_feedback(chain);
+    image_history_hold(&renderer->history.images, -1); /* or the edit would not be seen */
     chain_survey(chain, &job);
     return old;
 }
@@ -46,8 +48,12 @@ void renderer_start(struct renderer *renderer, struct render_options options)
     renderer_forget(renderer);
     unsigned missed = options.repeats ? renderer->job.changed : 0;
     renderer->job = make_chain_job(renderer);
+    renderer->settings.is_paused |= history_holds_frame(&renderer->history);
     renderer->job.changed =
         missed | timeline_tick(&renderer->timeline, &renderer->settings, clock_now());
+    const struct moment *moment = &renderer->timeline.moment;
+    renderer->history.clock = (struct clock_reading){moment->time, moment->index};
+    history_ask(&renderer->history, renderer->settings.seek);
     renderer->job.takes_news = options.takes_news;
     renderer->job.is_offline = renderer->timeline.is_fixed;
     renderer->job.may_draft = options.may_draft;
@@ -85,7 +91,12 @@ static struct image *image_at(const struct chain *chain, struct wire wire, struc
 enum readiness renderer_run(struct renderer *renderer, struct error *error)
 {
     struct chain *chain = renderer->chain;
-    enum readiness readiness = chain_prepare(chain, &renderer->job, error);
+    renderer->job.stored_index = history_choose_in_source(&renderer->history, chain);
+    enum readiness readiness = chain_read_source(chain, &renderer->job, error);
+    if (readiness != CHAIN_READY)
+        return readiness;
+    history_choose_frame(&renderer->history, chain);
+    readiness = chain_prepare(chain, &renderer->job, error);
     if (readiness != CHAIN_READY)
         return readiness;
     renderer->picture.rendered_at = clock_wall();
@@ -125,35 +136,6 @@ static void fit_display(struct renderer *renderer)
             param_fit_value(&display_params[i], &params[i], &renderer->settings.display[i]);
 }
 
-static bool is_repeated_frame(struct renderer *renderer, struct render_options options)
-{
-    const struct frame *frame = chain_source_frame(renderer->chain, 0);
-    if (!frame)
-        return false;
-    bool repeats =
-        options.has_ended && renderer->chain->took_news && frame->step == renderer->stored_step;
-    renderer->stored_step = frame->step;
-    return repeats;
-}
-
-static struct history_output output_at(const struct chain *chain, struct wire wire)
-{
-    const struct node *node = &chain->nodes[wire.node];
-    return (struct history_output){node->name, wire.output, node->instance->outputs[wire.output]};
-}
-
-/* The output on view, and then the first of each other pass. */
-static void list_outputs(const struct renderer *renderer, struct history_job *job)
-{
-    const struct chain *chain = renderer->chain;
-    job->outputs[job->output_count++] = output_at(chain, renderer->viewed);
-    for (int node = 0; node < chain->count && job->output_count < HISTORY_MAX_OUTPUTS; node++) {
-        struct history_output output = output_at(chain, (struct wire){node, 0});
-        if (chain->nodes[node].is_active && output.image && output.image != renderer->live)
-            job->outputs[job->output_count++] = output;
-    }
-}
-
 static bool take_overlays(struct renderer *renderer, struct error *error)
 {
     const struct chain *chain = renderer->chain;
@@ -170,25 +152,17 @@ static bool take_overlays(struct renderer *renderer, struct error *error)
            (!renderer->settings.pins || overlays_pin(&renderer->overlays, error));
 }
 
-bool renderer_store(struct renderer *renderer, struct render_options options, struct error *error)
+bool renderer_store(struct renderer *renderer, struct error *error)
 {
-    const struct settings *settings = &renderer->settings;
     struct history *history = &renderer->history;
-    struct history_job job = {.repeats = is_repeated_frame(renderer, options),
-                              .time = renderer->timeline.moment.time,
-                              .depth = settings->history_depth,
-                              .back = settings->history_back,
-                              .memory_cap = renderer->history_memory};
-    if (renderer->timeline.is_fixed && job.back == 0)
-        job.depth = 0;
-    list_outputs(renderer, &job);
-    struct image *data =
-        history_store(history, &job, error) ? history_recall(history, job.outputs[0], error) : NULL;
+    struct image *data = history_store_images(history, renderer->chain, renderer->viewed, error)
+                             ? history_recall(history, renderer->chain, renderer->viewed, error)
+                             : NULL;
     if (!data || !take_overlays(renderer, error))
         return false;
-    if (settings->unpins)
-        history_unpin(history);
-    if (settings->pins && !image_copy(&history->pinned, data, error))
+    if (renderer->settings.unpins)
+        image_free(&renderer->pinned);
+    if (renderer->settings.pins && !image_copy(&renderer->pinned, data, error))
         return false;
     renderer->data = data;
     if (!renderer->display)
@@ -201,14 +175,14 @@ static struct display_job make_display_job(const struct renderer *renderer, stru
 {
     const struct settings *settings = &renderer->settings;
     bool compares =
-        renderer->history.pinned && settings->comparison != COMPARE_OFF && data == renderer->data;
+        renderer->pinned && settings->comparison != COMPARE_OFF && data == renderer->data;
     struct shape size = shape_fit(display_natural_size(data), LONGEST_DEFAULT_SIDE);
     struct display_job job = {
         .data = data,
         .values = renderer->display_values,
         .width = settings->view_is_chosen ? settings->view_width : size.width,
         .height = settings->view_is_chosen ? settings->view_height : size.height,
-        .pinned = compares ? renderer->history.pinned : NULL,
+        .pinned = compares ? renderer->pinned : NULL,
         .comparison = compares ? settings->comparison : COMPARE_OFF,
         .wipe = settings->wipe,
     };
@@ -252,6 +226,12 @@ void renderer_annotate(struct renderer *renderer)
         struct display_job job = make_display_job(renderer, renderer->data);
         overlays_annotate(&renderer->overlays, &job, annotations);
     }
+    if (history_has_timeline(&renderer->history, chain)) {
+        struct position shown = history_position(&renderer->history, chain);
+        annotations_add(annotations, "moment",
+                        json_pack("{sI so sb}", "step", (json_int_t)shown.stamp.step, "time",
+                                  stamp_write_time(shown.stamp), "held", shown.is_held));
+    }
     const struct frame *frame = chain_source_frame(chain, 0);
     if (frame)
         annotations_add(annotations, "answers",
@@ -277,7 +257,7 @@ bool renderer_inspect(struct renderer *renderer, const char *output, struct insp
     bool is_displayed =
         wire.node == renderer->viewed.node && wire.output == renderer->viewed.output;
     struct image *image = image_at(chain, wire, error)
-                              ? history_recall(&renderer->history, output_at(chain, wire), error)
+                              ? history_recall(&renderer->history, chain, wire, error)
                               : NULL;
     if (!image)
         return false;
@@ -322,14 +302,16 @@ bool renderer_park(struct renderer *renderer, struct error *error)
     renderer->picture.image = NULL;
     if (renderer->display)
         display_park(renderer->display);
-    return history_park(&renderer->history, error) && overlays_park(&renderer->overlays, error) &&
-           chain_park(renderer->chain, error);
+    return image_history_park(&renderer->history.images, error) &&
+           (!renderer->pinned || image_park(renderer->pinned, error)) &&
+           overlays_park(&renderer->overlays, error) && chain_park(renderer->chain, error);
 }
 
 void renderer_trim(struct renderer *renderer)
 {
     renderer_forget(renderer);
-    history_forget(&renderer->history);
+    history_clear(&renderer->history);
+    instance_show(renderer->chain->nodes[0].instance, NULL);
     chain_drop_images(renderer->chain);
 }
 
@@ -346,6 +328,13 @@ static void report_pass(const struct node *node, json_t *stats)
         pass->ops->report(pass, stats);
 }
 
+void renderer_report_history(struct renderer *renderer, json_t *stats)
+{
+    json_t *history = history_report(&renderer->history, renderer->chain);
+    json_object_set_new(history, "pinned", json_boolean(renderer->pinned));
+    json_object_set_new(stats, "history", history);
+}
+
 /* Where two passes report the same thing, the viewed one wins, or else the first. */
 void renderer_report(struct renderer *renderer, json_t *stats)
 {
@@ -359,12 +348,11 @@ void renderer_report(struct renderer *renderer, json_t *stats)
     report_pass(&chain->nodes[renderer->viewed.node], stats);
     add_stage(stages, "display", &renderer->display_stopwatch);
     const struct image *data = renderer->data;
-    json_object_update_new(stats, json_pack("{so s{si si si ss} s{si sb}}", "stages", stages,
-                                            "data", "width", data->shape.width, "height",
-                                            data->shape.height, "channels", data->shape.channels,
-                                            "type", sample_name(data->shape.type), "history",
-                                            "stored", renderer->history.count, "pinned",
-                                            renderer->history.pinned != NULL));
+    json_object_update_new(stats,
+                           json_pack("{so s{si si si ss}}", "stages", stages, "data", "width",
+                                     data->shape.width, "height", data->shape.height, "channels",
+                                     data->shape.channels, "type", sample_name(data->shape.type)));
+    renderer_report_history(renderer, stats);
     display_report(renderer->display, stats);
     overlays_report(&renderer->overlays, stats);
 }
@@ -372,7 +360,8 @@ void renderer_report(struct renderer *renderer, json_t *stats)
 void renderer_release(struct renderer *renderer)
 {
     chain_close(renderer->chain);
-    history_release(&renderer->history);
+    history_clear(&renderer->history);
+    image_free(&renderer->pinned);
     overlays_release(&renderer->overlays);
     annotations_clear(&renderer->picture.annotations);
     if (renderer->display)

@@ -3,20 +3,19 @@
 
 #include "graph/chain.h"
 #include "sinks/delivery.h"
-#include "sinks/history.h"
+#include "stream/history.h"
 #include "stream/inspection.h"
 #include "stream/timeline.h"
 #include "view/overlays.h"
 
 struct renderer {
     struct gpu *gpu;
-    size_t history_memory;
     struct chain *chain; /* NULL until a load has succeeded */
     struct settings settings;
     struct timeline timeline;
     struct chain_job job; /* of the frame in the making */
     struct history history;
-    int64_t stored_step; /* of the source's frame that was stored last */
+    struct image *pinned;
     struct overlays overlays;
     struct display *display;
     struct param_list display_params; /* as they suit `data` */
@@ -38,7 +37,6 @@ struct renderer {
 struct render_options {
     bool takes_news; /* from sources whose data arrives by itself */
     bool repeats;    /* the frame before was given up, so this one stands in for it */
-    bool has_ended;  /* its program has, so a frame of the same step is a copy of the last one */
     bool may_draft;  /* passes may draw coarsely */
     bool reports;    /* stages are timed, and there is a histogram */
 };
@@ -54,7 +52,7 @@ void renderer_start(struct renderer *renderer, struct render_options options);
 enum readiness renderer_run(struct renderer *renderer, struct error *error);
 
 /* Adds that to the history, and sets `data`. */
-bool renderer_store(struct renderer *renderer, struct render_options options, struct error *error);
+bool renderer_store(struct renderer *renderer, struct error *error);
 
 /* Queues the live picture of `data`, and sets `picture`. */
 bool renderer_display(struct renderer *renderer, struct render_options options,
@@ -87,5 +85,8 @@ void renderer_trim(struct renderer *renderer);
 
 /* After gpu_wait(): sets the frame's members of a `stats` message. */
 void renderer_report(struct renderer *renderer, json_t *stats);
+
+/* The part of those that tells of history, which changes between frames too. */
+void renderer_report_history(struct renderer *renderer, json_t *stats);
 
 void renderer_release(struct renderer *renderer);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stream/input.h"
+#include "stream/seek.h"
 #include "view/display.h"
 
 struct settings {
@@ -12,10 +13,12 @@ struct settings {
     int view_width, view_height;
     bool view_is_chosen; /* if not, the picture takes the data's size */
 
-    bool is_paused, restarts, steps, seeks;
-    double speed, time; /* `time` is where it seeks to */
+    bool is_paused, restarts, steps;
+    bool sets_time, sets_index; /* of the clock, to these: */
+    double speed, time;
+    int index;
 
-    int history_depth, history_back;
+    struct seek seek;
     bool pins, unpins;
     enum comparison comparison;
     float wipe;

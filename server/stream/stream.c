@@ -14,6 +14,7 @@ static void init_shared(struct shared *shared, const struct engine_options *opti
     shared->controls.fixed_width = options->width;
     shared->controls.fixed_height = options->height;
     shared->controls.has_program = shared->controls.has_ended = feed == FEED_PROGRAM;
+    shared->controls.is_fed = feed != FEED_FILES;
     shared->assignments = json_deep_copy(plan->assignments);
     TAILQ_INIT(&shared->requests);
     shared->run = (struct run){.presses = json_object(), .defaults = json_object()};
@@ -33,14 +34,17 @@ static size_t history_memory(const struct host *host, enum feed feed)
     return feed == FEED_PROGRAM ? 256 << 20 : 32 << 20;
 }
 
-static void init_rendering(struct rendering *rendering, const struct host *host, enum feed feed)
+static void init_rendering(struct stream *stream)
 {
+    struct rendering *rendering = &stream->rendering;
+    const struct host *host = stream->host;
     const struct engine_options *options = &host->options;
     TAILQ_INIT(&rendering->turn.requests);
     rendering->first_notices = json_array();
     rendering->renderer = (struct renderer){
         .gpu = host->gpu,
-        .history_memory = history_memory(host, feed),
+        .history = {stream->intake, stream->feed, history_memory(host, stream->feed),
+                    .kind = stream->feed == FEED_FILES ? HISTORY_OF_IMAGES : HISTORY_OF_FRAMES},
         .timeline = {.start = options->start_time,
                      .interval = 1 / (options->fps > 0 ? options->fps : 60),
                      .is_fixed = options->is_offline},
@@ -63,7 +67,7 @@ struct stream *stream_create(struct host *host, const char *name, const struct s
     stream->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     stream->loading = (struct loading){.entries = json_deep_copy(plan->entries), .is_wanted = true};
     init_shared(&stream->shared, &host->options, plan, feed);
-    init_rendering(&stream->rendering, host, feed);
+    init_rendering(stream);
     stream_recall(stream);
     controls_build(&stream->shared.controls, NULL, &stream->shared.status.load_error);
     return stream;

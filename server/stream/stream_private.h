@@ -23,9 +23,6 @@ struct host {
     atomic_uint runs_ended;
 };
 
-/* Where a stream's data comes from. */
-enum feed { FEED_FILES, FEED_POSTS, FEED_PROGRAM };
-
 /* The present or the last run, of a stream that a program feeds. */
 struct run {
     struct run_listener listener; /* zeros once it has ended */
@@ -110,6 +107,7 @@ struct rendering {
     struct turn turn;
     int64_t rendered_at, next_frame_at, next_report_at;
     bool has_rendered, is_report_owed;
+    bool has_untold_frames; /* history has, since viewers were last told of it */
     bool is_parked, is_trimmed;
     int steps_owed; /* of a paused stream, whose source has yet to bring those frames */
     uint32_t failed_revision;
@@ -206,6 +204,17 @@ void stream_adopt(struct stream *stream);
 /* With the lock held: tells viewers how the last frame changed the parameters and the notices. */
 void stream_share_params(struct stream *stream);
 void stream_share_notices(struct stream *stream);
+
+/* stream_history.c, on the render thread. */
+
+/* Stores the frames that have arrived, whether or not the stream is due. */
+void stream_collect_frames(struct stream *stream);
+
+/* For a stream that is not due: tells viewers of those. Returns when to call again. */
+int64_t stream_tell_history(struct stream *stream, int64_t now);
+
+/* With the lock held: brings history.back, history.step and the clock's values up to date. */
+void stream_follow_position(struct stream *stream, bool tells_step);
 
 /* stream_schedule.c, on the render thread. */
 

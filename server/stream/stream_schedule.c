@@ -49,11 +49,13 @@ static struct reasons find_reasons(const struct stream *stream)
         return (struct reasons){0};
     struct reasons reasons = {.takes_news = takes_news(stream)};
     bool has_news = reasons.takes_news && chain_has_news(chain);
-    bool is_pressed =
-        shared->controls.frames_owed > 0 || (stream->rendering.steps_owed > 0 && has_news);
-    reasons.is_stale = shared->is_dirty || has_news;
+    bool is_pressed = shared->controls.frames_owed > 0 || controls_looks_back(&shared->controls) ||
+                      (stream->rendering.steps_owed > 0 && has_news);
+    /* A program's new frames reach history without a turn, and change nothing on show. */
+    bool is_held = history_holds_frame(&stream->rendering.renderer.history);
+    reasons.is_stale = shared->is_dirty || (has_news && !(is_held && stream->feed == FEED_PROGRAM));
     reasons.is_moving = (chain->uses & USES_TIME) && !controls_is_paused(&shared->controls) &&
-                        !shared->status.run_error.code;
+                        !is_held && !shared->status.run_error.code;
     reasons.is_urgent = shared->wants_frame || wants_preview(stream, has_news) ||
                         (is_pressed && !stream->host->options.is_offline);
     return reasons;
@@ -198,7 +200,6 @@ void stream_plan_turn(struct stream *stream, int64_t now)
         .takes_news = takes_news(stream) && (!turn->options.repeats || stream->feed == FEED_POSTS),
         .repeats = turn->options.repeats,
         .may_draft = !is_final && !stream->host->options.is_offline,
-        .has_ended = stream->shared.run.ended_at,
         .reports = rendering->is_report_owed && now >= rendering->next_report_at,
     };
     pthread_mutex_unlock(&stream->lock);

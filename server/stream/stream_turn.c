@@ -31,7 +31,7 @@ static bool queue_picture(struct stream *stream, int64_t now, struct error *erro
 {
     struct turn *turn = &stream->rendering.turn;
     struct renderer *renderer = &stream->rendering.renderer;
-    if (turn->renders && !renderer_store(renderer, turn->options, error))
+    if (turn->renders && !renderer_store(renderer, error))
         return false;
     if (!renderer->data || stream->host->options.is_offline)
         return true;
@@ -87,8 +87,7 @@ static void follow_frame(struct stream *stream)
 {
     const struct renderer *renderer = &stream->rendering.renderer;
     struct status *status = &stream->shared.status;
-    struct findings findings = {history_time(&renderer->history, renderer->timeline.moment.time),
-                                renderer->data->shape};
+    struct findings findings = {renderer->data->shape};
     if (stream->rendering.turn.displays) {
         findings.display = renderer->display;
         findings.picture = renderer->picture.image->shape;
@@ -112,7 +111,9 @@ static void note_success(struct stream *stream)
     rendering->has_rendered = true;
     follow_frame(stream);
     bool reports = rendering->turn.options.reports && rendering->turn.displays;
+    stream_follow_position(stream, reports);
     if (reports) {
+        rendering->has_untold_frames = false;
         json_object_clear(status->report);
         renderer_report(&rendering->renderer, status->report);
     }

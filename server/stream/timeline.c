@@ -24,10 +24,14 @@ unsigned timeline_tick(struct timeline *timeline, const struct settings *setting
     next->is_advancing = starts || settings->steps || !settings->is_paused;
     next->delta = next->is_advancing ? step_length(timeline, settings, now) : last.delta;
     next->time = starts ? timeline->start : last.time + (next->is_advancing ? next->delta : 0);
-    if (settings->seeks)
+    if (settings->sets_time)
         next->time = settings->time;
     next->index = starts ? 0 : last.index % (INT32_MAX - 1) + next->is_advancing;
+    /* Passes with feedback set their state up in frame 0, and so must not skip it. */
+    if (settings->sets_index && !(starts && timeline->has_feedback))
+        next->index = settings->index;
     timeline->has_started = true;
     timeline->last_tick = settings->is_paused ? 0 : now;
-    return changed | (next->is_advancing || settings->seeks ? USES_TIME : 0);
+    bool moves = next->is_advancing || settings->sets_time || settings->sets_index;
+    return changed | (moves ? USES_TIME : 0);
 }

@@ -4,9 +4,10 @@
 #include "stream/settings.h"
 
 struct timeline {
-    double start;    /* the first frame's time, in seconds */
-    double interval; /* between frames that do not follow the wall clock */
-    bool is_fixed;   /* no frame follows the wall clock */
+    double start;      /* the first frame's time, in seconds */
+    double interval;   /* between frames that do not follow the wall clock */
+    bool is_fixed;     /* no frame follows the wall clock */
+    bool has_feedback; /* see chain_has_feedback() */
 
     struct moment moment;
     struct input input;

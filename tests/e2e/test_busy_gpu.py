@@ -1,5 +1,6 @@
 """The server beside a job that needs its GPU, through the driver of tests/busy_gpu."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -17,10 +18,10 @@ pytestmark = pytest.mark.skipif(not DRIVER.exists(), reason="this build has no C
 
 @pytest.fixture
 def start(serve):
-    def run(backend="auto", **settings):
+    def run(backend="auto", sources=(), **settings):
         environment = os.environ | {f"STAND_IN_{k.upper()}": str(v) for k, v in settings.items()}
         environment["LD_LIBRARY_PATH"] = f"{DRIVER}:{environment.get('LD_LIBRARY_PATH', '')}"
-        return serve("--idle-exit", "600", "--backend", backend, env=environment)
+        return serve(*sources, "--idle-exit", "600", "--backend", backend, env=environment)
 
     return run
 
@@ -68,7 +69,7 @@ def test_the_context_keeps_no_stacks(start):
     assert 0 < in_use(start(free_mib=1000))[-1] < 300 * MIB
 
 
-def test_stored_frames_leave_the_card_and_come_back_unchanged(start):
+def test_stored_frames_take_no_room_on_the_card(start):
     server = start(free_mib=1000)
     frames = [np.full((512, 512), i, "f4") + noise("u1", 512, 512) for i in range(24)]  # 1 MiB each
     post(server, frames[0])
@@ -78,19 +79,27 @@ def test_stored_frames_leave_the_card_and_come_back_unchanged(start):
     steady = len(in_use(server))
     post(server, *frames[20:])
     assert len(in_use(server)) == steady, "a frame allocated or freed memory"
-    for back in (15, 1, 7, 2, 14, 3, 0):
+    for back in (15, 1, 7, 23, 2, 14, 3, 0):
+        assert_same(look(server, back=back), frames[-1 - back])
+    assert max(in_use(server)[changes:], default=0) - at_first < 2.5 * MIB
+
+
+def test_a_large_history_of_images_leaves_the_card_and_comes_back_unchanged(start, tmp_path):
+    """With two sources, history keeps the passes' images."""
+    frames = noise("u1", 12, 1024, 1024)  # 1 MiB each, and 256 of them are past what may stay
+    (tmp_path / "s.raw").write_bytes(frames.tobytes())
+    np.save(tmp_path / "other.npy", frames[0, :4, :4])
+    passes = [{"name": "raw", "use": "s.raw", "raw": "1024x1024:gray8"}, {"use": "other.npy"}]
+    values = {"view.pass": "raw", "time.paused": True, "history.depth": 256}
+    (tmp_path / "s.json").write_text(json.dumps({"passes": passes, "params": values}))
+    server = start(sources=["s.json"])
+    look(server)
+    at_first, changes = in_use(server)[-1], len(in_use(server))
+    for _ in frames[1:]:
+        server.json("api/streams/s/params", {"time.step": True})
+    for back in (11, 1, 7, 2, 0):
         assert_same(look(server, back=back), frames[-1 - back])
     assert max(in_use(server)[changes:]) - at_first < 5.5 * MIB
-
-
-def test_a_live_stream_can_be_watched_some_frames_behind(start):
-    server = start()
-    frames = [np.full((512, 512), i, "f4") for i in range(12)]
-    post(server, *frames[:7])
-    look(server, back=5)
-    for newest in range(7, 12):
-        post(server, frames[newest])
-        assert_same(server.frame("s"), frames[newest - 5])
 
 
 def test_an_ended_stream_leaves_the_card_and_keeps_its_frames(
@@ -112,11 +121,3 @@ def test_the_program_is_told_why_the_server_is_on_the_cpu(start, spawn, tmp_path
     start(exclusive=1)
     program = spawn("view = farglass.Stream('s'); view.show(np.eye(4)); view.flush(); view.close()")
     assert program.communicate()[1].count("exclusive-process mode") == 1
-
-
-def test_large_frames_are_all_kept_when_the_bus_has_room(start):
-    server = start()
-    frames = [np.full((1024, 1024), i, "f4") for i in range(7)]
-    post(server, *frames)
-    for back in range(7):
-        assert_same(look(server, back=back), frames[-1 - back])

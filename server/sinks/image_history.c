@@ -1,4 +1,4 @@
-#include "sinks/history.h"
+#include "sinks/image_history.h"
 
 #include <string.h>
 
@@ -9,8 +9,10 @@ enum {
     /* A frame's backup is usually complete one frame later, and it leaves the card then. At this
      * age it has to go. */
     MOST_ON_CARD = 3,
-    /* A history this small is not worth moving. */
-    SMALL_HISTORY_BYTES = 8 << 20,
+    /* A history up to this size stays on the card: 16 frames of 1080p in 8 bits do. Moving each
+     * frame would cost the server more than encoding and sending it. */
+    SMALL_HISTORY_BYTES = 128 << 20,
+    SMALL_FRAME_BYTES = 2 << 20,
 };
 
 struct stored_output {
@@ -24,7 +26,8 @@ struct stored_output {
 struct stored_frame {
     struct stored_output outputs[HISTORY_MAX_OUTPUTS];
     int count;
-    double time;
+    struct frame_stamp stamp;
+    struct clock_reading clock;
 };
 
 static struct stored_output *find(struct stored_frame *frame, const char *pass, int index)
@@ -35,7 +38,7 @@ static struct stored_output *find(struct stored_frame *frame, const char *pass, 
     return NULL;
 }
 
-static void drop(struct history *history, int age)
+static void drop(struct image_history *history, int age)
 {
     struct stored_frame **frames = history->frames;
     for (int i = 0; i < frames[age]->count; i++)
@@ -44,10 +47,11 @@ static void drop(struct history *history, int age)
     memmove(frames + age, frames + age + 1, (--history->count - age) * sizeof *frames);
 }
 
-static void keep_newest(struct history *history, int count)
+static void keep_newest(struct image_history *history, int count)
 {
-    while (history->count > count)
-        drop(history, history->count - 1);
+    for (int age = history->count - 1; age >= count; age--)
+        if (history->frames[age] != history->held)
+            drop(history, age);
 }
 
 static bool has_changed(struct stored_frame *newest, const struct history_job *job)
@@ -89,17 +93,19 @@ static bool fill(struct stored_frame *frame, const struct history_job *job, stru
     return true;
 }
 
-static bool add(struct history *history, const struct history_job *job, struct error *error)
+static bool add(struct image_history *history, const struct history_job *job, struct error *error)
 {
     keep_newest(history, job->depth - 1);
     memmove(history->frames + 1, history->frames, history->count++ * sizeof *history->frames);
     history->frames[0] = NEW(struct stored_frame);
-    history->frames[0]->time = job->time;
+    history->frames[0]->stamp = job->stamp;
+    history->frames[0]->clock = job->clock;
     return fill(history->frames[0], job, error);
 }
 
 /* An output that did not change shares its memory with the next frame's. */
-static size_t own_bytes(const struct history *history, int age, const struct stored_output *output)
+static size_t own_bytes(const struct image_history *history, int age,
+                        const struct stored_output *output)
 {
     const struct stored_output *newer =
         age > 0 ? find(history->frames[age - 1], output->pass, output->index) : NULL;
@@ -108,14 +114,13 @@ static size_t own_bytes(const struct history *history, int age, const struct sto
 }
 
 /* The outputs that were on view come first, and the others get the room that is left. */
-static void keep_within(struct history *history, size_t room)
+static void keep_within(struct image_history *history, size_t room)
 {
     for (int age = 0; age < history->count; age++) {
         size_t size = own_bytes(history, age, &history->frames[age]->outputs[0]);
         if (size > room)
             keep_newest(history, age);
-        else
-            room -= size;
+        room -= MIN(size, room);
     }
     for (int age = 0; age < history->count; age++)
         for (int i = 1; i < history->frames[age]->count; i++) {
@@ -130,18 +135,18 @@ static void keep_within(struct history *history, size_t room)
 
 /* Takes a copy one step further on its way off the card. False if it is too old to stay there, and
  * cannot be saved. */
-static bool move_out(const struct history *history, struct image *copy, int age, int depth)
+static bool move_out(const struct image_history *history, struct image *copy, int age, int depth)
 {
-    bool must_leave = age >= MOST_ON_CARD;
+    bool is_held = history->frames[age] == history->held;
+    bool must_leave = age >= MOST_ON_CARD && !is_held;
     if (!copy || image_bytes(copy) * depth <= SMALL_HISTORY_BYTES)
         return true;
     /* A backup that started later would have to be waited for. That is bearable for the small
      * frames of a history that has just been made deeper. */
-    bool may_start = age == 0 || history->count == 2 ||
-                     image_bytes(copy) <= SMALL_HISTORY_BYTES / (MOST_ON_CARD + 1);
+    bool may_start = age == 0 || history->count == 2 || image_bytes(copy) <= SMALL_FRAME_BYTES;
     if (!image_back_up(copy, may_start))
         return !must_leave;
-    if (age == 0 || age == history->back)
+    if (age == 0 || is_held)
         return true;
     struct error error;
     if (must_leave)
@@ -151,7 +156,7 @@ static bool move_out(const struct history *history, struct image *copy, int age,
 }
 
 /* A stream with a single frame may never get another, so that one is not backed up. */
-static void move_all_out(struct history *history, int depth)
+static void move_all_out(struct image_history *history, int depth)
 {
     for (int age = history->count - 1; age >= 0 && history->count > 1; age--) {
         struct stored_frame *frame = history->frames[age];
@@ -165,65 +170,78 @@ static void move_all_out(struct history *history, int depth)
     }
 }
 
-bool history_store(struct history *history, const struct history_job *job, struct error *error)
+bool image_history_store(struct image_history *history, const struct history_job *job,
+                         struct error *error)
 {
     /* With room for one frame there would be nothing to look back at. */
     if (job->depth < 2 || image_bytes(job->outputs[0].image) > job->memory_cap / 2) {
-        history_forget(history);
+        image_history_clear(history);
         return true;
     }
     bool is_new = history->count == 0 || has_changed(history->frames[0], job);
     if (is_new || !has_same_view(history->frames[0], job)) {
-        if (history->count > 0 && (!is_new || job->repeats))
+        if (!is_new && history->frames[0] == history->held)
+            history->held = NULL;
+        if (!is_new)
             drop(history, 0);
         if (!add(history, job, error)) {
-            history_forget(history);
+            image_history_clear(history);
             return false;
         }
     }
     keep_newest(history, job->depth);
     keep_within(history, job->memory_cap);
-    history->back = MIN(job->back, history->count - 1);
     move_all_out(history, job->depth);
-    history->back = MIN(job->back, history->count - 1); /* some may have been thinned out */
     return true;
 }
 
-struct image *history_recall(const struct history *history, struct history_output output,
-                             struct error *error)
+void image_history_hold(struct image_history *history, int64_t index)
 {
-    if (history->back == 0)
+    history->held = index < 0 ? NULL : history->frames[history->count - 1 - index];
+}
+
+int64_t image_history_held(const struct image_history *history)
+{
+    for (int age = 0; history->held && age < history->count; age++)
+        if (history->frames[age] == history->held)
+            return history->count - 1 - age;
+    return -1;
+}
+
+struct frame_stamp image_history_stamp(const struct image_history *history, int64_t index)
+{
+    return history->frames[history->count - 1 - index]->stamp;
+}
+
+struct clock_reading image_history_clock(const struct image_history *history)
+{
+    return history->held->clock;
+}
+
+struct image *image_history_recall(const struct image_history *history,
+                                   struct history_output output, struct error *error)
+{
+    if (!history->held)
         return output.image;
-    struct stored_frame *frame = history->frames[history->back];
-    const struct stored_output *stored = find(frame, output.pass, output.index);
+    const struct stored_output *stored = find(history->held, output.pass, output.index);
     if (!stored && output.index == 0)
-        stored = &frame->outputs[0];
+        stored = &history->held->outputs[0];
     if (stored && stored->copy)
         return stored->copy;
     error_set(error, ERROR_NOT_FOUND,
-              "%s was not on view %d frames ago, and was too costly to store as well; go back to "
-              "the newest frame to see it",
-              output.pass, history->back);
+              "%s was not on view in this stored frame, and was too costly to store as well; go "
+              "back to the newest frame to see it",
+              output.pass);
     return NULL;
 }
 
-double history_time(const struct history *history, double live_time)
+void image_history_clear(struct image_history *history)
 {
-    return history->back > 0 ? history->frames[history->back]->time : live_time;
-}
-
-void history_unpin(struct history *history)
-{
-    image_free(&history->pinned);
-}
-
-void history_forget(struct history *history)
-{
+    history->held = NULL;
     keep_newest(history, 0);
-    history->back = 0;
 }
 
-bool history_park(struct history *history, struct error *error)
+bool image_history_park(struct image_history *history, struct error *error)
 {
     for (int age = 0; age < history->count; age++)
         for (int i = 0; i < history->frames[age]->count; i++) {
@@ -231,11 +249,5 @@ bool history_park(struct history *history, struct error *error)
             if (copy && !image_park(copy, error))
                 return false;
         }
-    return !history->pinned || image_park(history->pinned, error);
-}
-
-void history_release(struct history *history)
-{
-    history_forget(history);
-    history_unpin(history);
+    return true;
 }
