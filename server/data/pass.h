@@ -76,6 +76,7 @@ struct moment {
 
 struct annotations;
 struct array;
+struct curves;
 struct frame;
 
 /* When a stored frame was made. */
@@ -189,6 +190,10 @@ struct pass {
     /* Where `may_draft`, run() may save time by drawing coarsely, and then sets this. The pass is
      * run again without that leave once the picture has rested, or a snapshot wants it. */
     bool is_draft;
+    /* For its stream to show, or NULL: a recording's curves, and that of the 1-D array in run(). */
+    struct curves *recorded_curves, *array_curve;
+    /* Defaults for any of the stream's parameters, by name; or NULL. The unfit are ignored. */
+    json_t *suggested_values;
     json_t *notices; /* array of sentences for the user: fallbacks, and things ignored */
 };
 

@@ -118,20 +118,42 @@ bool controls_is_range(const struct controls *controls, int index)
     return index >= 0 && is_display_range(index - controls->first_display);
 }
 
+/* A range that is given is no longer automatic, unless `given` says so. */
+static bool set_default(struct param_list *list, const struct chain *chain, int index,
+                        const json_t *given, struct error *error)
+{
+    struct param *param = &list->items[index];
+    struct value value;
+    if (!param_read(param, json_object_get(given, param->name), &value, error))
+        return false;
+    param->initial = value;
+    if (is_display_range(index - chain->params.count) && !json_object_get(given, param[1].name))
+        param[1].initial = (struct value){.is_set = true};
+    return true;
+}
+
+static void apply_suggestions(struct param_list *list, const struct chain *chain)
+{
+    for (int node = 0; node < chain->count; node++) {
+        const json_t *given = chain->nodes[node].instance->pass->suggested_values;
+        struct error unfit;
+        for (int i = 0; given && i < chain->params.count + DISPLAY_PARAM_COUNT; i++)
+            if (json_object_get(given, list->items[i].name))
+                set_default(list, chain, i, given, &unfit);
+    }
+}
+
 static bool apply_defaults(struct param_list *list, const struct chain *chain, struct error *error)
 {
     const char *name;
     json_t *value;
+    apply_suggestions(list, chain);
     json_object_foreach (chain->defaults, name, value) {
         int index = param_list_find(list, name);
         if (index < 0)
             return FAIL(error, ERROR_BAD_FILE, "the scene sets the unknown parameter \"%s\"", name);
-        struct param *param = &list->items[index];
-        if (!param_read(param, value, &param->initial, error))
+        if (!set_default(list, chain, index, chain->defaults, error))
             return FAIL(error, ERROR_BAD_FILE, "in the scene, %s", error->message);
-        if (is_display_range(index - chain->params.count) &&
-            !json_object_get(chain->defaults, param[1].name))
-            param[1].initial = (struct value){.is_set = true};
     }
     return true;
 }

@@ -284,6 +284,7 @@ void engine_destroy(struct engine *engine)
     engine->is_stopping = true;
     bell_ring(&engine->render_bell);
     pthread_join(engine->render_thread, NULL);
+    recorders_finish();
     free(engine->streams);
     free(engine->removed);
     free(engine);

@@ -26,6 +26,7 @@ struct stream_plan {
     const char *name;
     const json_t *entries;     /* its passes, as in a scene */
     const json_t *assignments; /* first values, as for controls_assign(); may be NULL */
+    const char *record;        /* the folder to record to, or NULL */
     bool is_lazy;              /* not even a first frame is rendered until someone asks */
 };
 

@@ -7,12 +7,13 @@ static struct pass *restore_source(enum feed feed, struct blob *kept, run_restor
 {
     if (feed == FEED_POSTS)
         return engine_restore_posted(kept, error);
+    error_set(error, ERROR_BAD_FILE, "its last frame cannot be read");
+    if (!kept)
+        return restore(NULL, 0, NULL);
     const struct kept_header *header = (const void *)kept->data;
     struct blob *body = blob_slice(kept, sizeof *header, kept->size - sizeof *header);
     struct pass *source = restore(header->bytes, header->size, body);
     blob_unref(body);
-    if (!source)
-        error_set(error, ERROR_BAD_FILE, "its last frame cannot be read");
     return source;
 }
 
@@ -30,7 +31,7 @@ static bool restore_stream(struct engine *engine, json_t *remains, run_restorer 
         (feed == FEED_PROGRAM && !ended_at) || engine_find_name(engine, name))
         return true;
     struct kept kept = {0};
-    if (!journal_fetch(offset, size, &kept, error))
+    if (size > 0 && !journal_fetch(offset, size, &kept, error))
         return false;
     struct pass *source = restore_source(feed, kept.bytes, restore, error);
     struct stream *stream = source ? engine_append(engine, name, &plan, feed, source, error) : NULL;
@@ -41,6 +42,7 @@ static bool restore_stream(struct engine *engine, json_t *remains, run_restorer 
     }
     pthread_mutex_lock(&stream->lock);
     stream_keep(stream, &kept);
+    stream_restore_curves(stream, json_object_get(remains, "curves"));
     pthread_mutex_unlock(&stream->lock);
     return true;
 }

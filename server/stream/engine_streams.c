@@ -143,6 +143,8 @@ static struct ended find_ended(const struct engine *engine)
         const struct blob *kept = stream->shared.kept.bytes;
         ended.count += at != 0;
         ended.bytes += at && kept ? kept->size : 0;
+        const struct blob *curves = stream->shared.curves.kept.bytes;
+        ended.bytes += curves ? 2 * curves->size : 0; /* in the store, and in the journal */
         pthread_mutex_unlock(&stream->lock);
         if (at && at < oldest_at) {
             ended.oldest = stream;
@@ -211,9 +213,16 @@ struct stream *engine_add(struct engine *engine, const struct stream_plan *plan,
     char name[STREAM_NAME_SIZE];
     struct stream_plan named = *plan;
     named.name = name;
+    struct recorder *recorder = plan->record ? recorder_open(plan->record, NULL, error) : NULL;
+    if (plan->record && !recorder)
+        return NULL;
     pthread_mutex_lock(&engine->lock);
     choose_name(engine, plan->name, name);
     struct stream *stream = engine_append(engine, name, &named, FEED_FILES, NULL, error);
+    if (stream)
+        stream_start_recording(stream, recorder);
+    else
+        recorder_close(recorder);
     pthread_mutex_unlock(&engine->lock);
     return stream;
 }
@@ -244,12 +253,24 @@ struct stream *run_begin(struct engine *engine, const struct run_plan *plan, str
 {
     if (!stream_label_check(plan->name, error))
         return NULL;
+    struct error trouble;
+    struct recorder *recorder =
+        plan->record ? recorder_open(plan->record, plan->id, &trouble) : NULL;
+    if (plan->record && !recorder && !plan->memento) {
+        *error = trouble;
+        return NULL;
+    }
     pthread_mutex_lock(&engine->lock);
     struct stream *stream = stream_ref(find_or_add_for_run(engine, plan, error));
     if (stream) {
         pthread_mutex_lock(&stream->lock);
         run_start(stream, plan);
         pthread_mutex_unlock(&stream->lock);
+        stream_start_recording(stream, recorder);
+        if (plan->record && !recorder)
+            stream_note_unrecorded(stream, &trouble);
+    } else {
+        recorder_close(recorder);
     }
     pthread_mutex_unlock(&engine->lock);
     return stream;

@@ -35,6 +35,7 @@ void run_start(struct stream *stream, const struct run_plan *plan)
     else if (!shared->is_recalled) /* the journal's values are newer than a memento's */
         stream_read_choices(stream, plan->memento);
     shared->is_recalled = false;
+    stream_clear_curves(stream);
     param_list_clear(&shared->controls.declared);
     shared->controls.has_ended = false;
     shared->is_dirty = true;
@@ -54,6 +55,8 @@ void run_end(struct stream *stream)
     struct shared *shared = &stream->shared;
     json_t *released = json_pack("{sb}", "input.pressed", false);
     struct error error;
+    stream_stop_recording(stream);
+    stream_keep_curves(stream);
     intake_end_run(stream->intake);
     pthread_mutex_lock(&stream->lock);
     shared->run.listener = (struct run_listener){0};

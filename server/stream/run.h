@@ -30,6 +30,8 @@ struct run_plan {
     const char *name;      /* as typed */
     const json_t *passes;  /* an array of what --then takes, or NULL */
     const json_t *memento; /* run_memento() of this run on an earlier server; NULL for a new run */
+    const char *record;    /* the folder to record to, or NULL */
+    const char *id;        /* that the program gives this run on every server; or NULL */
     struct pass *(*create_source)(void);
     struct run_listener listener;
 };
@@ -93,7 +95,8 @@ enum { RUN_MOST_HEADER_BYTES = 4096 };
 struct blob *run_keep_frame(struct stream *stream, const void *header, size_t header_size,
                             const struct blob *body);
 
-/* Makes a source that holds a kept frame, or returns NULL. It takes its own reference to `body`. */
+/* Makes a source that holds a kept frame, or returns NULL. It takes its own reference to `body`.
+ * That is NULL for a run that had curves and no frame, whose source then has none. */
 typedef struct pass *run_restorer(const void *header, size_t header_size, struct blob *body);
 
 /* After a crash, brings back the streams that were POSTed, and those of runs that had ended. */

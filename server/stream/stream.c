@@ -62,6 +62,7 @@ struct stream *stream_create(struct host *host, const char *name, const struct s
     stream->host = host;
     stream->delivery = delivery_create(host->gpu, host->renderer);
     stream->intake = intake_create(host->gpu, host->renderer, history_memory(host, feed));
+    stream->curves = curves_create();
     stream->given = given ? instance_adopt(given) : NULL;
     stream->is_lazy = plan->is_lazy || host->options.is_offline;
     stream->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -95,6 +96,8 @@ static void release_shared(struct shared *shared)
     json_decref(shared->status.notices);
     json_decref(shared->status.report);
     blob_unref(shared->kept.bytes);
+    blob_unref(shared->curves.kept.bytes);
+    json_decref(shared->recording.notice);
 }
 
 static void release_loading(struct loading *loading)
@@ -110,6 +113,8 @@ static void release_loading(struct loading *loading)
 
 void stream_close(struct stream *stream)
 {
+    stream_stop_recording(stream);
+    curves_unref(stream->curves);
     delivery_destroy(stream->delivery);
     intake_destroy(stream->intake);
     release_loading(&stream->loading);

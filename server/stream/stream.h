@@ -17,6 +17,7 @@ void stream_unref(struct stream *stream);
 const char *stream_name(const struct stream *stream);
 const char *stream_label(const struct stream *stream);
 struct delivery *stream_delivery(const struct stream *stream);
+struct curves *stream_curves(const struct stream *stream);
 
 /* An entry of GET /api/streams. */
 json_t *stream_summary(struct stream *stream);

@@ -122,6 +122,7 @@ static struct chain *install(struct stream *stream, struct loaded *loaded)
     if (apply_assignments(stream, loaded->chain, &loaded->error))
         loaded->error.code = ERROR_NONE;
     stream_announce_list(stream);
+    stream_share_curves(stream);
     return old;
 }
 

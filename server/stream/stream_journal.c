@@ -27,6 +27,12 @@ void stream_read_choices(struct stream *stream, const json_t *state)
         read_object(shared->controls.set_by[setter], json_object_get(state, setter_keys[setter]));
 }
 
+static json_t *write_place(struct kept kept)
+{
+    return json_pack("[II]", (json_int_t)kept.offset,
+                     (json_int_t)(kept.bytes ? kept.bytes->size : 0));
+}
+
 /* All that engine_restore() needs to make the stream again. */
 static json_t *write_remains(const struct stream *stream)
 {
@@ -34,11 +40,11 @@ static json_t *write_remains(const struct stream *stream)
     json_t *declared = json_array();
     for (int i = 0; i < shared->controls.declared.count; i++)
         json_array_append_new(declared, param_describe(&shared->controls.declared.items[i]));
-    return json_pack("{ss ss si sO? so sI s[ii] s[II]}", "name", stream->name, "label",
+    return json_pack("{ss ss si sO? so sI s[ii] so so}", "name", stream->name, "label",
                      stream->label, "feed", stream->feed, "entries", stream->loading.entries,
                      "declared", declared, "ended_at", (json_int_t)shared->run.ended_at, "size",
                      shared->status.data_shape.width, shared->status.data_shape.height, "kept",
-                     (json_int_t)shared->kept.offset, (json_int_t)shared->kept.bytes->size);
+                     write_place(shared->kept), "curves", write_place(shared->curves.kept));
 }
 
 void stream_remember(struct stream *stream)
@@ -49,7 +55,7 @@ void stream_remember(struct stream *stream)
     json_t *state = stream_write_choices(stream);
     json_object_update_new(state, json_pack("{sO? sI}", "assignments", shared->assignments,
                                             "revision", (json_int_t)shared->controls.revision));
-    if (shared->kept.bytes)
+    if (shared->kept.bytes || shared->curves.kept.bytes)
         json_object_set_new(state, "remains", write_remains(stream));
     journal_remember(shared->page, state);
     json_decref(state);

@@ -16,6 +16,8 @@ static bool has_data(const struct stream *stream)
 {
     const struct status *status = &stream->shared.status;
     const struct chain *chain = stream->loading.chain;
+    if (stream->shared.curves.told_count > 0)
+        return true;
     if (stream->feed == FEED_PROGRAM)
         return stream->shared.run.has_sent;
     if (stream->feed == FEED_POSTS || status->data_shape.width > 0)
@@ -29,8 +31,9 @@ static json_t *write_state(const struct stream *stream)
     const struct error *error = current_error(&stream->shared.status);
     int64_t ended_at = stream->shared.run.ended_at;
     const char *state = ended_at ? "ended" : error || has_data(stream) ? "live" : "waiting";
-    return json_pack("{ss ss? so*}", "state", state, "error", error ? error->message : NULL,
-                     "ended_at", ended_at ? json_integer(ended_at / SECOND) : NULL);
+    return json_pack("{ss si ss? so*}", "state", state, "curves", stream->shared.curves.told_count,
+                     "error", error ? error->message : NULL, "ended_at",
+                     ended_at ? json_integer(ended_at / SECOND) : NULL);
 }
 
 static json_t *write_summary(const struct stream *stream)
@@ -65,7 +68,8 @@ static json_t *write_stats(const struct stream *stream)
     const struct gpu_info *info = gpu_info(stream->host->gpu);
     const struct status *status = &stream->shared.status;
     json_t *stats = json_copy(status->report), *notices = json_deep_copy(status->notices);
-    if (status->run_error.code == ERROR_UNAVAILABLE)
+    stream_report_recording(stream, stats, notices);
+    if (status->run_error.code == ERROR_UNAVAILABLE && stream->shared.curves.told_count == 0)
         json_array_append_new(notices, json_string(status->run_error.message));
     if (status->is_busy)
         json_object_set_new(stats, "busy", json_true());

@@ -14,6 +14,7 @@
 #include "stream/renderer.h"
 #include "stream/request.h"
 #include "stream/run.h"
+#include "stream/stream_data.h"
 
 /* What an engine's streams share. */
 struct host {
@@ -67,6 +68,8 @@ struct shared {
 
     struct run run;
     struct status status;
+    struct curves_state curves;
+    struct recording_status recording;
     struct journal_page *page;
     bool is_recalled; /* from that page, and no run has begun since */
     struct kept kept; /* the last frame of a run, or the last file that was posted */
@@ -124,6 +127,7 @@ struct stream {
     enum feed feed;
     struct host *host;
     struct delivery *delivery;
+    struct curves *curves;
     struct intake *intake;
     struct instance *given; /* a program's or POST's source, or NULL */
     bool is_lazy;           /* not even a first frame is rendered until someone asks */

@@ -96,6 +96,7 @@ int64_t stream_due(struct stream *stream)
     pthread_mutex_lock(&stream->lock);
     struct reasons reasons = find_reasons(stream);
     bool is_asked = has_servable_request(stream);
+    is_wanted |= stream_records_turns(stream);
     pthread_mutex_unlock(&stream->lock);
     if (is_asked || reasons.is_urgent)
         return 0;
@@ -184,6 +185,7 @@ void stream_plan_turn(struct stream *stream, int64_t now)
     struct turn *turn = &rendering->turn;
     bool is_wanted = delivery_is_wanted(stream->delivery, now) && now >= rendering->next_frame_at;
     pthread_mutex_lock(&stream->lock);
+    is_wanted |= stream_records_turns(stream) && now >= rendering->next_frame_at;
     take_requests(stream);
     struct reasons reasons = find_reasons(stream);
     turn->renders = reasons.is_urgent || (is_wanted && (reasons.is_stale || reasons.is_moving));

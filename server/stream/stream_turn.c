@@ -47,6 +47,8 @@ static bool queue_picture(struct stream *stream, int64_t now, struct error *erro
 void stream_continue_turn(struct stream *stream)
 {
     struct turn *turn = &stream->rendering.turn;
+    if (turn->ok && turn->renders)
+        stream_queue_record(stream);
     turn->ok = turn->ok && queue_picture(stream, clock_now(), &turn->error);
 }
 
@@ -133,6 +135,7 @@ static void note_outcome(struct stream *stream, const struct error *failure, boo
     if (rendering->turn.renders) {
         stream_share_params(stream);
         stream_share_notices(stream);
+        stream_share_curves(stream);
     }
     if (stream->shared.status.is_busy) {
         stream->shared.status.is_busy = false;
@@ -180,6 +183,7 @@ void stream_end_turn(struct stream *stream, const struct error *wait_error)
         chain_finish(rendering->renderer.chain);
         rendering->rendered_at = clock_now();
     }
+    stream_finish_record(stream, !wait_error);
     if (took_news && rendering->steps_owed > 0)
         rendering->steps_owed--;
     if (turn->displays && turn->ok && !wait_error)

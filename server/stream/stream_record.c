@@ -1,0 +1,256 @@
+/* Gives a stream's frames to its recorder. A program's come through the intake, each of them,
+ * whatever is rendered. Any other stream's are taken from its turns. */
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "data/values.h"
+#include "stream/run_data.h"
+#include "stream/stream_private.h"
+
+#define COPY_PATIENCE (5 * SECOND)
+
+/* With the lock held. "params" are those that made the data, and "view" those that were set for
+ * showing it. */
+static json_t *write_settings(const struct stream *stream, bool is_after_passes)
+{
+    const struct controls *controls = &stream->shared.controls;
+    json_t *params = json_object(), *view = json_object();
+    for (int i = 0; i < controls->params.count; i++) {
+        const struct param *param = &controls->params.items[i];
+        bool is_declared = i >= controls->params.count - controls->declared.count;
+        bool has_made_it = is_declared || (is_after_passes && i < controls->first_display &&
+                                           !controls_offer(controls, i).is_hidden);
+        bool shows_it = i < controls->first_own && controls->values[i].set.is_set &&
+                        (!is_after_passes || i >= controls->first_display);
+        if ((has_made_it || shows_it) && param->type != PARAM_EVENT && !param->is_transient)
+            json_object_set_new(has_made_it ? params : view, param->name,
+                                has_made_it ? controls_write(controls, i)
+                                            : param_write(param, &controls->values[i].set));
+    }
+    return json_pack("{so so}", "params", params, "view", view);
+}
+
+/* With the lock held. Takes `notice` over. */
+static void tell(struct stream *stream, char *notice)
+{
+    if (!notice)
+        return;
+    log_warn("%s: %s", stream->name, notice);
+    stream_tell_program(stream, notice);
+    json_decref(stream->shared.recording.notice);
+    stream->shared.recording.notice = json_string(notice);
+    stream_announce_stats(stream);
+    free(notice);
+}
+
+void stream_note_unrecorded(struct stream *stream, const struct error *cause)
+{
+    pthread_mutex_lock(&stream->lock);
+    tell(stream, text_format("The recording has stopped: %s.", cause->message));
+    pthread_mutex_unlock(&stream->lock);
+}
+
+/* With the lock held. */
+static bool reserve(struct stream *stream, const struct frame *frame, bool is_after_passes)
+{
+    struct recorder *recorder = stream->shared.recording.recorder;
+    if (recorder_reserve(recorder, frame, write_settings(stream, is_after_passes)))
+        return true;
+    tell(stream, recorder_take_notice(recorder, false));
+    return false;
+}
+
+static bool wants_frame(void *context, const struct frame *frame)
+{
+    struct stream *stream = context;
+    pthread_mutex_lock(&stream->lock);
+    bool wants = reserve(stream, frame, false);
+    pthread_mutex_unlock(&stream->lock);
+    return wants;
+}
+
+static void take_frame(void *context, struct frame *frame)
+{
+    struct stream *stream = context;
+    pthread_mutex_lock(&stream->lock);
+    recorder_add(stream->shared.recording.recorder, frame);
+    pthread_mutex_unlock(&stream->lock);
+}
+
+static void hear_recorder(void *context)
+{
+    struct stream *stream = context;
+    struct recording_status *status = &stream->shared.recording;
+    const struct run_listener *program = &stream->shared.run.listener;
+    pthread_mutex_lock(&stream->lock);
+    if (status->recorder) {
+        tell(stream, recorder_take_notice(status->recorder, false));
+        stream_announce_curves(stream);
+    }
+    if (status->is_awaited && program->values_changed && recorder_is_idle(status->recorder)) {
+        status->is_awaited = false;
+        program->values_changed(program->context);
+    }
+    pthread_mutex_unlock(&stream->lock);
+}
+
+void stream_start_recording(struct stream *stream, struct recorder *recorder)
+{
+    struct recording_status *status = &stream->shared.recording;
+    if (recorder)
+        recorder_attach(recorder, stream->curves, (struct waker){hear_recorder, stream});
+    pthread_mutex_lock(&stream->lock);
+    json_decref(status->notice);
+    status->notice = NULL;
+    status->recorder = recorder;
+    pthread_mutex_unlock(&stream->lock);
+    if (recorder && stream->feed == FEED_PROGRAM)
+        intake_set_sink(stream->intake, (struct frame_sink){wants_frame, take_frame, stream});
+    waker_wake(stream->host->renderer);
+}
+
+void stream_stop_recording(struct stream *stream)
+{
+    struct recording_status *status = &stream->shared.recording;
+    if (!status->recorder)
+        return;
+    /* A program that was killed may have left a few frames on their way from the GPU. */
+    for (int64_t end = clock_now() + COPY_PATIENCE;
+         !intake_is_idle(stream->intake) && clock_now() < end;)
+        usleep(MILLISECOND);
+    intake_set_sink(stream->intake, (struct frame_sink){0});
+    pthread_mutex_lock(&stream->lock);
+    struct recorder *recorder = status->recorder;
+    tell(stream, recorder_take_notice(recorder, true));
+    status->recorder = NULL;
+    status->is_awaited = false;
+    pthread_mutex_unlock(&stream->lock);
+    recorder_close(recorder);
+}
+
+void stream_report_recording(const struct stream *stream, json_t *stats, json_t *notices)
+{
+    const struct recording_status *status = &stream->shared.recording;
+    if (status->recorder)
+        json_object_set_new(stats, "recording", recorder_report(status->recorder));
+    if (status->notice)
+        json_array_append_new(notices, json_copy(status->notice));
+}
+
+int64_t run_first_step(struct stream *stream)
+{
+    pthread_mutex_lock(&stream->lock);
+    struct recorder *recorder = stream->shared.recording.recorder;
+    int64_t step = recorder ? recorder_first_step(recorder) : 0;
+    pthread_mutex_unlock(&stream->lock);
+    return step;
+}
+
+void run_note_skipped(struct stream *stream, int64_t count)
+{
+    pthread_mutex_lock(&stream->lock);
+    struct recorder *recorder = stream->shared.recording.recorder;
+    if (recorder && count > 0) {
+        recorder_note_skipped(recorder, count);
+        tell(stream, recorder_take_notice(recorder, false));
+    }
+    pthread_mutex_unlock(&stream->lock);
+}
+
+bool run_is_recorded(struct stream *stream)
+{
+    struct recording_status *status = &stream->shared.recording;
+    pthread_mutex_lock(&stream->lock);
+    bool is_recorded = !status->recorder || recorder_is_idle(status->recorder);
+    status->is_awaited = !is_recorded;
+    if (status->recorder && is_recorded)
+        tell(stream, recorder_take_notice(status->recorder, true));
+    pthread_mutex_unlock(&stream->lock);
+    return is_recorded;
+}
+
+bool stream_records_turns(const struct stream *stream)
+{
+    return stream->shared.recording.recorder && stream->feed != FEED_PROGRAM;
+}
+
+/* The first pass, if it is the only source and its frame is all in memory. */
+static const struct instance *find_source(const struct chain *chain)
+{
+    const struct instance *first = chain->nodes[0].instance;
+    for (int i = 1; i < chain->count; i++)
+        if (chain->nodes[i].instance->pass->ops->read)
+            return NULL;
+    if (!first->frame || first->pass->ops->run)
+        return NULL;
+    for (int i = 0; i < first->frame->count; i++) {
+        const struct array *array = first->frame->items[i]->array;
+        if (array && array->residence != ARRAY_ON_HOST)
+            return NULL;
+    }
+    return first;
+}
+
+/* Its values are there after gpu_wait(). */
+static struct frame *download_output(struct image *image, int64_t step)
+{
+    struct array array;
+    struct error error;
+    if (!image_download_values(image, &array, &error))
+        return NULL;
+    const struct meaning *meaning = &image->meaning;
+    struct appearance *appearance = &array.appearance;
+    array_set_layout(&array, array.rank == 2 ? "HW" : "HWC", LAYOUT_FROM_FILE, &error);
+    appearance->is_rgb = meaning->is_colour && array.rank == 3 && array.axes[2].size >= 3;
+    if (appearance->is_rgb && array.axes[2].size == 4)
+        appearance->alpha = meaning->is_opaque          ? ALPHA_NONE
+                            : meaning->is_premultiplied ? ALPHA_PREMULTIPLIED
+                                                        : ALPHA_STRAIGHT;
+    appearance->bayer = meaning->bayer;
+    appearance->is_linear_light = meaning->is_linear_light;
+    appearance->has_range = meaning->is_colour || meaning->has_range;
+    appearance->range[0] = meaning->is_colour ? 0 : meaning->range[0];
+    appearance->range[1] = meaning->is_colour ? sample_scale(image->shape.type) : meaning->range[1];
+    struct frame *frame = frame_create(step);
+    frame_add_array(frame, "image", &array);
+    return frame;
+}
+
+void stream_queue_record(struct stream *stream)
+{
+    struct recording_status *status = &stream->shared.recording;
+    const struct renderer *renderer = &stream->rendering.renderer;
+    pthread_mutex_lock(&stream->lock);
+    bool records = stream_records_turns(stream);
+    pthread_mutex_unlock(&stream->lock);
+    if (!records || !renderer->live)
+        return;
+    const struct instance *source = find_source(renderer->chain);
+    uint64_t version = source ? source->frame_version : renderer->live->version;
+    if (version == status->last_version)
+        return;
+    struct frame *frame = source ? frame_ref(source->frame)
+                                 : download_output(renderer->live, renderer->timeline.moment.index);
+    /* A pipe numbers its frames, and drops those that come faster than they are rendered. */
+    int64_t dropped =
+        frame && source && status->last_version ? frame->step - status->last_step - 1 : 0;
+    status->last_version = version;
+    status->last_step = frame ? frame->step : 0;
+    run_note_skipped(stream, frame ? dropped : 1);
+    pthread_mutex_lock(&stream->lock);
+    status->pending = frame && reserve(stream, frame, !source) ? frame_ref(frame) : NULL;
+    pthread_mutex_unlock(&stream->lock);
+    frame_unref(frame);
+}
+
+void stream_finish_record(struct stream *stream, bool has_succeeded)
+{
+    struct recording_status *status = &stream->shared.recording;
+    if (stream->feed == FEED_PROGRAM || !status->pending)
+        return;
+    take_frame(stream, has_succeeded ? status->pending : NULL);
+    frame_unref(status->pending);
+    status->pending = NULL;
+}
