@@ -24,6 +24,7 @@ struct adapter {
     pass_opener *open;
     /* Whether a source's frame needs it. `frame` is NULL for a source of images. */
     bool (*suits)(const struct frame *frame);
+    unsigned unless; /* sources that may bring this too get another adapter in its place */
 };
 
 /* In the order in which they run. NULL past the last. */
