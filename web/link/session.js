@@ -1,5 +1,6 @@
 /** @file What the page knows of one stream: its parameters, statistics and newest frame. */
 
+import { clamp } from "../kit/numbers.js";
 import { recall, remember } from "../kit/storage.js";
 import { toast } from "../kit/toast.js";
 import { applyChanges } from "./annotations.js";
@@ -105,6 +106,16 @@ export class Session {
   vector(name) {
     const value = this.values[name];
     return Array.isArray(value) ? value : [0, 0];
+  }
+
+  /**
+   * The nearest number that a parameter takes.
+   * @param {string} name
+   * @param {number} value
+   */
+  limit(name, value) {
+    const { min = -Infinity, max = Infinity } = this.params.get(name) ?? {};
+    return clamp(value, Number(min), Number(max));
   }
 
   /**

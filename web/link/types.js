@@ -7,7 +7,7 @@
 /**
  * @typedef {object} Param
  * @property {string} name
- * @property {"float" | "int" | "bool" | "enum" | "event" | "vec2" | "color" | "text"} type
+ * @property {"float" | "int" | "bool" | "enum" | "event" | "vec2" | "vec3" | "color" | "text"} type
  * @property {string} [label]
  * @property {Value} default
  * @property {number | number[]} [min]
@@ -63,6 +63,11 @@
  * @property {"live" | "pinned" | "difference"} [shows] While frames are compared.
  * @property {Sample[] | null} [live]
  * @property {Sample[] | null} [pinned]
+ * @property {string | null} [layer] Over the 3-D world: what lies there, if anything does.
+ * @property {number[]} [position]
+ * @property {number} [depth]
+ * @property {number} [face]
+ * @property {string} [property] The name of the value.
  */
 
 /** @typedef {"waiting" | "live" | "ended"} StreamState */
@@ -90,6 +95,7 @@
  * @property {Histogram} [histogram]
  * @property {{name?: string, range: number[], histogram?: Histogram}[]} [channels] Of a composite.
  * @property {ArrayFacts} [array]
+ * @property {import("../world/layers.js").Layer[]} [layers]
  * @property {{matrix: string, range: string}} [yuv]
  * @property {import("./frame.js").Frame["codec"]} [codec] Of the picture while it moves.
  * @property {number} [quality]

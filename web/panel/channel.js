@@ -20,7 +20,12 @@ export function channelControl(session, index, signal) {
   automatic.onclick = () => session.set({ [`${prefix}.auto`]: !session.values[`${prefix}.auto`] });
   const label = h("span", { class: "label", title: prefix });
   const measured = () => session.stats.channels?.[index] ?? {};
-  const subject = { prefix, label: `Channel ${index}`, measured, between: automatic };
+  const subject = {
+    name: `${prefix}.range`,
+    label: `Channel ${index}`,
+    measured,
+    between: automatic,
+  };
   const levels = new Levels(session, subject, signal).element;
   const header = h("fieldset", { class: "control", role: "none" }, well, label, visible);
   const element = h("div", { class: "channel", "data-name": prefix }, header, levels);

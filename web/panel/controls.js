@@ -3,11 +3,12 @@
 import { fromHex, toHex } from "../kit/colours.js";
 import { h } from "../kit/dom.js";
 import { iconButton } from "../kit/icons.js";
-import { stepFor } from "../kit/numbers.js";
+import { snap, stepFor } from "../kit/numbers.js";
 import { toast } from "../kit/toast.js";
 import { labelOf } from "../link/params.js";
 import { numberField, pad, textField } from "./fields.js";
 import { slider } from "./slider.js";
+import { textBox } from "./text-box.js";
 
 /** @import { Session } from "../link/session.js" */
 /** @import { Param, Value } from "../link/types.js" */
@@ -72,6 +73,25 @@ function vectorEditor({ session, param, label, set }) {
 }
 
 /** @param {Subject} subject @returns {Editor} */
+function positionEditor({ session, param, label, set }) {
+  // The camera's reach tells which digits of a place can be seen.
+  const reach = () => session.number("camera.distance") * session.number("camera.scale");
+  const step = () => stepFor(param.name === "camera.target" ? reach() : 1);
+  const fields = [..."xyz"].map((axis, i) =>
+    numberField(`${label} ${axis}`, step, (value) =>
+      set(session.vector(param.name).with(i, value)),
+    ),
+  );
+  const update = () => {
+    for (const [i, value] of session.vector(param.name).entries()) {
+      fields[i].show(snap(value, step() / 100));
+    }
+  };
+  const below = h("div", { class: "triple" }, ...fields.map(({ element }) => element));
+  return { beside: [], below, update };
+}
+
+/** @param {Subject} subject @returns {Editor} */
 function colourEditor({ session, param, label, set }) {
   const enter = (/** @type {string} */ text) => {
     const given = fromHex(text);
@@ -116,9 +136,14 @@ function choiceEditor({ session, param, label, set }) {
 
 /** @param {Subject} subject @returns {Editor} */
 function textEditor({ session, param, label, set }) {
-  const placeholder = param.name === "data.missing" ? "none" : undefined;
-  const field = textField({ class: "text", "aria-label": label, placeholder }, set);
-  return { beside: [field.element], update: () => field.show(String(session.values[param.name])) };
+  const isWord = param.name === "data.missing";
+  const field = isWord
+    ? textField({ class: "text", "aria-label": label, placeholder: "none" }, set)
+    : textBox(label, (text) => session.set({ [param.name]: text }));
+  const update = () => field.show(String(session.values[param.name]));
+  return isWord
+    ? { beside: [field.element], update }
+    : { beside: [], below: field.element, update };
 }
 
 /** @param {Subject} subject @returns {Editor} */
@@ -132,12 +157,50 @@ const EDITORS = {
   float: numberEditor,
   int: numberEditor,
   vec2: vectorEditor,
+  vec3: positionEditor,
   color: colourEditor,
   bool: switchEditor,
   enum: choiceEditor,
   text: textEditor,
   event: eventEditor,
 };
+
+/**
+ * An editor under its label, with a button that resets its parameters.
+ * @param {Session} session
+ * @param {{names: string[], label: string, editor: Editor, restore?: () => unknown}} subject
+ * @param {AbortSignal} signal
+ */
+export function labelledControl(session, { names, label, editor, restore }, signal) {
+  const defaults = () =>
+    Object.fromEntries(names.map((name) => [name, session.params.get(name)?.default ?? ""]));
+  const onclick = () => {
+    // The button is about to vanish.
+    const next = element.querySelector("input, select, textarea, [role=slider]");
+    if (next instanceof HTMLElement) next.focus({ preventScroll: true });
+    if (restore) restore();
+    else session.set(defaults());
+  };
+  const reset = iconButton("reset", `Reset ${label}`, { onclick });
+  const element = h(
+    "fieldset",
+    { class: "control", role: "none", "data-name": names[0] },
+    h("span", { class: "label", title: names.join(", ") }, label),
+    h("div", { class: "inputs" }, reset, ...editor.beside),
+    editor.below,
+  );
+  const hasDefault = session.params.get(names[0])?.type !== "event" && names[0] !== "view.size";
+  const update = () => {
+    element.disabled = !session.canSet(names[0]);
+    const isChanged = Object.entries(defaults()).some(
+      ([name, value]) => String(session.values[name]) !== String(value),
+    );
+    reset.classList.toggle("absent", !hasDefault || !isChanged || element.disabled);
+    editor.update();
+  };
+  session.watch(["values", "stats", "state"], update, signal);
+  return element;
+}
 
 /**
  * @param {Session} session
@@ -151,28 +214,8 @@ export function control(
   signal,
   set = (value) => session.set({ [param.name]: value }),
 ) {
-  const { name } = param;
   const label = labelOf(param);
   const editor = (EDITORS[param.type] ?? textEditor)({ session, param, label, set });
-  const restore = () => {
-    editor.beside[0].focus({ preventScroll: true }); // the button is about to vanish
-    set(param.default);
-  };
-  const reset = iconButton("reset", `Reset ${label}`, { onclick: restore });
-  const element = h(
-    "fieldset",
-    { class: "control", role: "none", "data-name": name },
-    h("span", { class: "label", title: name }, label),
-    h("div", { class: "inputs" }, reset, ...editor.beside),
-    editor.below,
-  );
-  const hasDefault = param.type !== "event" && name !== "view.size";
-  const update = () => {
-    element.disabled = !session.canSet(name);
-    const isChanged = String(session.values[name]) !== String(param.default);
-    reset.classList.toggle("absent", !hasDefault || !isChanged || element.disabled);
-    editor.update();
-  };
-  session.watch(["values", "stats", "state"], update, signal);
-  return element;
+  const restore = () => set(session.params.get(param.name)?.default ?? param.default);
+  return labelledControl(session, { names: [param.name], label, editor, restore }, signal);
 }

@@ -2,11 +2,14 @@
 
 import { h } from "../kit/dom.js";
 import { indexParams } from "../link/axes.js";
+import { findLayer } from "../world/layers.js";
 import { axisControl, layoutControl, planeControl, yuvInUse } from "./array.js";
 import { channelControl } from "./channel.js";
 import { control } from "./controls.js";
+import { layerRow } from "./layer.js";
 import { displayLevels } from "./levels.js";
 
+/** @import { Session } from "../link/session.js" */
 /** @import { Param } from "../link/types.js" */
 /** @import { View } from "../view/view.js" */
 /** @typedef {[key: string, build: (signal: AbortSignal) => Element]} Row */
@@ -24,14 +27,26 @@ export const TITLES = new Map([
 ]);
 /** These have their controls on the picture or in the transport bar. */
 const ELSEWHERE =
-  /^(input\..*|time\.(paused|step|restart|now)|history\.(back|pin|unpin|compare|wipe))$/;
+  /^(input\..*|time\.(paused|step|restart|now)|camera\.(fit|scale)|history\.(back|pin|unpin|compare|wipe))$/;
 /** These come first in their groups, in this order. */
 const LEADING = ["data.array", "data.layout", "view.plane", "display.range", "view.pass"];
 const AXIS = /^axis\.[a-z](?=(_mode)?$)/;
+/** That of the whole 3-D world, whichever pass draws it. */
+const BACKGROUND = /^(points\.|world\.)?background$/;
 const CHANNEL = /^channel(\d)\.(range|color|visible|auto)$/;
 
-/** @param {Param} param */
-function groupOf({ name }) {
+/** @param {string} name */
+const prefixOf = (name) => name.slice(0, name.indexOf(".") + 1);
+
+/**
+ * @param {Session} session
+ * @param {Param} param
+ */
+function groupOf(session, { name, type }) {
+  if (findLayer(session, prefixOf(name)) && !BACKGROUND.test(name))
+    return prefixOf(name).slice(0, -1);
+  if (session.params.has("camera.yaw") && type === "color" && BACKGROUND.test(name))
+    return "camera";
   if (name === "data.missing") return "display";
   if (/^(labels|boxes|marks|caption)\./.test(name)) return "overlays";
   if (AXIS.test(name) || /^(view\.plane$|yuv\.)/.test(name)) return "data";
@@ -47,14 +62,19 @@ function groupOf({ name }) {
 function rowOf(view, param) {
   const { session } = view;
   const { name } = param;
+  const layer = findLayer(session, prefixOf(name));
+  const own = layer && layerRow(session, layer, name);
+  if (own) return own;
   const axis = name.match(AXIS)?.[0];
-  const channel = name.match(CHANNEL)?.[1];
+  const channel = !layer && name.match(CHANNEL)?.[1];
   if (axis) return [axis, (signal) => axisControl(view, axis, signal)];
   if (channel) return [channel, (signal) => channelControl(session, Number(channel), signal)];
   if (name === "data.layout") return [name, (signal) => layoutControl(session, signal)];
   if (name === "view.plane") return [name, (signal) => planeControl(session, param, signal)];
   if (name === "display.range") return [name, (signal) => displayLevels(session, signal)];
-  return [JSON.stringify(param), (signal) => control(session, param, signal)];
+  // The data decides this default, so it may change while the user types.
+  const key = name === "camera.target" ? name : JSON.stringify(param);
+  return [key, (signal) => control(session, param, signal)];
 }
 
 /**
@@ -75,7 +95,9 @@ function shownParams({ session }) {
   // A TIFF's page counts through the same pictures as its axes.
   const hasAxes = indexParams(session).length > 0;
   const isShown = (/** @type {Param} */ { name, saved }) =>
-    !ELSEWHERE.test(name) && !(hasAxes && !saved && /(^|\.)page$/.test(name));
+    !ELSEWHERE.test(name) &&
+    !session.stats.layers?.some(({ prefix }) => name === `${prefix}visible`) &&
+    !(hasAxes && !saved && /(^|\.)page$/.test(name));
   const rank = (/** @type {Param} */ { name }) =>
     LEADING.includes(name)
       ? LEADING.indexOf(name)
@@ -91,9 +113,15 @@ export function groupedRows(view) {
   const { session } = view;
   const order = [...TITLES.keys()];
   const place = (/** @type {string} */ group) => (TITLES.has(group) ? order.indexOf(group) : 0.5);
-  const groups = [...Map.groupBy(shownParams(view), groupOf)].sort(
-    ([a], [b]) => place(a) - place(b),
-  );
+  // A hidden layer may have no parameter listed but the switch in its heading.
+  /** @type {Map<string, Param[]>} */
+  const byGroup = new Map([
+    ...(session.stats.layers ?? []).map(
+      ({ prefix }) => /** @type {[string, Param[]]} */ ([prefix.slice(0, -1), []]),
+    ),
+    ...Map.groupBy(shownParams(view), (param) => groupOf(session, param)),
+  ]);
+  const groups = [...byGroup].sort(([a], [b]) => place(a) - place(b));
   return new Map(
     groups.map(([group, params]) => {
       const rows = new Map(params.map((param) => rowOf(view, param)));

@@ -10,7 +10,8 @@ import { ValueAxis } from "./value-axis.js";
 
 /**
  * @typedef {object} Subject
- * @property {string} prefix Of its parameters `range` and `auto`: "display" or "channel0".
+ * @property {string} name Of the range's parameter. It is automatic while the parameter "auto"
+ *   beside it is on. Where there is none, it is automatic while its ends are equal.
  * @property {string} label
  * @property {() => {range?: number[], histogram?: Histogram}} measured What the server reports.
  * @property {HTMLElement} between Stands between the two fields.
@@ -60,7 +61,7 @@ export class Levels {
     this.#chart.append(...this.#ends.map(({ handle }) => handle));
     this.element = h(
       "fieldset",
-      { class: "control levels", role: "none", "data-name": `${subject.prefix}.range` },
+      { class: "control levels", role: "none", "data-name": subject.name },
       this.#chart,
       this.#ends[0].field.element,
       subject.between,
@@ -70,20 +71,29 @@ export class Levels {
     session.watch(["values", "stats", "state"], () => this.#showRange(), signal);
   }
 
-  get #isAutomatic() {
-    return this.#session.values[`${this.#subject.prefix}.auto`] === true;
+  get isAutomatic() {
+    const [low, high] = this.#session.vector(this.#subject.name);
+    return Boolean(this.#session.values[this.#autoName] ?? low === high);
+  }
+
+  get #autoName() {
+    return this.#subject.name.replace(/range$/, "auto");
+  }
+
+  /** How the picture is shown, where that bears on this range. A layer's has no "auto". */
+  get #display() {
+    return this.#session.params.has(this.#autoName) ? this.#session.stats.display : undefined;
   }
 
   get #range() {
-    const { prefix, measured } = this.#subject;
-    const [low, high] =
-      (this.#isAutomatic && measured().range) || this.#session.vector(`${prefix}.range`);
+    const { name, measured } = this.#subject;
+    const [low, high] = (this.isAutomatic && measured().range) || this.#session.vector(name);
     return this.#isDifference ? [0, Math.abs(high - low)] : [low, high];
   }
 
   /** A difference is shown from zero, over the width of the range. */
   get #isDifference() {
-    return Boolean(this.#session.stats.display?.difference);
+    return Boolean(this.#display?.difference);
   }
 
   /**
@@ -91,10 +101,9 @@ export class Levels {
    * @param {number} end 0 for the low one, 1 for the high.
    */
   #makeEnd(label, end) {
-    const { prefix } = this.#subject;
     const set = (/** @type {number} */ value) => {
       const range = this.#range.with(end, value);
-      this.#session.set({ [`${prefix}.range`]: range, [`${prefix}.auto`]: false });
+      this.#session.set({ [this.#subject.name]: range, [this.#autoName]: false });
     };
     const stepAt = (/** @type {number} */ value) => this.#axis.stepAt(value);
     const slide = (/** @type {number} */ share) => {
@@ -118,7 +127,7 @@ export class Levels {
     if (!this.#chart.matches(":active")) {
       const bulk = histogram ? [histogram.low, histogram.high] : this.#range;
       const marks = [...this.#range, histogram?.min ?? bulk[0], histogram?.max ?? bulk[1]];
-      this.#axis = new ValueAxis(bulk, marks, Boolean(this.#session.stats.display?.log));
+      this.#axis = new ValueAxis(bulk, marks, Boolean(this.#display?.log));
       const [from, to] = this.#axis.middle.map(percent);
       this.#chart.style.setProperty("--even-from", from);
       this.#chart.style.setProperty("--even-to", to);
@@ -129,8 +138,8 @@ export class Levels {
   #showRange() {
     const range = this.#range;
     // A range that was found has no last digit, but one that was typed has.
-    const digits = digitsFor(range) + (this.#isAutomatic ? 1 : 3);
-    this.element.disabled = !this.#session.canSet(`${this.#subject.prefix}.range`);
+    const digits = digitsFor(range) + (this.isAutomatic ? 1 : 3);
+    this.element.disabled = !this.#session.canSet(this.#subject.name);
     for (const [end, { handle, field }] of this.#ends.entries()) {
       const share = clamp(this.#axis.place(range[end]), 0, 1);
       this.#chart.style.setProperty(end ? "--high" : "--low", percent(share));
@@ -151,7 +160,7 @@ export class Levels {
 export function displayLevels(session, signal) {
   const between = h("span", { class: "label", title: "display.range" });
   const measured = () => ({ ...session.stats.display, histogram: session.stats.histogram });
-  const subject = { prefix: "display", label: "Range", measured, between };
+  const subject = { name: "display.range", label: "Range", measured, between };
   const { element } = new Levels(session, subject, signal);
   const update = () => {
     const { display } = session.stats;

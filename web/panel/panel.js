@@ -2,7 +2,9 @@
 
 import { h, keyedChildren, refiller } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
+import { findLayer } from "../world/layers.js";
 import { groupedRows, TITLES } from "./groups.js";
+import { layerHeading } from "./layer.js";
 import { load, resetAll, save } from "./presets.js";
 
 /** @import { Session } from "../link/session.js" */
@@ -16,20 +18,45 @@ const folds = new Map([
 ]);
 
 /**
- * @param {View} view
- * @param {string} prefix
+ * Calls `update` whenever the groups or their rows may have changed.
+ * @param {Session} session
+ * @param {() => void} update
  * @param {AbortSignal} signal
  */
-function section(view, prefix, signal) {
-  const title = TITLES.get(prefix) ?? (prefix || view.session.label);
-  const element = h(
-    "details",
-    { class: "group", "aria-label": title, open: folds.get(prefix) ?? true },
-    h("summary", {}, h("h2", {}, title), icon("chevron")),
-  );
-  element.ontoggle = () => folds.set(prefix, element.open);
+function watchGroups(session, update, signal) {
+  let [params, layers] = [{}, ""];
+  const check = () => {
+    const now = String(session.stats.layers?.map(({ prefix, kind }) => prefix + kind));
+    if (params !== session.params || layers !== now) update();
+    [params, layers] = [session.params, now];
+  };
+  session.watch(["params", "stats"], check, signal);
+}
+
+/**
+ * @param {View} view
+ * @param {string} group
+ * @param {AbortSignal} signal
+ */
+function section(view, group, signal) {
+  const { session } = view;
+  const title = TITLES.get(group) ?? (group || session.label);
+  const prefix = group && `${group}.`;
+  const heading = layerHeading(session, prefix, signal);
+  const summary = h("summary", {}, h("h2", {}, title), ...heading, icon("chevron"));
+  const element = h("details", { class: "group", "aria-label": title }, summary);
+  summary.onclick = ({ target }) => target === heading[1] || folds.set(group, !element.open);
   const show = keyedChildren(element, signal);
-  view.session.watch(["params"], () => show(groupedRows(view).get(prefix) ?? []), signal);
+  /** @type {boolean | undefined} */
+  let isLayer;
+  const update = () => {
+    show(groupedRows(view).get(group) ?? []);
+    // Several layers start folded, as a list.
+    if (isLayer === Boolean(findLayer(session, prefix))) return;
+    isLayer = Boolean(findLayer(session, prefix));
+    element.open = folds.get(group) ?? !(isLayer && Number(session.stats.layers?.length) > 1);
+  };
+  watchGroups(session, update, signal);
   return element;
 }
 
@@ -87,6 +114,6 @@ export function panel(view, signal) {
     const prefixes = [...groupedRows(view).keys()];
     show(prefixes.map((prefix) => [prefix, (life) => section(view, prefix, life)]));
   };
-  session.watch(["params"], update, signal);
+  watchGroups(session, update, signal);
   return [h("div", { class: "scroll" }, notices(session, signal), groups), footer(session, signal)];
 }

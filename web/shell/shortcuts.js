@@ -54,10 +54,24 @@ const SHORTCUTS = {
     ["+", "Zoom in", ({ navigator }) => navigator.zoom(ZOOM_STEP)],
     ["-", "Zoom out", ({ navigator }) => navigator.zoom(1 / ZOOM_STEP)],
     ["0", "Reset the view", ({ navigator }) => navigator.reset()],
-    ["1", "Actual pixels", ({ navigator }) => navigator.actualSize()],
+    ["1", "Actual pixels, or fit the 3-D world", ({ navigator }) => navigator.actualSize()],
     ["S", "Save as PNG", ({ session }) => saveFrame(session, "png")],
     ["V", "Record a video", () => byId("record").click()],
     ["F", "Full screen", toggleFullScreen],
+  ],
+  "The 3-D world": [
+    ["X", "View along x; again from behind", ({ navigator }) => navigator.steering.viewAlong(0, 1)],
+    ["Y", "View along y", ({ navigator }) => navigator.steering.viewAlong(1, 1)],
+    ["Z", "View along z", ({ navigator }) => navigator.steering.viewAlong(2, 1)],
+    [
+      "O",
+      "Orthographic or perspective",
+      ({ navigator }) => navigator.steering.toggleOrthographic(),
+    ],
+    ["W A S D", "Fly, once the picture is clicked"],
+    ["Q E", "Fly down or up"],
+    ["Shift", "Fly faster"],
+    ["Three fingers", "Fly"],
   ],
   Page: [
     ["G", "All streams", (_, stage) => openGallery(stage)],
@@ -73,9 +87,9 @@ const SHORTCUTS = {
     ["Shift + drag", "Pan"],
     ["Wheel", "Zoom"],
     ["Pinch", "Zoom and pan"],
-    ["Double click", "Reset the view"],
+    ["Double click", "Turn about that point, or reset the view"],
     ["Arrows", "Orbit or pan"],
-    ["Esc", "Take the keys back from a shader"],
+    ["Esc", "Take the keys back from the picture"],
   ],
 };
 
@@ -102,7 +116,7 @@ const REPEATING = [",", ".", "+", "-", "J", "K"];
 function isTaken({ target, key }, isFocusByPointer) {
   if (document.querySelector("dialog[open]")) return true;
   if (!(target instanceof HTMLElement)) return false;
-  if (target.matches("input:not([type]), [type=password], option")) return true;
+  if (target.matches("input:not([type]), [type=password], textarea, option")) return true;
   if (key !== " ") return target.matches("select");
   return !isFocusByPointer && target.matches("button, summary, select, input:not([type=range])");
 }

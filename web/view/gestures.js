@@ -3,6 +3,7 @@
  * for itself listens in the capture phase, and prevents its default.
  */
 
+import { toast } from "../kit/toast.js";
 import { Press } from "./pointer.js";
 
 /** @import { Session } from "../link/session.js" */
@@ -13,6 +14,11 @@ const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowD
 const ARROW_PIXELS = 30;
 /** By WheelEvent.deltaMode: pixels, lines, pages. */
 const WHEEL_PIXELS = [1, 32, 400];
+
+/** How far three fingers fly as they cross the picture, in its heights at the target. */
+const FLIGHT_HEIGHTS = 4;
+/** The four moments of a double tap lie this near in place, and all within this time. */
+const [TAP_PIXELS, DOUBLE_TAP_MS] = [24, 600];
 
 /** @param {MouseEvent} event */
 export const pointOf = (event) => ({ x: event.clientX, y: event.clientY });
@@ -50,10 +56,17 @@ function followDrags(canvas, session, navigator) {
     const to = pointOf(event);
     const earlier = [...pointers.values()];
     pointers.set(event.pointerId, to);
-    if (pointers.size > 1) {
+    if (pointers.size > 2 && navigator.drag === "orbit") {
+      const share = 1 / pointers.size / navigator.box.height;
+      navigator.steering.fly([
+        (from.x - to.x) * share,
+        0,
+        (from.y - to.y) * share * FLIGHT_HEIGHTS,
+      ]);
+    } else if (pointers.size > 1) {
       const [before, after] = [earlier, [...pointers.values()]].map(pinchOf);
       navigator.move(before, after, after.span / before.span);
-    } else if (action === "orbit") navigator.orbit(to.x - from.x, to.y - from.y);
+    } else if (action === "orbit") navigator.steering.orbit(to.x - from.x, to.y - from.y);
     else if (!press) navigator.move(from, to);
     else if (event.buttons & 1) press.move(to);
     else press.lift(); // with another button down, a release comes as a move
@@ -66,6 +79,33 @@ function followDrags(canvas, session, navigator) {
     pointers.delete(event.pointerId);
   });
   canvas.addEventListener("blur", () => press?.cancel());
+}
+
+/**
+ * Not every browser makes a double click of two taps, so those are counted here.
+ * @param {HTMLElement} canvas
+ * @param {(point: Point) => unknown} pressed
+ */
+function onDoublePress(canvas, pressed) {
+  /** The last few times that the first finger went down or up. @type {PointerEvent[]} */
+  let moments = [];
+  const note = (/** @type {PointerEvent} */ event) => {
+    const counts = event.pointerType === "touch" && event.isPrimary && !event.defaultPrevented;
+    moments = counts ? [...moments.slice(-3), event] : [];
+  };
+  const isTap = (/** @type {PointerEvent} */ { x, y, timeStamp }) =>
+    Math.hypot(x - moments[0].x, y - moments[0].y) < TAP_PIXELS &&
+    timeStamp - moments[0].timeStamp < DOUBLE_TAP_MS;
+  canvas.addEventListener("pointerdown", note);
+  canvas.addEventListener("pointerup", (event) => {
+    note(event);
+    if (moments.length < 4 || moments[0].type !== "pointerdown" || !moments.every(isTap)) return;
+    moments = [event];
+    pressed(pointOf(event));
+  });
+  canvas.addEventListener("dblclick", (event) => {
+    if (!event.defaultPrevented && moments.length === 0) pressed(pointOf(event));
+  });
 }
 
 /**
@@ -89,15 +129,18 @@ export function followGestures(canvas, session, navigator) {
   canvas.addEventListener("contextmenu", (event) => {
     if (navigator.drag !== "none") event.preventDefault();
   });
-  canvas.addEventListener("dblclick", (event) => {
-    if (!event.defaultPrevented && navigator.drag !== "point") navigator.reset();
+  onDoublePress(canvas, async (point) => {
+    if (navigator.drag === "pan") navigator.reset();
+    if (navigator.drag === "orbit" && !(await navigator.steering.turnAbout(point))) {
+      toast("Nothing is known to lie there, so the camera turns about the same point.", "info");
+    }
   });
   canvas.addEventListener("keydown", (event) => {
     const [dx, dy] = ARROWS[event.key]?.map((sign) => sign * ARROW_PIXELS) ?? [];
     if (dx === undefined || event.defaultPrevented || event.altKey || event.metaKey) return;
     event.preventDefault();
     const { middle } = navigator;
-    if (navigator.drag === "orbit" && !event.shiftKey) navigator.orbit(dx, dy);
+    if (navigator.drag === "orbit" && !event.shiftKey) navigator.steering.orbit(dx, dy);
     else navigator.move(middle, { x: middle.x + dx, y: middle.y + dy });
   });
 }

@@ -1,11 +1,9 @@
 /** @file Turns movements on the screen into parameters: the camera, zoom and pan. */
 
 import { clamp } from "../kit/numbers.js";
+import { Steering } from "../world/steering.js";
 
 /** @typedef {{x: number, y: number}} Point In the window's CSS pixels, unless stated. */
-
-const DEGREES_PER_PIXEL = 0.35;
-const FRAMING = /^(camera\.(yaw|pitch|distance|pan)|view\.(zoom|center))$/;
 
 export class Navigator {
   #session;
@@ -18,6 +16,7 @@ export class Navigator {
   constructor(session, canvas) {
     this.#session = session;
     this.#canvas = canvas;
+    this.steering = new Steering(session, this);
   }
 
   /** What a plain drag does. */
@@ -75,25 +74,12 @@ export class Navigator {
   }
 
   /**
-   * @param {number} dx
-   * @param {number} dy
-   */
-  orbit(dx, dy) {
-    const yaw = this.#session.number("camera.yaw") - dx * DEGREES_PER_PIXEL;
-    const pitch = this.#session.number("camera.pitch") + dy * DEGREES_PER_PIXEL;
-    this.#session.set({
-      "camera.yaw": yaw - 360 * Math.round(yaw / 360),
-      "camera.pitch": this.#limit("camera.pitch", pitch),
-    });
-  }
-
-  /**
    * Magnifies by `factor`, and moves what lies at `from` to `to`.
    * @param {Point} from
    * @param {Point} to
    */
   move(from, to, factor = 1) {
-    if (this.drag === "orbit") this.#moveCamera(from, to, factor);
+    if (this.drag === "orbit") this.steering.move(from, to, factor);
     else this.#moveView(from, to, factor);
   }
 
@@ -107,13 +93,15 @@ export class Navigator {
     return this.#fitted * (this.#session.number("view.zoom") || 1) * devicePixelRatio;
   }
 
+  /** The 3-D world has no pixels of its own, so it is fitted. */
   actualSize() {
-    if (this.drag !== "orbit") this.zoom(1 / this.magnification);
+    if (this.drag === "orbit") this.steering.fit();
+    else this.zoom(1 / this.magnification);
   }
 
   reset() {
-    const framing = [...this.#session.params.values()].filter(({ name }) => FRAMING.test(name));
-    this.#session.set(Object.fromEntries(framing.map((param) => [param.name, param.default])));
+    if (this.drag === "orbit") this.steering.reset();
+    this.#session.set({ "view.zoom": 1, "view.center": [0.5, 0.5] });
   }
 
   /** CSS pixels for the width of a pixel of the data, at a zoom of 1. */
@@ -128,21 +116,6 @@ export class Navigator {
   }
 
   /**
-   * @param {Point} from
-   * @param {Point} to
-   * @param {number} factor
-   */
-  #moveCamera(from, to, factor) {
-    const { height } = this.box;
-    const [x, y] = this.#session.vector("camera.pan");
-    const distance = this.#session.number("camera.distance") / factor;
-    this.#session.set({
-      "camera.pan": [x + (to.x - from.x) / height, y + (to.y - from.y) / height],
-      "camera.distance": this.#limit("camera.distance", distance),
-    });
-  }
-
-  /**
    * Works from the values and not from the frame on show, which lags behind them.
    * @param {Point} from
    * @param {Point} to
@@ -153,21 +126,12 @@ export class Navigator {
     if (!data?.width) return;
     const { middle } = this;
     const before = this.#session.number("view.zoom");
-    const zoom = this.#limit("view.zoom", before * factor);
+    const zoom = this.#session.limit("view.zoom", before * factor);
     const center = /** @type {const} */ (["x", "y"]).map((axis, i) => {
       const shift = (from[axis] - middle[axis]) / before - (to[axis] - middle[axis]) / zoom;
       const side = this.#fitted * (i ? data.height * this.#aspect : data.width);
       return clamp(this.#session.vector("view.center")[i] + shift / side, 0, 1);
     });
     this.#session.set({ "view.zoom": zoom, "view.center": center });
-  }
-
-  /**
-   * @param {string} name
-   * @param {number} value
-   */
-  #limit(name, value) {
-    const { min = -Infinity, max = Infinity } = this.#session.params.get(name) ?? {};
-    return clamp(value, Number(min), Number(max));
   }
 }

@@ -28,25 +28,25 @@ export function caption(session, dismissed) {
 }
 
 /**
- * @param {Session} session
- * @param {Navigator} navigator
- * @param {HTMLElement} canvas
+ * @param {import("./view.js").View} view
+ * @param {HTMLElement[]} tools Further buttons, each of which hides itself where it does not apply.
  * @param {AbortSignal} signal
  */
-export function zoomBar(session, navigator, canvas, signal) {
+export function zoomBar({ session, navigator, canvas }, tools, signal) {
   const reset = h("button", { class: "tool", title: "Reset the view (0)" });
   reset.onclick = () => navigator.reset();
-  const element = h(
+  const steps = h(
     "div",
-    { class: "zoom glass", role: "group", "aria-label": "Zoom" },
+    { role: "group", "aria-label": "Zoom" },
     iconButton("minus", "Zoom out", { onclick: () => navigator.zoom(1 / ZOOM_STEP) }, "-"),
     reset,
     iconButton("plus", "Zoom in", { onclick: () => navigator.zoom(ZOOM_STEP) }, "+"),
   );
+  const element = h("div", { class: "zoom glass" }, ...tools, steps);
   const update = () => {
     const hasCamera = navigator.drag === "orbit";
-    element.hidden = !session.frame || !(hasCamera || session.canSet("view.zoom"));
-    if (element.hidden) return;
+    steps.hidden = !session.frame || !(hasCamera || session.canSet("view.zoom"));
+    if (steps.hidden) return;
     const size = hasCamera ? 1 / session.number("camera.distance") : navigator.magnification;
     setText(reset, `${brief(100 * size, 2)}%`);
     reset.ariaLabel = `${reset.textContent}, reset the view`;

@@ -2,6 +2,11 @@
 
 import { h } from "../kit/dom.js";
 import { Session } from "../link/session.js";
+import { axes } from "../world/axes.js";
+import { colourBars } from "../world/colour-bars.js";
+import { followFlight } from "../world/flight.js";
+import { Guides } from "../world/guides.js";
+import { worldTools } from "../world/tools.js";
 import { Fit } from "./fit.js";
 import { followGestures } from "./gestures.js";
 import { forwardKeys } from "./keys.js";
@@ -35,8 +40,8 @@ export class View {
     this.session = new Session(name, canvas);
     this.navigator = new Navigator(this.session, canvas);
     this.fit = new Fit(this.session, canvas, signal);
-
     this.player = new Player(this.session, signal);
+    this.guides = new Guides(this, signal);
 
     const { tiles, scale } = marks(this.session, this.navigator, canvas, signal);
     this.element = h(
@@ -44,6 +49,7 @@ export class View {
       { class: "view" },
       canvas,
       tiles,
+      this.guides.element,
       wipe(this.session, this.navigator),
       caption(this.session, dismissed),
       forwardKeys(this.session, canvas),
@@ -54,11 +60,14 @@ export class View {
         displayWarning(this.session),
         scale,
         legend(this.session),
+        colourBars(this.session),
       ),
-      zoomBar(this.session, this.navigator, canvas, signal),
+      axes(this),
+      zoomBar(this, worldTools(this), signal),
       ...trouble(this.session),
       endedBanner(this.session),
     );
+    followFlight(canvas, this.navigator, signal);
     followGestures(canvas, this.session, this.navigator);
     this.session.watch(["params", "state"], () => {
       canvas.ariaLabel = this.session.label;

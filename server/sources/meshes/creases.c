@@ -28,6 +28,7 @@ static bool place_corner(struct vertices *vertices, const float (*table)[3], uin
                          uint32_t *corner, struct error *error)
 {
     uint32_t *normals = vertices->normals.items, *next_copies = vertices->next_copies.items;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a corner names a vertex, so there is one
     uint32_t original = *corner, newest = next_copies[original];
     if (normals[original] == NONE)
         normals[original] = normal;

@@ -27,9 +27,11 @@ static uint32_t *find_slot(const struct stl *stl, const uint8_t *vertex)
     uint32_t *slots = (uint32_t *)stl->slots->data;
     size_t mask = stl->slots->size / sizeof *slots - 1, at = hash >> 32 & mask;
     const uint8_t *known = stl->vertices.items;
+    // NOLINTBEGIN(clang-analyzer-core.NonNullParamChecker): with no vertices, all slots are empty
     while (slots[at] &&
            memcmp(known + (slots[at] - 1) * stl->vertex_size, vertex, stl->vertex_size) != 0)
         at = (at + 1) & mask;
+    // NOLINTEND(clang-analyzer-core.NonNullParamChecker)
     return &slots[at];
 }
 

@@ -1,0 +1,115 @@
+/** @file What is drawn over the 3-D world: its bounds, clipping boxes, and the point it turns about. */
+
+import { onResize, svg } from "../kit/dom.js";
+import { recall, remember } from "../kit/storage.js";
+import { centreOf, edgesOf, labelsOf, stubsOf, unionOf } from "./box.js";
+import { drawnLayers } from "./layers.js";
+import { lensOf } from "./lens.js";
+
+/** @import { Session } from "../link/session.js" */
+/** @import { View } from "../view/view.js" */
+/** @import { Box, Layer } from "./layers.js" */
+/** @import { Lens } from "./lens.js" */
+
+const TICK_PIXELS = 4;
+const PIVOT_MS = 900;
+
+/**
+ * @param {string} kind
+ * @param {(number[][] | undefined)[]} lines
+ */
+function path(kind, lines) {
+  const moves = lines.map((line) => (line ? `M${line.flat().map((each) => each.toFixed(1))}` : ""));
+  return svg("path", { class: kind, d: moves.join("") });
+}
+
+/**
+ * The page has no depth to hide lines with. So only the outline is whole, which never crosses the
+ * data, and the near corner is marked.
+ * @param {Box} box
+ * @param {Lens} lens
+ * @param {number[]} size
+ */
+function drawBounds(box, lens, size) {
+  const edges = edgesOf(box, lens);
+  const lines = [
+    ...edges.filter(({ facing }) => facing === 1).map(({ ends }) => ends),
+    ...edges.filter(({ facing }) => facing === 2).flatMap(stubsOf),
+  ];
+  const labels = labelsOf(box, lens, size);
+  const ticks = labels
+    .filter(({ isName }) => !isName)
+    .map(({ at, outward }) => [at, at.map((each, i) => each + TICK_PIXELS * outward[i])]);
+  const texts = labels.map((label) => {
+    const [x, y] = centreOf(label);
+    const kind = `${"xyz"[label.axis]} ${label.isName ? "name" : "number"}`;
+    return svg("text", { class: kind, x, y }, label.text);
+  });
+  return [path("bounds", [...lines.map((ends) => lens.projectLine(ends)), ...ticks]), ...texts];
+}
+
+/**
+ * @param {Session} session
+ * @param {Layer} layer
+ * @param {Lens} lens
+ */
+function drawClip(session, { prefix, bounds }, lens) {
+  if (!bounds || !session.params.has(`${prefix}clip_x`)) return [];
+  const shares = [..."xyz"].map((axis) => session.vector(`${prefix}clip_${axis}`));
+  if (shares.every(([from, to]) => from === 0 && to === 1)) return [];
+  const [low, high] = [0, 1].map((end) =>
+    bounds.low.map((start, axis) => start + shares[axis][end] * (bounds.high[axis] - start)),
+  );
+  const seen = edgesOf({ low, high }, lens).filter(({ facing }) => facing > 0);
+  const lines = seen.map(({ ends }) => lens.projectLine(ends));
+  return [path("clip", lines)];
+}
+
+export class Guides {
+  showsBounds = recall("localStorage", "bounds") !== "false";
+  element = svg("svg", { class: "guides", "aria-hidden": "true" });
+  #lines = svg("g");
+  #pivot = svg("circle", { class: "pivot", r: 4 });
+  #view;
+
+  /**
+   * @param {View} view
+   * @param {AbortSignal} signal
+   */
+  constructor(view, signal) {
+    this.#view = view;
+    this.element.append(this.#lines, this.#pivot);
+    view.session.watch(["frame"], () => this.#draw());
+    onResize(view.canvas, () => this.#draw(), signal);
+    view.navigator.steering.addEventListener("turn", () => {
+      this.#draw();
+      for (const animation of this.#pivot.getAnimations()) animation.cancel();
+      this.#pivot.animate({ opacity: [1, 1, 0] }, PIVOT_MS);
+    });
+  }
+
+  toggleBounds() {
+    this.showsBounds = !this.showsBounds;
+    remember("localStorage", "bounds", String(this.showsBounds));
+    this.#draw();
+  }
+
+  #draw() {
+    const { session, canvas } = this.#view;
+    const lens = lensOf(this.#view);
+    this.element.toggleAttribute("hidden", !lens);
+    if (!lens) return;
+    const layers = drawnLayers(session);
+    const boxes = this.showsBounds
+      ? layers.flatMap(({ core, bounds }) => core ?? bounds ?? [])
+      : [];
+    const size = [canvas.clientWidth, canvas.clientHeight];
+    this.#lines.replaceChildren(
+      ...(boxes.length > 0 ? drawBounds(unionOf(boxes), lens, size) : []),
+      ...layers.flatMap((layer) => drawClip(session, layer, lens)),
+    );
+    const target = session.params.has("camera.target") && session.vector("camera.target");
+    const [x, y] = (target && lens.project(target)) || [-99, -99];
+    this.#pivot.setAttribute("transform", `translate(${x} ${y})`);
+  }
+}

@@ -1,0 +1,41 @@
+/** @file What the server says of the 3-D world's layers. */
+
+/** @import { Session } from "../link/session.js" */
+/** @import { Vector } from "./vectors.js" */
+
+/** @typedef {{low: Vector, high: Vector}} Box */
+/** @typedef {{label: string, colormap: string, range: number[], colors: string[]}} ColourBar */
+
+/**
+ * A hidden layer has only the first four.
+ * @typedef {object} Layer
+ * @property {string} name
+ * @property {string} prefix Of its parameters: "hull.", or "" where it is the stream's only source.
+ * @property {"points" | "mesh" | "lines" | "volume"} kind
+ * @property {boolean} visible
+ * @property {number} [count] Of vertices.
+ * @property {number} [faces] Triangles or segments.
+ * @property {number[]} [shape] Of a volume: Z, Y, X.
+ * @property {Box} [bounds]
+ * @property {Box} [core] The bounds without strays, where there are any.
+ * @property {ColourBar} [colorbar]
+ * @property {number[]} [range] Of a volume's values, as in use.
+ * @property {number} [level] Of its isosurface, as in use.
+ * @property {import("../link/types.js").Histogram} [histogram]
+ */
+
+/**
+ * The visible layers of the picture on show.
+ * @param {Session} session
+ */
+export function drawnLayers({ frame }) {
+  const world = /** @type {{layers?: Layer[]} | undefined} */ (frame?.annotations.world);
+  return (world?.layers ?? []).filter(({ visible }) => visible);
+}
+
+/**
+ * @param {Session} session
+ * @param {string} prefix
+ */
+export const findLayer = ({ stats }, prefix) =>
+  stats.layers?.find((layer) => layer.prefix === prefix);
