@@ -230,3 +230,27 @@ bool image_probe(struct gpu *gpu, struct image *image, int x, int y, json_t *ans
         json_object_set_new(answer, "color", write_palette_colour(&pixel, image));
     return true;
 }
+
+bool array_probe(struct gpu *gpu, const struct array *array, const int64_t *index, json_t *answer,
+                 struct error *error)
+{
+    struct array element = array_ref(array), copy = {0};
+    struct box box;
+    json_t *place = json_array();
+    for (int i = 0; i < array->rank; i++) {
+        box.start[i] = index[i], box.count[i] = 1;
+        json_array_append_new(place, json_integer(index[i]));
+    }
+    json_object_set_new(answer, "index", place);
+    array_crop(&element, &box);
+    struct pixel pixel = {array_true_element(array), 1};
+    bool ok = array_download(gpu, &element, &copy, error) && gpu_wait(gpu, error) &&
+              array_convert(&copy, pixel.element, error);
+    if (ok) {
+        memcpy(pixel.bytes[0], copy.data, element_bytes(pixel.element));
+        json_object_set_new(answer, "value", write_values(&pixel));
+    }
+    array_release(&element);
+    array_release(&copy);
+    return ok;
+}

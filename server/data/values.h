@@ -17,6 +17,10 @@ bool image_probe(struct gpu *gpu, struct image *image, int x, int y, json_t *ans
  * may call this. */
 json_t *element_to_json(const uint8_t *at, enum element element);
 
+/* Like image_probe(), for one element of a resident array: sets "value" and "index". */
+bool array_probe(struct gpu *gpu, const struct array *array, const int64_t *index, json_t *answer,
+                 struct error *error);
+
 /* Queues a copy to the host, as (H, W) or (H, W, C). It is complete after gpu_wait(), and may then
  * go to any thread. */
 bool image_download_values(struct image *image, struct array *values, struct error *error);

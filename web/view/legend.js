@@ -95,7 +95,8 @@ export function legend(session) {
 }
 
 /**
- * Says on the picture itself why it is black or flat, as with a log scale over negative data.
+ * Says on the picture itself why it is black or flat, as with a log scale over negative data, or
+ * why overlays are missing.
  * @param {Session} session
  */
 export function displayWarning(session) {
@@ -103,6 +104,11 @@ export function displayWarning(session) {
   const show = refiller(element, (/** @type {string} */ text) => [
     text !== "" && h("p", { class: "glass" }, icon("info"), h("span", {}, text)),
   ]);
-  session.watch(["stats"], () => show(session.stats.display?.warning ?? ""));
+  session.watch(["stats"], () => {
+    const { display, overlays } = /** @type {Session["stats"] & {overlays?: Display}} */ (
+      session.stats
+    );
+    show(display?.warning ?? overlays?.warning ?? "");
+  });
   return element;
 }

@@ -64,6 +64,9 @@ export function probe(session, navigator, canvas, signal) {
     (event) => event.pointerType === "touch" || aim(undefined),
   );
   canvas.addEventListener("keyup", ({ key }) => key.startsWith("Arrow") && aim(navigator.middle));
+  canvas.addEventListener("linkedcursor", (event) =>
+    aim(/** @type {CustomEvent} */ (event).detail),
+  );
   canvas.addEventListener("blur", () => aim(undefined));
   session.watch(["frame", "stats"], () => cursor && ask());
   return element;

@@ -4,10 +4,11 @@ import { toHex } from "../kit/colours.js";
 import { brief, exact } from "../kit/numbers.js";
 import { indexParams, letterOf, shortName } from "../link/axes.js";
 import { channelOf } from "../link/channels.js";
+import { maskClasses } from "../overlays/mask-legend.js";
 
 /** @import { Session } from "../link/session.js" */
 /** @import { ArrayFacts, Probe, Sample } from "../link/types.js" */
-/** @typedef {{kind: "place" | "sample", name?: string, colour?: string, text: string}} Cell */
+/** @typedef {{kind: "place" | "sample" | "class", name?: string, colour?: string, text: string}} Cell */
 /** @typedef {Cell[]} Line */
 
 const CHANNEL_NAMES = [[""], ["x", "y"], ["R", "G", "B"], ["R", "G", "B", "A"]];
@@ -107,6 +108,20 @@ function asPreciseAs(differences, { live, pinned }) {
 }
 
 /**
+ * The mask's class there. A background that has no name is not worth a word.
+ * @param {Session} session
+ * @param {Probe & {label?: number | string, label_name?: string}} probe
+ * @returns {Line}
+ */
+function classOf(session, { label, label_name }) {
+  if (label === undefined || (label === 0 && !label_name)) return [];
+  const colour = maskClasses(session).classes.find(({ value }) => value === label)?.colour;
+  return [
+    { kind: "class", colour, text: label_name ? `${label_name} (${label})` : `class ${label}` },
+  ];
+}
+
+/**
  * @param {Session} session
  * @param {Probe} probe
  * @returns {Line[]} None where there is no sample.
@@ -120,6 +135,7 @@ export function describeProbe(session, probe) {
   // The value that stands for no data is often one that the user never chose.
   if (missing)
     what.splice(value.length > 1 ? what.length : 0, 1, { kind: "sample", text: "no data" });
+  what.push(...classOf(session, probe));
   if (shows) what.unshift(place(SIDES[shows]));
   if (shows !== "difference") return [[...where, ...what]];
   const side = (/** @type {string} */ name, /** @type {Sample[] | null | undefined} */ samples) =>
