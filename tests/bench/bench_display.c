@@ -5,6 +5,7 @@
  * Every run has a new version of the data, unless it pans, and ends with a wait. */
 #include "base/memory.h"
 #include "bench.h"
+#include "data/array.h"
 #include "encode/jpeg.h"
 #include "mosaic.h"
 #include "passes/passes.h"
@@ -30,6 +31,9 @@ struct trial {
     struct blob *tensor_memory;
     bool stores; /* whether each run also makes the copy that history keeps */
     struct image *stored;
+    struct raster labels; /* if it has data, it is taken as the mask in the same way */
+    struct blob *labels_memory;
+    struct image *mask;
 };
 
 /* One channel of 16 bits is a Bayer mosaic. Floats run from -1 to 3, so their range must be found.
@@ -80,6 +84,7 @@ static void end_trial(struct trial *trial)
     pass_close(trial->filter);
     image_free(&trial->filtered);
     image_free(&trial->stored);
+    image_free(&trial->mask);
     image_free(&trial->data);
 }
 
@@ -103,8 +108,13 @@ static void run(void *context)
         CHECK(trial->filter->ops->run(trial->filter, &work, &error));
         data = trial->filtered;
     }
-    struct display_job job = {
-        .data = data, .values = trial->values, .width = trial->width, .height = trial->height};
+    if (trial->labels.data)
+        CHECK(image_set_raster(gpu, &trial->mask, &trial->labels, trial->labels_memory, &error));
+    struct display_job job = {.data = data,
+                              .mask = {trial->mask},
+                              .values = trial->values,
+                              .width = trial->width,
+                              .height = trial->height};
     struct display_result result = {0};
     if (trial->display)
         CHECK(display_submit(trial->display, &job, &result, &error));
@@ -130,6 +140,33 @@ static void measure_to_jpeg(const char *name, struct shape shape, const char *fi
     end_trial(&trial);
 }
 
+/* Slanted patches of 20 classes, of which only one is the background. An argmax gives int64. */
+static void measure_mask(struct trial *trial, enum element element)
+{
+    int width = trial->tensor.width, height = trial->tensor.height, size = element_bytes(element);
+    size_t bytes = (size_t)width * height * size;
+    uint8_t *labels = memory_zeroed(bytes, 1);
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            labels[((size_t)y * width + x) * size] = ((x + y / 3) / 97 + (y + x / 5) / 71 * 7) % 20;
+    struct gpu_buffer buffer = {0};
+    CHECK(gpu_buffer_reserve(gpu, &buffer, bytes, ON_DEVICE, &error) &&
+          gpu_buffer_write(gpu, &buffer, labels, bytes, &error));
+    free(labels);
+    trial->labels =
+        (struct raster){buffer.data, element, width, height, 1, (long long)width * size, size};
+    trial->labels_memory = blob_wrap(buffer.data, bytes, NULL, NULL);
+    trial->width = width, trial->height = height;
+    bench_row("1080p CHW float tensor with a mask of %s to JPEG", element_name(element));
+    for (int is_outline = 0; is_outline < 2; is_outline++) {
+        trial->values[DISPLAY_LABELS_OUTLINE].number[0] = is_outline;
+        bench_value(is_outline ? "us_outlined" : "us", bench_median(run, trial, SECONDS));
+    }
+    image_free(&trial->mask);
+    blob_unref(trial->labels_memory);
+    gpu_buffer_free(gpu, &buffer);
+}
+
 /* As PyTorch lays it out, in a publisher's slot. Read as doubles, floats' bits are noise that spans
  * many decades. */
 static void measure_tensor(const char *name, enum element element, int channels)
@@ -152,6 +189,10 @@ static void measure_tensor(const char *name, enum element element, int channels)
     bench_value("us_with_stored_copy", bench_median(run, &trial, SECONDS));
     trial.stores = false, trial.width = 1280, trial.height = 720;
     bench_value("us_shrunk_to_720p", bench_median(run, &trial, SECONDS));
+    if (channels == 3) {
+        measure_mask(&trial, ELEMENT_I64);
+        measure_mask(&trial, ELEMENT_U8);
+    }
     end_trial(&trial);
     blob_unref(trial.tensor_memory);
     image_free(&planes);

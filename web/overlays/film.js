@@ -13,15 +13,16 @@ const STILL_MS = 200;
  * @param {import("../link/session.js").Session} session
  * @param {HTMLCanvasElement} canvas
  * @param {AbortSignal} signal
+ * @param {() => void} ended The stream has been closed.
  */
-function mirror(session, canvas, signal) {
+function mirror(session, canvas, signal, ended) {
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   let isBusy = false;
   async function copy() {
     if (isBusy) return;
     isBusy = true;
     const bitmap = await session.overlays.capture("view");
-    if (!bitmap) return;
+    if (!bitmap) return ended();
     const scale = Math.min(canvas.width / bitmap.width, canvas.height / bitmap.height);
     const isSame = bitmap.width - canvas.width <= 1 && bitmap.height - canvas.height <= 1;
     const factor = isSame ? Math.max(scale, 1) : scale;
@@ -47,14 +48,15 @@ export async function filmView(session, signal, mostBytes) {
   // H.264 needs even sides.
   const canvas = h("canvas", { width: first.width & ~1, height: first.height & ~1 });
   first.close();
+  canvas.getContext("2d"); // Firefox captures no canvas that has none
   const mimeType = TYPES.find((type) => MediaRecorder.isTypeSupported(type));
   const videoBitsPerSecond = Math.max(BITS_PER_PIXEL_SECOND * canvas.width * canvas.height, 1e6);
   const mirroring = new AbortController();
-  mirror(session, canvas, mirroring.signal);
   /** @type {Blob[]} */
   const chunks = [];
   try {
     const recorder = new MediaRecorder(canvas.captureStream(), { mimeType, videoBitsPerSecond });
+    mirror(session, canvas, mirroring.signal, () => recorder.stop());
     let size = 0;
     recorder.ondataavailable = ({ data }) => {
       chunks.push(data);

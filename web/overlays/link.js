@@ -4,6 +4,7 @@ export class OverlayLink {
   #channel = new MessageChannel();
   /** Captures are answered in order. @type {((bitmap?: ImageBitmap) => void)[]} */
   #waiting = [];
+  #isClosed = false;
   /** For the worker. */
   port = this.#channel.port2;
 
@@ -23,16 +24,18 @@ export class OverlayLink {
   }
 
   /**
-   * The picture with its overlays, as they are on the screen; or nothing, if there is none yet.
+   * The picture with its overlays, as they are on the screen; or nothing, if there is none.
    * @param {"view" | "data"} capture The whole view, or the data without the margins around it.
    * @returns {Promise<ImageBitmap | undefined>}
    */
-  capture(capture) {
+  async capture(capture) {
+    if (this.#isClosed) return undefined;
     this.#channel.port1.postMessage({ capture });
     return new Promise((resolve) => this.#waiting.push(resolve));
   }
 
   close() {
+    this.#isClosed = true;
     this.#channel.port1.close();
     for (const resolve of this.#waiting.splice(0)) resolve();
   }
