@@ -106,6 +106,11 @@ static bool read_probe(const json_t *message, struct control *control, struct er
     return true;
 }
 
+static bool read_measure(const json_t *message, struct control *control, struct error *error)
+{
+    return measurement_read(message, &control->measurement, error);
+}
+
 static bool read_quality(const json_t *message, struct control *control, struct error *error)
 {
     const json_t *codec = json_object_get(message, "codec");
@@ -137,6 +142,7 @@ bool control_read(const json_t *message, struct control *control, struct error *
         [CONTROL_SET] = {"set", read_set},
         [CONTROL_ACK] = {"ack", read_ack},
         [CONTROL_PROBE] = {"probe", read_probe},
+        [CONTROL_MEASURE] = {"measure", read_measure},
         [CONTROL_QUALITY] = {"quality", read_quality},
         [CONTROL_VISIBILITY] = {"visibility", read_visibility},
         [CONTROL_PING] = {"ping"},

@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "sinks/viewer.h"
+#include "snapshots/measure.h"
 
 enum { NO_ID = -1 };
 
@@ -12,6 +13,7 @@ enum control_type {
     CONTROL_SET,
     CONTROL_ACK,
     CONTROL_PROBE,
+    CONTROL_MEASURE,
     CONTROL_QUALITY,
     CONTROL_VISIBILITY,
     CONTROL_PING,
@@ -27,6 +29,7 @@ struct control {
         struct {
             int x, y;
         };
+        struct measurement measurement;
         struct viewer_wish wish;
         bool is_hidden;
     };

@@ -17,7 +17,10 @@ static bool probe(struct socket *socket, const struct control *control, struct e
     struct reply reply;
     if (!connection_ask(socket->connection, hear_probe, control->id, &reply, error))
         return false;
-    probe_take(socket->stream, control->x, control->y, reply);
+    if (control->type == CONTROL_MEASURE)
+        measure_take(socket->stream, &control->measurement, reply);
+    else
+        probe_take(socket->stream, control->x, control->y, reply);
     return true;
 }
 
@@ -80,6 +83,7 @@ static bool obey(struct socket *socket, const struct control *control, struct er
             return FAIL(error, ERROR_FORBIDDEN, "the view token cannot change parameters");
         return socket_group_set(socket, control->params, control->id, error);
     case CONTROL_PROBE:
+    case CONTROL_MEASURE:
         return probe(socket, control, error);
     case CONTROL_QUALITY:
         viewer_pin(socket->viewer, control->wish);

@@ -1,5 +1,6 @@
 /** @file Keeps a worker connected to one stream, and pairs requests with their answers. */
 
+import { OverlayLink } from "../overlays/link.js";
 import { getStreams, isUnauthorised, socketUrl } from "./api.js";
 import { MediaSourceDecoder } from "./media-source.js";
 import { noteTokenAccepted } from "./token.js";
@@ -32,6 +33,7 @@ export class Connection {
   state = "connecting";
   /** When the server was last heard, in milliseconds since the epoch, or 0. */
   heardAt = 0;
+  overlays = new OverlayLink();
   #name;
   #listener;
   #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
@@ -61,7 +63,9 @@ export class Connection {
       listener.report({ failure: event.message ?? "The decoder did not load. Reload the page." });
     };
     const mediaPort = this.#media.port;
-    this.#worker.postMessage({ canvas, mediaPort }, mediaPort ? [canvas, mediaPort] : [canvas]);
+    const overlayPort = this.overlays.port;
+    const moved = [canvas, overlayPort, ...(mediaPort ? [mediaPort] : [])];
+    this.#worker.postMessage({ canvas, overlayPort, mediaPort }, moved);
     requestAnimationFrame(() => this.#reconnect()); // by then the canvas has a size
   }
 
@@ -99,6 +103,7 @@ export class Connection {
     clearTimeout(this.#watchdog);
     this.#worker.terminate();
     this.#media.close();
+    this.overlays.close();
   }
 
   /** @param {boolean} isAlone */

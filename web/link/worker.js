@@ -1,9 +1,10 @@
 /**
  * @file Owns one stream's socket and canvas, so that pictures never pass through the page's thread.
- * It takes {canvas, mediaPort} once, {connect: url, first?: message} for each connection, and
+ * It takes {canvas, overlayPort, mediaPort} once, {connect: url, first?: message} for each connection, and
  * {send: message}.
  */
 
+import { OverlayPainter } from "../overlays/painter.js";
 import { AnnotationReader, findChanges } from "./annotations.js";
 import { parseFrame } from "./frame.js";
 import { Painter } from "./painter.js";
@@ -19,6 +20,8 @@ const webCodecsCheck = whyNoWebCodecs();
 
 /** @type {OffscreenCanvasRenderingContext2D} */
 let context;
+/** @type {OverlayPainter} */
+let overlays;
 /** @type {MessagePort | null | undefined} To the page's MediaSourceDecoder. */
 let mediaPort;
 /** @type {WebSocket | undefined} */
@@ -50,6 +53,7 @@ async function greet() {
   painter = new Painter(context, openVideo, {
     taken: (frame) => send({ type: "ack", frame: frame.number }),
     drawn: ({ parts: _, annotations, ...frame }, decodeMs) => {
+      overlays.draw({ ...frame, annotations });
       report({ drawn: { ...frame, bytes, decodeMs }, changes: findChanges(reported, annotations) });
       reported = annotations;
       bytes = failuresInARow = 0;
@@ -116,6 +120,7 @@ function connect(url, first) {
 
 self.onmessage = ({ data }) => {
   if (data.canvas) context = data.canvas.getContext("2d", { alpha: false });
+  if (data.overlayPort) overlays = new OverlayPainter(data.overlayPort, data.canvas);
   mediaPort ??= data.mediaPort;
   if (data.connect) connect(data.connect, data.first);
   if (data.send) send(data.send);
