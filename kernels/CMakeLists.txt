@@ -12,10 +12,10 @@ target_link_libraries(kernels PUBLIC m)
 if(FARGLASS_CUDA)
   file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS *.c *.cu)
   list(FILTER gpu_sources EXCLUDE REGEX "_cpu\\.c$")
-  set(targets -gencode=arch=compute_75,code=compute_75)
-  foreach(arch ${FARGLASS_CUDA_ARCHS})
-    list(APPEND targets -gencode=arch=compute_${arch},code=sm_${arch})
-  endforeach()
+  # Line numbers serve compute-sanitizer and profilers, and a wheel is stripped.
+  if(NOT FARGLASS_WHEEL)
+    set(line_info -lineinfo)
+  endif()
   foreach(source ${gpu_sources})
     get_filename_component(name ${source} NAME_WE)
     set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin)
@@ -25,7 +25,8 @@ if(FARGLASS_CUDA)
     endif()
     add_custom_command(
       OUTPUT ${fatbin}
-      COMMAND ${NVCC} -x cu -fatbin --no-compress -lineinfo -fmad=${fuses} -Werror all-warnings ${targets}
+      COMMAND ${NVCC_COMMAND} -x cu -fatbin --no-compress ${line_info} -fmad=${fuses}
+              -Werror all-warnings ${CUDA_TARGETS}
               -I${PROJECT_SOURCE_DIR} -MD -MF ${fatbin}.d -o ${fatbin} ${source}
       DEPENDS ${source}
       DEPFILE ${fatbin}.d

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../spawn_files.h"
 #include "stream.h"
 
 enum { START_LIMIT_MS = 60000, LOG_EXCERPT = 1024 };
@@ -53,7 +54,6 @@ static int spawn(const char *path, int output, int log)
     posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&files, log, STDERR_FILENO);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
     sigset_t none, all;
     sigemptyset(&none);
     sigfillset(&all);
@@ -64,7 +64,9 @@ static int spawn(const char *path, int output, int log)
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     pid_t shell;
-    int failure = posix_spawn(&shell, "/bin/sh", &files, &attributes, arguments, environ);
+    int failure = spawn_files_close_others(&files);
+    if (!failure)
+        failure = posix_spawn(&shell, "/bin/sh", &files, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     if (!failure)

@@ -13,14 +13,17 @@
 #include "net/listen.h"
 #include "publish/publish.h"
 #include "publish/registry.h"
+#include "publish/slurm.h"
 #include "stream/run.h"
 
 #define RENEWAL_INTERVAL (TOKENS_KEPT_SECONDS * SECOND / 10)
+#define STEP_CHECK_INTERVAL (SECOND / 2)
 
 struct service {
     struct options *options;
     char *url; /* with the token, if that was generated */
     bool shows_gallery;
+    int slurm_step; /* or -1 */
     /* The child's. */
     struct engine *engine;
     struct server *server;
@@ -109,15 +112,25 @@ static int64_t idle_deadline(const struct service *service)
     return MAX(by_viewers, by_programs) + (int64_t)(limit * SECOND);
 }
 
+static bool is_unwanted(const struct service *service)
+{
+    if (slurm_step_has_ended(service->slurm_step))
+        log_info("ending with the Slurm job step that started this server");
+    else if (idle_deadline(service) <= clock_now())
+        log_info("ending after %g s with no program, viewer or request (--idle-exit)",
+                 service->options->idle_exit);
+    else
+        return false;
+    return true;
+}
+
 static void await_stop(const struct service *service, const sigset_t *stops)
 {
+    int64_t interval = service->slurm_step >= 0 ? STEP_CHECK_INTERVAL : RENEWAL_INTERVAL;
     for (bool is_stopped = false; !is_stopped;) {
-        int64_t left = MIN(idle_deadline(service) - clock_now(), RENEWAL_INTERVAL);
+        int64_t left = MAX(MIN(idle_deadline(service) - clock_now(), interval), 0);
         struct timespec wait = {left / SECOND, left % SECOND * 1000};
-        if (left <= 0)
-            log_info("ending after %g s with no program, viewer or request (--idle-exit)",
-                     service->options->idle_exit);
-        is_stopped = left <= 0 || sigtimedwait(stops, NULL, &wait) > 0;
+        is_stopped = sigtimedwait(stops, NULL, &wait) > 0 || is_unwanted(service);
         if (!service->options->has_no_auth)
             tokens_renew(server_port(service->server));
     }
@@ -186,8 +199,11 @@ static char *write_url(const struct server_options *server, int port, const char
 int command_serve(struct options *options)
 {
     struct server_options *server = &options->server;
-    struct service service = {options};
+    struct service service = {options, .slurm_step = slurm_open_step()};
     struct error error;
+    /* Schedulers send these to all of a job's processes, to warn that its time is running out. */
+    signal(SIGUSR1, SIG_IGN);
+    signal(SIGUSR2, SIG_IGN);
     bool makes_token = !options->has_no_auth && !options->token[0];
     server->may_try_next_port = server->port == PORT_NOT_GIVEN;
     server->port = server->may_try_next_port ? DEFAULT_PORT : server->port;
