@@ -2,6 +2,11 @@
 
 /** @import { Drawn } from "./types.js" */
 
+/**
+ * `order` is a revision, or for a captured event its number.
+ * @typedef {{at: number, order: number, kind: "update" | "camera" | "captured"}} Input
+ */
+
 const WINDOW_MS = 2000;
 const DELAYS_KEPT = 9;
 const INPUTS_KEPT = 256;
@@ -9,7 +14,7 @@ const INPUTS_KEPT = 256;
 export class Meter {
   /** @type {{at: number, bytes: number, decodeMs: number, isNew: boolean}[]} */
   #frames = [];
-  /** @type {{at: number, revision: number}[]} */
+  /** Those that no picture has answered yet. @type {Input[]} */
   #inputs = [];
   /** @type {number[]} */
   #delays = [];
@@ -20,26 +25,42 @@ export class Meter {
   /**
    * @param {number} at When the user gave an input.
    * @param {number} revision What it became.
+   * @param {string[]} [names] The parameters that it set.
    */
-  input(at, revision) {
-    this.#inputs = [...this.#inputs.slice(1 - INPUTS_KEPT), { at, revision }];
+  input(at, revision, names = []) {
+    const movesCamera = names.some((name) => name.startsWith("camera."));
+    this.#add({ at, order: revision, kind: movesCamera ? "camera" : "update" });
+  }
+
+  /**
+   * @param {number} at When the user gave an event that a program captures.
+   * @param {number} number What the server called it.
+   */
+  captured(at, number) {
+    this.#add({ at, order: number, kind: "captured" });
   }
 
   /**
    * @param {number} at
-   * @param {Pick<Drawn, "bytes" | "decodeMs" | "renderedAt" | "revision">} frame
+   * @param {Pick<Drawn, "bytes" | "decodeMs" | "renderedAt" | "revision">
+   *   & Partial<Pick<Drawn, "annotations">>} frame
    */
-  drawn(at, { bytes, decodeMs, renderedAt, revision }) {
+  drawn(at, { bytes, decodeMs, renderedAt, revision, annotations }) {
     // The pieces that make a resting picture exact are not new pictures.
     this.#frames = this.#recent(at);
     this.#frames.push({ at, bytes, decodeMs, isNew: renderedAt !== this.#renderedAt });
     this.#renderedAt = renderedAt;
 
-    const answered = this.#inputs.filter((input) => input.revision <= revision);
+    // The server shows a program's last picture again while the program is drawing the next.
+    const { revision: camera = revision, input: captured = 0 } = annotations?.answers ?? {};
+    const reached = { update: revision, camera, captured };
+    const answered = this.#inputs.filter(({ order, kind }) => order <= reached[kind]);
     if (answered.length === 0) return;
     if (at - this.answeredAt > WINDOW_MS) this.#delays = [];
-    this.#inputs = this.#inputs.slice(answered.length);
-    this.#delays = [...this.#delays, ...answered.map((input) => at - input.at)].slice(-DELAYS_KEPT);
+    this.#inputs = this.#inputs.filter((input) => !answered.includes(input));
+    // A program draws for the newest input, and may have had no use for those before it.
+    const counted = annotations?.answers ? answered.slice(-1) : answered;
+    this.#delays = [...this.#delays, ...counted.map((input) => at - input.at)].slice(-DELAYS_KEPT);
     this.answeredAt = at;
   }
 
@@ -60,6 +81,11 @@ export class Meter {
       decodeMs: frames.reduce((sum, frame) => sum + frame.decodeMs, 0) / frames.length,
       isIdle: frames.length === 0,
     };
+  }
+
+  /** @param {Input} input */
+  #add(input) {
+    this.#inputs = [...this.#inputs.slice(1 - INPUTS_KEPT), input];
   }
 
   /** @param {number} now */

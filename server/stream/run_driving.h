@@ -1,0 +1,33 @@
+/* A run whose program is driven by its viewers: it renders for their camera, or captures their
+ * input. Any thread may call these. */
+#pragma once
+
+#include "proto/publish_input.h"
+#include "stream/stream.h"
+
+/* The camera that the parameters and the viewer's size now give. `look_at` is left 0. */
+struct wire_view run_view(struct stream *stream);
+
+/* Call it once the source has a picture, with what that answers. */
+void run_note_answer(struct stream *stream, const struct wire_answer *answer);
+
+/* Hands an event to the program, and sets its number. `x` and `y` are shares of the data's width
+ * and height. Fails unless the program captures input. */
+bool run_capture(struct stream *stream, struct wire_event *event, struct error *error);
+
+/* The rest is for the stream's own files, with its lock held. */
+
+/* A picture that was drawn for another camera is not worth drawing again, and would use up the
+ * frame that its successor needs. So the stream waits for the program, for a few seconds. */
+struct awaited_answer {
+    bool is_driven; /* the last picture had a camera */
+    struct wire_view view;
+    int64_t until; /* by clock_now(); 0 while nothing is awaited */
+};
+
+/* Takes note of an update that has been applied. Returns whether it needs no frame but the
+ * program's answer. */
+bool run_will_answer(struct stream *stream, json_t *values);
+
+/* When the wait will be given up, or NEVER if there is none. */
+int64_t run_await_answer(struct stream *stream);
