@@ -6,14 +6,13 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "sources/decoder.h"
+#include "sources/meshes/meshes.h"
 
 enum { MOST_FORMATS = 32 };
 
 const char *file_list_format(const char *name)
 {
-    static const char ply[] = ".ply";
-    return path_has_extension(name, ply) ? ply : decoder_extension(name);
+    return mesh_extension(name) ? mesh_extension(name) : decoder_extension(name);
 }
 
 bool file_pattern_parse(struct file_pattern *pattern, const char *path)

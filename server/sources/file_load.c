@@ -20,10 +20,10 @@ static struct geometry *points_from_array(const struct array *array, struct erro
 {
     struct array copy = array_ref(array);
     struct geometry *points = NULL;
-    if (copy.axes[0].size > GEOMETRY_MAX_VERTICES)
+    if (copy.axes[copy.rank - 2].size > GEOMETRY_MAX_VERTICES)
         error_set(error, ERROR_LIMIT, "it has more than %d points", GEOMETRY_MAX_VERTICES);
     else if (array_make_resident(&copy, error))
-        points = geometry_create(&copy, NULL, error);
+        points = geometry_from_table(&copy, error);
     array_release(&copy);
     return points;
 }
@@ -32,7 +32,7 @@ struct frame *frame_from_decoded(const struct decoded *decoded, struct error *er
 {
     const struct array *array = &decoded->array;
     struct geometry *points = geometry_ref(decoded->geometry);
-    if (!points && !array->layout[0] && geometry_suits(array) &&
+    if (!points && !array->layout[0] && geometry_is_table(array) &&
         !(points = points_from_array(array, error)))
         return NULL;
     struct frame *frame = frame_create(0);

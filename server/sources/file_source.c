@@ -4,12 +4,13 @@
 #include "base/memory.h"
 #include "sources/file_load.h"
 #include "sources/followed_file.h"
+#include "sources/recording/format.h"
 #include "sources/source.h"
 
 /* What a load is for. */
 struct choice {
     int array; /* among the names */
-    /* In a series of point clouds. The slicer steps through a series of arrays by itself. */
+    /* In a series of geometry or curves. The slicer steps through one of pictures by itself. */
     int64_t index;
     uint64_t revision;
 };
@@ -166,6 +167,8 @@ static bool poll_files(struct pass *pass)
     struct file_source *self = (struct file_source *)pass;
     if (!self->series)
         return followed_file_has_changed(self->file);
+    if (recording_exists(self->path)) /* the job has started since */
+        return true;
     if (!series_poll(self->series))
         return false;
     struct series_state state = series_state(self->series);
@@ -222,8 +225,9 @@ static bool load_first(struct file_source *self, struct error *error)
     self->pass.gives = has_points ? GIVES_GEOMETRY : GIVES_ARRAY;
     if (json_array_size(self->names) > 1 && !self->series)
         self->pass.gives = GIVES_ARRAY | GIVES_GEOMETRY;
+    bool is_stacked = !has_points && result->decoded.array.rank > 1;
     return (!self->names || declare_array_param(self, error)) &&
-           (!self->series || !has_points || declare_time_param(self, error));
+           (!self->series || is_stacked || declare_time_param(self, error));
 }
 
 static bool open_file(struct file_source *self, struct error *error)
@@ -263,6 +267,8 @@ struct pass *source_open_file(const struct pass_spec *spec, struct error *error)
                                         .has_news = has_news,
                                         .poll = poll_files,
                                         .close = close_source};
+    if (recording_exists(spec->path))
+        return source_open_recording(spec, error);
     bool is_series = series_is_path(spec->path);
     if (is_series && format_is_foreign(spec->path)) {
         source_refuse(spec->path, error);

@@ -20,7 +20,7 @@ struct archive {
     struct error failure; /* of a read */
     struct error refusal; /* of the first member that cannot be shown */
     unz64_file_pos members[DECODED_MAX_NAMES];
-    int usual; /* -1 until one is found */
+    int usual, usual_merit; /* the member to open, if none is named */
 };
 
 static voidpf open_stream(voidpf archive, UNUSED const void *name, UNUSED int mode)
@@ -110,8 +110,13 @@ static bool consider_member(struct archive *archive, struct decoded *out, struct
         return error->code == ERROR_BAD_FILE || error->code == ERROR_LIMIT;
     }
     int index = (int)json_array_size(out->names);
-    if (archive->usual < 0 && array_count(&array) >= LEAST_PICTURE)
+    /* The usual one is the first picture, or else the first small table, or else the first curve.
+     */
+    int merit = array.rank < 2 ? 0 : array_count(&array) < LEAST_PICTURE ? 1 : 2;
+    if (merit > archive->usual_merit) {
         archive->usual = index;
+        archive->usual_merit = merit;
+    }
     return decoded_add_name(out, name, error) &&
            (unzGetFilePos64(archive->zip, &archive->members[index]) == UNZ_OK ||
             fail(archive, error));
@@ -140,8 +145,7 @@ static bool list_members(struct archive *archive, struct decoded *out, struct er
 static bool read_archive(struct archive *archive, const char *name, struct decoded *out,
                          struct error *error)
 {
-    if (!list_members(archive, out, error) ||
-        !decoded_choose(out, name, MAX(archive->usual, 0), error))
+    if (!list_members(archive, out, error) || !decoded_choose(out, name, archive->usual, error))
         return false;
     if (unzGoToFilePos64(archive->zip, &archive->members[out->chosen]) != UNZ_OK)
         return fail(archive, error);
@@ -155,7 +159,6 @@ bool decode_npz(struct input *input, const char *name, struct decoded *out, stru
 {
     struct archive *archive = NEW(struct archive);
     archive->input = input;
-    archive->usual = -1;
     zlib_filefunc64_def functions = {open_stream, read_stream, NULL,       tell_stream,
                                      seek_stream, do_nothing,  do_nothing, archive};
     archive->zip = unzOpen2_64("", &functions);

@@ -103,15 +103,16 @@ static struct frame *read_raw(struct pass *pass, const struct pass_run *run, str
     bool is_live = self->pipe && !self->is_offline;
     if (self->frame && (is_live ? !raw_pipe_has_news(self->pipe) : index == self->index))
         return frame_ref(self->frame);
+    int64_t step = index;
     struct blob *bytes =
-        self->pipe ? raw_pipe_take(self->pipe, error) : read_from_file(self, index, error);
+        self->pipe ? raw_pipe_take(self->pipe, &step, error) : read_from_file(self, index, error);
     struct array array;
     bool ok = bytes && raw_format_wrap(&self->format, bytes, &array, error);
     blob_unref(bytes);
     if (!ok)
         return NULL;
     frame_unref(self->frame);
-    self->frame = frame_create(index);
+    self->frame = frame_create(step);
     self->index = index;
     frame_add_array(self->frame, "image", &array);
     return frame_ref(self->frame);

@@ -214,7 +214,7 @@ static bool wait_for_next(struct raw_pipe *pipe)
     return pipe->delivered > 0 && pipe->ending.code != ERROR_BAD_FILE;
 }
 
-struct blob *raw_pipe_take(struct raw_pipe *pipe, struct error *error)
+struct blob *raw_pipe_take(struct raw_pipe *pipe, int64_t *number, struct error *error)
 {
     pthread_mutex_lock(&pipe->lock);
     bool has_frame = pipe->is_offline ? wait_for_next(pipe) : pipe->newest != NULL;
@@ -225,6 +225,7 @@ struct blob *raw_pipe_take(struct raw_pipe *pipe, struct error *error)
         error_set(error, ERROR_UNAVAILABLE, "waiting for the first frame of %zu bytes from %s",
                   pipe->format.bytes, pipe->path);
     pipe->taken = pipe->delivered;
+    *number = (int64_t)pipe->delivered - 1;
     pipe->has_news = false;
     pthread_cond_broadcast(&pipe->changed);
     pthread_mutex_unlock(&pipe->lock);

@@ -16,5 +16,6 @@ void raw_pipe_close(struct raw_pipe *pipe);
 
 bool raw_pipe_has_news(struct raw_pipe *pipe);
 
-/* The newest frame, as a new reference. Offline it waits for the next. */
-struct blob *raw_pipe_take(struct raw_pipe *pipe, struct error *error);
+/* The newest frame, as a new reference, and how many came before it. Offline it waits for the next.
+ */
+struct blob *raw_pipe_take(struct raw_pipe *pipe, int64_t *number, struct error *error);

@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "sources/file_list.h"
 #include "sources/followed_file.h"
-#include "sources/ply.h"
+#include "sources/meshes/meshes.h"
 #include "sources/stack.h"
 
 /* A file or folder that has not changed for this long is taken to be finished. */
@@ -216,12 +216,16 @@ static char *find_path(struct series *series, int64_t index, struct error *error
     return path;
 }
 
-static bool read_ply(struct blob *file, struct decoded *out, struct error *error)
+static bool read_mesh(struct input *input, const char *path, struct decoded *out,
+                      struct error *error)
 {
-    out->geometry = ply_decode(file, error);
-    if (out->geometry && out->geometry->triangles)
-        strcpy(out->notice, "of a series of meshes, only the vertices are drawn");
-    return out->geometry != NULL;
+    struct blob *bytes =
+        input->size <= SOURCE_FILE_LIMIT ? input_take(input, 0, input->size, error) : NULL;
+    if (input->size > SOURCE_FILE_LIMIT)
+        error_set(error, ERROR_LIMIT, "it is past the limit of %zu GiB", SOURCE_FILE_LIMIT >> 30);
+    bool ok = bytes && mesh_decode(bytes, path, out, error);
+    blob_unref(bytes);
+    return ok;
 }
 
 /* A file that will never open is not worth another try at each poll, so it is not remembered. */
@@ -231,9 +235,8 @@ static bool decode_path(struct series *series, const char *path, const char *nam
     *out = (struct decoded){0};
     struct input *input;
     struct followed_file *file = followed_file_open(path, &input, error);
-    bool ok =
-        file && (path_has_extension(path, ".ply") ? decode_whole(input, read_ply, out, error)
-                                                  : decode_any(input, path, name, out, error));
+    bool ok = file && (mesh_extension(path) ? read_mesh(input, path, out, error)
+                                            : decode_any(input, path, name, out, error));
     if (file && !ok)
         followed_file_blame(file, error);
     if (ok)

@@ -36,6 +36,8 @@ static bool decode_bytes(struct blob *file, struct decoded *decoded, struct erro
 static bool check_size(const struct array *array, struct error *error)
 {
     struct array guessed = *array;
+    if (array->rank == 1)
+        return true;
     if (!array_guess_layout(&guessed, error))
         return false;
     int width = (int)guessed.axes[array_find_axis(&guessed, 'W')].size;

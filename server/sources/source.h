@@ -9,6 +9,9 @@ bool source_is_image_path(const char *path);
 /* An image or array file; or a folder or numbered name, which is a series of them. */
 pass_opener source_open_file;
 
+/* A folder that a recorder wrote, or is writing. source_open_file() hands such a one on to this. */
+pass_opener source_open_recording;
+
 /* Fails, for a file of no format that is read here, with the two lines of Python that show it. */
 bool source_refuse(const char *path, struct error *error);
 

@@ -1,0 +1,219 @@
+/** @file Draws one chart. Sizes are in CSS pixels, and colours come from the canvas's style. */
+
+import { samplesOf } from "./columns.js";
+import { linearTicks, logTicks, rangeOf, Scale, stepLabels, valueLabel } from "./scale.js";
+
+/** @import { Column, Sample } from "./columns.js" */
+
+/**
+ * @typedef {object} Drawing
+ * @property {Column[]} columns
+ * @property {Sample[] | undefined} smoothed
+ * @property {number[]} range Of the steps on show.
+ * @property {boolean} isLog
+ * @property {number} [heldStep] Of the stored frame on show.
+ * @property {Sample} [picked] Under the cursor.
+ * @property {number[]} [selection] Two steps, while the user drags between them.
+ */
+
+/** @typedef {{x: Scale, y: Scale}} Scales */
+
+const MARGIN = { top: 10, right: 12, bottom: 22, label: 7 };
+/** Samples that are this far apart get a dot each. */
+const DOT_SPACING = 10;
+/** Where the mark of a NaN or an infinity lies. */
+export const MARK_Y = 4;
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Drawing} drawing
+ * @returns {Scales}
+ */
+export function paint(canvas, drawing) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const colours = readColours(canvas);
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = `11px ${getComputedStyle(canvas).fontFamily}`;
+  pen.lineJoin = "round";
+
+  const scales = drawAxes(pen, drawing, width, height, colours);
+  const [left, right] = scales.x.pixels;
+  pen.beginPath();
+  pen.rect(left - 4, 0, right - left + 8, scales.y.pixels[0] + 4);
+  pen.clip();
+  drawCurve(pen, drawing, scales, colours);
+  drawNonfinite(pen, drawing.columns, scales, colours.bad);
+  drawCursors(pen, drawing, scales, colours);
+  return scales;
+}
+
+/**
+ * A canvas does not understand light-dark(), so the style sheet puts each colour in a property of
+ * the canvas that resolves it.
+ * @param {HTMLCanvasElement} canvas
+ */
+function readColours(canvas) {
+  const style = getComputedStyle(canvas);
+  return {
+    curve: style.color,
+    grid: style.borderTopColor,
+    label: style.borderBottomColor,
+    bad: style.borderLeftColor,
+    held: style.borderRightColor,
+  };
+}
+
+/** @typedef {ReturnType<typeof readColours>} Colours */
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Drawing} drawing
+ * @param {number} width
+ * @param {number} height
+ * @param {Colours} colours
+ */
+function drawAxes(pen, { columns, range, isLog }, width, height, colours) {
+  const all = samplesOf(columns).filter(({ value }) => Number.isFinite(value));
+  const within = all.filter(({ step }) => step >= range[0] && step <= range[1]);
+  const values = (within.length > 1 ? within : all).map(({ value }) => value);
+  const y = new Scale(rangeOf(values, isLog), [height - MARGIN.bottom, MARGIN.top], isLog);
+  const ticks = (isLog ? logTicks : linearTicks)(y.range, Math.max(Math.floor(height / 28), 3));
+  const labels = ticks.map((value) => valueLabel(value, y.range));
+  const labelWidth = Math.max(28, ...labels.map((label) => pen.measureText(label).width));
+  const x = new Scale(range, [Math.ceil(labelWidth) + MARGIN.label, width - MARGIN.right]);
+
+  pen.textAlign = "right";
+  pen.textBaseline = "middle";
+  for (const [i, value] of ticks.entries()) {
+    pen.fillStyle = colours.grid;
+    pen.fillRect(x.pixels[0], Math.floor(y.place(value)), x.pixels[1] - x.pixels[0], 1);
+    pen.fillStyle = colours.label;
+    pen.fillText(labels[i], x.pixels[0] - MARGIN.label, y.place(value));
+  }
+  drawSteps(pen, x, y.pixels[0], colours);
+  return { x, y };
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Scale} x
+ * @param {number} bottom
+ * @param {Colours} colours
+ */
+function drawSteps(pen, x, bottom, colours) {
+  const room = Math.max(pen.measureText(x.range[1].toFixed()).width + 16, 48);
+  const steps = linearTicks(
+    x.range,
+    Math.max(Math.floor((x.pixels[1] - x.pixels[0]) / room), 2),
+    1,
+  );
+  pen.textAlign = "center";
+  for (const [i, label] of stepLabels(steps).entries()) {
+    const at = x.place(steps[i]);
+    const last = x.pixels[1] + MARGIN.right - pen.measureText(label).width / 2;
+    pen.fillStyle = colours.grid;
+    pen.fillRect(Math.floor(at), MARGIN.top, 1, bottom - MARGIN.top + 3);
+    pen.fillStyle = colours.label;
+    pen.fillText(label, Math.min(at, last), bottom + 13);
+  }
+}
+
+/**
+ * The line breaks where a column has nothing but NaN.
+ * @param {Column[]} columns
+ */
+function unbrokenRuns(columns) {
+  /** @type {Sample[][]} */
+  const runs = [[]];
+  for (const { ends } of columns) {
+    if (ends.length === 0) runs.push([]);
+    runs[runs.length - 1].push(...ends);
+  }
+  return runs;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Drawing} drawing
+ * @param {Scales} scales
+ * @param {Colours} colours
+ */
+function drawCurve(pen, { columns, smoothed }, { x, y }, colours) {
+  const stroke = (/** @type {Sample[]} */ samples) => {
+    pen.beginPath();
+    for (const { step, value } of samples) pen.lineTo(x.place(step), y.place(value));
+    pen.stroke();
+  };
+  const isSparse = columns.length * DOT_SPACING < x.pixels[1] - x.pixels[0];
+  pen.strokeStyle = pen.fillStyle = colours.curve;
+  pen.globalAlpha = smoothed ? 0.3 : 1;
+  pen.lineWidth = smoothed ? 1 : 1.25;
+  for (const run of unbrokenRuns(columns)) {
+    stroke(run);
+    if (!isSparse && run.length > 2) continue;
+    for (const { step, value } of run) dot(pen, x.place(step), y.place(value), 2);
+  }
+  pen.globalAlpha = 1;
+  pen.lineWidth = 1.75;
+  if (smoothed) stroke(smoothed);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number} x
+ * @param {number} y
+ * @param {number} radius
+ */
+function dot(pen, x, y, radius) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.fill();
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Column[]} columns
+ * @param {Scales} scales
+ * @param {string} colour
+ */
+function drawNonfinite(pen, columns, { x, y }, colour) {
+  const [lines, marks] = [new Path2D(), new Path2D()];
+  for (const { nonfinite } of columns) {
+    if (!nonfinite) continue;
+    const at = x.place(nonfinite.step);
+    lines.rect(at - 1, MARK_Y, 2, y.pixels[0] - MARK_Y);
+    marks.moveTo(at - 4, MARK_Y - 3);
+    marks.lineTo(at + 4, MARK_Y - 3);
+    marks.lineTo(at, MARK_Y + 4);
+  }
+  pen.fillStyle = colour;
+  pen.fill(marks);
+  pen.globalAlpha = 0.25;
+  pen.fill(lines);
+  pen.globalAlpha = 1;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Drawing} drawing
+ * @param {Scales} scales
+ * @param {Colours} colours
+ */
+function drawCursors(pen, { heldStep, picked, selection }, { x, y }, colours) {
+  const [bottom, top] = y.pixels;
+  const band = (/** @type {number} */ from, /** @type {number} */ width) =>
+    pen.fillRect(Math.round(from), top, width, bottom - top);
+  pen.fillStyle = colours.held;
+  if (heldStep !== undefined) band(x.place(heldStep) - 1, 2);
+  pen.fillStyle = colours.label;
+  if (picked) band(x.place(picked.step) - 0.5, 1);
+  pen.fillStyle = colours.curve;
+  if (picked && Number.isFinite(picked.value)) {
+    dot(pen, x.place(picked.step), y.place(picked.value), 3.5);
+  }
+  pen.globalAlpha = 0.18;
+  if (selection) band(x.place(selection[0]), x.place(selection[1]) - x.place(selection[0]));
+}

@@ -1,0 +1,93 @@
+/** @file A chart's axes: where a number lies, and which numbers are written. */
+
+import { brief, digitsFor, roundDown, snap } from "../kit/numbers.js";
+
+/** Halved, so that the span of the largest doubles does not overflow. */
+const halfSpan = (/** @type {number} */ low, /** @type {number} */ high) => high / 2 - low / 2;
+
+export class Scale {
+  /**
+   * @param {number[]} range Of the numbers, which are above zero if `isLog`.
+   * @param {number[]} pixels Where those two lie.
+   */
+  constructor(range, pixels, isLog = false) {
+    this.range = range;
+    this.pixels = pixels;
+    this.isLog = isLog;
+  }
+
+  /** @param {number} value On a log scale, one that is not above zero lies at the low end. */
+  place(value) {
+    if (this.isLog && value <= 0) return this.pixels[0];
+    const all = [...this.range, value];
+    const [low, high, at] = this.isLog ? all.map(Math.log) : all;
+    const share = halfSpan(low, at) / halfSpan(low, high);
+    return this.pixels[0] + share * (this.pixels[1] - this.pixels[0]);
+  }
+
+  /** @param {number} pixel On a linear scale. */
+  valueAt(pixel) {
+    const share = (pixel - this.pixels[0]) / (this.pixels[1] - this.pixels[0]);
+    return this.range[0] + share * (this.range[1] - this.range[0]);
+  }
+}
+
+/**
+ * A range that holds the values, and is never empty.
+ * @param {number[]} values Finite ones.
+ * @param {boolean} isLog
+ */
+export function rangeOf(values, isLog) {
+  const shown = isLog ? values.filter((value) => value > 0) : values;
+  if (shown.length === 0) return isLog ? [0.1, 10] : [0, 1];
+  const [low, high] = [Math.min(...shown), Math.max(...shown)];
+  if (halfSpan(low, high) > Math.abs(high) * 1e-15) return [low, high];
+  const margin = Math.abs(high) / 10 || 1;
+  return [low - margin, Math.min(high + margin, Number.MAX_VALUE)];
+}
+
+/**
+ * Round numbers within the range: `most` of them at most, and about half as many at least.
+ * @param {number[]} range
+ * @param {number} most
+ */
+export function linearTicks([low, high], most, leastGap = 0) {
+  const wanted = 2 * (halfSpan(low, high) / most);
+  const gap = Math.max(roundDown(2.4 * wanted), leastGap);
+  const first = Math.ceil(low / gap);
+  const count = Math.min(Math.floor(high / gap) - first + 1, most + 1) || 0;
+  return Array.from({ length: Math.max(count, 0) }, (_, i) => snap((first + i) * gap, gap));
+}
+
+/**
+ * @param {number[]} range
+ * @param {number} most
+ */
+export function logTicks([low, high], most) {
+  const decades = [Math.log10(low), Math.log10(high)];
+  const span = decades[1] - decades[0];
+  if (span < 1) return linearTicks([low, high], most);
+  if (span >= 2) return linearTicks(decades, most, 1).map((power) => Number(`1e${power}`));
+  const factors = 3 * span <= most ? [1, 2, 5] : [1, 3];
+  return [0, 1, 2]
+    .flatMap((i) => factors.map((factor) => Number(`${factor}e${Math.floor(decades[0]) + i}`)))
+    .filter((value) => value >= low && value <= high);
+}
+
+/**
+ * @param {number} value
+ * @param {number[]} range
+ */
+export const valueLabel = (value, range) => brief(value, digitsFor(range));
+
+/**
+ * Short where all the ticks are round, as in 250k and 1.5M.
+ * @param {number[]} ticks
+ */
+export function stepLabels(ticks) {
+  const gap = ticks.length > 1 ? ticks[1] - ticks[0] : 0;
+  const largest = Math.max(...ticks.map(Math.abs));
+  const [unit, letter] =
+    gap >= 1e5 && largest >= 1e6 ? [1e6, "M"] : gap >= 1e3 ? [1e3, "k"] : [1, ""];
+  return ticks.map((step) => (step === 0 ? "0" : `${step / unit}${letter}`));
+}
