@@ -94,7 +94,10 @@ static void note_notice(void *context, const char *text)
 
 struct run_listener feedback_listener(struct feedback *feedback)
 {
-    return (struct run_listener){note_values, note_pointer, note_notice, feedback};
+    return (struct run_listener){.values_changed = note_values,
+                                 .pointer_moved = note_pointer,
+                                 .notice = note_notice,
+                                 .context = feedback};
 }
 
 static void note_answer(void *context, const struct answer *answer)
