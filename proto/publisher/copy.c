@@ -30,7 +30,7 @@ static struct order sort_axes(const struct wire_array *array)
     return order;
 }
 
-/* A piece spans the first `inner` axes, gaps and all. Pieces are packed in the slot. */
+/* A piece spans the first `inner` axes, gaps and all. Pieces are packed in the region. */
 static struct copy_plan plan_pieces(const struct wire_array *array, const struct order *order,
                                     int inner, int element_bytes, int64_t strides[WIRE_AXES])
 {
@@ -133,14 +133,14 @@ static bool find_line(const struct copy_plan *plan, int64_t index, const uint8_t
     return index == 0;
 }
 
-void copy_on_host(const struct copy_plan *plan, uint8_t *slot)
+void copy_on_host(const struct copy_plan *plan, uint8_t *region)
 {
     const struct copy_axis *rows = &plan->axes[0];
     const uint8_t *from;
     size_t to;
     for (int64_t line = 0; find_line(plan, line, &from, &to); line++)
         for (int64_t i = 0; i < rows->size; i++)
-            memcpy(slot + to + i * rows->to_stride, from + i * rows->from_stride, plan->run);
+            memcpy(region + to + i * rows->to_stride, from + i * rows->from_stride, plan->run);
 }
 
 static bool copy_line(const struct copy_plan *plan, uint8_t *to, bool is_to_gpu,
@@ -166,12 +166,12 @@ static bool copy_line(const struct copy_plan *plan, uint8_t *to, bool is_to_gpu,
     return ok;
 }
 
-bool copy_on_gpu(const struct copy_plan *plan, const struct memory *slot, void *cuda_stream)
+bool copy_on_gpu(const struct copy_plan *plan, uint8_t *region, bool is_to_gpu, void *cuda_stream)
 {
     const uint8_t *from;
     size_t to;
     for (int64_t line = 0; find_line(plan, line, &from, &to); line++)
-        if (!copy_line(plan, slot->data + to, slot->is_on_gpu, from, cuda_stream))
+        if (!copy_line(plan, region + to, is_to_gpu, from, cuda_stream))
             return false;
     return true;
 }

@@ -69,7 +69,7 @@ const char *describe_array(const farglass_array *array, struct wire_array *descr
 
 static const char *describe_layout(const char *layout, struct wire_frame *frame)
 {
-    if (strlen(layout) != frame->samples.rank)
+    if (strlen(layout) != frame->parts[WIRE_VALUES].rank)
         return "the layout needs one letter for each axis";
     for (int i = 0; layout[i]; i++) {
         int letter = layout[i] & ~('a' ^ 'A');
@@ -99,7 +99,7 @@ static const char *describe_spacing(const double spacing[3], struct wire_frame *
         if (!(spacing[i] > 0 && isfinite(spacing[i])))
             return "spacings are finite, and above zero";
     if (count == 3 && !frame->layout[0])
-        strcpy(frame->layout, choose_volume_layout(&frame->samples));
+        strcpy(frame->layout, choose_volume_layout(&frame->parts[WIRE_VALUES]));
     if (count == 3 && !strchr(frame->layout, 'Z'))
         return "three spacings need a layout with a Z, such as \"ZHW\"";
 
@@ -113,10 +113,10 @@ static const char *describe_spacing(const double spacing[3], struct wire_frame *
     return NULL;
 }
 
-static const char *describe_range(const farglass_look *look, struct wire_frame *frame)
+const char *describe_range(const farglass_look *look, struct wire_frame *frame)
 {
     const double *range = look->range;
-    farglass_type type = frame->samples.type;
+    farglass_type type = frame->parts[WIRE_VALUES].type;
     if (look->bits < 0 || look->bits > (type <= FARGLASS_INT64 ? 8 * type_bytes(type) : 0))
         return "bits is for integers, and at most their width";
     if (look->bits)
@@ -131,11 +131,12 @@ static const char *describe_range(const farglass_look *look, struct wire_frame *
 /* Where the layout is left to the server's guess, so is this. */
 static const char *check_size(const struct wire_frame *frame)
 {
-    const char *layout = frame->layout[0] || frame->samples.rank > 2 ? frame->layout : "HW";
+    const char *layout =
+        frame->layout[0] || frame->parts[WIRE_VALUES].rank != 2 ? frame->layout : "HW";
     if (!layout[0] || frame->packing[0])
         return NULL;
-    int64_t height = frame->samples.sizes[strchr(layout, 'H') - layout];
-    int64_t width = frame->samples.sizes[strchr(layout, 'W') - layout];
+    int64_t height = frame->parts[WIRE_VALUES].sizes[strchr(layout, 'H') - layout];
+    int64_t width = frame->parts[WIRE_VALUES].sizes[strchr(layout, 'W') - layout];
     if (width > MOST_SIDE || height > MOST_SIDE || width * height > MOST_PIXELS)
         return "a picture has at most 65535 pixels a side and 2^30 in all (show N x 3 positions "
                "with points())";
@@ -149,8 +150,12 @@ static bool copy_text(char *to, size_t size, const char *text)
 
 const char *describe_look(const farglass_look *look, struct wire_frame *frame)
 {
-    if (frame->samples.rank < 2)
-        return "a picture has 2 to 8 axes, such as HW, HWC, CHW or NCHW";
+    uint32_t rank = frame->parts[WIRE_VALUES].rank;
+    if (rank == 0)
+        return "a picture has 2 to 8 axes, such as HW, HWC, CHW or NCHW, and a curve has 1; give a "
+               "single number to plot()";
+    if (rank == 1 && (look->layout || look->format))
+        return "an array of one axis is shown as a curve, which takes no layout or format";
     if (!copy_text(frame->unit, sizeof frame->unit, look->unit))
         return "a unit has at most 15 bytes";
     if (!copy_text(frame->missing, sizeof frame->missing, look->missing))

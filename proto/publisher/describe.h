@@ -16,5 +16,8 @@ const char *describe_array(const farglass_array *array, struct wire_array *descr
 /* For a frame whose samples have been described. */
 const char *describe_look(const farglass_look *look, struct wire_frame *frame);
 
-/* Part of that, in format.c. It needs the layout, and chooses one if there is none. */
+/* Part of that: its `range` and `bits`. */
+const char *describe_range(const farglass_look *look, struct wire_frame *frame);
+
+/* Another, in format.c. It needs the layout, and chooses one if there is none. */
 const char *describe_format(const char *name, struct wire_frame *frame);

@@ -6,8 +6,6 @@
 
 #include "report.h"
 
-enum { MOST_DEVICES = 256 };
-
 struct driver driver;
 static atomic_bool is_loaded;
 static void *_Atomic primary_contexts[MOST_DEVICES];

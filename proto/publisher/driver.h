@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { MOST_DEVICES = 256 };
+
 enum {
     CUDA_NOT_READY = 600,
     CUDA_POINTER_MEMORY_TYPE = 2,

@@ -71,11 +71,12 @@ static const char *describe_plain(const struct plain_format *format, const struc
                                   struct wire_frame *frame)
 {
     if (!frame->layout[0])
-        strcpy(frame->layout, choose_layout(&frame->samples, format->channels));
+        strcpy(frame->layout, choose_layout(&frame->parts[WIRE_VALUES], format->channels));
     if (!frame->layout[0])
         return "with a format, more than four axes need a layout";
     const char *channel = strchr(frame->layout, 'C');
-    if (format->channels != (channel ? frame->samples.sizes[channel - frame->layout] : 1))
+    if (format->channels !=
+        (channel ? frame->parts[WIRE_VALUES].sizes[channel - frame->layout] : 1))
         return "the format has another number of channels";
     frame->flags |= format->flags;
     frame->bayer = format->bayer;
@@ -97,7 +98,7 @@ static bool is_in_c_order(const struct wire_array *samples)
 
 static const char *describe_packed(const struct packed_format *format, struct wire_frame *frame)
 {
-    const struct wire_array *samples = &frame->samples;
+    const struct wire_array *samples = &frame->parts[WIRE_VALUES];
     bool is_wide = strcmp(format->name, "p010le") == 0 && samples->type == FARGLASS_UINT16;
     if (samples->type != FARGLASS_UINT8 && !(is_wide && !samples->is_swapped))
         return "a YUV or MIPI frame is uint8, or for p010le uint16";

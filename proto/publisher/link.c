@@ -20,36 +20,42 @@ bool link_send(farglass_stream *stream, enum wire_type type, uint32_t argument, 
         stream->silent_since = microseconds_now();
     if (connection->is_full)
         return false;
-    if (wire_send(connection->socket, type, argument, body, size, fd))
+    if (wire_send(connection->socket, type, argument, body, size, fd)) {
+        connection->messages += type != WIRE_HELLO;
         return true;
+    }
     connection->is_full = errno == EAGAIN;
     if (connection->is_full)
         eventfd_write(stream->wake_fd, 1);
     return false;
 }
 
-void link_flush(farglass_stream *stream)
+bool link_send_data(farglass_stream *stream, enum wire_type type, const void *body, size_t size)
 {
-    if (!stream->connection.is_welcome)
-        return;
-    params_flush(stream);
-    slots_flush(stream);
+    if (!link_send(stream, type, 0, body, size, -1))
+        return false;
+    stream->connection.last_flush = 0;
+    stream->sent_data_at = microseconds_now();
+    return true;
 }
 
-static void send_hello(farglass_stream *stream)
+bool link_has_sent_all(const farglass_stream *stream)
 {
-    char *hello = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&hello, &size);
-    if (!out)
+    return TAILQ_EMPTY(&stream->frames.unsent) &&
+           stream->connection.samples.count == stream->samples.count;
+}
+
+void link_flush(farglass_stream *stream)
+{
+    struct connection *connection = &stream->connection;
+    if (!connection->is_welcome)
         return;
-    fputs("{\"want\":\"publish\",\"name\":", out);
-    write_json_string(out, stream->name);
-    fprintf(out, ",\"then\":%s,\"paused\":%s,\"resume\":%s}", stream->then,
-            stream->is_paused ? "true" : "false", stream->saved_run ? stream->saved_run : "null");
-    if (fclose(out) == 0)
-        link_send(stream, WIRE_HELLO, WIRE_VERSION, hello, size, -1);
-    free(hello);
+    params_flush(stream);
+    frames_flush(stream);
+    samples_flush(stream);
+    if (stream->wants_flush && !connection->last_flush && link_has_sent_all(stream) &&
+        link_send(stream, WIRE_FLUSH, stream->is_ending, NULL, 0, -1))
+        connection->last_flush = connection->messages;
 }
 
 static void hear_welcome(farglass_stream *stream, const struct wire_welcome *heard)
@@ -60,6 +66,8 @@ static void hear_welcome(farglass_stream *stream, const struct wire_welcome *hea
     welcome->host[sizeof welcome->host - 1] = welcome->url[sizeof welcome->url - 1] = 0;
     memcpy(stream->name, welcome->label, sizeof stream->name);
     stream->connection.is_welcome = true;
+    if (!stream->has_data)
+        stream->step = welcome->first_step;
     free(stream->refusal);
     stream->refusal = NULL;
     address_update(stream);
@@ -81,7 +89,11 @@ static void hear(farglass_stream *stream, const struct wire_message *message)
         params_hear(stream, &message->state);
         input_hear(stream, &message->state);
         stream->connection.state = message->state;
-        slots_hear(stream);
+    } else if (type == WIRE_RELEASE) {
+        for (size_t i = 0; i < message->size / sizeof *message->releases; i++)
+            frames_hear_release(stream, &message->releases[i]);
+    } else if (type == WIRE_TEXT) {
+        params_hear_text(stream, message->header.argument, message->text);
     } else if (type == WIRE_EVENTS) {
         input_add_events(stream, message->events,
                          MIN(message->size / sizeof *message->events, WIRE_MOST_EVENTS));
@@ -115,12 +127,19 @@ static void await_socket(farglass_stream *stream, int timeout_ms)
         connection->is_full = false;
 }
 
+/* How long new samples may still gather, or -1 if there are none. */
+static int time_to_gather_ms(struct samples *samples)
+{
+    int64_t left = samples->send_at - microseconds_now();
+    return samples->send_at ? (int)(MAX(left + MILLISECOND - 1, 0) / MILLISECOND) : -1;
+}
+
 static void converse(farglass_stream *stream)
 {
     struct wire_message message;
-    send_hello(stream);
+    hello_send(stream);
     while (!stream->is_stopping) {
-        await_socket(stream, -1);
+        await_socket(stream, time_to_gather_ms(&stream->samples));
         pthread_mutex_unlock(&stream->lock);
         enum wire_outcome outcome = wire_receive(stream->connection.socket, &message);
         pthread_mutex_lock(&stream->lock);
@@ -130,6 +149,8 @@ static void converse(farglass_stream *stream)
             close(message.fd);
         if (outcome == WIRE_GOT_ONE)
             hear(stream, &message);
+        if (time_to_gather_ms(&stream->samples) == 0)
+            stream->samples.send_at = 0;
         link_flush(stream);
         pthread_cond_broadcast(&stream->changed);
     }
@@ -143,7 +164,7 @@ static void hang_up(farglass_stream *stream)
     stream->connection = (struct connection){.socket = -1};
     params_forget_server(stream);
     input_forget_server(stream);
-    slots_forget_server(stream);
+    frames_forget_server(stream);
     pthread_cond_broadcast(&stream->changed);
 }
 

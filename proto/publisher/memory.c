@@ -8,9 +8,9 @@
 #include "driver.h"
 #include "report.h"
 
-/* The program needs its GPU's memory more than we do, so a slot takes only a part of what is free.
+/* The program needs its GPU's memory more than we do, so a frame takes only a part of what is free.
  */
-enum { FREE_BYTES_PER_SLOT_BYTE = 8 };
+enum { FREE_BYTES_PER_BYTE_TAKEN = 8 };
 
 struct memory *memory_on_host(size_t size)
 {
@@ -69,67 +69,41 @@ static struct memory *memory_on_gpu(void *context, int device, size_t size)
 {
     struct memory *memory = malloc(sizeof *memory);
     if (!memory) {
-        fail(FARGLASS_ERROR_MEMORY, "out of memory");
+        fail_for_memory();
         return NULL;
     }
     *memory = (struct memory){.size = size, .fd = -1, .context = context, .is_on_gpu = true};
-    if (CUDA(cuDeviceGetUuid, memory->gpu_uuid, device) &&
-        CUDA(cuEventCreate, &memory->written, CUDA_EVENT_SLEEPS_WITHOUT_TIMING) &&
-        allocate(memory, device))
+    if (CUDA(cuDeviceGetUuid, memory->gpu_uuid, device) && allocate(memory, device))
         return memory;
     memory_destroy(memory);
     return NULL;
 }
 
-/* A failure is no error: copies to memory that is not pinned are only slower. */
-static void pin(struct memory *memory, void *context)
-{
-    memory->is_pinned = CUDA(cuMemHostRegister, memory->data, memory->size, 0);
-    memory->context = memory->is_pinned ? context : NULL;
-}
-
-static struct memory *memory_pinned(void *context, size_t size)
+struct memory *memory_pinned(void *context, size_t size)
 {
     struct memory *memory = memory_on_host(size);
     if (!memory)
         return NULL;
-    pin(memory, context);
+    /* A failure is no error: copies to memory that is not pinned are only slower. */
+    memory->is_pinned = CUDA(cuMemHostRegister, memory->data, memory->size, 0);
     memory->context = context;
-    if (CUDA(cuEventCreate, &memory->written, CUDA_EVENT_SLEEPS_WITHOUT_TIMING))
-        return memory;
-    memory_destroy(memory);
-    return NULL;
+    return memory;
 }
 
 struct memory *memory_for_gpu(void *context, int device, size_t size)
 {
     size_t free_bytes = 0, total_bytes;
     bool has_room = CUDA(cuMemGetInfo, &free_bytes, &total_bytes) &&
-                    size <= free_bytes / FREE_BYTES_PER_SLOT_BYTE;
+                    size <= free_bytes / FREE_BYTES_PER_BYTE_TAKEN;
     struct memory *memory = has_room ? memory_on_gpu(context, device, size) : NULL;
     return memory ? memory : memory_pinned(context, size);
 }
 
-bool memory_is_idle(struct memory *memory)
+bool memory_download(struct memory *from, size_t offset, void *to, size_t size, void *event)
 {
-    return !CUDA(cuCtxSetCurrent, memory->context) ||
-           driver.cuEventQuery(memory->written) != CUDA_NOT_READY;
-}
-
-bool memory_wait(struct memory *memory)
-{
-    return CUDA(cuCtxSetCurrent, memory->context) && CUDA(cuEventSynchronize, memory->written);
-}
-
-bool memory_download(struct memory *to, struct memory *from, size_t size)
-{
-    if (!CUDA(cuCtxSetCurrent, from->context) ||
-        (!from->stream && !CUDA(cuStreamCreate, &from->stream, CUDA_STREAM_NON_BLOCKING)))
-        return false;
-    if (!to->is_pinned)
-        pin(to, from->context);
-    return CUDA(cuMemcpyDtoHAsync, to->data, from->data, size, from->stream) &&
-           CUDA(cuEventRecord, from->written, from->stream) && memory_wait(from);
+    return (from->stream || CUDA(cuStreamCreate, &from->stream, CUDA_STREAM_NON_BLOCKING)) &&
+           CUDA(cuMemcpyDtoHAsync, to, from->data + offset, size, from->stream) &&
+           CUDA(cuEventRecord, event, from->stream);
 }
 
 static void free_on_gpu(struct memory *memory)
@@ -147,12 +121,12 @@ static void free_on_gpu(struct memory *memory)
 /* Goes on after a failure: a context that has faulted frees everything when it ends. */
 void memory_destroy(struct memory *memory)
 {
-    if (memory->written && memory_wait(memory))
-        CUDA(cuEventDestroy, memory->written);
+    if (memory->context)
+        CUDA(cuCtxSetCurrent, memory->context);
     if (memory->is_on_gpu) {
         free_on_gpu(memory);
     } else {
-        if (memory->is_pinned && CUDA(cuCtxSetCurrent, memory->context))
+        if (memory->is_pinned)
             CUDA(cuMemHostUnregister, memory->data);
         munmap(memory->data, memory->size);
     }

@@ -12,29 +12,31 @@ struct memory {
     void *context; /* that it is allocated or pinned in; NULL if CUDA knows nothing of it */
     bool is_pinned;
 
-    /* If a GPU copies into it. */
-    void *written;    /* an event, recorded after each copy */
-    uint64_t pending; /* the frame whose copy has not been seen to finish, or 0 */
-
     /* Device memory only. */
     bool is_on_gpu, is_reserved, is_mapped;
     uint8_t gpu_uuid[16];
     void *stream; /* for copies to the host, once there has been one */
 
-    struct memory *next_retired;
+    /* For its pool. */
+    struct memory *next;
+    size_t used; /* regions are cut from here on */
+    int users;
+    uint32_t index; /* by which the server knows it, if it does */
 };
 
-/* These two return NULL, and set farglass_error(), on failure. */
+/* These three return NULL, and set farglass_error(), on failure. */
 struct memory *memory_on_host(size_t size);
 
-/* For a GPU to copy into. It is on that GPU if there is room to spare, and else pinned on the host.
- * `context` is current. */
+/* On the host, for a GPU to copy into. `context` is current. */
+struct memory *memory_pinned(void *context, size_t size);
+
+/* The same, but on that GPU if there is room to spare. */
 struct memory *memory_for_gpu(void *context, int device, size_t size);
 
-/* Whether the last copy is over, for better or worse. Changes the thread's context. */
-bool memory_is_idle(struct memory *memory);
+/* Queues a copy to the host on a CUDA stream of its own, and records `event` after it. The memory's
+ * context is current. */
+bool memory_download(struct memory *from, size_t offset, void *to, size_t size, void *event);
 
-/* These three wait for the GPU, and change the thread's context if the memory has one. */
-bool memory_wait(struct memory *memory);
-bool memory_download(struct memory *to, struct memory *from, size_t size);
+/* No copy may be running. It may wait for the GPU, and changes the thread's context, if the memory
+ * has one. */
 void memory_destroy(struct memory *memory);

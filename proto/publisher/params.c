@@ -6,9 +6,7 @@
 
 #include "stream.h"
 
-enum { ANSWER_LIMIT_MS = 1000, MOST_OPTIONS = 256 };
-
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+enum { ANSWER_LIMIT_MS = 1000, MOST_OPTIONS = 256, MOST_TEXT_BYTES = 8191 };
 
 static const char *const type_names[] = {"float", "int", "bool", "enum", "event"};
 
@@ -51,6 +49,17 @@ void params_hear(farglass_stream *stream, const struct wire_state *state)
     }
 }
 
+void params_hear_text(farglass_stream *stream, uint32_t index, const char *text)
+{
+    farglass_parameter *param =
+        index < (uint32_t)stream->param_count ? &stream->params[index] : NULL;
+    char *copy = param && param->text && param->request ? strdup(text) : NULL;
+    if (!copy)
+        return;
+    free(param->text);
+    param->text = copy;
+}
+
 void params_forget_server(farglass_stream *stream)
 {
     for (int i = 0; i < stream->param_count; i++) {
@@ -83,6 +92,13 @@ static bool has_limits(const farglass_param_options *options)
     return options->control <= FARGLASS_INTEGER && (options->min != 0 || options->max != 0);
 }
 
+#define BAD_NAME "a name has 1 to 64 of A-Z a-z 0-9 _ -; its label may be any text"
+
+static bool is_name(const char *name)
+{
+    return *name && !name[strspn(name, NAME_CHARACTERS)] && strlen(name) <= PARAM_NAME_LENGTH;
+}
+
 /* NULL if there is none. */
 static const char *find_fault(const char *name, double initial,
                               const farglass_param_options *options)
@@ -90,8 +106,8 @@ static const char *find_fault(const char *name, double initial,
     int choices = 0;
     while (options->options && options->options[choices])
         choices++;
-    if (!*name || name[strspn(name, NAME_CHARACTERS)] || strlen(name) > PARAM_NAME_LENGTH)
-        return "a name has 1 to 64 of A-Z a-z 0-9 _ -; its label may be any text";
+    if (!is_name(name))
+        return BAD_NAME;
     if ((unsigned)options->control > FARGLASS_BUTTON)
         return "there is no such kind of control";
     if (!isfinite(initial) || !(options->min <= options->max))
@@ -105,18 +121,32 @@ static const char *find_fault(const char *name, double initial,
     return NULL;
 }
 
-static void write_description(FILE *out, const char *name, double initial,
-                              const farglass_param_options *options)
+/* A text field is the only kind of control that has `text`. */
+struct declaration {
+    const char *name;
+    double initial;
+    const char *text;
+    const farglass_param_options *options;
+};
+
+static void write_description(FILE *out, const struct declaration *declared)
 {
+    const farglass_param_options *options = declared->options;
+    const char *name = declared->name;
+    double initial = declared->initial;
     fputs("{\"name\":", out);
     write_json_string(out, name);
-    fprintf(out, ",\"type\":\"%s\",\"label\":", type_names[options->control]);
+    fprintf(out,
+            ",\"type\":\"%s\",\"label\":", declared->text ? "text" : type_names[options->control]);
     write_json_string(out, options->label ? options->label : name);
     if (has_limits(options) && isfinite(options->min))
         fprintf(out, ",\"min\":%.17g", options->min);
     if (has_limits(options) && isfinite(options->max))
         fprintf(out, ",\"max\":%.17g", options->max);
-    if (options->control == FARGLASS_CHOICE) {
+    if (declared->text) {
+        fputs(",\"default\":", out);
+        write_json_string(out, declared->text);
+    } else if (options->control == FARGLASS_CHOICE) {
         fputs(",\"options\":", out);
         write_json_strings(out, options->options);
         fputs(",\"default\":", out);
@@ -130,28 +160,29 @@ static void write_description(FILE *out, const char *name, double initial,
 }
 
 /* In the C locale, whatever the program's own is: JSON has no decimal commas. */
-static char *describe(const char *name, double initial, const farglass_param_options *options)
+static char *describe(const struct declaration *declared)
 {
     char *description = NULL;
     size_t size = 0;
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
     FILE *out = open_memstream(&description, &size);
     if (out)
-        write_description(out, name, initial, options);
+        write_description(out, declared);
     uselocale(before);
     freelocale(plain);
     if (out && fclose(out) == 0 && size <= WIRE_MOST_BYTES)
         return description;
-    fail(FARGLASS_ERROR_ARGUMENT, "%s: its label and options must fit in %d bytes", name,
+    fail(FARGLASS_ERROR_ARGUMENT, "%s: its label and options must fit in %d bytes", declared->name,
          WIRE_MOST_BYTES);
     free(description);
     return NULL;
 }
 
 /* Takes `description` over. Declaring the same again changes nothing, so a loop may do it. */
-static farglass_parameter *declare(farglass_stream *stream, const char *name, char *description,
-                                   double initial, bool is_button)
+static farglass_parameter *declare(farglass_stream *stream, const struct declaration *declared,
+                                   char *description)
 {
+    const char *name = declared->name;
     farglass_parameter *param = stream->params, *end = param + stream->param_count;
     while (param < end && strcmp(param->name, name) != 0)
         param++;
@@ -167,16 +198,37 @@ static farglass_parameter *declare(farglass_stream *stream, const char *name, ch
         return param;
     stream->param_count += is_new;
     strcpy(param->name, name);
-    param->is_button = is_button;
+    param->stream = stream;
+    param->is_button = declared->options->control == FARGLASS_BUTTON;
     param->request = 0;
-    param->value = initial;
+    param->value = declared->initial;
+    free(param->text);
+    param->text = declared->text ? strdup(declared->text) : NULL;
     if (!stream_is_live(stream) || ask(stream) == FARGLASS_OK)
         return param;
     if (is_new && param == stream->params + stream->param_count - 1) {
         free(param->description);
-        param->description = NULL;
+        free(param->text);
+        param->description = param->text = NULL;
         stream->param_count--;
     }
+    return NULL;
+}
+
+static farglass_parameter *add_control(farglass_stream *stream, const struct declaration *declared)
+{
+    char *description = describe(declared);
+    if (!description)
+        return NULL;
+    pthread_mutex_lock(&stream->lock);
+    farglass_parameter *param = declare(stream, declared, description);
+    pthread_mutex_unlock(&stream->lock);
+    return param;
+}
+
+static farglass_parameter *refuse(const char *name, const char *fault)
+{
+    fail(FARGLASS_ERROR_ARGUMENT, "parameter \"%s\": %s", name ? name : "", fault);
     return NULL;
 }
 
@@ -186,22 +238,36 @@ farglass_parameter *farglass_param(farglass_stream *stream, const char *name, do
     static const farglass_param_options defaults;
     options = options ? options : &defaults;
     const char *fault = stream && name ? find_fault(name, initial, options) : "there is no stream";
-    if (fault) {
-        fail(FARGLASS_ERROR_ARGUMENT, "parameter \"%s\": %s", name ? name : "", fault);
-        return NULL;
-    }
+    if (fault)
+        return refuse(name, fault);
     if (has_limits(options))
         initial = initial < options->min   ? options->min
                   : initial > options->max ? options->max
                                            : initial;
-    char *description = describe(name, initial, options);
-    if (!description)
-        return NULL;
-    pthread_mutex_lock(&stream->lock);
-    farglass_parameter *param =
-        declare(stream, name, description, initial, options->control == FARGLASS_BUTTON);
-    pthread_mutex_unlock(&stream->lock);
-    return param;
+    return add_control(stream, &(struct declaration){name, initial, .options = options});
+}
+
+farglass_parameter *farglass_text_param(farglass_stream *stream, const char *name,
+                                        const char *initial, const char *label)
+{
+    if (!stream || !name)
+        return refuse(name, "there is no stream");
+    if (!is_name(name))
+        return refuse(name, BAD_NAME);
+    if (!initial || strlen(initial) > MOST_TEXT_BYTES || !is_utf8(initial))
+        return refuse(name, "a text's default has up to 8191 bytes of UTF-8");
+    farglass_param_options options = {.label = label};
+    return add_control(stream, &(struct declaration){name, .text = initial, .options = &options});
+}
+
+size_t farglass_text(farglass_parameter *param, char *text, size_t size)
+{
+    if (!param)
+        return (size_t)snprintf(text, size, "%s", "");
+    pthread_mutex_lock(&param->stream->lock);
+    int length = snprintf(text, size, "%s", param->text ? param->text : "");
+    pthread_mutex_unlock(&param->stream->lock);
+    return (size_t)length;
 }
 
 double farglass_value(farglass_parameter *param)
@@ -223,7 +289,7 @@ int farglass_set(farglass_stream *stream, const char *json)
         return FARGLASS_OK;
     char *copy = strdup(json);
     if (!copy)
-        return fail(FARGLASS_ERROR_MEMORY, "out of memory");
+        return fail_for_memory();
     pthread_mutex_lock(&stream->lock);
     if (stream->set_count == MOST_QUEUED_SETS)
         drop_oldest_set(stream);

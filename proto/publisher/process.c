@@ -1,44 +1,71 @@
-/* What happens to open streams when their process forks or exits. */
+/* What happens to open streams when their process forks or exits, and which rank it is. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "stream.h"
 
+enum { COPY_POLL_US = 500 };
+
 static pthread_mutex_t streams_lock = PTHREAD_MUTEX_INITIALIZER;
 static farglass_stream *streams;
 
+/* Launchers nest, so the innermost kind is asked first. */
+int process_rank(void)
+{
+    static const char *const names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                        "SLURM_PROCID"};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        const char *value = getenv(names[i]);
+        if (value && *value >= '0' && *value <= '9')
+            return atoi(value);
+    }
+    return -1;
+}
+
 static bool is_copying(farglass_stream *stream)
 {
-    const struct slot *newest = slots_newest(stream);
-    return newest && newest->state == SLOT_COPYING;
+    return !TAILQ_EMPTY(&stream->frames.copying) || samples_are_copying(&stream->samples);
 }
 
 static bool is_delivered(farglass_stream *stream)
 {
-    const struct slot *newest = slots_newest(stream);
-    return !newest || (newest->state == SLOT_SENT &&
-                       newest->frame.sequence <= stream->connection.state.received);
+    const struct connection *connection = &stream->connection;
+    return !stream->has_data || (link_has_sent_all(stream) && connection->last_flush &&
+                                 connection->last_flush <= connection->state.received);
 }
 
 /* With both locks held. */
 static void start_delivery(farglass_stream *stream, bool is_last)
 {
+    if (is_last && !stream->is_ending && stream->is_recorded)
+        stream->connection.last_flush = 0; /* the last flush says more than an earlier one */
     stream->is_ending |= is_last;
+    stream->wants_flush = stream->has_data;
     link_flush(stream);
-    while (is_copying(stream))
-        pthread_cond_wait(&stream->changed, &stream->lock);
+    while (is_copying(stream)) {
+        pthread_cond_signal(&stream->work);
+        stream_await(stream, microseconds_now() + COPY_POLL_US);
+    }
+    link_flush(stream);
+}
+
+static bool is_server_finishing(const struct connection *connection)
+{
+    return connection->state.flags & (WIRE_DRAWING_FIRST_FRAME | WIRE_FINISHING_RECORDING);
 }
 
 /* With the lock held. A server that has been and gone is not waited for. One that is asked for the
  * last time is waited for only if it has not been silent for long already, so that closing many
- * streams takes no longer than closing one. */
+ * streams takes no longer than closing one. A long queue is waited for as long as it moves. */
 static bool await_delivery(farglass_stream *stream, int64_t deadline)
 {
     const struct connection *connection = &stream->connection;
-    while ((!is_delivered(stream) || connection->state.flags & WIRE_DRAWING_FIRST_FRAME) &&
+    while ((!is_delivered(stream) || is_server_finishing(connection)) &&
            (connection->socket >= 0 || !stream->address) &&
-           (stream->is_ending ? stream_await_server : stream_await)(stream, deadline))
+           (stream->is_ending ? stream_await_server : stream_await)(
+               stream, MAX(deadline, stream->sent_data_at + SILENCE_LIMIT_MS * MILLISECOND)))
         continue;
+    stream->wants_flush = false;
     return is_delivered(stream);
 }
 
@@ -111,10 +138,7 @@ static void after_fork_in_child(void)
         streams->is_forked = true;
         close(streams->connection.socket);
         close(streams->wake_fd);
-        for (struct slot *slot = streams->slots; slot < streams->slots + WIRE_SLOTS; slot++) {
-            close(slot->by_gpu ? slot->by_gpu->fd : -1);
-            close(slot->by_cpu ? slot->by_cpu->fd : -1);
-        }
+        frames_close_descriptors(&streams->frames);
         pthread_mutex_unlock(&streams->lock);
     }
     pthread_mutex_unlock(&streams_lock);

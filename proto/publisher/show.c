@@ -1,50 +1,45 @@
-/* The calls that show a frame. */
+/* The calls that show a picture. */
 #include <inttypes.h>
 
 #include "describe.h"
-#include "driver.h"
 #include "stream.h"
 
-enum { MOST_POINTS = 1 << 28, ALIGNMENT = 16 };
+enum { LEAST_POINTS = 64, MOST_POINTS = 1 << 28 };
 
-static int refuse(const farglass_array *array, const char *problem)
+/* The columns of an array that has a row of floats for each of many points, or else 0. */
+static int64_t count_point_columns(const farglass_array *array, const farglass_look *look)
 {
-    char shape[WIRE_AXES * sizeof "-9223372036854775808, "] = "";
-    for (int i = 0, at = 0; i < array->rank && i < WIRE_AXES; i++)
-        at += snprintf(shape + at, sizeof shape - at, "%s%" PRId64, i ? ", " : "", array->shape[i]);
-    const char *type = type_name(array->type);
-    return fail(FARGLASS_ERROR_ARGUMENT, "cannot show an array of shape (%s%s) and type %s: %s",
-                shape, array->rank == 1 ? "," : "", type ? type : "unknown", problem);
+    const int64_t *sizes = array->shape + (array->rank == 3);
+    bool is_table = array->rank == 2 || (array->rank == 3 && array->shape[0] == 1);
+    bool is_float = array->type >= FARGLASS_FLOAT16 && array->type <= FARGLASS_FLOAT64;
+    bool is_plain = !look->layout && !look->format;
+    return is_table && is_float && is_plain && sizes[0] >= LEAST_POINTS ? sizes[1] : 0;
 }
 
-static int refuse_null(void)
+/* Whether the caller has said anything that only a picture has a use for. */
+static bool speaks_of_picture(const farglass_look *look)
 {
-    return fail(FARGLASS_ERROR_ARGUMENT, "the stream or the data is NULL");
+    const farglass_extras *extras = look->extras;
+    return look->range[0] || look->range[1] || look->spacing[0] || look->origin || look->missing ||
+           (extras && (extras->depth || extras->labels || extras->boxes || extras->marks));
 }
 
-static int plan_copy(struct planned_frame *planned, const farglass_array *array,
-                     struct wire_array *described)
+/* As in a file, N x 3 floats are positions. They take the picture's place, and are no layer. */
+static bool take_as_points(farglass_stream *stream, const farglass_array *array,
+                           const farglass_look *look)
 {
-    int device = array->memory == FARGLASS_MEMORY_HOST ? -1 : driver_find_device(array->data);
-    if (array->memory == FARGLASS_MEMORY_DEVICE && device < 0)
-        return refuse(array, "it claims to be on a GPU, but CUDA does not know its address");
-    if (device >= 0 && array->is_swapped)
-        return refuse(array, "device memory cannot be big-endian");
-    if (planned->plan_count == 0) {
-        planned->device = device;
-        planned->cuda_stream = array->cuda_stream;
-    } else if (device != planned->device) {
-        return refuse(array, "colours must be on the same device as their points");
+    int64_t columns = count_point_columns(array, look);
+    if (columns == 3 && array->rank == 2 && array->shape[0] <= MOST_POINTS &&
+        !speaks_of_picture(look)) {
+        stream_advise(stream,
+                      "an N x 3 array is shown as points. points(xyz, color) silences this; "
+                      "for a picture, give layout=\"HW\"");
+        return true;
     }
-    struct wire_frame *frame = &planned->frame;
-    size_t offset = (frame->bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    enum copy_kind kind = frame->packing[0] ? COPY_WITHOUT_GAPS
-                          : device >= 0     ? COPY_ON_GPU
-                                            : COPY_ON_HOST;
-    struct copy_plan *plan = &planned->plans[planned->plan_count++];
-    *plan = copy_plan(array->data, described, type_bytes(array->type), offset, kind);
-    frame->bytes = offset + plan->bytes;
-    return FARGLASS_OK;
+    if (columns == 3 || columns == 4 || columns == 6)
+        stream_advise(stream, "this array is shown as a narrow picture. If its rows are positions, "
+                              "use points(xyz, color); if not, layout=\"HW\" silences this");
+    return false;
 }
 
 int farglass_show_array(farglass_stream *stream, const farglass_array *array,
@@ -53,14 +48,17 @@ int farglass_show_array(farglass_stream *stream, const farglass_array *array,
     static const farglass_look defaults;
     if (!stream || !array)
         return refuse_null();
+    look = look ? look : &defaults;
     struct planned_frame planned = {0};
-    const char *problem = describe_array(array, &planned.frame.samples);
-    if (problem || (problem = describe_look(look ? look : &defaults, &planned.frame)))
-        return refuse(array, problem);
-    if (!stream_is_live(stream))
-        return FARGLASS_OK;
-    int status = plan_copy(&planned, array, &planned.frame.samples);
-    return status == FARGLASS_OK ? slots_show(stream, &planned) : status;
+    int status = plan_part(&planned, WIRE_VALUES, array);
+    if (status != FARGLASS_OK)
+        return status;
+    const char *problem = NULL;
+    if (take_as_points(stream, array, look))
+        planned.wire.kind = WIRE_POINTS;
+    else if ((problem = describe_look(look, &planned.wire)))
+        return refuse_array("an array", array, "%s", problem);
+    return plan_show_with_extras(stream, &planned, look->extras);
 }
 
 static void translate_format(farglass_format format, farglass_array *array, farglass_look *look)
@@ -94,8 +92,10 @@ int farglass_show(farglass_stream *stream, const farglass_image *image)
                             .shape = {image->height, image->width},
                             .has_strides = true,
                             .cuda_stream = image->cuda_stream};
-    farglass_look look = {
-        .layout = "HWC", .bits = image->bits, .range = {image->range[0], image->range[1]}};
+    farglass_look look = {.layout = "HWC",
+                          .bits = image->bits,
+                          .range = {image->range[0], image->range[1]},
+                          .extras = image->extras};
     translate_format(image->format, &array, &look);
     array.strides[2] = type_bytes(array.type);
     array.strides[1] = array.strides[2] * array.shape[2];
@@ -105,47 +105,12 @@ int farglass_show(farglass_stream *stream, const farglass_image *image)
         return fail(FARGLASS_ERROR_ARGUMENT,
                     "the pitch is %zu, but it is in bytes, and a row of %d pixels has %" PRId64,
                     image->pitch, image->width, row);
+    if (image->opaque && array.shape[2] == 4) {
+        array.shape[2] = 3;
+        look.format = image->format == FARGLASS_BGRA8 ? "bgr" : "rgb";
+    }
+    if ((unsigned)image->origin > FARGLASS_ORIGIN_LOWER)
+        return fail(FARGLASS_ERROR_ARGUMENT, "there is no such origin");
+    look.origin = image->origin;
     return farglass_show_array(stream, &array, &look);
-}
-
-static bool is_complex(const farglass_array *array)
-{
-    return array->type == FARGLASS_COMPLEX64 || array->type == FARGLASS_COMPLEX128;
-}
-
-static const char *describe_positions(const farglass_array *xyz, struct wire_frame *frame)
-{
-    frame->flags |= WIRE_IS_POINTS;
-    if (xyz->rank != 2 || xyz->shape[1] != 3 || xyz->shape[0] > MOST_POINTS || is_complex(xyz))
-        return "accepted are N x 3 real positions, up to 268 million";
-    return describe_array(xyz, &frame->samples);
-}
-
-static const char *describe_colours(const farglass_array *colour, struct wire_frame *frame)
-{
-    frame->flags |= WIRE_HAS_COLOURS;
-    int64_t channels = colour->rank == 1 ? 1 : colour->rank == 2 ? colour->shape[1] : 0;
-    if (channels < 1 || channels == 2 || channels > 4 || is_complex(colour) ||
-        colour->shape[0] != frame->samples.sizes[0])
-        return "for N points, accepted are N real values, and N x 3 or N x 4 colours";
-    return describe_array(colour, &frame->colours);
-}
-
-int farglass_points(farglass_stream *stream, const farglass_array *xyz,
-                    const farglass_array *colour)
-{
-    if (!stream || !xyz)
-        return refuse_null();
-    struct planned_frame planned = {0};
-    const char *problem = describe_positions(xyz, &planned.frame);
-    if (problem)
-        return refuse(xyz, problem);
-    if (colour && (problem = describe_colours(colour, &planned.frame)))
-        return refuse(colour, problem);
-    if (!stream_is_live(stream))
-        return FARGLASS_OK;
-    int status = plan_copy(&planned, xyz, &planned.frame.samples);
-    if (status == FARGLASS_OK && colour)
-        status = plan_copy(&planned, colour, &planned.frame.colours);
-    return status == FARGLASS_OK ? slots_show(stream, &planned) : status;
 }

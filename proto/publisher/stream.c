@@ -11,7 +11,6 @@
 enum {
     WELCOME_LIMIT_MS = 60000, /* for a server that keeps saying that it is compiling our passes */
     SECOND_CHANCE_MS = 50,    /* for one that an earlier stream has waited for in vain */
-    MOST_PASSES = 32,
 };
 
 bool thread_start(pthread_t *thread, void *(*run)(void *), farglass_stream *stream)
@@ -33,9 +32,14 @@ int64_t microseconds_now(void)
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+struct timespec time_at(int64_t microseconds)
+{
+    return (struct timespec){microseconds / 1000000, microseconds % 1000000 * 1000};
+}
+
 bool stream_await(farglass_stream *stream, int64_t deadline)
 {
-    struct timespec until = {deadline / 1000000, deadline % 1000000 * 1000};
+    struct timespec until = time_at(deadline);
     return pthread_cond_timedwait(&stream->changed, &stream->lock, &until) == 0;
 }
 
@@ -73,22 +77,18 @@ void stream_say_once(farglass_stream *stream, const char *text)
         say("%s: further notices are only in the page", stream->name);
 }
 
-/* Or -1. Launchers nest, so the innermost kind is asked first. */
-static int find_rank(void)
+void stream_advise(farglass_stream *stream, const char *text)
 {
-    static const char *const names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-                                        "SLURM_PROCID"};
-    for (int i = 0; i < COUNT_OF(names); i++) {
-        const char *value = getenv(names[i]);
-        if (value && *value >= '0' && *value <= '9')
-            return atoi(value);
-    }
-    return -1;
+    if (!stream_is_live(stream))
+        return;
+    pthread_mutex_lock(&stream->lock);
+    stream_say_once(stream, text);
+    pthread_mutex_unlock(&stream->lock);
 }
 
 static int choose_name(farglass_stream *stream, const char *name, bool all_ranks)
 {
-    int rank = find_rank();
+    int rank = process_rank();
     stream->is_inert = !all_ranks && rank > 0;
     int length = all_ranks && rank >= 0
                      ? snprintf(stream->name, sizeof stream->name, "%s-%d", name, rank)
@@ -96,30 +96,6 @@ static int choose_name(farglass_stream *stream, const char *name, bool all_ranks
     if (length > WIRE_NAME_BYTES)
         return fail(FARGLASS_ERROR_ARGUMENT, "a stream's name has at most %d bytes",
                     WIRE_NAME_BYTES);
-    return FARGLASS_OK;
-}
-
-/* The server has another working folder, so files go by their full paths. */
-static int describe_passes(farglass_stream *stream, const char *const *then)
-{
-    char *paths[MOST_PASSES] = {0};
-    const char *passes[MOST_PASSES + 1] = {0};
-    int count = 0;
-    for (; then && then[count] && count < MOST_PASSES; count++) {
-        paths[count] = strchr(then[count], '.') ? realpath(then[count], NULL) : NULL;
-        passes[count] = paths[count] ? paths[count] : then[count];
-    }
-    size_t size = 0;
-    FILE *out = open_memstream(&stream->then, &size);
-    if (out)
-        write_json_strings(out, passes);
-    for (int i = 0; i < count; i++)
-        free(paths[i]);
-    if (!out || fclose(out) != 0)
-        return fail(FARGLASS_ERROR_MEMORY, "out of memory");
-    if ((then && then[count]) || size > WIRE_MOST_BYTES / 4)
-        return fail(FARGLASS_ERROR_ARGUMENT, "at most %d passes, with %d bytes of paths",
-                    MOST_PASSES, WIRE_MOST_BYTES / 4);
     return FARGLASS_OK;
 }
 
@@ -157,7 +133,7 @@ static int await_welcome(farglass_stream *stream)
 
 static int start(farglass_stream *stream, const farglass_options *options)
 {
-    int status = describe_passes(stream, options->then);
+    int status = hello_describe(stream, options);
     if (status != FARGLASS_OK || (status = find_server(stream)) != FARGLASS_OK)
         return status;
     stream->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -183,15 +159,33 @@ farglass_stream *farglass_open(const char *name, const farglass_options *options
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&stream->changed, &monotonic);
-    pthread_cond_init(&stream->work, NULL);
+    pthread_cond_init(&stream->work, &monotonic);
     pthread_mutex_init(&stream->lock, NULL);
     pthread_mutex_init(&stream->show_lock, NULL);
     stream->connection.socket = stream->wake_fd = -1;
     stream->is_quiet = options->quiet;
+    stream->captures = options->capture;
+    stream->is_recorded = options->record;
+    frames_init(&stream->frames);
+    samples_init(&stream->samples);
     if (choose_name(stream, name, options->all_ranks) == FARGLASS_OK &&
         (stream->is_inert || start(stream, options) == FARGLASS_OK))
         return stream;
     farglass_close(stream);
+    return NULL;
+}
+
+/* What a program that was compiled against the first release calls. Every other call accepts the
+ * NULL, so none of its smaller structures is ever read. */
+__attribute__((visibility("default"))) farglass_stream *
+refuse_first_release(void) __asm__("farglass_open");
+
+farglass_stream *refuse_first_release(void)
+{
+    fail(FARGLASS_ERROR_ARGUMENT,
+         "this program was compiled against Farglass 0.1, whose structures "
+         "have grown since. Recompile it; its source needs no change");
+    say("%s", farglass_error());
     return NULL;
 }
 
@@ -215,10 +209,12 @@ void farglass_close(farglass_stream *stream)
     if (stream->has_link)
         stop_threads(stream);
     process_remove_stream(stream);
-    for (struct slot *slot = stream->slots; slot < stream->slots + WIRE_SLOTS; slot++)
-        slot_replace(stream, slot, &slot->by_cpu, NULL);
-    for (int i = 0; i < stream->param_count; i++)
+    frames_clear(stream);
+    samples_free(&stream->samples);
+    for (int i = 0; i < stream->param_count; i++) {
         free(stream->params[i].description);
+        free(stream->params[i].text);
+    }
     for (int i = 0; i < stream->notice_count; i++)
         free(stream->notices[i]);
     for (int i = 0; i < stream->set_count; i++)
@@ -230,7 +226,7 @@ void farglass_close(farglass_stream *stream)
     }
     if (stream->wake_fd >= 0)
         close(stream->wake_fd);
-    free(stream->then);
+    free(stream->options);
     free(stream->refusal);
     free(stream->saved_run);
     free(stream);
@@ -246,7 +242,13 @@ farglass_progress farglass_get_progress(farglass_stream *stream)
     if (!stream_is_live(stream))
         return (farglass_progress){0};
     pthread_mutex_lock(&stream->lock);
-    farglass_progress progress = stream->progress;
+    farglass_progress progress = {stream->sequence, stream->sequence};
+    const struct queued_frame *frame;
+    TAILQ_FOREACH (frame, &stream->frames.copying, in_copies)
+        progress.copied = MIN(progress.copied, frame->first_sequence - 1);
+    const struct readback *readback = STAILQ_FIRST(&stream->samples.readbacks);
+    if (readback)
+        progress.copied = MIN(progress.copied, readback->sequence - 1);
     pthread_mutex_unlock(&stream->lock);
     return progress;
 }

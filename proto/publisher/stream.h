@@ -1,14 +1,15 @@
-/* A stream's inside. Its caller copies frames into slots; one thread (link.c) talks to the server,
- * and another (watcher.c) waits for the GPU, so that the caller waits for neither. */
+/* A stream's inside. Its caller queues frames (frames.h) and samples (samples.h). One thread
+ * (link.c) talks to the server, and another (watcher.c) waits for the GPU, so that the caller waits
+ * for neither. */
 #pragma once
 
 #include <pthread.h>
 #include <stdatomic.h>
 
 #include "../publish_socket.h"
-#include "copy.h"
-#include "memory.h"
+#include "frames.h"
 #include "report.h"
+#include "samples.h"
 
 enum {
     MOST_EVENTS = 4096,
@@ -20,28 +21,13 @@ enum {
     SILENCE_LIMIT_MS = 2500,
 };
 
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 #define MILLISECOND INT64_C(1000)
 
-enum slot_state {
-    SLOT_FREE,
-    SLOT_WRITING, /* the caller has it */
-    SLOT_COPYING, /* a copy is queued on the caller's CUDA stream */
-    SLOT_READY,
-    SLOT_STAGING, /* the watcher is moving it to the host, for a server that lacks this GPU */
-    SLOT_SENT,
-};
-
-struct slot {
-    enum slot_state state;
-    struct wire_frame frame;
-    int64_t claimed_at;             /* when it last stopped being free, by microseconds_now() */
-    struct memory *by_gpu, *by_cpu; /* named after what copies into them */
-    struct memory *filled;          /* which of the two holds the frame */
-    const struct memory *announced; /* which of them the server has mapped */
-};
-
 struct farglass_parameter {
+    farglass_stream *stream;
     char name[PARAM_NAME_LENGTH + 1];
+    char *text;        /* the value of a text field, or NULL */
     char *description; /* JSON */
     bool is_button;
     uint32_t request;    /* its DECLARE's number on this connection; 0 until that is sent */
@@ -57,6 +43,10 @@ struct connection {
     struct wire_welcome welcome;
     struct wire_state state;
     uint32_t requests;
+    uint64_t messages;   /* sent since the hello */
+    uint64_t last_flush; /* that message's number; 0 if data has been sent since */
+    struct sent_memories memories;
+    struct sent_samples samples;
 };
 
 struct address {
@@ -67,8 +57,8 @@ struct address {
 struct farglass_stream {
     /* Constant once it is open. */
     char path[PATH_MAX];
-    char *then; /* JSON */
-    bool is_quiet, is_inert, is_forked;
+    char *options; /* members of the hello's JSON */
+    bool is_quiet, is_inert, is_forked, is_recorded, captures;
     int wake_fd;
     pthread_t link;
     struct farglass_stream *next;
@@ -78,6 +68,9 @@ struct farglass_stream {
     pthread_cond_t changed, work;
     pthread_t watcher;
     bool has_link, has_watcher, is_open, is_ending, is_stopping;
+    bool is_watcher_asleep; /* until it is signalled */
+    bool wants_flush;       /* a WIRE_FLUSH is to follow all that is queued */
+    int64_t sent_data_at;   /* when a frame or samples last went out */
 
     char name[WIRE_NAME_BYTES + 1];
     struct connection connection;
@@ -89,9 +82,21 @@ struct farglass_stream {
     char *notices[MOST_NOTICES]; /* those that have been printed */
     int notice_count;
 
-    struct slot slots[WIRE_SLOTS];
-    struct memory *retired;
-    farglass_progress progress;
+    struct frames frames;
+    struct samples samples;
+    struct gpu_event *spare_events;
+    struct memory *retired; /* for the watcher to free */
+    uint64_t sequence;      /* of the last frame, or of the last samples that were on a GPU */
+    int64_t step;
+    bool has_data; /* a frame or a sample has been given */
+    /* Of the last picture. */
+    int picture_rank;
+    int64_t picture_sizes[WIRE_AXES];
+    struct slot {
+        struct {
+            struct wire_array samples;
+        } frame;
+    } newest;
 
     farglass_parameter params[WIRE_MOST_PARAMS];
     int param_count;
@@ -111,6 +116,12 @@ static inline bool stream_is_live(const farglass_stream *stream)
     return stream && !stream->is_inert && !stream->is_forked;
 }
 
+/* For input.c, until it reads `picture_sizes`. */
+static inline const struct slot *slots_newest(const farglass_stream *stream)
+{
+    return stream->picture_rank ? &stream->newest : NULL;
+}
+
 /* stream.c */
 
 /* With every signal blocked, since those are the program's. */
@@ -118,6 +129,7 @@ bool thread_start(pthread_t *thread, void *(*run)(void *), farglass_stream *stre
 
 /* Monotonic. Deadlines are on this clock. */
 int64_t microseconds_now(void);
+struct timespec time_at(int64_t microseconds);
 
 /* Waits for `changed`, with the lock held. False once the deadline has passed. */
 bool stream_await(farglass_stream *stream, int64_t deadline);
@@ -131,7 +143,13 @@ void stream_note_answer(farglass_stream *stream);
 /* Prints `text` after the stream's name, unless it has been printed before. Needs the lock. */
 void stream_say_once(farglass_stream *stream, const char *text);
 
+/* Tells it on standard error, once. For a caller that does not hold the lock. */
+void stream_advise(farglass_stream *stream, const char *text);
+
 /* process.c */
+
+/* Under torchrun, Slurm or MPI; otherwise -1. */
+int process_rank(void);
 
 /* Between these two, a stream delivers its last frame at exit, and is switched off in a fork. */
 void process_add_stream(farglass_stream *stream);
@@ -140,14 +158,23 @@ void process_remove_stream(farglass_stream *stream);
 /* Has that delivery come before the exit handlers that have been registered so far. */
 void process_deliver_first(void);
 
-/* Waits until the server has the last frame: as long as the program's own GPU work takes, and then
- * up to SILENCE_LIMIT_MS. If `is_last`, no frame may be shown after it. */
+/* Waits until the server has the last frame and all samples: as long as the program's own GPU work
+ * takes, and then until nothing has gone out for SILENCE_LIMIT_MS. If `is_last`, no frame may be
+ * shown after it. */
 bool stream_deliver(farglass_stream *stream, bool is_last);
 
 /* address.c */
 
 /* Takes the page's address from the welcome, and prints it if it is new. Needs the lock. */
 void address_update(farglass_stream *stream);
+
+/* hello.c */
+
+/* Fills `options`. */
+int hello_describe(farglass_stream *stream, const farglass_options *options);
+
+/* Needs the lock. */
+void hello_send(farglass_stream *stream);
 
 /* launch.c */
 
@@ -160,45 +187,25 @@ void *link_run(void *stream);
 
 /* Sends what is waiting, as far as the socket has room. */
 void link_flush(farglass_stream *stream);
+
+bool link_has_sent_all(const farglass_stream *stream);
+
+/* For a frame or samples, which a flush must then follow. */
+bool link_send_data(farglass_stream *stream, enum wire_type type, const void *body, size_t size);
 bool link_send(farglass_stream *stream, enum wire_type type, uint32_t argument, const void *body,
                size_t size, int fd);
 
-/* slots.c. All but the first need the lock. */
-
-/* A frame, and how to copy its arrays into a slot. */
-struct planned_frame {
-    struct wire_frame frame;
-    struct copy_plan plans[2];
-    int plan_count;
-    int device; /* -1 for host memory */
-    void *cuda_stream;
-};
-
-int slots_show(farglass_stream *stream, const struct planned_frame *planned);
-void slots_mark_ready(farglass_stream *stream, struct slot *slot);
-void slots_flush(farglass_stream *stream);
-void slots_hear(farglass_stream *stream);
-void slots_forget_server(farglass_stream *stream);
-
-/* The slot of the last frame shown, or NULL. */
-struct slot *slots_newest(farglass_stream *stream);
-
-/* A frame that must go through host memory before it can be sent, or NULL. */
-struct slot *slots_to_stage(farglass_stream *stream);
-
-/* Puts `memory`, which may be NULL, in one of a slot's two places, and disposes of what was there.
- */
-void slot_replace(farglass_stream *stream, struct slot *slot, struct memory **place,
-                  struct memory *memory);
-
 /* watcher.c */
 
-void *watcher_run(void *stream);
+/* Call it before queueing a copy on `cuda_stream`, with its context current and `show_lock` held.
+ */
+int watcher_prepare(farglass_stream *stream, void *cuda_stream);
 
 /* params.c. These need the lock. */
 
 void params_flush(farglass_stream *stream);
 void params_hear(farglass_stream *stream, const struct wire_state *state);
+void params_hear_text(farglass_stream *stream, uint32_t index, const char *text);
 void params_forget_server(farglass_stream *stream);
 
 /* input.c. These need the lock. */

@@ -47,10 +47,10 @@ static int ask(const char *socket, const char *want, struct wire_message *answer
     return fd;
 }
 
-char *publish_ask_url(const char *socket, struct error *error)
+static char *ask_url(const char *socket, const char *want, struct error *error)
 {
     struct wire_message answer;
-    int fd = ask(socket, "url", &answer, error);
+    int fd = ask(socket, want, &answer, error);
     if (fd < 0)
         return NULL;
     close(fd);
@@ -60,6 +60,16 @@ char *publish_ask_url(const char *socket, struct error *error)
         return NULL;
     }
     return text_format("%.*s", (int)sizeof answer.welcome.url, answer.welcome.url);
+}
+
+char *publish_ask_url(const char *socket, struct error *error)
+{
+    return ask_url(socket, "url", error);
+}
+
+char *publish_ask_control_url(const char *socket, struct error *error)
+{
+    return ask_url(socket, "control", error);
 }
 
 bool publish_ask_stop(const char *socket, struct error *error)

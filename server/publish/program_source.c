@@ -1,12 +1,11 @@
 #include "publish/program_source.h"
 
 #include <pthread.h>
-#include <string.h>
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "publish/composition.h"
 #include "publish/publish.h"
-#include "publish/published_frame.h"
 
 struct program_source {
     struct pass pass;
@@ -52,15 +51,6 @@ struct pass *program_source_create(void)
     return &source->pass;
 }
 
-int64_t program_source_next_step(struct pass *pass)
-{
-    struct program_source *source = (struct program_source *)pass;
-    pthread_mutex_lock(&source->lock);
-    int64_t step = source->newest ? source->newest->step + 1 : 0;
-    pthread_mutex_unlock(&source->lock);
-    return step;
-}
-
 void program_source_offer(struct pass *pass, struct frame *frame)
 {
     struct program_source *source = (struct program_source *)pass;
@@ -72,14 +62,13 @@ void program_source_offer(struct pass *pass, struct frame *frame)
     frame_unref(older);
 }
 
-struct pass *publish_restore_source(const void *header, size_t header_size, struct blob *body)
+struct pass *publish_restore_source(UNUSED const void *header, UNUSED size_t header_size,
+                                    struct blob *body)
 {
-    struct wire_frame wire;
+    if (!body) /* its run had only curves */
+        return program_source_create();
     struct error error;
-    if (header_size != sizeof wire)
-        return NULL;
-    memcpy(&wire, header, sizeof wire);
-    struct frame *frame = published_frame_open(&wire, body, IN_KEPT_COPY, 0, &error);
+    struct frame *frame = composition_unpack(body, &error);
     if (!frame) {
         log_warn("cannot restore a program's last frame: %s", error.message);
         return NULL;

@@ -6,8 +6,5 @@
 
 struct pass *program_source_create(void);
 
-/* The step for a new frame. Steps go on counting from one run to the next. */
-int64_t program_source_next_step(struct pass *source);
-
 /* Takes the caller's reference over. A frame that has not been read yet is skipped. */
 void program_source_offer(struct pass *source, struct frame *frame);

@@ -58,8 +58,7 @@ static void accept_session(struct publish *publish)
                                 .wake_fd = publish->wake_fd,
                                 .socket = socket,
                                 .is_owner = is_known && (peer.uid == geteuid() || peer.uid == 0),
-                                .opened_at = clock_now(),
-                                .newest_slot = -1};
+                                .opened_at = clock_now()};
     if (publish->session_count < MOST_SESSIONS) {
         publish->sessions[publish->session_count++] = session;
         return;

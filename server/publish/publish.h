@@ -12,8 +12,9 @@ struct publish_options {
     struct engine *engine;
     const char *socket; /* NULL for this user's own path */
     enum socket_mode mode;
-    const char *url;  /* the line that the server prints */
-    const char *host; /* where the page is served, for the `ssh -L` hint */
+    const char *url;         /* the line that the server prints */
+    const char *control_url; /* the direct address with the token, for its own user's scripts */
+    const char *host;        /* where the page is served, for the `ssh -L` hint */
     int port;
     /* Asks the program to end. Called on the socket's thread. */
     void (*stop)(void *context);
@@ -40,4 +41,5 @@ bool publish_find_path(const char *socket, char path[PATH_MAX], struct error *er
 /* These ask the server at `socket`, which may be NULL. The caller frees the URL. Stopping returns
  * once the server has let go of the socket. */
 char *publish_ask_url(const char *socket, struct error *error);
+char *publish_ask_control_url(const char *socket, struct error *error);
 bool publish_ask_stop(const char *socket, struct error *error);

@@ -1,20 +1,21 @@
-/* Makes a frame of what a publisher has put in a slot. The publisher is another program, so nothing
- * that it says is believed until it has been checked against the slot's size. */
+/* What one call of a program has shown: a picture with all that belongs to it, or one layer. The
+ * publisher is another program, so nothing that it says is believed until it has been checked
+ * against the size of the memory. */
 #pragma once
 
-#include "data/array.h"
 #include "data/frame.h"
 #include "proto/publish_wire.h"
 
-enum frame_place {
-    IN_HOST_SLOT,
-    IN_DEVICE_SLOT,
-    IN_KEPT_COPY, /* on the host. No program will write to it, so nobody needs to copy it again */
+struct published_frame {
+    struct wire_frame wire;
+    struct blob *regions[WIRE_REGIONS]; /* each of the size that `wire` gives, or NULL for none */
+    bool is_on_gpu;                     /* the region that the GPU filled */
+    bool is_borrowed;                   /* a program will write to the regions again */
+    struct frame *frame;                /* only its own items, which lie in the regions */
 };
 
-/* The frame's arrays lie in `memory`, and have references of their own to it. */
-struct frame *published_frame_open(const struct wire_frame *wire, struct blob *memory,
-                                   enum frame_place place, int64_t step, struct error *error);
+/* Makes `frame` from the other members. A removal's has no items. */
+bool published_frame_open(struct published_frame *published, struct error *error);
 
-/* Whether an array that is shown as a picture was probably meant for points(). */
-bool published_frame_resembles_points(const struct wire_frame *wire);
+/* Ends its references, and leaves it zeroed. */
+void published_frame_release(struct published_frame *published);

@@ -2,15 +2,19 @@
  *
  *     session_greet.c    the first message, which begins a run or asks one question
  *     session_read.c     the messages after it: parameters and updates
- *     session_frames.c   those that bring memory and frames
+ *     session_memory.c   those that bring memory
+ *     session_frames.c   those that bring frames
+ *     session_samples.c  those that bring curves
  *     session_report.c   what the program is told */
 #pragma once
 
+#include "publish/composition.h"
 #include "publish/feedback.h"
+#include "publish/leases.h"
 #include "publish/publish.h"
 
-struct mapped_slot {
-    struct blob *memory; /* NULL if none was sent, or if it could not be mapped */
+struct mapped_memory {
+    struct blob *bytes; /* NULL if none was sent, or if it could not be mapped */
     bool is_on_gpu;
 };
 
@@ -25,17 +29,22 @@ struct session {
     /* Once a publisher has said hello. */
     struct stream *stream;
     struct feedback *feedback;
-    json_t *declared; /* the parameters' names, by the publisher's index */
+    json_t *declared;   /* the parameters' names, by the publisher's index */
+    json_t *sent_texts; /* by name: what it was last told of each text parameter, or null */
     bool has_new_values;
     char *sent_run; /* the last WIRE_SAVED_RUN */
     struct wire_state state, sent_state;
     int64_t next_busy_at;
 
-    struct mapped_slot slots[WIRE_SLOTS];
-    int newest_slot; /* -1 if the stream has no frame from any of them */
-    struct wire_frame newest;
-    int64_t newest_step;
-    bool has_shown, obeys_pause, has_suggested_points;
+    struct mapped_memory memories[WIRE_MOST_MEMORIES];
+    struct leases *leases;
+    struct composition composition;
+    struct frame *newest; /* that was composed */
+    bool has_shown, obeys_pause, has_hidden_layers;
+    bool is_leaving; /* it has sent its last flush */
+
+    json_t *curve_names; /* by the publisher's index */
+    bool has_lost_samples;
 };
 
 /* Both return false when the session is over. */
@@ -65,12 +74,22 @@ bool session_welcome(struct session *session);
 /* A message's body as JSON, which the caller owns. */
 json_t *session_parse(const struct wire_message *message, struct error *error);
 
-/* For WIRE_MEMORY and WIRE_FRAME, whose slot has been checked. */
+/* Each takes one type of message. */
 bool session_take_memory(struct session *session, const struct wire_message *message,
                          struct error *error);
 bool session_take_frame(struct session *session, const struct wire_message *message,
                         struct error *error);
+bool session_take_curve(struct session *session, const struct wire_message *message,
+                        struct error *error);
+bool session_take_samples(struct session *session, const struct wire_message *message,
+                          struct error *error);
+void session_take_flush(struct session *session, bool is_last);
 
-/* Moves the last frame out of its slot, to host memory that outlasts a crash. An ended stream then
+/* Sets a frame's `regions` and `is_on_gpu`. A region of device memory that could not be mapped
+ * stays NULL. */
+bool session_find_regions(const struct session *session, struct published_frame *published,
+                          struct error *error);
+
+/* Moves the last frame to host memory that outlasts a crash. An ended stream then
  * keeps none of the program's memory. Call it before session_release(). */
 void session_keep_last_frame(struct session *session);

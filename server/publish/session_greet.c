@@ -5,6 +5,7 @@
 #include "proto/publish_socket.h"
 #include "publish/program_source.h"
 #include "publish/session.h"
+#include "stream/run_data.h"
 
 static bool check_passes(const struct session *session, const json_t *passes, struct error *error)
 {
@@ -18,6 +19,19 @@ static bool check_passes(const struct session *session, const json_t *passes, st
             return FAIL(error, ERROR_FORBIDDEN,
                         "%s: only the server's own user may name files; use built-in passes", pass);
     }
+    return true;
+}
+
+/* The server would write there with its own user's rights. */
+static bool check_recording(const struct session *session, const struct run_plan *plan,
+                            struct error *error)
+{
+    if (plan->record && !session->is_owner)
+        return FAIL(error, ERROR_FORBIDDEN,
+                    "only the server's own user may record; start a server of your own");
+    if (plan->record && (plan->record[0] != '/' || !plan->id || !name_is_valid(plan->id)))
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "a recording needs an absolute path, and the run's id");
     return true;
 }
 
@@ -39,12 +53,17 @@ static bool greet_publisher(struct session *session, const json_t *hello, struct
     struct run_plan plan = {.name = json_string_value(json_object_get(hello, "name")),
                             .passes = json_object_get(hello, "then"),
                             .memento = json_is_object(saved_run) ? saved_run : NULL,
+                            .record = json_string_value(json_object_get(hello, "record")),
+                            .id = json_string_value(json_object_get(hello, "run")),
                             .create_source = program_source_create};
     if (!plan.name)
         return FAIL(error, ERROR_BAD_REQUEST, "a stream needs a name");
-    if (!check_passes(session, plan.passes, error))
+    if (!check_passes(session, plan.passes, error) || !check_recording(session, &plan, error))
         return false;
     session->declared = json_array();
+    session->curve_names = json_array();
+    session->sent_texts = json_object();
+    session->leases = leases_create(session->wake_fd);
     session->sent_state.flags = ~0u; /* so that the first state is sent, whatever it is */
     session->feedback = feedback_create(session->wake_fd);
     plan.listener = feedback_listener(session->feedback);
@@ -63,6 +82,17 @@ static bool check_version(uint32_t version, struct error *error)
                 version, WIRE_VERSION);
 }
 
+static bool send_control_url(struct session *session, struct error *error)
+{
+    if (!session->is_owner)
+        return FAIL(error, ERROR_FORBIDDEN, "only the server's own user may control it this way");
+    struct wire_welcome welcome = {0};
+    text_print(welcome.url, sizeof welcome.url, "%s", session->options->control_url);
+    session->is_welcome = true;
+    return wire_send(session->socket, WIRE_WELCOME, WIRE_VERSION, &welcome, sizeof welcome, -1) ||
+           FAIL(error, ERROR_SYSTEM, "cannot answer: %m");
+}
+
 /* Any version may ask for the address, or for a stop. */
 static bool answer(struct session *session, uint32_t version, const json_t *hello,
                    struct error *error)
@@ -71,8 +101,10 @@ static bool answer(struct session *session, uint32_t version, const json_t *hell
     const char *want = json_string_value(json_object_get(hello, "want"));
     if (want && strcmp(want, "publish") == 0)
         return check_version(version, error) && greet_publisher(session, hello, error);
+    if (want && strcmp(want, "control") == 0)
+        return send_control_url(session, error);
     if (!want || (strcmp(want, "url") != 0 && strcmp(want, "stop") != 0))
-        return FAIL(error, ERROR_BAD_REQUEST, "a hello wants publish, url or stop");
+        return FAIL(error, ERROR_BAD_REQUEST, "a hello wants publish, url, control or stop");
     if (strcmp(want, "stop") == 0) {
         if (!session->is_owner)
             return FAIL(error, ERROR_FORBIDDEN, "only the server's own user may stop it");
@@ -101,6 +133,7 @@ bool session_welcome(struct session *session)
     if (session->stream) {
         text_print(welcome.name, sizeof welcome.name, "%s", stream_name(session->stream));
         text_print(welcome.label, sizeof welcome.label, "%s", stream_label(session->stream));
+        welcome.first_step = run_first_step(session->stream);
     }
     text_print(welcome.host, sizeof welcome.host, "%s", options->host);
     /* The part after the # is the token. */

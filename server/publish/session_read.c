@@ -51,6 +51,9 @@ static bool declare(struct session *session, uint32_t index, const json_t *descr
     while (json_array_size(session->declared) <= index)
         json_array_append_new(session->declared, json_null());
     json_array_set_new(session->declared, index, json_copy(name));
+    const char *type = json_string_value(json_object_get(description, "type"));
+    if (type && strcmp(type, "text") == 0)
+        json_object_set_new(session->sent_texts, json_string_value(name), json_null());
     if (is_inherited)
         session_tell_inherited(session, json_string_value(name),
                                json_object_get(description, "default"));
@@ -82,16 +85,26 @@ static bool take(struct session *session, const struct wire_message *message, st
         return session_greet(session, message, error);
     if (!session->stream || !session->is_welcome)
         return FAIL(error, ERROR_BAD_REQUEST, "only a publisher that is welcome may say more");
-    if (type == WIRE_DECLARE || type == WIRE_SET) {
+    session->state.received++;
+    switch (type) {
+    case WIRE_DECLARE:
+    case WIRE_SET:
         take_request(session, message);
         return true;
-    }
-    if (type != WIRE_MEMORY && type != WIRE_FRAME)
+    case WIRE_MEMORY:
+        return session_take_memory(session, message, error);
+    case WIRE_FRAME:
+        return session_take_frame(session, message, error);
+    case WIRE_FLUSH:
+        session_take_flush(session, message->header.argument);
+        return true;
+    case WIRE_CURVE:
+        return session_take_curve(session, message, error);
+    case WIRE_SAMPLES:
+        return session_take_samples(session, message, error);
+    default:
         return FAIL(error, ERROR_BAD_REQUEST, "there is no message of type %" PRIu32, type);
-    if (message->header.argument >= WIRE_SLOTS)
-        return FAIL(error, ERROR_BAD_REQUEST, "there are only %d slots", WIRE_SLOTS);
-    return (type == WIRE_MEMORY ? session_take_memory : session_take_frame)(session, message,
-                                                                            error);
+    }
 }
 
 bool session_read(struct session *session)
@@ -124,7 +137,12 @@ void session_release(struct session *session)
         run_end(session->stream);
     feedback_close(session->feedback);
     free(session->sent_run);
-    for (int i = 0; i < WIRE_SLOTS; i++)
-        blob_unref(session->slots[i].memory);
+    frame_unref(session->newest);
+    composition_clear(&session->composition);
+    leases_close(session->leases);
+    for (int i = 0; i < WIRE_MOST_MEMORIES; i++)
+        blob_unref(session->memories[i].bytes);
+    json_decref(session->curve_names);
+    json_decref(session->sent_texts);
     json_decref(session->declared);
 }

@@ -8,6 +8,7 @@
 #include "proto/publish_socket.h"
 #include "publish/session.h"
 #include "sinks/delivery.h"
+#include "stream/run_data.h"
 
 enum { MOST_SAVED_BYTES = WIRE_MOST_BYTES * 2 / 3 }; /* it must fit in a hello, beside the passes */
 
@@ -74,28 +75,36 @@ static bool send_saved_run(struct session *session)
     return true;
 }
 
+/* If that parameter is a text that has changed. False if it must be tried again. */
+static bool send_text(struct session *session, uint32_t index, const char *name)
+{
+    json_t *value = run_value(session->stream, name);
+    bool ok = true;
+    if (json_is_string(value) && !json_equal(value, json_object_get(session->sent_texts, name))) {
+        ok = wire_send(session->socket, WIRE_TEXT, index, json_string_value(value),
+                       MIN(json_string_length(value), WIRE_MOST_BYTES), -1);
+        session->is_full |= !ok && errno == EAGAIN;
+        if (ok)
+            json_object_set_new(session->sent_texts, name, json_copy(value));
+    }
+    json_decref(value);
+    return ok;
+}
+
 static void update_values(struct session *session)
 {
     struct wire_state *state = &session->state;
     struct run_state run = run_state(session->stream);
     set_flag(state, WIRE_PAUSED, run.is_paused);
     state->steps = run.steps;
+    bool is_all_sent = true;
     for (size_t i = 0; i < json_array_size(session->declared); i++) {
         const char *name = json_string_value(json_array_get(session->declared, i));
         state->values[i] = name ? run_number(session->stream, name) : 0;
+        if (json_object_get(session->sent_texts, name))
+            is_all_sent &= send_text(session, (uint32_t)i, name);
     }
-    session->has_new_values = !send_saved_run(session);
-}
-
-/* The newest frame stays with the publisher too, which sends it again after a restart. */
-static uint32_t find_held_slots(const struct session *session)
-{
-    uint32_t held = 0;
-    for (int i = 0; i < WIRE_SLOTS; i++) {
-        const struct blob *memory = session->slots[i].memory;
-        held |= (uint32_t)(i == session->newest_slot || (memory && blob_is_shared(memory))) << i;
-    }
-    return held;
+    session->has_new_values = !send_saved_run(session) || !is_all_sent;
 }
 
 /* Tells a publisher that waits for its welcome that the server has not stopped. */
@@ -133,12 +142,16 @@ bool session_report(struct session *session)
     if (!session->stream || !session->is_welcome)
         return true;
     struct wire_state *state = &session->state;
+    session->is_full = !leases_send_ended(session->leases, session->socket) && errno == EAGAIN;
+    /* Before the feedback, which then has the notice of any frames that were skipped. */
+    set_flag(state, WIRE_FINISHING_RECORDING,
+             session->is_leaving && !run_is_recorded(session->stream));
     send_feedback(session);
     if (session->has_new_values)
         update_values(session);
     set_flag(state, WIRE_WANTED, delivery_is_watched(stream_delivery(session->stream)));
-    state->held = find_held_slots(session);
-    if (memcmp((char *)state, (char *)&session->sent_state, sizeof *state) != 0 &&
+    if (!session->is_full &&
+        memcmp((char *)state, (char *)&session->sent_state, sizeof *state) != 0 &&
         send_message(session, WIRE_STATE, state, sizeof *state))
         session->sent_state = *state;
     return true;

@@ -154,7 +154,7 @@ def test_camera_formats_show_as_raw_files_do(shown, render, tmp_path):
 def test_guesses_and_failures_reach_the_terminal_once(host, spawn, tmp_path):
     (tmp_path / "broken.frag").write_text("void main() { nonsense; }")
     script = """
-farglass.Stream("strip").show(np.zeros((500, 3)))
+farglass.Stream("strip").show(np.zeros((500, 4)))
 farglass.Stream("broken", then="broken.frag").show(np.zeros((5, 5)))
 view = farglass.Stream("guess")
 for _ in range(3):
@@ -242,11 +242,11 @@ def test_passes_follow_the_frames(host, package, tmp_path):
 
 def test_an_unusable_array_is_described(view):
     for unusable, facts in [
-        (np.zeros(7, "f4"), r"\(7,\).*float32.*HW, HWC"),
+        (np.zeros((), "f4"), r"\(\).*float32.*HW, HWC.*plot\(\)"),
         (np.zeros((2, 2), "M8[s]"), r"\(2, 2\).*datetime64.*accepted"),
         (np.zeros((1,) * 9), r"\(1, 1, 1, 1, 1, 1, 1, 1, 1\).*float64.*8 axes"),
         (np.zeros((0, 4), "u1"), r"\(0, 4\).*empty"),
-        (np.zeros((70000, 3)), r"\(70000, 3\).*points\(\)"),
+        (np.zeros((70000, 4)), r"\(70000, 4\).*points\(\)"),
         ([["a"]], "list.*accepted"),
         (None, "NoneType.*accepted"),
     ]:

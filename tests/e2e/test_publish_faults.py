@@ -19,7 +19,7 @@ from conftest import OPENER
 from processes import family, is_running
 
 HELLO, REFUSAL, WELCOME, MEMORY, FRAME = range(1, 6)
-BUSY = 12
+BUSY, CURVE, SAMPLES = 12, 15, 16
 ENDLESS = """
 view = farglass.Stream("x")
 for n in range(10**6):
@@ -264,9 +264,16 @@ def offer(peer, content, claimed=None, seals=fcntl.F_SEAL_SHRINK):
         peer.send(MEMORY, 0, struct.pack("<QQ", claimed or len(content), 0), [memory.fileno()])
 
 
-def frame(element=0, sizes=(2, 3), strides=(3, 1), offset=0, used=6, flags=0, layout=b"", rank=2):
-    look = struct.pack("<QQII 40x 16s 64x", 1, used, flags, 0, layout)
-    return look + struct.pack("<IIQ 2q48x 2q48x Q 152x", element, 0, rank, *sizes, *strides, offset)
+def frame(
+    element=0, sizes=(2, 3), strides=(3, 1), offset=0, rank=2, region=1, memory=0, start=0, used=6,
+    kind=0, layer=b"", flags=0, layout=b"", info=0, step=0,
+):  # fmt: skip
+    head = struct.pack(
+        "<Qqd4xII4x 72s 64x 16s 64x Q", 1, step, 1.0, kind, flags, layer, layout, info
+    )
+    regions = struct.pack("<24x QQQ", memory, start, used)
+    values = struct.pack("<IIII 2q48x 2q48x Q", element, 0, rank, region, *sizes, *strides, offset)
+    return head + regions + values + bytes(6 * len(values))
 
 
 def test_the_specification_is_enough_to_publish(host, eventually):
@@ -278,27 +285,41 @@ def test_the_specification_is_enough_to_publish(host, eventually):
 
 
 def test_every_claim_of_a_publisher_is_checked(host):
-    for body, slot, cause in [
-        (frame(offset=1), 0, "bytes 1 to 7"),
-        (frame(offset=2**64 - 1), 0, "6 are there"),
-        (frame(used=7), 0, "its slot 6"),
-        (frame(used=5), 0, "5 are there"),
-        (frame(strides=(-3, 1)), 0, "bytes -3 to 3"),
-        (frame(strides=(-(2**63), 1)), 0, "stride"),
-        (frame(sizes=(2**31 - 1, 2**31 - 1), strides=(0, 0)), 0, "limit"),
-        (frame(sizes=(2, -3)), 0, "empty"),
-        (frame(rank=9), 0, "at most 8 axes"),
-        (frame(layout=b"H" * 16), 0, "does not end"),
-        (frame(layout=b"HC"), 0, "an H and a W"),
-        (frame(flags=16), 0, "does not suit"),
-        (frame(element=99), 0, "type 99"),
-        (frame()[:40], 0, "cut short"),
-        (frame(), 1, "no memory"),
-        (frame(), 4, "only 4 slots"),
+    for kind, argument, body, cause in [
+        (FRAME, 0, frame(offset=1), "bytes 1 to 7"),
+        (FRAME, 0, frame(offset=2**64 - 1), "6 are there"),
+        (FRAME, 0, frame(used=7), "its memory 6"),
+        (FRAME, 0, frame(start=2**64 - 1), "its memory 6"),
+        (FRAME, 0, frame(used=5), "5 are there"),
+        (FRAME, 0, frame(strides=(-3, 1)), "bytes -3 to 3"),
+        (FRAME, 0, frame(strides=(-(2**63), 1)), "stride"),
+        (FRAME, 0, frame(sizes=(2**31 - 1, 2**31 - 1), strides=(0, 0)), "limit"),
+        (FRAME, 0, frame(sizes=(2, -3)), "empty"),
+        (FRAME, 0, frame(rank=9), "at most 8 axes"),
+        (FRAME, 0, frame(layout=b"H" * 16), "does not end"),
+        (FRAME, 0, frame(layout=b"HC"), "an H and a W"),
+        (FRAME, 0, frame(flags=4), "does not suit"),
+        (FRAME, 0, frame(element=99), "type 99"),
+        (FRAME, 0, frame()[:40], "cut short"),
+        (FRAME, 0, frame(memory=1), "no memory 1"),
+        (FRAME, 0, frame(memory=2**40), "no memory"),
+        (FRAME, 0, frame(region=0), "no memory"),
+        (FRAME, 0, frame(region=2), "no memory"),
+        (FRAME, 0, frame(kind=6), "kind 6"),
+        (FRAME, 0, frame(kind=2, layer=b"a.b"), "valid name"),
+        (FRAME, 0, frame(kind=2, layer=b"a"), "faces"),
+        (FRAME, 0, frame(kind=4, layer=b"a"), "a volume is"),
+        (FRAME, 0, frame(info=7), "longer than its region"),
+        (FRAME, 0, frame(info=2), "no object"),
+        (FRAME, 0, frame(step=2**51), "step"),
+        (MEMORY, 2048, bytes(16), "only 2048"),
+        (CURVE, 1, b"loss", "in order"),
+        (CURVE, 0, b"\xff", "UTF-8"),
+        (SAMPLES, 0, bytes(16), "no curve 0"),
     ]:
         with by_hand() as peer:
             offer(peer, bytes(6))
-            peer.send(FRAME, slot, body)
+            peer.send(kind, argument, body)
             assert cause in peer.expect(REFUSAL).decode()
     for lie in [{"claimed": 4096}, {"seals": 0}]:
         with by_hand() as peer:

@@ -1,4 +1,4 @@
-/* Shows a program's images and points in a browser, through a Farglass server.
+/* Shows a program's images, 3-D data and curves in a browser, through a Farglass server.
  *
  *     farglass_stream *view = farglass_open("sim", NULL);
  *     farglass_image image = {.data = field, .width = w, .height = h, .format = FARGLASS_R32F};
@@ -7,7 +7,8 @@
  *
  * Any thread may make any call, though none beside farglass_close() on the same stream. Every call
  * accepts the NULL that a failed call returned. Losing the server is no error: the stream waits for
- * another, and sends it the last frame. In a forked child, the parent's streams do nothing. */
+ * another, and sends it the last frame, the layers and the curves. In a forked child, the parent's
+ * streams do nothing. */
 #ifndef FARGLASS_H
 #define FARGLASS_H
 
@@ -39,7 +40,13 @@ typedef struct farglass_options {
     const char *const *then; /* passes, as for --then, ending in NULL */
     bool all_ranks;          /* every rank publishes, as NAME-RANK; otherwise only the first does */
     bool quiet;              /* print no address */
+    bool capture;            /* all of a viewer's input goes to the program, and none to the page */
+    const char *record;      /* a folder to record the run in, or NULL */
 } farglass_options;
+
+/* The structures in this header have grown since the first release. A program that was compiled
+ * before then calls the old name, which fails and says to recompile it. */
+#define farglass_open farglass_open_v2
 
 /* Joins this user's server, or starts one unless FARGLASS_SOCKET is set, and prints the page's
  * address to standard error: with its token, if that is a terminal. It waits up to 3 s for a server
@@ -52,12 +59,16 @@ farglass_stream *farglass_open(const char *name, const farglass_options *options
  * before cudaDeviceReset(). A program that exits without it still delivers its last frame. */
 void farglass_close(farglass_stream *stream);
 
-/* Waits until the server has the last frame. False if there is no server, or it is not answering.
- */
+/* Waits until the server has the last frame, which it then keeps in its history, and all samples.
+ * False if there is no server, or it is not answering. */
 bool farglass_flush(farglass_stream *stream);
 
 /* The page's address, or NULL until a server has been reached. It lasts as long as the stream. */
 const char *farglass_url(farglass_stream *stream);
+
+/* Writes the address of this user's server, ending in "#token=...", for a program that controls it
+ * over HTTP. 1,024 bytes are enough. It starts no server. */
+int farglass_find_server(char *url, size_t size);
 
 /* Whether anyone is watching. */
 bool farglass_wanted(farglass_stream *stream);
@@ -69,7 +80,15 @@ void farglass_wait(farglass_stream *stream);
  *
  * Data may be in host or device memory, and is copied. Host memory may be overwritten as soon as
  * the call returns. Device memory is copied on `cuda_stream`, with no wait: after the work that is
- * queued there, and before what is queued next. */
+ * queued there, and before what is queued next. The arrays of one call may lie on the host and on
+ * one GPU. Those that name no `cuda_stream` take that of the first array on the GPU.
+ *
+ * A frame's step is what `step` points to, between -2^51 and 2^51. Where that is NULL, the stream
+ * counts: it goes on to the next step whenever a picture, layer or curve is given a second time. */
+
+typedef struct farglass_extras farglass_extras;
+
+typedef enum farglass_origin { FARGLASS_ORIGIN_UPPER, FARGLASS_ORIGIN_LOWER } farglass_origin;
 
 typedef enum farglass_format {
     FARGLASS_R8 = 1,
@@ -102,13 +121,16 @@ typedef enum farglass_format {
 } farglass_format;
 
 typedef struct farglass_image {
-    const void *data; /* the top row first */
+    const void *data;
     int width, height;
     size_t pitch; /* bytes from one row to the next; 0 for no padding */
     farglass_format format;
-    void *cuda_stream; /* a cudaStream_t or CUstream */
-    int bits;          /* how many low bits are in use; 0 for all */
-    double range[2];   /* the values of black and white; two zeros to have them found */
+    void *cuda_stream;      /* a cudaStream_t or CUstream */
+    int bits;               /* how many low bits are in use; 0 for all */
+    double range[2];        /* the values of black and white; two zeros to have them found */
+    farglass_origin origin; /* LOWER if the bottom row comes first, as from glReadPixels() */
+    bool opaque;            /* its alpha means nothing */
+    const farglass_extras *extras;
 } farglass_image;
 
 /* Returns 0, or a farglass_status. */
@@ -158,8 +180,6 @@ typedef struct farglass_array {
     void *cuda_stream;
 } farglass_array;
 
-typedef enum farglass_origin { FARGLASS_ORIGIN_UPPER, FARGLASS_ORIGIN_LOWER } farglass_origin;
-
 /* How to read an array as a picture. Zeros ask for the defaults. */
 typedef struct farglass_look {
     /* A letter for each axis, such as "CHW" or "TZHW": H and W, C for channels, N for a batch, Z
@@ -176,24 +196,100 @@ typedef struct farglass_look {
     const char *unit;       /* of the spacing; up to 15 bytes of UTF-8 */
     farglass_origin origin; /* where row 0 is drawn */
     const char *missing;    /* the value that stands for no data, as text, such as "-9999" */
+    const farglass_extras *extras;
 } farglass_look;
 
-/* The structures above have grown since the first release. With these names, a program that was
- * compiled before then fails to link instead of being misread. */
-#define farglass_show_array farglass_show_array_v2
-#define farglass_points farglass_points_v2
-
-/* `look` may be NULL. */
+/* `look` may be NULL. An array of one axis is shown as a curve. */
 int farglass_show_array(farglass_stream *stream, const farglass_array *array,
                         const farglass_look *look);
 
-/* `xyz` is N x 3. `colour` is NULL, N values, or N x 3 or N x 4 colours: 0..1 as floats, 0..65535
- * as uint16, else 0..255. Both are in the same kind of memory, and `xyz` gives the CUDA stream. */
+typedef struct farglass_pose farglass_pose;
+
+typedef struct farglass_label_name {
+    int64_t label;
+    const char *name;
+} farglass_label_name;
+
+/* What belongs to one picture. Any member may be NULL. Texts are UTF-8, of up to 4,096 bytes. */
+struct farglass_extras {
+    const int64_t *step;
+
+    const farglass_pose *camera; /* that it was rendered with */
+    const farglass_array *depth; /* H x W, along that camera's z axis */
+
+    /* A class for each pixel, in the picture's shape without its channels; or H x W, for every
+     * picture of a batch. */
+    const farglass_array *labels;
+    const farglass_label_name *names; /* up to 65,536, ending in one whose name is NULL */
+
+    /* Up to 100,000 of each, in pixels of the data. */
+    const farglass_array *boxes;  /* K x 4: left, top, right and bottom */
+    const char *const *box_names; /* K, ending in NULL */
+    const farglass_array *marks;  /* K x 2: x and y */
+    /* For a batch: how many of them each picture has, ending in -1. Without these, every picture
+     * gets them all. */
+    const int *box_counts, *mark_counts;
+
+    const char *caption;
+    const char *const *captions; /* or one for each picture of a batch, ending in NULL */
+};
+
+/* Layers
+ *
+ * A stream's layers lie in one 3-D world, under one camera. Each call replaces the layer of its
+ * name, and leaves the others and the picture. An empty array removes it. A stream has up to 64. */
+
+/* Zeros ask for the defaults, and so does NULL in place of the whole. */
+typedef struct farglass_layer {
+    /* Up to 64 of A-Z a-z 0-9 _ -. By default it is "points", "mesh", "lines" or "volume". */
+    const char *name;
+    const int64_t *step;
+
+    /* For N vertices: N values, or N x 3 or N x 4 colours, or a single colour. Colours are 0..1 as
+     * floats, 0..65535 as uint16, else 0..255. Lines take them for each segment or for each end. */
+    const farglass_array *colour;
+
+    /* For a volume, in the order of its axes: Z, Y, X. */
+    double spacing[3];
+    double origin[3]; /* the centre of the first voxel */
+    double range[2];  /* of its values */
+} farglass_layer;
+
+/* `xyz` and `vertices` are N x 3, `faces` is M x 3 indices, `segments` is N x 2 x 3, and `density`
+ * is Z x Y x X. */
+int farglass_show_points(farglass_stream *stream, const farglass_array *xyz,
+                         const farglass_layer *layer);
+int farglass_show_mesh(farglass_stream *stream, const farglass_array *vertices,
+                       const farglass_array *faces, const farglass_layer *layer);
+int farglass_show_lines(farglass_stream *stream, const farglass_array *segments,
+                        const farglass_layer *layer);
+int farglass_show_volume(farglass_stream *stream, const farglass_array *density,
+                         const farglass_layer *layer);
+
+/* Short for farglass_show_points() with only a colour, which may be NULL. */
 int farglass_points(farglass_stream *stream, const farglass_array *xyz,
                     const farglass_array *colour);
 
-/* For bindings whose allocator knows nothing of `cuda_stream`: frames count from 1, and device
- * memory must stay allocated until `copied` has reached its frame's number. */
+/* Does nothing if there is no such layer. */
+int farglass_remove(farglass_stream *stream, const char *name);
+
+/* Curves */
+
+typedef struct farglass_sample {
+    const char *name; /* of its curve: 1 to 255 bytes of UTF-8. A stream has up to 4,096 */
+    double value;
+    /* Or, if `data` is not NULL, one real element in host memory or on any GPU. */
+    const void *data;
+    farglass_type type;
+    void *cuda_stream;
+} farglass_sample;
+
+/* Adds each sample to its curve, or none if it fails. It never waits for the GPU. */
+int farglass_plot(farglass_stream *stream, const farglass_sample *samples, int count,
+                  const int64_t *step);
+
+/* For bindings whose allocator knows nothing of `cuda_stream`: device memory must stay allocated
+ * until `copied` has reached what `shown` was after the call that gave it. */
 typedef struct farglass_progress {
     uint64_t shown, copied;
 } farglass_progress;
@@ -227,6 +323,13 @@ farglass_parameter *farglass_param(farglass_stream *stream, const char *name, do
 
 /* A number; 0 or 1 for a switch; the index of a choice. A button gives 1 once for each press. */
 double farglass_value(farglass_parameter *parameter);
+
+/* Adds a text field, for up to 8,191 bytes of UTF-8. `label` may be NULL. */
+farglass_parameter *farglass_text_param(farglass_stream *stream, const char *name,
+                                        const char *initial, const char *label);
+
+/* Copies a text field's value, and returns its length, as snprintf() does. */
+size_t farglass_text(farglass_parameter *parameter, char *text, size_t size);
 
 /* Sets any parameters, all or nothing, from a JSON object: "{\"display.colormap\": \"magma\"}". */
 int farglass_set(farglass_stream *stream, const char *json);

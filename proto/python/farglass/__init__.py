@@ -9,6 +9,7 @@ view.show(tensor)
 from ._arrays import ArrayError
 from ._library import Error
 from ._params import Button, Param
+from ._remote import Remote
 from ._stream import Event, Stream
 
-__all__ = ["ArrayError", "Button", "Error", "Event", "Param", "Stream"]
+__all__ = ["ArrayError", "Button", "Error", "Event", "Param", "Remote", "Stream"]

@@ -44,6 +44,7 @@ ARRAYS = [
     struct.Struct("@Pii" + 2 * f"{rank}q{8 * (MOST_AXES - rank)}x" + "??iP")
     for rank in range(MOST_AXES + 1)
 ]
+ARRAY_HEAD, ARRAY_TAIL = struct.Struct("@Pi"), struct.Struct("@P")  # data and type; CUDA stream
 
 
 class ArrayError(TypeError, ValueError):
@@ -67,11 +68,17 @@ capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_
 )
 
 
-def refusal(x: Any, cause: object = None) -> ArrayError:
+def name_kind(x: Any) -> str:
     kind = type(x).__name__
     if hasattr(x, "shape"):
-        kind = f"{kind} of shape {tuple(x.shape)} and type {getattr(x, 'dtype', 'unknown')}"
-    return ArrayError(f"cannot show this {kind}: {ACCEPTED}" + (f" ({cause})" if cause else ""))
+        return f"{kind} of shape {tuple(x.shape)} and type {getattr(x, 'dtype', 'unknown')}"
+    return kind
+
+
+def refusal(x: Any, cause: object = None) -> ArrayError:
+    return ArrayError(
+        f"cannot show this {name_kind(x)}: {ACCEPTED}" + (f" ({cause})" if cause else "")
+    )
 
 
 def pack(
@@ -182,6 +189,14 @@ def find_memory(x: Any) -> Described:
         return from_interface(x, found, HOST)
     converted = convert(x)
     return from_buffer(x) if converted is None else find_memory(converted)
+
+
+def in_row_order(x: Any) -> Any:
+    """The same values, with one even stride along the first two axes. It copies only if it must."""
+    shape = tuple(getattr(x, "shape", ()))
+    if len(shape) < 2 or not hasattr(x, "reshape"):
+        return x
+    return x.reshape((shape[0] * shape[1], *shape[2:])).reshape(shape)
 
 
 def describe(x: Any) -> Described:

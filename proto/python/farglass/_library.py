@@ -2,7 +2,18 @@
 
 import ctypes
 from collections.abc import Sequence
-from ctypes import POINTER, c_bool, c_char_p, c_double, c_float, c_int, c_uint64, c_void_p
+from ctypes import (
+    POINTER,
+    c_bool,
+    c_char_p,
+    c_double,
+    c_float,
+    c_int,
+    c_int64,
+    c_size_t,
+    c_uint64,
+    c_void_p,
+)
 from pathlib import Path
 from typing import Any, Optional
 
@@ -14,7 +25,46 @@ class Error(RuntimeError):
 
 
 class Options(ctypes.Structure):
-    _fields_ = [("then", POINTER(c_char_p)), ("all_ranks", c_bool), ("quiet", c_bool)]
+    _fields_ = [
+        ("then", POINTER(c_char_p)),
+        ("all_ranks", c_bool),
+        ("quiet", c_bool),
+        ("capture", c_bool),
+        ("record", c_char_p),
+    ]
+
+
+class LabelName(ctypes.Structure):
+    _fields_ = [("label", c_int64), ("name", c_char_p)]
+
+
+# An array is given as the bytes of its farglass_array.
+class Extras(ctypes.Structure):
+    _fields_ = [
+        ("step", POINTER(c_int64)),
+        ("camera", c_void_p),
+        ("depth", c_char_p),
+        ("labels", c_char_p),
+        ("names", POINTER(LabelName)),
+        ("boxes", c_char_p),
+        ("box_names", POINTER(c_char_p)),
+        ("marks", c_char_p),
+        ("box_counts", POINTER(c_int)),
+        ("mark_counts", POINTER(c_int)),
+        ("caption", c_char_p),
+        ("captions", POINTER(c_char_p)),
+    ]
+
+
+class Layer(ctypes.Structure):
+    _fields_ = [
+        ("name", c_char_p),
+        ("step", POINTER(c_int64)),
+        ("colour", c_char_p),
+        ("spacing", c_double * 3),
+        ("origin", c_double * 3),
+        ("range", c_double * 2),
+    ]
 
 
 class Look(ctypes.Structure):
@@ -27,6 +77,7 @@ class Look(ctypes.Structure):
         ("unit", c_char_p),
         ("origin", c_int),
         ("missing", c_char_p),
+        ("extras", POINTER(Extras)),
     ]
 
 
@@ -50,16 +101,23 @@ class PointerEvent(ctypes.Structure):
 
 SIGNATURES: dict[str, tuple[Any, ...]] = {
     "error": (c_char_p,),
-    "open": (c_void_p, c_char_p, POINTER(Options)),
+    "open_v2": (c_void_p, c_char_p, POINTER(Options)),
     "close": (None, c_void_p),
     "flush": (c_bool, c_void_p),
     "url": (c_char_p, c_void_p),
     "wanted": (c_bool, c_void_p),
-    "show_array_v2": (c_int, c_void_p, c_char_p, POINTER(Look)),
-    "points_v2": (c_int, c_void_p, c_char_p, c_char_p),
+    "show_array": (c_int, c_void_p, c_char_p, POINTER(Look)),
+    "show_points": (c_int, c_void_p, c_char_p, POINTER(Layer)),
+    "show_mesh": (c_int, c_void_p, c_char_p, c_char_p, POINTER(Layer)),
+    "show_lines": (c_int, c_void_p, c_char_p, POINTER(Layer)),
+    "show_volume": (c_int, c_void_p, c_char_p, POINTER(Layer)),
+    "remove": (c_int, c_void_p, c_char_p),
+    "plot": (c_int, c_void_p, c_char_p, c_int, POINTER(c_int64)),
     "get_progress": (Progress, c_void_p),
     "param": (c_void_p, c_void_p, c_char_p, c_double, POINTER(ParamOptions)),
     "value": (c_double, c_void_p),
+    "text_param": (c_void_p, c_void_p, c_char_p, c_char_p, c_char_p),
+    "text": (c_size_t, c_void_p, c_char_p, c_size_t),
     "set": (c_int, c_void_p, c_char_p),
     "events": (c_int, c_void_p, POINTER(PointerEvent), c_int),
     "paused": (c_bool, c_void_p),

@@ -1,5 +1,6 @@
 """The controls that a program adds to the page."""
 
+import ctypes
 import math
 import numbers
 from collections.abc import Callable, Iterable
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from ._stream import Stream
 
 SLIDER, INTEGER, SWITCH, CHOICE, BUTTON = range(5)
+TEXT_SIZE = 8193
 
 T = TypeVar("T")
 
@@ -35,6 +37,25 @@ class Button(Param[bool]):
     @property
     def value(self) -> bool:
         return not self._stream.closed and super().value
+
+
+class Text(Param[str]):
+    """A text field."""
+
+    def __init__(self, stream: "Stream", handle: int) -> None:
+        self._stream, self._handle = stream, handle
+        self._text = self._read()
+
+    def _read(self) -> str:
+        buffer = ctypes.create_string_buffer(TEXT_SIZE)
+        library.farglass_text(self._handle, buffer, TEXT_SIZE)
+        return buffer.value.decode(errors="replace")
+
+    @property
+    def value(self) -> str:
+        if not self._stream.closed:
+            self._text = self._read()
+        return self._text
 
 
 def plain(value: Any) -> Any:
@@ -73,10 +94,19 @@ def choose_control(name: str, default: Any, low: Any, high: Any) -> tuple[int, A
         return (SLIDER, next(filter(math.isfinite, limits), 0)) if limits else (BUTTON, 0)
     if isinstance(default, bool):
         return SWITCH, default
-    if isinstance(default, str):
-        raise ValueError(f'parameter "{name}": a choice needs options=[...]')
     is_integer = all(isinstance(number, int) for number in (default, *limits))
     return INTEGER if is_integer else SLIDER, default
+
+
+def declare_text(
+    stream: "Stream", handle: int, name: str, default: str, label: Optional[str]
+) -> Text:
+    if "\0" in default:
+        raise ValueError(f'parameter "{name}": a text has no NUL')
+    param = library.farglass_text_param(handle, encode(name), encode(default), encode(label))
+    if not param:
+        raise ValueError(last_error())
+    return Text(stream, param)
 
 
 def declare(
@@ -89,6 +119,10 @@ def declare(
     label: Optional[str],
 ) -> Param[Any]:
     low, high = map(plain, limits)
+    if isinstance(default, str) and not choices:
+        if low is not None or high is not None:
+            raise ValueError(f'parameter "{name}": a text has no min or max')
+        return declare_text(stream, handle, name, default, label)
     convert: Callable[[float], Any]
     if choices:
         control, initial, values = CHOICE, choices.find(default), choices.values

@@ -1,6 +1,7 @@
 """The Stream class."""
 
 import collections
+import ctypes
 import json
 import os
 import sys
@@ -11,8 +12,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple, Optional, TypeVar, Union, overload
 
-from ._arrays import ArrayError, describe
+from ._arrays import ArrayError, Described, describe, in_row_order
 from ._conversions import find_unwrapper
+from ._extras import make_extras, point_to_step
+from ._layers import make_layer, three_numbers
 from ._library import (
     Error,
     Look,
@@ -24,10 +27,11 @@ from ._library import (
     library,
     string_list,
 )
-from ._params import Button, Choices, Param, declare, plain
+from ._look import make_look, read_range
+from ._params import Button, Choices, Param, declare
+from ._samples import CurveNames, pack_samples
 
 EVENT_TYPES: tuple[Literal["move", "down", "up"], ...] = ("move", "down", "up")
-ORIGINS = "upper", "lower"
 SIGNAL_CHECK_MS = 100
 
 T = TypeVar("T")
@@ -50,7 +54,8 @@ class Stream:
     """Joins this user's server, or starts one, and prints the page's address.
 
     `then` lists passes, as for --then. Under torchrun, Slurm or MPI only the first rank publishes;
-    with `ranks="all"` each does, as NAME-RANK. Losing the server raises nothing.
+    with `ranks="all"` each does, as NAME-RANK. `record` is a folder to record the run in. With
+    `capture`, all of a viewer's input goes to the program. Losing the server raises nothing.
     """
 
     def __init__(
@@ -60,13 +65,18 @@ class Stream:
         ranks: Literal["first", "all"] = "first",
         *,
         quiet: bool = False,
+        record: Optional[PathLike] = None,
+        capture: bool = False,
     ) -> None:
         if ranks not in ("first", "all"):
             raise ValueError(f'ranks is "first" or "all", not {ranks!r}')
         if earlier := notebook_streams.get(name):
             earlier.close()
         passes = [then] if isinstance(then, (str, os.PathLike)) else then
-        options = Options(string_list([os.fspath(each) for each in passes]), ranks == "all", quiet)
+        paths = string_list([os.fspath(each) for each in passes])
+        folder = None if record is None else os.fsencode(os.path.expanduser(record))
+        options = Options(paths, ranks == "all", quiet, capture, folder)
+        self._curve_names = CurveNames()
         self._kept: collections.deque[tuple[int, object]] = collections.deque()
         self._choices: dict[str, Choices] = {}
         # Python acts on Ctrl-C only between calls, so another thread makes the one that may wait.
@@ -79,7 +89,7 @@ class Stream:
             notebook_streams[name] = self
 
     def _open(self, name: Optional[bytes], options: Options) -> None:
-        self._pointer: int = library.farglass_open(name, options)
+        self._pointer: int = library.farglass_open_v2(name, options)
         if self._pointer:
             self._finalizer = weakref.finalize(self, release, self._pointer, self._kept)
             self._finalizer.atexit = False  # daemon threads may still show; the library delivers
@@ -108,14 +118,27 @@ class Stream:
         unit: Optional[str] = None,
         origin: Literal["upper", "lower"] = "upper",
         missing: Optional[float] = None,
+        step: Optional[int] = None,
+        camera: Any = None,
+        depth: Any = None,
+        labels: Any = None,
+        names: Union[Mapping[int, str], Sequence[str], None] = None,
+        boxes: Any = None,
+        box_names: Optional[Sequence[Any]] = None,
+        marks: Any = None,
+        caption: Union[str, Sequence[str], None] = None,
     ) -> None:
-        """Shows an array of two to eight axes, with no wait for the GPU.
+        """Shows an array of two to eight axes, or one axis as a curve, with no wait for the GPU.
 
         `x` may be overwritten as soon as this returns; on a GPU, by later work on the current
         stream. `range` gives the values of black and white, `layout` names the axes ("NCHW"),
         `format` is as for --raw ("bgr24", "nv12"), and `bits` how many are in use. `spacing` is
         the size of a sample along each spatial axis, in `unit`. `origin="lower"` puts row 0 at the
         bottom, and `missing` is the value that stands for no data.
+
+        `labels` has a class for each pixel, which `names` names. `boxes` is K x 4 (left, top,
+        right, bottom) and `marks` K x 2, in pixels. For a batch, these and `caption` have an entry
+        for each picture. `camera` is the one that `x` was rendered with, and `depth` is its z.
         """
         if unwrap := find_unwrapper(x.__class__):
             picture = unwrap(x, missing)
@@ -126,20 +149,98 @@ class Stream:
         look = None
         if not is_plain or layout or format or bits or unit:
             look = make_look(range, layout, format, bits, spacing, unit, origin, missing)
-        array = describe(x)
-        check(library.farglass_show_array_v2(self._handle, array.packed, look), ArrayError)
-        if array.must_be_kept or self._kept:
-            self._keep(array if array.must_be_kept else None)
+        arrays = [describe(x)]
+        given = step, camera, depth, labels, names, boxes, box_names, marks, caption
+        if any(each is not None for each in given):
+            look = look or Look()
+            look.extras = ctypes.pointer(make_extras(arrays, *given))
+        self._finish(library.farglass_show_array(self._handle, arrays[0].packed, look), arrays)
 
-    def points(self, xyz: Any, color: Any = None) -> None:
-        """Shows N x 3 positions, with N values or N x 3 colours if `color` is given."""
-        positions = describe(xyz)
-        colours = None if color is None else describe(color)
-        packed = colours.packed if colours else None
-        check(library.farglass_points_v2(self._handle, positions.packed, packed), ArrayError)
-        must_be_kept = positions.must_be_kept or (colours and colours.must_be_kept)
-        if must_be_kept or self._kept:
-            self._keep((positions, colours) if must_be_kept else None)
+    def points(
+        self, xyz: Any, color: Any = None, name: str = "points", *, step: Optional[int] = None
+    ) -> None:
+        """Shows N x 3 positions as a layer, in place of the one of that name.
+
+        `color` is N values, N x 3 or N x 4 colours, or one colour as a tuple.
+        """
+        arrays = [describe(xyz)]
+        layer = make_layer(arrays, name, step, color)
+        self._finish(library.farglass_show_points(self._handle, arrays[0].packed, layer), arrays)
+
+    def mesh(
+        self,
+        vertices: Any,
+        faces: Any,
+        color: Any = None,
+        name: str = "mesh",
+        *,
+        step: Optional[int] = None,
+    ) -> None:
+        """Shows N x 3 vertices and M x 3 indices as a layer.
+
+        `color` is as for points(), for each vertex or for each face.
+        """
+        arrays = [describe(vertices), describe(faces)]
+        layer = make_layer(arrays, name, step, color)
+        status = library.farglass_show_mesh(self._handle, arrays[0].packed, arrays[1].packed, layer)
+        self._finish(status, arrays)
+
+    def lines(
+        self, segments: Any, color: Any = None, name: str = "lines", *, step: Optional[int] = None
+    ) -> None:
+        """Shows N x 2 x 3 segments as a layer.
+
+        `color` is as for points(), for each segment or for each end.
+        """
+        arrays = [describe(in_row_order(segments))]
+        layer = make_layer(arrays, name, step, color)
+        self._finish(library.farglass_show_lines(self._handle, arrays[0].packed, layer), arrays)
+
+    def volume(
+        self,
+        density: Any,
+        spacing: Union[float, Sequence[float]] = 1,
+        origin: Sequence[float] = (0, 0, 0),
+        name: str = "volume",
+        *,
+        range: Optional[Sequence[float]] = None,
+        step: Optional[int] = None,
+    ) -> None:
+        """Shows Z x Y x X values as a layer.
+
+        `spacing` is the size of a voxel, and `origin` the centre of the first one. Both are in the
+        order of the array's axes: Z, Y, X.
+        """
+        arrays = [describe(density)]
+        layer = make_layer(arrays, name, step)
+        layer.spacing = sizes = three_numbers("spacing", spacing)
+        if not all(sizes):
+            raise ValueError("a volume's spacing is above zero")
+        layer.origin = three_numbers("origin", origin)
+        if range is not None:
+            layer.range = read_range(range)
+        self._finish(library.farglass_show_volume(self._handle, arrays[0].packed, layer), arrays)
+
+    def remove(self, name: str) -> None:
+        """Removes the layer of that name, if there is one."""
+        check(library.farglass_remove(self._handle, encode(name)), ValueError)
+
+    def plot(self, values: Mapping[str, Any], step: Optional[int] = None) -> None:
+        """Adds a sample to each curve: {"loss": loss}. It never waits for the GPU.
+
+        A value is a number, or an array of one element on any device.
+        """
+        arrays: list[Described] = []
+        samples = pack_samples(values, self._curve_names, arrays)
+        self._finish(
+            library.farglass_plot(self._handle, samples, len(values), point_to_step(step)), arrays
+        )
+
+    def _finish(self, status: int, arrays: list[Described]) -> None:
+        kept = [array for array in arrays if array.must_be_kept]
+        if kept or self._kept:
+            self._keep(kept)
+        check(status, ArrayError)
 
     def _keep(self, owner: object) -> None:
         progress = library.farglass_get_progress(self._handle)
@@ -184,8 +285,9 @@ class Stream:
     ) -> Param[Any]:
         """Adds a control to the page, which is read through `.value`.
 
-        A number or a limit makes a slider, a bool a switch, `options` a choice, and a name alone a
-        button. With no default, a slider starts at its limit and a choice at its first option.
+        A number or a limit makes a slider, a bool a switch, a string a text field, `options` a
+        choice, and a name alone a button. With no default, a slider starts at its limit and a
+        choice at its first option.
         """
         choices = None if options is None else Choices(name, options)
         param = declare(self, self._handle, name, default, (min, max), choices, label)
@@ -233,7 +335,10 @@ class Stream:
         return url.decode() if url else None
 
     def flush(self) -> bool:
-        """Waits until the server has the last frame. False if there is no server."""
+        """Waits until the server has all samples, and the last frame, which its history then keeps.
+
+        False if there is no server.
+        """
         return bool(library.farglass_flush(self._handle))
 
     def wait(self) -> None:
@@ -257,37 +362,6 @@ class Stream:
 
         self.flush()
         return write_html(self.url)
-
-
-def make_look(
-    range: Any,
-    layout: Optional[str],
-    format: Optional[str],
-    bits: Optional[int],
-    spacing: Any,
-    unit: Optional[str],
-    origin: str,
-    missing: Any,
-) -> Look:
-    look = Look(encode(layout or None), encode(format or None), bits or 0)
-    if range is not None:
-        limits = tuple(map(float, range))
-        if len(limits) != 2:
-            raise ValueError("a range is (low, high)")
-        look.range = limits
-    if spacing is not None or unit:
-        spacing = 1 if spacing is None else plain(spacing)
-        sizes = tuple(map(float, spacing if isinstance(spacing, Iterable) else [spacing]))
-        if not 1 <= len(sizes) <= 3 or not all(sizes):
-            raise ValueError("a spacing is one to three numbers above zero")
-        look.spacing, look.unit = sizes, encode(unit)
-    if origin not in ORIGINS:
-        raise ValueError(f'origin is "upper" or "lower", not {origin!r}')
-    look.origin = ORIGINS.index(origin)
-    if missing is not None:
-        missing = plain(missing)
-        look.missing = encode(repr(int(missing) if isinstance(missing, int) else float(missing)))
-    return look
 
 
 def as_list(value: Any) -> Any:

@@ -1,0 +1,111 @@
+"""The values of a plot(), as an array of farglass_sample."""
+
+import ctypes
+import functools
+import numbers
+import struct
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from ._arrays import (
+    ARRAY_HEAD,
+    ARRAY_TAIL,
+    DLPACK_MEMORIES,
+    HOST,
+    TYPES,
+    ArrayError,
+    Described,
+    describe,
+    name_kind,
+)
+
+SAMPLE = struct.Struct("@PdPiP")
+TORCH_TYPES = {
+    "torch.float32": "f4",
+    "torch.float64": "f8",
+    "torch.float16": "f2",
+    "torch.bfloat16": "bfloat16",
+    "torch.int64": "i8",
+    "torch.int32": "i4",
+    "torch.bool": "b1",
+}
+
+
+class CurveNames(dict[str, int]):
+    """Gives the address of each name as a C string."""
+
+    def __init__(self) -> None:
+        self._buffers: list[object] = []
+
+    def __missing__(self, name: str) -> int:
+        if not isinstance(name, str) or "\0" in name:
+            raise ValueError(f"a curve's name is text with no NUL, not {name!r}")
+        buffer = ctypes.create_string_buffer(name.encode(errors="surrogatepass"))
+        self._buffers.append(buffer)
+        self[name] = address = ctypes.addressof(buffer)
+        return address
+
+
+@functools.cache
+def find_torch_type(dtype: object) -> int:
+    return TYPES.get(TORCH_TYPES.get(str(dtype), ""), -1)
+
+
+def refusal(name: str, x: Any) -> ArrayError:
+    return ArrayError(
+        f'cannot plot "{name}", which is a {name_kind(x)}: accepted are real numbers, and arrays '
+        "of one element"
+    )
+
+
+def is_on_gpu(x: Any) -> bool:
+    if hasattr(x, "__dlpack_device__"):
+        return DLPACK_MEMORIES.get(x.__dlpack_device__()[0], HOST) != HOST
+    return hasattr(x, "__cuda_array_interface__")
+
+
+def pack_any(name: str, address: int, x: Any, arrays: list[Described]) -> bytes:
+    if isinstance(x, numbers.Real):
+        return SAMPLE.pack(address, float(x), 0, 0, 0)
+    shape: Any = getattr(x, "shape", None)
+    if shape is None:
+        shape = getattr(x, "__cuda_array_interface__", {}).get("shape", ())
+    if any(size != 1 for size in shape):
+        raise refusal(name, x)
+    if is_on_gpu(x):
+        arrays.append(array := describe(x))
+        data, kind = ARRAY_HEAD.unpack_from(array.packed)
+        (stream,) = ARRAY_TAIL.unpack_from(array.packed, len(array.packed) - ARRAY_TAIL.size)
+        if data:
+            return SAMPLE.pack(address, 0, data, kind, stream)
+    if not isinstance(number := x.item() if hasattr(x, "item") else x, numbers.Real):
+        raise refusal(name, x)
+    return SAMPLE.pack(address, float(number), 0, 0, 0)
+
+
+def pack_samples(values: Mapping[str, Any], names: CurveNames, arrays: list[Described]) -> bytes:
+    """Adds the arrays that it points to to `arrays`, but for PyTorch's, which `values` holds.
+
+    Numbers and PyTorch's tensors have short paths, since a loop may plot at every step.
+    """
+    torch = sys.modules.get("torch")
+    tensor = getattr(torch, "Tensor", None)
+    streams: dict[int, int] = {}
+    packed = []
+    for name, x in values.items():
+        kind = type(x)
+        if kind is float or kind is int:
+            packed.append(SAMPLE.pack(names[name], x, 0, 0, 0))
+        elif torch and kind is tensor and is_plain_gpu_scalar(x):
+            if (device := x.get_device()) not in streams:
+                streams[device] = torch.cuda.current_stream(device).cuda_stream
+            sample = names[name], 0, x.data_ptr(), find_torch_type(x.dtype), streams[device]
+            packed.append(SAMPLE.pack(*sample))
+        else:
+            packed.append(pack_any(name, names[name], x, arrays))
+    return b"".join(packed)
+
+
+def is_plain_gpu_scalar(x: Any) -> bool:
+    return bool(x.is_cuda and x.numel() == 1 and find_torch_type(x.dtype) >= 0 and not x.is_neg())
