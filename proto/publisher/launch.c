@@ -95,6 +95,18 @@ static int start(const char *path, int log)
                 length > 0 ? (int)length : 0, excerpt);
 }
 
+/* Under Slurm, the file that starters take turns on names the task that started the server. */
+static int start_and_sign(const char *path, int log, int turn)
+{
+    if (ftruncate(turn, 0) != 0)
+        return fail(FARGLASS_ERROR_SERVER, "cannot start a server: %m");
+    int status = start(path, log);
+    const char *task = getenv("SLURM_TASK_PID");
+    if (status == FARGLASS_OK && task && write(turn, task, strlen(task)) < 0)
+        say("the server will not be replaced when this job step ends: %m");
+    return status;
+}
+
 int server_ensure(const char *path)
 {
     if (is_listening(path))
@@ -105,10 +117,24 @@ int server_ensure(const char *path)
     if (log < 0 || TEMP_FAILURE_RETRY(flock(turn, LOCK_EX)) != 0)
         status = fail(FARGLASS_ERROR_SERVER, "cannot start a server on %s: %m", path);
     else if (!is_listening(path))
-        status = start(path, log);
+        status = start_and_sign(path, log, turn);
     if (log >= 0)
         close(log);
     if (turn >= 0)
         close(turn);
     return status;
+}
+
+void server_replace_after_step(const char *path);
+void server_replace_after_step(const char *path)
+{
+    char turn[PATH_MAX + 16], text[16] = "";
+    snprintf(turn, sizeof turn, "%s.start", path);
+    int fd = open(turn, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    pid_t task = read(fd, text, sizeof text - 1) > 0 ? atoi(text) : 0;
+    close(fd);
+    if (task > 0 && kill(task, 0) != 0 && errno == ESRCH && server_ensure(path) != FARGLASS_OK)
+        say("%s", farglass_error());
 }
