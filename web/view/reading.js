@@ -12,6 +12,8 @@ import { maskClasses } from "../overlays/mask-legend.js";
 /** @typedef {Cell[]} Line */
 
 const CHANNEL_NAMES = [[""], ["x", "y"], ["R", "G", "B"], ["R", "G", "B", "A"]];
+/** About how many pixels a distance from the camera spans, when it lies across the picture. */
+const DEPTH_STEPS = 2000;
 const SIDES = { live: "Current", pinned: "Pinned", difference: "Difference" };
 
 /** @type {(text: string, name?: string) => Cell} */
@@ -122,12 +124,35 @@ function classOf(session, { label, label_name }) {
 }
 
 /**
+ * A position has the decimals that a pixel at its distance can tell apart, however large it is.
+ * @param {Probe} probe
+ * @returns {Line[]}
+ */
+function describeWorld({ layer, position, depth, index, face, property, value }) {
+  if (!position) return [];
+  const decimals = depth ? Math.ceil(-Math.log10(Math.abs(depth) / DEPTH_STEPS)) : 6;
+  /** @type {(name: string | undefined, text: string) => Cell} */
+  const sample = (name, text) => ({ kind: "sample", name, text });
+  const coordinates = position.map((at, i) => {
+    const text = decimals > 12 ? brief(at, 6) : at.toFixed(Math.max(decimals, 0));
+    return place(text.replace(/^-(?=[0.]*$)/, ""), "xyz"[i]);
+  });
+  const samples = value ?? [];
+  const names = samples.length === 1 ? [property] : CHANNEL_NAMES[samples.length - 1];
+  const element = index?.length === 1 ? `point ${index}` : index && `[${index.join(", ")}]`;
+  const origin = [layer, face === undefined ? element : `face ${face}`].filter(Boolean).join(" ");
+  const values = samples.map((each, i) => sample(names?.[i], exact(each)));
+  return [[place(origin), ...coordinates, ...values].filter(({ text }) => text)];
+}
+
+/**
  * @param {Session} session
  * @param {Probe} probe
  * @returns {Line[]} None where there is no sample.
  */
 export function describeProbe(session, probe) {
   const { value, shows, live, pinned, missing, color } = probe;
+  if ("layer" in probe) return describeWorld(probe);
   if (!value) return [];
   const where = whereabouts(session, probe);
   const what = contents(session, shows === "difference" ? asPreciseAs(value, probe) : value);
