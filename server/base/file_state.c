@@ -13,6 +13,12 @@
 /* File times advance with the kernel's tick, so two changes within one tick get the same time. */
 #define LONGEST_TICK (20 * MILLISECOND)
 
+/* Linux's headers have these from 5.17 on. */
+#ifndef SMB2_SUPER_MAGIC
+#define CIFS_SUPER_MAGIC 0xFF534D42
+#define SMB2_SUPER_MAGIC 0xFE534D42
+#endif
+
 int file_open(const char *path, struct error *error)
 {
     /* Merely opening a FIFO would release a writer that waits for its real reader. */
