@@ -7,6 +7,7 @@ import { details } from "./shell/details.js";
 import { addPopover } from "./shell/dialogs.js";
 import { divider } from "./shell/divider.js";
 import { openGallery } from "./shell/gallery.js";
+import { linkTiles } from "./shell/linked-tiles.js";
 import { recordButton } from "./shell/recording.js";
 import { share } from "./shell/share.js";
 import { listenForShortcuts, openHelp } from "./shell/shortcuts.js";
@@ -71,6 +72,7 @@ byId("charts").before(divider(byId("charts")));
 stage.addEventListener("change", followSelection);
 restoreWindow();
 listenForShortcuts(stage);
+linkTiles(stage);
 stage.followAddress();
 // A pasted address that differs only in its token does not load the page by itself.
 addEventListener("hashchange", () => /(token|ticket)=/.test(location.hash) && location.reload());

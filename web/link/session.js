@@ -76,6 +76,10 @@ export class Session {
     return this.#connection.state;
   }
 
+  get overlays() {
+    return this.#connection.overlays;
+  }
+
   get heardAt() {
     return this.#connection.heardAt;
   }

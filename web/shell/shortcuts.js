@@ -1,9 +1,11 @@
 /** @file Keyboard shortcuts. One table drives the keys and their list. */
 
 import { byId, h } from "../kit/dom.js";
+import { toggleOverlays } from "../overlays/layer.js";
 import { ZOOM_STEP } from "../view/overlays.js";
 import { openDialog } from "./dialogs.js";
 import { openGallery } from "./gallery.js";
+import { toggleLinkedTiles } from "./linked-tiles.js";
 import { saveFrame } from "./snapshot.js";
 import { nextComparison, pin, restart, step, togglePause, unpin } from "./transport.js";
 import { toggleFullScreen, togglePanel, toggleTheme } from "./window.js";
@@ -55,6 +57,8 @@ const SHORTCUTS = {
     ["-", "Zoom out", ({ navigator }) => navigator.zoom(1 / ZOOM_STEP)],
     ["0", "Reset the view", ({ navigator }) => navigator.reset()],
     ["1", "Actual pixels, or fit the 3-D world", ({ navigator }) => navigator.actualSize()],
+    ["B", "Hide or show the overlays", ({ session }) => toggleOverlays(session)],
+    ["M", "Measure: rectangle, line, off", ({ measure }) => measure.next()],
     ["S", "Save as PNG", ({ session }) => saveFrame(session, "png")],
     ["V", "Record a video", () => byId("record").click()],
     ["F", "Full screen", toggleFullScreen],
@@ -77,6 +81,7 @@ const SHORTCUTS = {
     ["G", "All streams", (_, stage) => openGallery(stage)],
     ["[", "Previous stream", (_, stage) => stage.openNeighbour(-1)],
     ["]", "Next stream", (_, stage) => stage.openNeighbour(1)],
+    ["N", "Tiles share zoom, cursor and step", toggleLinkedTiles],
     ["H", "Hide or show the controls", togglePanel],
     ["I", "Quality and timings", () => byId("details").togglePopover()],
     ["T", "Light or dark", toggleTheme],

@@ -2,6 +2,10 @@
 
 import { h } from "../kit/dom.js";
 import { Session } from "../link/session.js";
+import { MeasureTool } from "../measure/tool.js";
+import { overlayLayer } from "../overlays/layer.js";
+import { maskLegend } from "../overlays/mask-legend.js";
+import { linkButton } from "../shell/linked-tiles.js";
 import { axes } from "../world/axes.js";
 import { colourBars } from "../world/colour-bars.js";
 import { followFlight } from "../world/flight.js";
@@ -42,14 +46,17 @@ export class View {
     this.fit = new Fit(this.session, canvas, signal);
     this.player = new Player(this.session, signal);
     this.guides = new Guides(this, signal);
+    this.measure = new MeasureTool(this, signal);
 
     const { tiles, scale } = marks(this.session, this.navigator, canvas, signal);
     this.element = h(
       "section",
       { class: "view" },
       canvas,
+      overlayLayer(this.session, signal),
       tiles,
       this.guides.element,
+      this.measure.outline,
       wipe(this.session, this.navigator),
       caption(this.session, dismissed),
       forwardKeys(this.session, canvas),
@@ -58,12 +65,14 @@ export class View {
         { class: "readings" },
         probe(this.session, this.navigator, canvas, signal),
         displayWarning(this.session),
+        this.measure.card,
         scale,
+        maskLegend(this.session, signal),
         legend(this.session),
         colourBars(this.session),
       ),
       axes(this),
-      zoomBar(this, worldTools(this), signal),
+      zoomBar(this, [linkButton(signal), ...this.measure.buttons, ...worldTools(this)], signal),
       ...trouble(this.session),
       endedBanner(this.session),
     );
