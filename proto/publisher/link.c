@@ -179,6 +179,10 @@ void *link_run(void *context)
         if (was_connected) {
             converse(stream);
             hang_up(stream);
+        } else {
+            pthread_mutex_unlock(&stream->lock);
+            server_replace_after_step(stream->path);
+            pthread_mutex_lock(&stream->lock);
         }
         if (!stream->is_stopping)
             await_socket(stream,

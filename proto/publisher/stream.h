@@ -181,6 +181,10 @@ void hello_send(farglass_stream *stream);
 /* Starts a server on `path` unless one is there. Of many who call at once, one does. */
 int server_ensure(const char *path);
 
+/* A server ends with the Slurm job step that started it, and other steps may still need one. This
+ * starts another if the task that started the last one has ended. */
+void server_replace_after_step(const char *path);
+
 /* link.c. All but the first need the lock. */
 
 void *link_run(void *stream);

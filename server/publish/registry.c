@@ -16,6 +16,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "proto/publish_socket.h"
+#include "publish/slurm.h"
 
 enum { TOUCH_SECONDS = 60, STALE_SECONDS = 3 * TOUCH_SECONDS, FORGOTTEN_SECONDS = 24 * 3600 };
 
@@ -139,7 +140,8 @@ static bool is_running(json_t *record)
     if (json_unpack(record, "{ss ss ss ss si}", "url", &url, "machine", &machine, "job", &job,
                     "tunnel", &tunnel, "pid", &pid) != 0)
         return false;
-    return strcmp(machine, this_machine().nodename) != 0 || kill(pid, 0) == 0;
+    bool is_here = strcmp(machine, this_machine().nodename) == 0;
+    return is_here ? kill(pid, 0) == 0 : !slurm_job_has_ended(job);
 }
 
 /* NULL unless its server seems to be running. */

@@ -2,7 +2,7 @@
  * share the home folder, so `farglass url` on the login node finds the servers of jobs there.
  *
  * A killed server cannot remove its file. So a running one touches it every minute, and a file that
- * has not been touched for three is ignored. */
+ * has not been touched for three is ignored, as is one whose Slurm job has ended. */
 #pragma once
 
 #include <jansson.h>
