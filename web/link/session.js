@@ -21,6 +21,8 @@ export class Session {
   /** @type {Drawn | undefined} */
   frame;
   canControl = false;
+  /** Its program takes all input on the picture. */
+  captures = false;
   /** The server answers, but one frame has been holding up its rendering. */
   isStalled = false;
   wasRemoved = false;
@@ -141,7 +143,9 @@ export class Session {
         const accepted = answer?.type === "values" ? answer : undefined;
         this.#revision = accepted?.revision ?? this.#revision;
         this.#merge(accepted?.values ?? {});
-        if (accepted && !("view.size" in params)) this.meter.input(start, accepted.revision);
+        if (accepted && !("view.size" in params)) {
+          this.meter.input(start, accepted.revision, Object.keys(params));
+        }
         if (!answer) this.#overdue.add(this.#paramsOf(params));
         if (accepted && this.#refusal.names.some((name) => name in params)) this.#refusal.dismiss();
         if (answer?.type === "error") {
@@ -260,6 +264,7 @@ export class Session {
       this.params = new Map(message.params.map((param) => [param.name, param]));
       this.label = message.label ?? this.name;
       this.canControl = message.can_control;
+      this.captures = message.capture === true;
       this.values = this.#confirmed = message.values;
       this.#emit("params");
       this.#merge({});

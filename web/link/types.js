@@ -108,7 +108,8 @@
  */
 
 /**
- * @typedef {{type: "stream", label?: string, params: Param[], values: Values, can_control: boolean}
+ * @typedef {{type: "stream", label?: string, params: Param[], values: Values, can_control: boolean,
+ *     capture?: boolean}
  *   | {type: "values", id?: number, revision: number, values: Values}
  *   | {type: "probe", id?: number} & Probe
  *   | {type: "pong", id: number, rendering: boolean}

@@ -95,6 +95,7 @@ const SHORTCUTS = {
     ["Double click", "Turn about that point, or reset the view"],
     ["Arrows", "Orbit or pan"],
     ["Esc", "Take the keys back from the picture"],
+    ["Shift + Esc", "Take them back from a program"],
   ],
 };
 

@@ -21,6 +21,7 @@ export class Navigator {
 
   /** What a plain drag does. */
   get drag() {
+    if (this.#session.captures) return "none";
     if (this.#session.canSet("camera.yaw")) return "orbit";
     if (this.#session.canSet("input.pointer")) return "point";
     return this.#session.canSet("view.center") ? "pan" : "none";
@@ -80,7 +81,7 @@ export class Navigator {
    */
   move(from, to, factor = 1) {
     if (this.drag === "orbit") this.steering.move(from, to, factor);
-    else this.#moveView(from, to, factor);
+    else if (this.drag !== "none") this.#moveView(from, to, factor);
   }
 
   /** @param {number} factor */

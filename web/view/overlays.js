@@ -45,7 +45,8 @@ export function zoomBar({ session, navigator, canvas }, tools, signal) {
   const element = h("div", { class: "zoom glass" }, ...tools, steps);
   const update = () => {
     const hasCamera = navigator.drag === "orbit";
-    steps.hidden = !session.frame || !(hasCamera || session.canSet("view.zoom"));
+    steps.hidden =
+      !session.frame || session.captures || !(hasCamera || session.canSet("view.zoom"));
     if (steps.hidden) return;
     const size = hasCamera ? 1 / session.number("camera.distance") : navigator.magnification;
     setText(reset, `${brief(100 * size, 2)}%`);

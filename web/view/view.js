@@ -11,6 +11,7 @@ import { colourBars } from "../world/colour-bars.js";
 import { followFlight } from "../world/flight.js";
 import { Guides } from "../world/guides.js";
 import { worldTools } from "../world/tools.js";
+import { captureInput } from "./capture.js";
 import { Fit } from "./fit.js";
 import { followGestures } from "./gestures.js";
 import { forwardKeys } from "./keys.js";
@@ -60,6 +61,7 @@ export class View {
       wipe(this.session, this.navigator),
       caption(this.session, dismissed),
       forwardKeys(this.session, canvas),
+      captureInput(this.session, this.navigator, canvas, signal),
       h(
         "div",
         { class: "readings" },
