@@ -37,11 +37,11 @@ void input_forget_server(farglass_stream *stream)
 
 /* The server has kept the event inside the frame that it showed, but the program may have gone on
  * to a smaller one. */
-static float keep_inside(float place, const struct slot *newest, int axis)
+static float keep_inside(float place, const farglass_stream *stream, int axis)
 {
-    if (!newest || axis < 0 || (uint64_t)axis >= newest->frame.samples.rank)
+    if (axis < 0 || axis >= stream->picture_rank)
         return place;
-    float size = (float)newest->frame.samples.sizes[axis];
+    float size = (float)stream->picture_sizes[axis];
     return place < size ? place : size - 1;
 }
 
@@ -51,12 +51,11 @@ int farglass_events(farglass_stream *stream, farglass_event *events, int capacit
         return 0;
     int count = 0;
     pthread_mutex_lock(&stream->lock);
-    const struct slot *newest = slots_newest(stream);
     while (count < capacity && stream->events_taken < stream->events_added) {
         const struct wire_event *event = &stream->events[stream->events_taken++ % MOST_EVENTS];
         events[count++] = (farglass_event){event->kind, event->is_pressed,
-                                           keep_inside(event->x, newest, event->x_axis),
-                                           keep_inside(event->y, newest, event->y_axis)};
+                                           keep_inside(event->x, stream, event->x_axis),
+                                           keep_inside(event->y, stream, event->y_axis)};
     }
     pthread_mutex_unlock(&stream->lock);
     return count;

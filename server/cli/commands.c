@@ -75,6 +75,14 @@ const struct command commands[] = {
     {"url", "url", "print the address of this user's server, here or on other nodes", command_url,
      0, 0},
     {"stop", "stop", "end that server", command_stop, 0, 0},
+    {"get", "get [STREAM [NAME]]", "print its streams, or a stream's parameters, as JSON",
+     command_get, 0, 2, .is_remote = true},
+    {"set", "set STREAM NAME=VALUE...", "set parameters, all or nothing", command_set, 2, INT_MAX,
+     .is_remote = true},
+    {"snapshot", "snapshot STREAM -o FILE", "save a frame as .png, .jpg or .npy", command_snapshot,
+     1, 1, .is_remote = true},
+    {"remove", "remove STREAM", "remove a stream, and free its memory", command_remove, 1, 1,
+     .is_remote = true},
 };
 
 const int command_count = COUNT_OF(commands);

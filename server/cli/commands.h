@@ -10,7 +10,8 @@ struct command {
     const char *name; /* NULL for the default */
     const char *usage, *help;
     command_runner *run;
-    int min_sources, max_sources;
+    int min_operands, max_operands;
+    bool is_remote; /* it controls a server, so its operands are no sources */
 };
 
 extern const struct command commands[];
@@ -19,7 +20,8 @@ extern const int command_count;
 /* The command of that name, or else the default. */
 const struct command *command_find(const char *name);
 
-command_runner command_serve, command_render, command_check, command_doctor;
+command_runner command_serve, command_render, command_check, command_doctor, command_get,
+    command_set, command_snapshot, command_remove;
 
 /* The status for a failure: EXIT_USAGE if the command line is at fault. */
 int command_status(const struct error *error);

@@ -50,6 +50,10 @@ const struct flag flags[] = {
     {"bitrate", "RATE", "or its bits a second, such as 8M",
      flag_read_bit_rate, AT(bit_rate), .scope = FLAG_RENDER},
 
+    {.help = "For get, set, snapshot and remove"},
+    {"url", "URL#token=TOKEN", "the server to control (this user's own)",
+     flag_read_server_url, AT(url)},
+
     {.help = "Serving"},
     {"host", "ADDRESS", "where to listen (127.0.0.1)", flag_read_text, AT(server.host)},
     {"port", "N", "0 picks any (8460, or the next free one)",

@@ -21,6 +21,11 @@ static json_t *source_entry(const struct options *options, size_t index)
     return json_array_get(json_object_get(json_array_get(options->sources, index), "entries"), 0);
 }
 
+const char *options_operand(const struct options *options, int index)
+{
+    return json_string_value(json_array_get(options->operands, index));
+}
+
 int options_source_count(const struct options *options)
 {
     bool has_any = json_object_get(source_entry(options, 0), "use");
@@ -80,7 +85,9 @@ static void read_operand(struct options *options, const char *text)
     bool is_first = !options->command;
     if (is_first)
         options->command = command_find(text);
-    if (!is_first || !options->command->name)
+    if (!is_first && options->command->is_remote)
+        json_array_append_new(options->operands, json_string_nocheck(text));
+    else if (!is_first || !options->command->name)
         options_add_source(options, text);
 }
 
@@ -155,14 +162,28 @@ static bool read_arguments(struct parser *parser, struct options *options, struc
     return true;
 }
 
+static bool check_scope(const struct flag *flag, const struct command *command, struct error *error)
+{
+    bool takes_output = command->run == command_snapshot && flag->letter == 'o';
+    if (flag->scope == FLAG_RENDER && command->run != command_render && !takes_output)
+        return FAIL(error, ERROR_BAD_REQUEST, "--%s is for farglass render", flag->name);
+    if (flag->scope == FLAG_SOURCE && command->is_remote)
+        return FAIL(error, ERROR_BAD_REQUEST, "--%s is not for farglass %s", flag->name,
+                    command->name);
+    /* Or `farglass stop --url` would end this user's own server. */
+    if (flag->read == flag_read_server_url && !command->is_remote)
+        return FAIL(error, ERROR_BAD_REQUEST, "--url is for get, set, snapshot and remove");
+    return true;
+}
+
 static bool check_usage(const struct options *options, const bool *is_given, struct error *error)
 {
     const struct command *command = options->command;
     for (int i = 0; i < flag_count; i++)
-        if (is_given[i] && flags[i].scope == FLAG_RENDER && command->run != command_render)
-            return FAIL(error, ERROR_BAD_REQUEST, "--%s is for farglass render", flags[i].name);
-    int count = options_source_count(options);
-    if (count < command->min_sources || count > command->max_sources)
+        if (is_given[i] && !check_scope(&flags[i], command, error))
+            return false;
+    int count = options_source_count(options) + (int)json_array_size(options->operands);
+    if (count < command->min_operands || count > command->max_operands)
         return FAIL(error, ERROR_BAD_REQUEST, "expected farglass %s", command->usage);
     for (size_t i = 0; i < json_array_size(options->sources); i++) {
         const json_t *entry = source_entry(options, i);
@@ -201,6 +222,7 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
 {
     *options = (struct options){
         .sources = json_array(),
+        .operands = json_array(),
         .engine = {.fps = 60, .max_streams = ENGINE_DEFAULT_MAX_STREAMS},
         .server = {.host = "127.0.0.1", .port = PORT_NOT_GIVEN},
         .idle_exit = IDLE_EXIT_NOT_GIVEN,
@@ -225,4 +247,5 @@ bool options_parse(struct options *options, int count, char **arguments, struct 
 void options_release(struct options *options)
 {
     json_decref(options->sources);
+    json_decref(options->operands);
 }

@@ -15,6 +15,8 @@ struct options {
      * stream_plan`. Options that come before any source make the first, whose entry has no "use"
      * until then. */
     json_t *sources;
+    json_t *operands; /* strings, in their place, for a command that controls a server */
+    const char *url;  /* of that server */
     struct engine_options engine;
     struct server_options server;
     char token[TOKEN_MAX_LENGTH + 1], view_token[TOKEN_MAX_LENGTH + 1]; /* empty if not given */
@@ -35,6 +37,9 @@ struct options {
 /* Wrong usage is ERROR_BAD_REQUEST. Release the options whether or not this succeeds. */
 bool options_parse(struct options *options, int count, char **arguments, struct error *error);
 void options_release(struct options *options);
+
+/* Of a command that controls a server. NULL past the last. */
+const char *options_operand(const struct options *options, int index);
 
 /* How many sources were named. */
 int options_source_count(const struct options *options);

@@ -36,6 +36,7 @@ class Remote:
         self._address = urllib.parse.urlsplit(base)
         if self._address.scheme not in ("http", "https") or not self._address.hostname:
             raise ValueError("expected an address such as http://localhost:8460/#token=...")
+        token = token if self._is_own else urllib.parse.unquote(token)
         self._token = token or os.environ.get("FARGLASS_TOKEN")
 
     def streams(self) -> list[dict[str, Any]]:
