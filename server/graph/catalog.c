@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "data/array.h"
 #include "data/frame.h"
+#include "passes/curve.h"
 #include "passes/passes.h"
 #include "passes/slicer.h"
 #include "sources/source.h"
@@ -99,7 +100,7 @@ struct pass *catalog_open(const struct pass_spec *spec, struct error *error)
 
 static bool has_array(const struct frame *frame)
 {
-    return frame_find(frame, DATA_ARRAY);
+    return frame_find(frame, DATA_ARRAY) && !curve_suits(frame);
 }
 
 static bool has_mosaic(const struct frame *frame)
@@ -116,6 +117,7 @@ static bool has_geometry(const struct frame *frame)
 const struct adapter *catalog_adapter_at(int index)
 {
     static const struct adapter adapters[] = {
+        {GIVES_ARRAY, "curve", curve_open, curve_suits},
         {GIVES_ARRAY, NULL, slicer_open, has_array},
         {GIVES_BAYER, "debayer", render_open_filter, has_mosaic},
         {GIVES_GEOMETRY, POINTS, points_open, has_geometry},

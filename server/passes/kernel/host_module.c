@@ -15,6 +15,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "kernels/user/host.h"
+#include "proto/spawn_files.h"
 
 enum { LOG_LIMIT = 64 << 20 };
 
@@ -91,8 +92,7 @@ static int spawn_compiler(const char *compiler, const struct workshop *shop, pid
     char **environment = compiler_environment();
     if (posix_spawn_file_actions_addopen(&files, 0, "/dev/null", O_RDONLY, 0) ||
         posix_spawn_file_actions_addopen(&files, 1, shop->log, O_WRONLY | O_CREAT, 0600) ||
-        posix_spawn_file_actions_adddup2(&files, 1, 2) ||
-        posix_spawn_file_actions_addclosefrom_np(&files, 3))
+        posix_spawn_file_actions_adddup2(&files, 1, 2) || spawn_files_close_others(&files))
         failure = ENOMEM;
     else
         failure = posix_spawnp(child, compiler, &files, NULL, (char **)arguments, environment);

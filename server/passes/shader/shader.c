@@ -117,7 +117,8 @@ static bool build(struct shader *shader, const struct pass_spec *spec, const cha
     if (!ok)
         return false;
     uniforms_find(&shader->uniforms, &shader->scope, shader->painter.program);
-    if (steps_persist(&shader->steps))
+    pass->has_feedback = steps_persist(&shader->steps);
+    if (pass->has_feedback)
         pass->uses |= USES_TIME;
     glFinish();
     return gpu_check_gl("opening a shader", error);
