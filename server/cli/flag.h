@@ -37,4 +37,4 @@ flag_reader flag_read_switch, flag_read_text, flag_read_int, flag_read_number, f
 
 /* These add to the current source. */
 flag_reader flag_read_pass, flag_read_assignment, flag_read_params_file, flag_read_raw,
-    flag_read_raw_number;
+    flag_read_raw_number, flag_read_record;

@@ -248,3 +248,11 @@ bool flag_read_raw_number(const struct flag *flag, const char *text, struct opti
                         json_integer(number));
     return true;
 }
+
+bool flag_read_record(const struct flag *flag, const char *text, struct options *options,
+                      struct error *error)
+{
+    json_object_set_new(json_array_get(options->sources, json_array_size(options->sources) - 1),
+                        flag->name, json_string_nocheck(text));
+    return text[0] || FAIL(error, ERROR_BAD_REQUEST, "expected a folder");
+}

@@ -23,6 +23,8 @@ const struct flag flags[] = {
      flag_read_raw_number, .min = 1, .max = INT32_MAX, .scope = FLAG_SOURCE},
     {"bits", "N", "how many low bits of a raw sample are in use",
      flag_read_raw_number, .min = 1, .max = 16, .scope = FLAG_SOURCE},
+    {"record", "FOLDER", "write its frames there, or continue that recording",
+     flag_read_record, .scope = FLAG_SOURCE},
 
     {.help = "Rendering"},
     {"size", "WxH", "fix the picture's size",

@@ -54,7 +54,8 @@ struct stream_plan options_stream_plan(const struct options *options, int index)
     const json_t *source = json_array_get(options->sources, index);
     return (struct stream_plan){.name = json_string_value(json_object_get(source, "name")),
                                 .entries = json_object_get(source, "entries"),
-                                .assignments = json_object_get(source, "assignments")};
+                                .assignments = json_object_get(source, "assignments"),
+                                .record = json_string_value(json_object_get(source, "record"))};
 }
 
 static bool read_variable(const struct flag *flag, struct options *options, struct error *error)
@@ -187,6 +188,11 @@ static bool check_usage(const struct options *options, const bool *is_given, str
         return FAIL(error, ERROR_BAD_REQUEST, "expected farglass %s", command->usage);
     for (size_t i = 0; i < json_array_size(options->sources); i++) {
         const json_t *entry = source_entry(options, i);
+        if (options_stream_plan(options, (int)i).record && command->run != command_serve)
+            return FAIL(error, ERROR_BAD_REQUEST, "--record is for a server; render writes to -o");
+        if (options_stream_plan(options, (int)i).record && count == 0)
+            return FAIL(error, ERROR_BAD_REQUEST,
+                        "--record needs a source; a program records with record= instead");
         bool describes_raw = json_object_get(entry, "stride") || json_object_get(entry, "bits");
         if (describes_raw && !json_object_get(entry, "raw"))
             return FAIL(error, ERROR_BAD_REQUEST, "--stride and --bits need --raw");

@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "net/plots.h"
 #include "net/video_mp4.h"
 
 #define STREAM_PREFIX "/api/streams/"
@@ -37,6 +38,9 @@ static const struct route {
     {"frame.jpg", .get = serve_jpeg},
     {"frame.npy", .get = serve_npy},
     {"data.npy", .get = serve_data},
+    {"plots", .get = serve_plots},
+    {"plots.csv", .get = serve_plots_csv},
+    {"charts", .get = serve_charts},
     {"frame", .post = receive_frame},
     {"mjpeg", .get = serve_mjpeg},
     {"video.mp4", .get = serve_video_mp4},
