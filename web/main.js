@@ -1,5 +1,6 @@
 /** @file Puts the page together. */
 
+import { charts } from "./charts/charts.js";
 import { byId, h, setText } from "./kit/dom.js";
 import { icon, iconButton } from "./kit/icons.js";
 import { panel } from "./panel/panel.js";
@@ -28,6 +29,7 @@ function followSelection() {
   selection = new AbortController();
   const { signal } = selection;
   byId("transport").replaceChildren(...transport(view.session, signal));
+  byId("charts").replaceChildren(charts(view, signal));
   byId("panel").replaceChildren(...panel(view, signal));
   byId("status").replaceChildren(...status(view.session, signal));
   for (const popover of document.querySelectorAll(":popover-open")) {

@@ -87,6 +87,22 @@ export async function getFrame(name, format, query, signal) {
 export const getArray = (name) => getFile(`${streamPath(name)}/data.npy`);
 
 /**
+ * Every sample of every curve, as CSV.
+ * @param {string} name
+ */
+export const getPlots = (name) => getFile(`${streamPath(name)}/plots.csv`);
+
+/**
+ * Curves, reduced to what a chart can draw.
+ * @param {string} name
+ * @param {string} query
+ * @param {AbortSignal} signal
+ */
+export async function getCharts(name, query, signal) {
+  return (await request(`${streamPath(name)}/charts?${query}`, signal)).json();
+}
+
+/**
  * The live stream as MP4, which goes on until `signal` aborts.
  * @param {string} name
  * @param {number | undefined} bitRate The server chooses one, unless given.

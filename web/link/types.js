@@ -88,6 +88,7 @@
  * @property {string | null} [error]
  * @property {SourceLine[]} [excerpt]
  * @property {string[]} [notices]
+ * @property {number} [curves] How many it has.
  * @property {{name: string, ms: number}[]} [stages]
  * @property {{width: number, height: number, channels: number, type: string}} [data]
  * @property {{stored: number, pinned: boolean}} [history]
