@@ -21,7 +21,8 @@
 
 struct service {
     struct options *options;
-    char *url; /* with the token, if that was generated */
+    char *url;         /* with the token, if that was generated */
+    char *control_url; /* with any token, and past any proxy */
     bool shows_gallery;
     int slurm_step; /* or -1 */
     /* The child's. */
@@ -78,6 +79,7 @@ static bool welcome_publishers(struct service *service, struct error *error)
         .socket = options->socket,
         .mode = options->socket_mode,
         .url = service->url,
+        .control_url = service->control_url,
         .host = options->server.host,
         .port = server_port(service->server),
         .stop = stop_serving,
@@ -181,12 +183,12 @@ static int run_service(void *context, bool is_restart)
     return status;
 }
 
-/* `token` may be NULL. */
-static char *write_url(const struct server_options *server, int port, const char *token)
+/* `public_url` and `token` may be NULL. */
+static char *write_url(const struct server_options *server, const char *public_url, int port, const char *token)
 {
     bool is_any = strcmp(server->host, "0.0.0.0") == 0 || strcmp(server->host, "::") == 0;
     const char *host = is_any ? "localhost" : server->host;
-    char *base = server->public_url ? text_format("%s", server->public_url)
+    char *base = public_url ? text_format("%s", public_url)
                                     : text_format(strchr(host, ':') ? "%s://[%s]:%d" : "%s://%s:%d",
                                                   server->cert ? "https" : "http", host, port);
     int length = (int)strlen(base) - (strchr(base, '\0')[-1] == '/');
@@ -215,7 +217,8 @@ int command_serve(struct options *options)
     if (options->has_no_auth && !address.is_loopback)
         log_warn("with --no-auth, anyone who reaches port %d can watch and steer", address.port);
 
-    service.url = write_url(server, address.port, makes_token ? options->token : NULL);
+    service.url = write_url(server, server->public_url, address.port, makes_token ? options->token : NULL);
+    service.control_url = write_url(server, NULL, address.port, server->token);
     service.shows_gallery =
         options_source_count(options) == 0 && options->idle_exit == IDLE_EXIT_NOT_GIVEN;
     if (service.shows_gallery)
@@ -228,5 +231,6 @@ int command_serve(struct options *options)
     options->engine.longest_healthy_turn = supervision.hang_timeout / 4;
     int status = supervise(&supervision);
     free(service.url);
+    free(service.control_url);
     return status;
 }
