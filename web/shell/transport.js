@@ -4,6 +4,7 @@ import { h, refiller, setText } from "../kit/dom.js";
 import { icon, iconButton } from "../kit/icons.js";
 import { clamp, percent } from "../kit/numbers.js";
 import { segments } from "../panel/fields.js";
+import { isHeld, isRun } from "./stored.js";
 
 /** @import { Session } from "../link/session.js" */
 
@@ -19,7 +20,8 @@ export function togglePause(session) {
 }
 
 /**
- * Pauses too, or the stored frames would slide past under the user's hand.
+ * For a stream with no timeline. It pauses too, or the few frames that it stores would be gone
+ * before the user gets to them.
  * @param {Session} session
  * @param {number} back
  */
@@ -34,7 +36,9 @@ function lookBack(session, back) {
  */
 export function step(session, direction) {
   const back = session.number("history.back") - direction;
-  if (back < 0) session.set({ "time.paused": true, "time.step": true });
+  if (isRun(session) && direction < 0) session.set({ "history.previous": true });
+  else if (isRun(session) && isHeld(session)) session.set({ "history.next": true });
+  else if (back < 0) session.set({ "time.paused": true, "time.step": true });
   else lookBack(session, back);
 }
 
@@ -100,8 +104,11 @@ function clock(session, signal) {
  * What the button beside the stored frames says.
  * @param {Session} session
  */
-function momentOf(session) {
+function describeMoment(session) {
   const back = session.number("history.back");
+  if (isRun(session) && isHeld(session)) {
+    return session.params.has("time.paused") ? "Go live" : "Newest";
+  }
   if (back > 0) return `−${back}`;
   if (session.state !== "open") return "Offline";
   if (session.stats.state === "ended") return "Ended";
@@ -138,19 +145,21 @@ function history(session, signal) {
     const isPinned = Boolean(session.stats.history?.pinned);
     element.hidden = !session.params.has("history.back");
     element.disabled = !session.canSet("history.back");
+    scrubber.hidden = isRun(session);
     scrubber.disabled = reach === 0;
     scrubber.min = String(-Math.max(reach, 1));
     scrubber.value = String(-back);
     scrubber.ariaValueText = back ? `${back} back` : "newest";
     scrubber.style.setProperty("--to", percent(1 - back / Math.max(reach, 1)));
-    setText(live, momentOf(session));
+    setText(live, describeMoment(session));
     live.classList.toggle("on", live.textContent === "Live");
+    live.classList.toggle("held", isRun(session) && isHeld(session));
     pinButton.classList.toggle("on", isPinned);
     const mode = String(session.values["history.compare"]);
     comparison.hidden = !isPinned && mode === "off";
     modes.show(mode);
   };
-  session.watch(["values", "stats", "state"], update, signal);
+  session.watch(["values", "stats", "state", "frame"], update, signal);
   return element;
 }
 

@@ -1,0 +1,92 @@
+// A run's timeline: steps, times, scrubbing, replay and the memory limit.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { RunAxis } from "../../web/shell/run-axis.js";
+import {
+  button,
+  holds,
+  npy,
+  publish,
+  seesColour,
+  seesText,
+  serve,
+  slide,
+  slider,
+  visit,
+} from "./support.js";
+
+/** Each frame's grey is a tenth of its step. It shows ten, and one more for each line. */
+const PROGRAM = `
+view = farglass.Stream("run")
+for i in range(25):
+    view.show(np.full((48, 64, 3), 10 * i, "u1"), step=100 * i)
+    view.flush()
+    if i >= 10:
+        print(view.paused)
+        input()
+`;
+const grey = (level) => [level, level, level];
+
+test("an axis follows steps that grow, and otherwise counts frames", () => {
+  const uneven = new RunAxis([0, 10, 1000], [0, 1000, 100000], 3);
+  assert.deepEqual(uneven.seek(0.25), { "history.step": 250 });
+  assert.deepEqual(uneven.seek(1), { "history.back": 0 });
+  assert.deepEqual(
+    uneven.labels(3).map(({ step, time }) => [step, time]),
+    [
+      [0, 0],
+      [500, 50000],
+      [1000, 100000],
+    ],
+  );
+  const restarted = new RunAxis([7, 8, 0, 1, 2], [0, 1, 2, 3, 4], 5);
+  assert.deepEqual(restarted.seek(0.25), { "history.back": 3 });
+  assert.equal(restarted.shareOf(0, 2), 0.5);
+});
+
+test("a run is scrubbed by step, and holds still without pausing its program", async (t) => {
+  const server = await serve(t, "--idle-exit", "600");
+  const program = publish(t, PROGRAM);
+  await program.line();
+  const page = await visit(t, server, { query: "?stream=run" });
+  await seesText(page, ".timeline .moment", /Step 1,000/);
+  await seesText(page, ".timeline .scale", /500\s*\d\d:\d\d/);
+
+  await slide(slider(page, "Stored frames"), 0.3);
+  await seesText(page, ".timeline .moment", /Step 300/);
+  await seesColour(page, grey(30));
+  for (const _ of [1, 2]) {
+    program.tell();
+    assert.equal(await program.line(), "False");
+  }
+  await holds(server, "run", { "history.back": 9 });
+  await seesText(page, "#transport .live", /Go live/);
+  await page.keyboard.press("ArrowLeft");
+  await seesColour(page, grey(20));
+  await button(page, "Next frame").click();
+  await page.keyboard.press(".");
+  await seesColour(page, grey(40));
+
+  await button(page, "Replay").click();
+  await seesText(page, "#transport .live", /Live/);
+  await seesColour(page, grey(120));
+  await button(page, "Replay").waitFor();
+  await holds(server, "run", { "history.back": 0, "history.step": 1200, "time.paused": false });
+});
+
+test("the page says when the memory limit bounds the timeline", async (t) => {
+  const server = await serve(t, "--idle-exit", "600", "--history-memory", "1M");
+  const post = async (count, side) => {
+    const frame = npy([side, side], (x, y) => [x + y]);
+    for (let i = 0; i < count; i++) await server.request("api/streams/fed/frame", frame);
+  };
+  await post(1, 100);
+  const page = await visit(t, server, { query: "?stream=fed" });
+  await seesText(page, "#transport .live", /Live/);
+  assert.ok(await page.locator(".timeline").isHidden());
+  await post(30, 100);
+  await seesText(page, ".timeline .bound", /Thinned to fit in 1 MiB/);
+  await post(4, 280);
+  await seesText(page, ".timeline .bound", /Only the last 3 fit in 1 MiB/);
+});
