@@ -9,9 +9,10 @@ struct bell {
     pthread_mutex_t lock;
     pthread_cond_t rung;
     bool is_ringing;
+    bool is_monotonic; /* `rung` has been given that clock */
 };
 
-#define BELL_INITIALIZER ((struct bell){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false})
+#define BELL_INITIALIZER ((struct bell){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER})
 
 /* Takes a `struct bell *`, in the form that suits a waker. */
 void bell_ring(void *bell);

@@ -54,7 +54,9 @@ void frame_add_array(struct frame *frame, const char *name, struct array *array)
 
 void frame_add_geometry(struct frame *frame, const char *name, struct geometry *geometry)
 {
-    enum item_role role = geometry_triangle_count(geometry) > 0 ? ITEM_MESH : ITEM_POINTS;
+    enum item_role role = geometry->corner_count == 3   ? ITEM_MESH
+                          : geometry->corner_count == 2 ? ITEM_LINES
+                                                        : ITEM_POINTS;
     frame_add(frame, item_from_geometry(name, role, geometry));
 }
 

@@ -116,7 +116,7 @@ struct item *item_assemble(const char *name, enum item_role role, const struct p
                            struct error *error)
 {
     if (item_role_has_geometry(role)) {
-        struct geometry *geometry = geometry_assemble(parts, error);
+        struct geometry *geometry = geometry_from_parts(parts, role, error);
         return geometry ? item_from_geometry(name, role, geometry) : NULL;
     }
     const struct array *values = parts_find(parts, "values");

@@ -19,6 +19,7 @@ void pass_close(struct pass *pass)
     if (pass->ops->close)
         pass->ops->close(pass);
     param_list_clear(&pass->params);
+    param_list_clear(&pass->layer_params);
     json_decref(pass->notices);
     free(pass);
 }

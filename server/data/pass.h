@@ -104,7 +104,7 @@ struct pass_run {
     struct frame *frame;
     int64_t stored_index; /* for a source with count_stored(): the frame to bring, or -1 for the
                              newest */
-    /* For parameters that come and go with the data: every value that was set, by its full name,
+    /* For parameters that come and go with the data: the values that were set, by their full names,
      * and what the chain puts before those of this pass's names that have no dot. */
     const json_t *named;
     const char *prefix;
@@ -156,6 +156,8 @@ struct pass_ops {
     /* Optional, for an adapter: the frame that later adapters get in place of the source's, or
      * NULL. */
     struct frame *(*derive)(struct pass *pass);
+    /* For a pass with layers, on any thread: whether a name could be that of one's parameter. */
+    bool (*find_layer_param)(const char *name, struct param *param);
     /* Optional: adds to a `stats` message, after gpu_wait(). */
     void (*report)(struct pass *pass, json_t *stats);
     /* Optional: adds what viewers must get together with each picture, after gpu_wait(). */
@@ -174,7 +176,7 @@ struct pass {
     struct param_list params;
     /* Those of the present data's layers, under their full names. For the render thread. */
     struct param_list layer_params;
-    bool has_new_params;  /* run() or finish() sets it, to have fit_params() called again */
+    bool has_new_params;  /* those or its defaults have changed. After run(), it is fitted again */
     enum data_kind takes; /* unless it is DATA_IMAGE, the pass gets run->frame, and has no inputs */
     unsigned gives;
     /* In a chain, the first input is the previous pass. */

@@ -30,6 +30,7 @@ struct node {
     /* Constant. */
     char name[NAME_SIZE];
     bool is_prefixed;
+    char prefix[NAME_SIZE + 1]; /* its name and a dot if so, and otherwise empty */
     struct instance *instance;
     const struct adapter *adapter; /* NULL for a step of the scene */
     int first, last;               /* the nodes of its step: the pass itself, then its adapters */
@@ -51,6 +52,7 @@ struct node {
 
     /* What it last ran with. */
     bool is_current, has_just_run;
+    json_t *named;
     uint64_t input_versions[PASS_MAX_INPUTS], frame_version;
     struct shape shape;
     int view_width, view_height;
@@ -67,6 +69,7 @@ struct chain {
     bool depends_on_data;     /* which params it offers does */
     json_t *defaults;         /* that its scenes give to parameters, the server's included */
     json_t *scene_notices;
+    bool (*find_layer_param)(const char *name, struct param *param); /* NULL if it has no layers */
 
     bool has_new_fit; /* chain_fit_params() would give something else than last time */
     bool took_news;   /* in this frame */
@@ -124,6 +127,9 @@ struct wire chain_viewed(const struct chain *chain, const struct value *values);
  * options of view.pass, which the caller frees once it has copied them. */
 const char **chain_fit_params(struct chain *chain, struct param *params);
 
+/* Appends those of its active passes' layers. */
+void chain_list_layer_params(const struct chain *chain, struct param_list *params);
+
 /* Running: chain_prepare.c and chain_run.c */
 
 struct chain_job {
@@ -132,6 +138,7 @@ struct chain_job {
     /* A drag that was loaded and not made: its start and end, as shares of a picture. Or NULL. */
     const double *drag;
     const struct value *values; /* as they were set, in the order of the chain's params */
+    json_t *named;              /* those of layers: the same object until one changes */
     uint64_t values_version;    /* new whenever one of them is; never 0 */
     int view_width, view_height;
     unsigned changed;     /* of `enum pass_uses` */
@@ -170,6 +177,12 @@ void chain_drop_images(struct chain *chain);
 bool chain_gather_params(struct chain *chain, struct error *error);
 
 bool node_makes_images(const struct node *node);
+
+/* Its source's frame, or what an adapter before it has derived from that. It may be NULL. */
+struct frame *node_frame(const struct chain *chain, const struct node *node);
+
+/* Fits its parameters to its frame, and gives it their values. */
+void node_fit_params(struct chain *chain, struct node *node, const struct chain_job *job);
 
 /* What any of the node's functions is called with, but for its images. */
 struct pass_run node_arguments(const struct chain *chain, const struct node *node,

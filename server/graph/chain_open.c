@@ -108,7 +108,7 @@ static bool append_adapters(struct build *build, int step, struct error *error)
     const struct pass *source = chain->nodes[first].instance->pass;
     const struct adapter *adapter;
     for (int i = 0; (adapter = catalog_adapter_at(i)); i++)
-        if ((source->gives & adapter->follows) &&
+        if ((source->gives & adapter->follows) && !(source->gives & adapter->unless) &&
             !is_used_by_hand(&build->scene, step, adapter->name) &&
             !append_adapter(build, step, adapter, error))
             return false;
@@ -247,6 +247,7 @@ void chain_close(struct chain *chain)
         instance_unref(chain->nodes[i].instance);
         free(chain->nodes[i].param_indices);
         free(chain->nodes[i].values);
+        json_decref(chain->nodes[i].named);
         param_list_clear(&chain->nodes[i].fitted);
     }
     free(chain->nodes);

@@ -35,6 +35,10 @@ static bool gather_node(struct chain *chain, struct node *node, struct error *er
     const struct param_list *own = &node->instance->pass->params;
     node->param_indices = memory_zeroed(own->count, sizeof *node->param_indices);
     node->values = memory_zeroed(own->count, sizeof *node->values);
+    if (node->is_prefixed)
+        text_print(node->prefix, sizeof node->prefix, "%s.", node->name);
+    if (node->instance->pass->ops->find_layer_param)
+        chain->find_layer_param = node->instance->pass->ops->find_layer_param;
     for (int i = 0; i < own->count; i++) {
         struct param param = name_in_chain(chain, node, &own->items[i]);
         if (param_list_find(&chain->params, param.name) < 0 &&
@@ -135,4 +139,14 @@ const char **chain_fit_params(struct chain *chain, struct param *params)
     }
     chain->has_new_fit = false;
     return fit_pass_choice(chain, &params[count - 1]);
+}
+
+void chain_list_layer_params(const struct chain *chain, struct param_list *params)
+{
+    for (const struct node *node = chain->nodes; node < chain->nodes + chain->count; node++) {
+        const struct param_list *own = &node->instance->pass->layer_params;
+        struct error is_shared; /* layers of one name, in two passes, share their parameters */
+        for (int i = 0; node->is_active && i < own->count; i++)
+            param_list_add(params, &own->items[i], 1, &is_shared);
+    }
 }

@@ -2,6 +2,16 @@
 #include "base/memory.h"
 #include "graph/chain.h"
 
+struct frame *node_frame(const struct chain *chain, const struct node *node)
+{
+    for (const struct node *before = node; node->adapter && before > chain->nodes + node->first;) {
+        struct pass *pass = (--before)->instance->pass;
+        if (before->is_active && pass->ops->derive && pass->ops->derive(pass))
+            return pass->ops->derive(pass);
+    }
+    return node->frame_from < 0 ? NULL : chain->nodes[node->frame_from].instance->frame;
+}
+
 struct pass_run node_arguments(const struct chain *chain, const struct node *node,
                                const struct chain_job *job)
 {
@@ -9,7 +19,9 @@ struct pass_run node_arguments(const struct chain *chain, const struct node *nod
         .gpu = job->gpu,
         .moment = job->moment,
         .values = node->values,
-        .frame = node->frame_from < 0 ? NULL : chain->nodes[node->frame_from].instance->frame,
+        .frame = node_frame(chain, node),
+        .named = job->named,
+        .prefix = node->prefix,
         .view_width = job->view_width,
         .view_height = job->view_height,
         .stored_index = job->stored_index,
@@ -60,7 +72,8 @@ static void fit_params(struct chain *chain, struct node *node, const struct chai
     struct pass_run run = node_arguments(chain, node, job);
     run.values = values;
     pass->ops->fit_params(pass, &run, params);
-    chain->has_new_fit |= param_list_update(&node->fitted, params, count);
+    chain->has_new_fit |= param_list_update(&node->fitted, params, count) || pass->has_new_params;
+    pass->has_new_params = false;
     free(values);
     free(params);
 }
@@ -80,6 +93,18 @@ static void take_values(struct node *node, const struct chain_job *job)
         }
         node->values[i] = value;
     }
+    if (node->named == job->named || !node->instance->pass->ops->find_layer_param)
+        return;
+    json_decref(node->named);
+    node->named = json_incref(job->named);
+    node->is_current = false;
+}
+
+void node_fit_params(struct chain *chain, struct node *node, const struct chain_job *job)
+{
+    if (node->is_active && node->instance->pass->ops->fit_params)
+        fit_params(chain, node, job);
+    take_values(node, job);
 }
 
 static bool wants_read(const struct node *node, const struct chain_job *job)
@@ -149,9 +174,7 @@ static enum readiness prepare_node(struct chain *chain, struct node *node,
         return CHAIN_FAILED;
     if (!is_fitted(chain, node, job)) {
         node->fitted_values = 0;
-        if (node->is_active && ops->fit_params)
-            fit_params(chain, node, job);
-        take_values(node, job);
+        node_fit_params(chain, node, job);
     }
     bool holds_back = is_survey && (!ops->read || node->instance->pass->is_live ||
                                     instance_has_news(node->instance));
@@ -164,10 +187,8 @@ static enum readiness prepare_node(struct chain *chain, struct node *node,
         return CHAIN_READY;
     if (!read_frame(chain, node, job, error))
         return CHAIN_FAILED;
-    if (ops->fit_params) {
-        fit_params(chain, node, job);
-        take_values(node, job);
-    }
+    if (ops->fit_params)
+        node_fit_params(chain, node, job);
     return CHAIN_READY;
 }
 

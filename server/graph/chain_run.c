@@ -83,9 +83,22 @@ static struct image **input_slot(const struct chain *chain, int reader, int inpu
     return wire.node < reader ? &from->outputs[wire.output] : &from->previous[wire.output];
 }
 
+/* An adapter that draws layers may draw them into the picture that those before it have made. */
+static struct image *find_backdrop(const struct chain *chain, int index)
+{
+    const struct node *node = &chain->nodes[index];
+    if (!node->adapter || node->instance->pass->takes != DATA_GEOMETRY)
+        return NULL;
+    while (--index >= node->first)
+        if (node_makes_images(&chain->nodes[index]))
+            return chain->nodes[index].instance->outputs[0];
+    return NULL;
+}
+
 static bool bind_inputs(const struct chain *chain, int index, struct pass_run *run,
                         struct error *error)
 {
+    run->inputs[0] = find_backdrop(chain, index);
     for (int i = 0; i < PASS_MAX_INPUTS; i++) {
         struct wire wire = input_wire(chain, index, i);
         if (wire.node < 0)
@@ -180,6 +193,8 @@ static bool queue_node(struct chain *chain, int index, struct pass_run run,
     bool ok = instance_run(instance, &run, error);
     if (job->is_timed)
         stopwatch_stop(job->gpu, &instance->stopwatch);
+    if (instance->pass->has_new_params)
+        node_fit_params(chain, &chain->nodes[index], job);
     return ok;
 }
 

@@ -26,7 +26,7 @@ static bool is_view_chosen(const struct controls *controls)
 }
 
 /* Until it is chosen, view.size only reports the picture's size, and passes see its default. */
-static const double *view_size(const struct controls *controls)
+const double *controls_view_size(const struct controls *controls)
 {
     int held = controls->held_size_count;
     return held > 0 ? controls->held_sizes[held - 1].size
@@ -37,7 +37,8 @@ struct value controls_shown(const struct controls *controls, int index)
 {
     const struct control_value *value = &controls->values[index];
     if (is_own(controls, index, OWN_SIZE) && is_view_chosen(controls))
-        return (struct value){.number = {view_size(controls)[0], view_size(controls)[1]}};
+        return (struct value){
+            .number = {controls_view_size(controls)[0], controls_view_size(controls)[1]}};
     if (value->found.is_set)
         return value->found;
     if (index >= controls->fitted.count)
@@ -58,6 +59,12 @@ json_t *controls_write(const struct controls *controls, int index)
     return param_write(&param, &value);
 }
 
+static json_t *gather_named(const struct controls *controls)
+{
+    return layer_controls_gather(&controls->layers, controls->set_by, SETTER_COUNT,
+                                 &controls->params);
+}
+
 /* Clients may read time.paused of any stream, whether or not there is anything to pause. */
 json_t *controls_values(const struct controls *controls)
 {
@@ -66,6 +73,9 @@ json_t *controls_values(const struct controls *controls)
         if (!controls_offer(controls, i).is_hidden || is_own(controls, i, OWN_PAUSED))
             json_object_set_new(values, controls->params.items[i].name,
                                 controls_write(controls, i));
+    json_t *named = gather_named(controls);
+    layer_controls_write(&controls->layers, named, values);
+    json_decref(named);
     return values;
 }
 
@@ -119,6 +129,14 @@ static struct value *copy_values(const struct controls *controls, struct value *
     return values;
 }
 
+static json_t *renew_named(const struct controls *controls, json_t *old)
+{
+    json_t *named = gather_named(controls);
+    bool is_same = json_equal(named, old);
+    json_decref(is_same ? named : old);
+    return is_same ? old : named;
+}
+
 void controls_read(const struct controls *controls, struct settings *settings)
 {
     struct value *values = settings->version == controls->version
@@ -127,10 +145,12 @@ void controls_read(const struct controls *controls, struct settings *settings)
     *settings = (struct settings){
         .revision = controls->revision,
         .values = values,
+        .named = settings->version == controls->version ? settings->named
+                                                        : renew_named(controls, settings->named),
         .version = controls->version,
         .display = values + controls->first_display,
-        .view_width = (int)view_size(controls)[0],
-        .view_height = (int)view_size(controls)[1],
+        .view_width = (int)controls_view_size(controls)[0],
+        .view_height = (int)controls_view_size(controls)[1],
         .view_is_chosen = is_view_chosen(controls),
         .is_paused = controls_is_paused(controls),
         .restarts = number_of(controls, OWN_RESTART),

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "stream/history.h"
+#include "stream/layer_controls.h"
 #include "stream/settings.h"
 
 /* Who set a value, which decides how long it lasts. */
@@ -57,6 +58,7 @@ struct controls {
     struct param_list params;
     struct param_list fitted; /* the chain's and the display's, as they suit the data */
     struct control_value *values;
+    struct layer_controls layers;
     int first_display, first_own; /* indices */
     json_t *set_by[SETTER_COUNT]; /* by name. They outlast the list, which a reload replaces */
     uint32_t revision, taken_revision;
@@ -134,6 +136,9 @@ bool controls_release_size(struct controls *controls, const void *viewer);
 /* What was set, or the default. */
 const struct value *controls_own(const struct controls *controls, enum own_param param);
 
+/* The width and height that passes see. */
+const double *controls_view_size(const struct controls *controls);
+
 /* What viewers are shown. */
 struct value controls_shown(const struct controls *controls, int index);
 
@@ -151,7 +156,7 @@ void controls_note_told(struct controls *controls);
 
 bool controls_is_paused(const struct controls *controls);
 
-/* Fills `settings`, whose `values` it reallocates. */
+/* Fills `settings`, whose `values` and `named` it replaces. */
 void controls_read(const struct controls *controls, struct settings *settings);
 
 /* The same for a frame, which uses up one of each event. Returns whether there were any: the frame

@@ -49,6 +49,7 @@ void controls_release(struct controls *controls)
     param_list_clear(&controls->params);
     param_list_clear(&controls->fitted);
     param_list_clear(&controls->declared);
+    layer_controls_release(&controls->layers);
     free(controls->values);
     free(controls->held_sizes);
     for (int setter = 0; setter < SETTER_COUNT; setter++)
@@ -150,9 +151,11 @@ static bool apply_defaults(struct param_list *list, const struct chain *chain, s
     apply_suggestions(list, chain);
     json_object_foreach (chain->defaults, name, value) {
         int index = param_list_find(list, name);
-        if (index < 0)
+        struct param of_layer;
+        if (index < 0 && !(chain->find_layer_param && chain->find_layer_param(name, &of_layer)))
             return FAIL(error, ERROR_BAD_FILE, "the scene sets the unknown parameter \"%s\"", name);
-        if (!set_default(list, chain, index, chain->defaults, error))
+        if (index < 0 ? !param_read(&of_layer, value, &of_layer.initial, error)
+                      : !set_default(list, chain, index, chain->defaults, error))
             return FAIL(error, ERROR_BAD_FILE, "in the scene, %s", error->message);
     }
     return true;
@@ -200,6 +203,9 @@ bool controls_build(struct controls *controls, const struct chain *chain, struct
         param_list_clear(&list);
         return false;
     }
+    controls->layers.find = chain->find_layer_param;
+    json_decref(controls->layers.defaults);
+    controls->layers.defaults = json_deep_copy(chain->defaults);
     controls->first_display = chain->params.count;
     controls->first_own = controls->first_display + DISPLAY_PARAM_COUNT;
     if (controls->fixed_width > 0)
@@ -249,5 +255,6 @@ json_t *controls_describe(const struct controls *controls)
         if (!param.is_hidden)
             json_array_append_new(descriptions, param_describe(&param));
     }
+    layer_controls_describe(&controls->layers, descriptions);
     return descriptions;
 }

@@ -8,17 +8,16 @@
 /* Presses of one button that are still to get their frames. Any more are dropped. */
 enum { MOST_FRAMES_OWED = 1024 };
 
+/* Values are kept for layers that have not come, and could otherwise pile up without end. */
+enum { MOST_NAMES_SET = 4096 };
+
 /* One name of an update, checked. */
 struct change {
-    int index;
+    const char *name;
+    int index; /* -1 for a layer's */
     struct value stored;
     json_t *answer;
 };
-
-static bool refuse_name(const char *name, struct error *error)
-{
-    return FAIL(error, ERROR_BAD_PARAM, "there is no parameter named \"%s\"", name);
-}
 
 /* Whether the update's other values may be what makes this one suit the data. */
 static bool may_come_to_suit(const struct param *offered, struct update update)
@@ -28,13 +27,27 @@ static bool may_come_to_suit(const struct param *offered, struct update update)
            (has_others && (offered->is_hidden || offered->type == PARAM_ENUM));
 }
 
+static bool check_layer_change(const struct controls *controls, struct update update,
+                               const json_t *json, struct change *change, struct error *error)
+{
+    const json_t *set = controls->set_by[update.setter];
+    if (json_object_size(set) >= MOST_NAMES_SET && !json_object_get(set, change->name))
+        return FAIL(error, ERROR_LIMIT, "more than %d parameters have been set", MOST_NAMES_SET);
+    /* The update's other values may bring the layer, as view.plane does. */
+    bool is_strict = update.is_strict && !json_object_get(update.values, "view.plane") &&
+                     !json_object_get(update.values, "data.array");
+    change->answer = layer_controls_check(&controls->layers, change->name, json, is_strict, error);
+    return change->answer;
+}
+
 /* The stored value is not clamped to the data, which may grow. */
 static bool check_change(const struct controls *controls, struct update update, const char *name,
                          const json_t *json, struct change *change, struct error *error)
 {
     int index = change->index = param_list_find(&controls->params, name);
+    change->name = name;
     if (index < 0)
-        return refuse_name(name, error);
+        return check_layer_change(controls, update, json, change, error);
     const struct param *declared = &controls->params.items[index];
     struct param offered = controls_offer(controls, index);
     if (offered.read_only)
@@ -163,6 +176,14 @@ static void store(struct controls *controls, struct update update, const struct 
     }
 }
 
+static void store_for_layer(struct controls *controls, struct update update,
+                            const struct change *change)
+{
+    controls_unset(controls, change->name);
+    json_object_set_new(controls->set_by[update.setter], change->name,
+                        json_deep_copy(change->answer));
+}
+
 static void note_input(struct controls *controls, const json_t *values)
 {
     struct input *input = &controls->input;
@@ -179,11 +200,14 @@ static void apply(struct controls *controls, struct update update, const struct 
                   int count)
 {
     for (int i = 0; i < count; i++)
-        unset_groups(controls, controls->params.items[changes[i].index].unsets);
+        if (changes[i].index >= 0)
+            unset_groups(controls, controls->params.items[changes[i].index].unsets);
     for (int i = 0; i < count; i++)
-        store(controls, update, &changes[i]);
+        (changes[i].index < 0 ? store_for_layer : store)(controls, update, &changes[i]);
     for (int i = 0; i < count; i++) {
         int index = changes[i].index;
+        if (index < 0)
+            continue;
         bool is_derived =
             index < controls->fitted.count && controls->fitted.items[index].is_derived;
         controls->values[index].told =
@@ -225,9 +249,12 @@ json_t *controls_set(struct controls *controls, struct update update, struct err
 bool controls_check_effect(const struct controls *controls, const char *name, struct error *error)
 {
     int index = param_list_find(&controls->params, name);
-    if (index < 0 || index >= controls->fitted.count)
+    json_t *of_layer = json_object_get(controls->set_by[SET_BY_USER], name);
+    if (index < 0 ? !of_layer : index >= controls->fitted.count)
         return true;
-    json_t *json = param_write(&controls->params.items[index], &controls->values[index].set);
+    json_t *json = index < 0
+                       ? json_incref(of_layer)
+                       : param_write(&controls->params.items[index], &controls->values[index].set);
     struct change change = {0};
     bool ok =
         check_change(controls, (struct update){.is_strict = true}, name, json, &change, error);
@@ -239,8 +266,10 @@ bool controls_check_effect(const struct controls *controls, const char *name, st
 static json_t *parse_value(const struct controls *controls, const char *name, const json_t *value)
 {
     int index = param_list_find(&controls->params, name);
-    return index >= 0 && json_is_string(value)
-               ? param_parse(&controls->params.items[index], json_string_value(value))
+    struct param of_layer, *param = index < 0 ? &of_layer : &controls->params.items[index];
+    return json_is_string(value) &&
+                   (index >= 0 || layer_controls_knows(&controls->layers, name, &of_layer))
+               ? param_parse(param, json_string_value(value))
                : json_deep_copy(value);
 }
 

@@ -14,6 +14,7 @@ struct engine_options {
     double fps;                   /* the frame cap; 0 for none */
     int width, height;            /* fix the picture's size, unless 0 */
     size_t history_memory;        /* bytes per stream; 0 for the back end's default */
+    const char *record;           /* a folder for the first stream that is published or POSTed */
     int max_streams, max_passes;  /* 0 for the defaults */
     int64_t longest_healthy_turn; /* 0 for any */
     /* Each request for a frame renders exactly the next one, 1/fps after the last. */

@@ -23,7 +23,8 @@ static struct stream *find_or_add(struct engine *engine, const char *name, struc
     }
     pthread_mutex_lock(&engine->lock);
     struct stream *stream = engine_find_name(engine, name);
-    if (!stream) {
+    bool is_new = !stream;
+    if (is_new) {
         stream = engine_append(engine, name, &(struct stream_plan){.name = name, .is_lazy = true},
                                FEED_POSTS, posted_create(), error);
     } else if (stream->feed != FEED_POSTS) {
@@ -32,6 +33,8 @@ static struct stream *find_or_add(struct engine *engine, const char *name, struc
     }
     stream_ref(stream);
     pthread_mutex_unlock(&engine->lock);
+    if (stream && is_new)
+        engine_offer_recording(engine, stream, NULL);
     return stream;
 }
 

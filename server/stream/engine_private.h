@@ -30,6 +30,7 @@ struct engine {
     int stream_count, removed_count;
     struct call *calls;
     bool refuses_calls;
+    char recorded_name[STREAM_NAME_SIZE]; /* of the stream that has the options' folder */
 };
 
 /* With the lock held. */
@@ -46,3 +47,6 @@ void engine_close_removed(struct engine *engine);
 
 /* Makes a POSTed stream again, from the file that the journal kept. */
 struct pass *engine_restore_posted(struct blob *file, struct error *error);
+
+/* For a new run with no folder of its own, whose id is `run`, and for a new POSTed stream. */
+void engine_offer_recording(struct engine *engine, struct stream *stream, const char *run);

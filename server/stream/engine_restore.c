@@ -58,4 +58,9 @@ void engine_restore(struct engine *engine, run_restorer *restore)
             log_warn("%s", error.message);
     json_decref(states);
     pthread_mutex_unlock(&engine->lock);
+    struct stream **streams = engine_list(engine);
+    for (struct stream **stream = streams; *stream; stream++)
+        if ((*stream)->feed == FEED_POSTS)
+            engine_offer_recording(engine, *stream, NULL);
+    stream_list_free(streams);
 }

@@ -273,5 +273,7 @@ struct stream *run_begin(struct engine *engine, const struct run_plan *plan, str
         recorder_close(recorder);
     }
     pthread_mutex_unlock(&engine->lock);
+    if (stream && !plan->record)
+        engine_offer_recording(engine, stream, plan->id);
     return stream;
 }

@@ -20,6 +20,7 @@ struct inspected {
     struct frame *frame;     /* that `image` was made from, or else the first source's, or NULL */
     struct pass *drawer; /* the nearest pass, from that one back, that has download(); or NULL */
     struct pass *prober; /* the pass that made `image`, if it has probe(); or NULL */
+    struct frame *probed_frame;    /* that it drew */
     int fixed_width, fixed_height; /* 0 unless --size is given */
 };
 

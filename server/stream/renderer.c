@@ -24,6 +24,7 @@ static struct chain_job make_chain_job(const struct renderer *renderer)
         .moment = &renderer->timeline.moment,
         .drag = settings->input.has_loaded_drag ? settings->input.loaded_drag : NULL,
         .values = settings->values,
+        .named = settings->named,
         .values_version = settings->version,
         .view_width = settings->view_width,
         .view_height = settings->view_height,
@@ -273,7 +274,9 @@ bool renderer_inspect(struct renderer *renderer, const char *output, struct insp
         .picture = renderer->picture.image,
         .frame = chain_source_frame(chain, wire.node),
         .drawer = find_drawer(chain, wire.node),
-        .prober = maker->ops->probe && renderer->data == renderer->live ? maker : NULL,
+        .probed_frame = node_frame(chain, &chain->nodes[wire.node]),
+        .prober = maker->ops->probe && wire.output == 0 && renderer->data == renderer->live ? maker
+                                                                                            : NULL,
     };
     return true;
 }
@@ -369,4 +372,5 @@ void renderer_release(struct renderer *renderer)
     param_list_clear(&renderer->display_params);
     stopwatch_release(&renderer->display_stopwatch);
     free(renderer->settings.values);
+    json_decref(renderer->settings.named);
 }

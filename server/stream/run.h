@@ -5,6 +5,8 @@
 #include "data/frame.h"
 #include "stream/engine.h"
 
+struct wire_event;
+
 /* What the pointer's coordinates refer to. All zeros before the first frame. */
 struct pointer_space {
     struct shape shown; /* the image under the pointer */
@@ -21,6 +23,9 @@ struct run_listener {
     /* For each update of the pointer, which is in pixels of the shown image. */
     void (*pointer_moved)(void *context, const double at[2], bool is_pressed,
                           const struct pointer_space *space);
+    /* NULL unless the program captures all input: see run_capture(). */
+    void (*captured)(void *context, const struct wire_event *event,
+                     const struct pointer_space *space);
     /* A notice or an error that the stream has logged. */
     void (*notice)(void *context, const char *text);
     void *context;

@@ -9,6 +9,7 @@ struct settings {
     uint32_t revision;
     struct value *values;        /* as they were set, starting with the chain's */
     const struct value *display; /* within them */
+    json_t *named;               /* those of layers. It is replaced only when it differs */
     uint64_t version;            /* of those values; never 0 */
     int view_width, view_height;
     bool view_is_chosen; /* if not, the picture takes the data's size */

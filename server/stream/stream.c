@@ -180,7 +180,7 @@ bool stream_update(struct stream *stream, struct update update, const void *orig
     json_t *values = controls_set(&shared->controls, update, error);
     if (!values)
         return false;
-    shared->is_dirty = true;
+    shared->is_dirty |= !run_will_answer(stream, values) || shared->controls.holds_frame;
     stream_remember(stream);
     run_note_update(stream, values);
     stream_announce_values(stream, values, origin);

@@ -9,6 +9,10 @@ static bool fit_controls(struct stream *stream)
     renderer_list_params(&stream->rendering.renderer, &params);
     bool looks_different = controls_fit(&stream->shared.controls, params.items, params.count);
     param_list_clear(&params);
+    chain_list_layer_params(stream->rendering.renderer.chain, &params);
+    looks_different |= layer_controls_list(&stream->shared.controls.layers, &params,
+                                           &stream->shared.controls.params);
+    param_list_clear(&params);
     return looks_different;
 }
 

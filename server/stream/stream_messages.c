@@ -53,9 +53,10 @@ static json_t *write_summary(const struct stream *stream)
 static json_t *write_list(const struct stream *stream)
 {
     const struct controls *controls = &stream->shared.controls;
-    return json_pack("{ss ss ss so so sI}", "type", "stream", "name", stream->name, "label",
+    return json_pack("{ss ss ss so so sI so*}", "type", "stream", "name", stream->name, "label",
                      stream->label, "params", controls_describe(controls), "values",
-                     controls_values(controls), "revision", (json_int_t)controls->revision);
+                     controls_values(controls), "revision", (json_int_t)controls->revision,
+                     "capture", stream->shared.run.listener.captured ? json_true() : NULL);
 }
 
 static json_t *write_values(const struct stream *stream)

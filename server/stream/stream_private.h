@@ -14,6 +14,7 @@
 #include "stream/renderer.h"
 #include "stream/request.h"
 #include "stream/run.h"
+#include "stream/run_driving.h"
 #include "stream/stream_data.h"
 
 /* What an engine's streams share. */
@@ -31,6 +32,7 @@ struct run {
     bool obeys_pause;
     bool has_sent, has_shown; /* a frame: to the source, and through the chain */
     struct pointer_space space;
+    struct awaited_answer answer;
     json_t *presses;     /* of each event, by name */
     json_t *defaults;    /* that this run or an earlier one declared, by name */
     int64_t ended_at;    /* by clock_wall(); 0 while it runs */

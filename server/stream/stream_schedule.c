@@ -68,6 +68,8 @@ static bool is_servable(const struct stream *stream, const struct request *reque
     bool is_loading = stream->loading.is_wanted || stream->loading.is_loading;
     if (request->kind == REQUEST_LOADED || !stream->rendering.renderer.chain)
         return !is_loading;
+    if (request->inspection.wants_new_frame && stream->shared.run.answer.until)
+        return false;
     return stream->shared.controls.frames_owed <= 1;
 }
 
@@ -94,6 +96,7 @@ int64_t stream_due(struct stream *stream)
     if (rendering->turn.is_waiting)
         return 0;
     pthread_mutex_lock(&stream->lock);
+    int64_t answer_due = run_await_answer(stream);
     struct reasons reasons = find_reasons(stream);
     bool is_asked = has_servable_request(stream);
     is_wanted |= stream_records_turns(stream);
@@ -102,6 +105,7 @@ int64_t stream_due(struct stream *stream)
         return 0;
     bool changes = reasons.is_stale || reasons.is_moving;
     int64_t due = !is_wanted ? NEVER : changes ? rendering->next_frame_at : redraw_due(rendering);
+    due = MIN(due, answer_due);
     if (!rendering->renderer.data)
         return due;
     int64_t report_at = rendering->is_report_owed ? rendering->next_report_at : NEVER;

@@ -54,6 +54,14 @@ def test_no_context_is_made_where_it_would_harm_the_job(start, settings, cause):
     assert in_use(server) == []
 
 
+@pytest.mark.parametrize(
+    ("lag", "advice"),
+    [(0, "cannot compile the PTX .* -DFARGLASS_CUDA_ARCHS=90"), (1000, "with an older toolkit")],
+)
+def test_a_driver_that_refuses_the_kernels_is_explained(start, lag, advice):
+    assert re.search(f"using the CPU: .*{advice}", start(old_driver=lag).log())
+
+
 def test_without_nvml_a_context_that_leaves_too_little_is_given_back(start):
     server = start(free_mib=600, no_nvml=1)
     post(server, noise("u1", 4, 5, 3))
