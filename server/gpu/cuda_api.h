@@ -9,6 +9,13 @@
 
 #include "gpu/gpu.h"
 
+/* CUDA 12's header leaves this name to the old function, which gives a MIG slice the UUID of its
+ * whole card. libfarglass asks the new one, and shares memory only where the two UUIDs are equal.
+ */
+#ifndef cuDeviceGetUuid
+#define cuDeviceGetUuid cuDeviceGetUuid_v2
+#endif
+
 // clang-format off
 #define CUDA_FUNCTIONS(X) \
     X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) \
