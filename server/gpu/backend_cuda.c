@@ -19,6 +19,8 @@ enum { POLL_TIME = MILLISECOND / 2, NAP_TIME = MILLISECOND / 10 };
 
 enum { KEPT_READBACK_BYTES = 128 << 20, USUAL_STACK_SIZE = 1024 };
 
+enum { OLDEST_COMPUTE_CAPABILITY = 75 };
+
 CUstream cuda_stream(const struct gpu *gpu)
 {
     return gpu->cuda->stream;
@@ -159,6 +161,33 @@ static bool describe_device(CUdevice device, struct gpu_info *info, struct error
     return true;
 }
 
+static void explain_refused_module(CUresult result, CUdevice device, struct error *error)
+{
+    struct gpu_info info;
+    int driver;
+    if (result == CUDA_ERROR_OUT_OF_MEMORY || !describe_device(device, &info, error) ||
+        !CUDA(error, cuDriverGetVersion, &driver))
+        return;
+    int card = info.compute_capability;
+    if (card < OLDEST_COMPUTE_CAPABILITY)
+        error_prefix(error, "the kernels need compute capability 7.5, and this card has %d.%d",
+                     card / 10, card % 10);
+    else if (driver / 1000 < CUDA_VERSION / 1000)
+        error_prefix(error,
+                     "this farglass was built with CUDA %d, and the driver is for CUDA %d; update "
+                     "the driver, or use a build with an older toolkit",
+                     CUDA_VERSION / 1000, driver / 1000);
+    else if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+        error_prefix(error,
+                     "this farglass has no machine code for this card, and a driver for CUDA %d.%d "
+                     "cannot compile the PTX of CUDA %d.%d; update the driver, or build with "
+                     "-DFARGLASS_CUDA_ARCHS=%d",
+                     driver / 1000, driver % 1000 / 10, CUDA_VERSION / 1000,
+                     CUDA_VERSION % 1000 / 10, card);
+    else
+        error_prefix(error, "the driver does not load the kernels");
+}
+
 static bool load_modules(struct cuda *cuda, struct error *error)
 {
     for (const struct embedded *file = embedded_files; file->name; file++) {
@@ -166,9 +195,9 @@ static bool load_modules(struct cuda *cuda, struct error *error)
             continue;
         if (cuda->module_count == MAX_MODULES)
             return FAIL(error, ERROR_LIMIT, "there are more than %d CUDA modules", MAX_MODULES);
-        if (!CUDA(error, cuModuleLoadData, &cuda->modules[cuda->module_count], file->data)) {
-            error_prefix(error, "the kernels need compute capability 7.5 and a driver for CUDA %d",
-                         CUDA_VERSION / 1000);
+        CUresult result = cuda_api.cuModuleLoadData(&cuda->modules[cuda->module_count], file->data);
+        if (!cuda_check(result, "cuModuleLoadData", error)) {
+            explain_refused_module(result, cuda->device, error);
             return false;
         }
         cuda->module_files[cuda->module_count++] = file;

@@ -16,9 +16,9 @@ static bool open_cuda(UNUSED struct gpu *gpu, UNUSED const struct gpu_options *o
 #if FARGLASS_CUDA
     return backend_open_cuda(gpu, options, error);
 #else
-    return FAIL(
-        error, ERROR_UNAVAILABLE,
-        "this farglass was built without CUDA; install the CUDA Toolkit and build it again");
+    return FAIL(error, ERROR_UNAVAILABLE,
+                "this farglass was built without CUDA; install the CUDA Toolkit, and a g++ "
+                "that its nvcc accepts, and build it again in a new folder");
 #endif
 }
 

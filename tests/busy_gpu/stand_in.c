@@ -64,6 +64,20 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     return CUDA_SUCCESS;
 }
 
+/* With STAND_IN_OLD_DRIVER, its version is that much lower than the toolkit's. */
+CUresult cuDriverGetVersion(int *version)
+{
+    const char *lag = getenv("STAND_IN_OLD_DRIVER");
+    *version = CUDA_VERSION - (lag ? atoi(lag) : 0);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule *module, const void *code)
+{
+    *module = (CUmodule)code;
+    return getenv("STAND_IN_OLD_DRIVER") ? CUDA_ERROR_UNSUPPORTED_PTX_VERSION : CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device)
 {
     for (int i = 0; i < 16; i++)
@@ -179,7 +193,6 @@ CUresult cuStreamSynchronize(CUstream stream) DONE(carry_out(&stream->copy))
 CUresult cuEventSynchronize(CUevent event) DONE(carry_out(&event->copy))
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) DONE(*milliseconds = 0)
 CUresult cuEventDestroy(CUevent event) DONE(free(event))
-CUresult cuModuleLoadData(CUmodule *module, const void *code) DONE(*module = (CUmodule)code)
 CUresult cuModuleUnload(CUmodule module) DONE(0)
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) DONE(*function = (CUfunction)module)
 CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
