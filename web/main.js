@@ -15,6 +15,7 @@ import { listenForShortcuts, openHelp } from "./shell/shortcuts.js";
 import { snapshot } from "./shell/snapshot.js";
 import { Stage } from "./shell/stage.js";
 import { status } from "./shell/status.js";
+import { timeline } from "./shell/timeline.js";
 import { transport } from "./shell/transport.js";
 import { restoreWindow, toggleFullScreen, togglePanel, toggleTheme } from "./shell/window.js";
 
@@ -30,6 +31,7 @@ function followSelection() {
   const { signal } = selection;
   byId("transport").replaceChildren(...transport(view.session, signal));
   byId("charts").replaceChildren(charts(view, signal));
+  byId("timeline").replaceChildren(timeline(view, signal));
   byId("panel").replaceChildren(...panel(view, signal));
   byId("status").replaceChildren(...status(view.session, signal));
   for (const popover of document.querySelectorAll(":popover-open")) {

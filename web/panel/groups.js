@@ -27,7 +27,7 @@ export const TITLES = new Map([
 ]);
 /** These have their controls on the picture or in the transport bar. */
 const ELSEWHERE =
-  /^(input\..*|time\.(paused|step|restart|now)|camera\.(fit|scale)|history\.(back|pin|unpin|compare|wipe))$/;
+  /^(input\..*|time\.(paused|step|restart|now|frame)|camera\.(fit|scale)|history\.(back|step|previous|next|pin|unpin|compare|wipe))$/;
 /** These come first in their groups, in this order. */
 const LEADING = ["data.array", "data.layout", "view.plane", "display.range", "view.pass"];
 const AXIS = /^axis\.[a-z](?=(_mode)?$)/;

@@ -16,6 +16,7 @@ const DECISIVE = [
 ];
 /** The server lists these only where they do something, so to lack one is no loss. */
 const OPTIONAL = /^(time|history|display)\./;
+const CLOCK = /^time\.(now|frame)$/;
 
 /**
  * Sets the decisive parameters first, and waits each time for the list that follows from them.
@@ -51,7 +52,7 @@ export function save(session) {
   const values = { ...session.values, "time.paused": isStill };
   const names = savedParams(session)
     .map(({ name }) => name)
-    .filter((name) => name !== "time.now" || isStill);
+    .filter((name) => !CLOCK.test(name) || isStill);
   const text = JSON.stringify(
     Object.fromEntries(names.map((name) => [name, values[name]])),
     null,
@@ -63,7 +64,7 @@ export function save(session) {
 /** @param {Session} session */
 export function resetAll(session) {
   setInOrder(session, () => {
-    const params = savedParams(session).filter(({ name }) => name !== "time.now");
+    const params = savedParams(session).filter(({ name }) => !CLOCK.test(name));
     const defaults = Object.fromEntries(params.map((param) => [param.name, param.default]));
     return { ...defaults, "data.layout": "", "history.back": 0 };
   });
