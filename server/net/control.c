@@ -146,6 +146,7 @@ bool control_read(const json_t *message, struct control *control, struct error *
         [CONTROL_QUALITY] = {"quality", read_quality},
         [CONTROL_VISIBILITY] = {"visibility", read_visibility},
         [CONTROL_PING] = {"ping"},
+        [CONTROL_INPUT] = {"input", control_read_input},
     };
     control->id = NO_ID;
     if (json_object_get(message, "id") &&

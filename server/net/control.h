@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "proto/publish_input.h"
 #include "sinks/viewer.h"
 #include "snapshots/measure.h"
 
@@ -17,6 +18,7 @@ enum control_type {
     CONTROL_QUALITY,
     CONTROL_VISIBILITY,
     CONTROL_PING,
+    CONTROL_INPUT,
 };
 
 struct control {
@@ -32,6 +34,7 @@ struct control {
         struct measurement measurement;
         struct viewer_wish wish;
         bool is_hidden;
+        struct wire_event event;
     };
 };
 
@@ -40,5 +43,8 @@ json_t *control_parse(const void *text, size_t size, int max_depth, struct error
 
 /* Sets `id` even when it fails, so that the error can repeat it. */
 bool control_read(const json_t *message, struct control *control, struct error *error);
+
+/* The part of that for an `input` message. */
+bool control_read_input(const json_t *message, struct control *control, struct error *error);
 
 bool message_has_type(const json_t *message, const char *type);

@@ -50,6 +50,7 @@ void socket_close(struct connection *connection)
         return;
     connection->socket = NULL;
     server_end_use(connection->server);
+    socket_release_input(socket);
     viewer_close(socket->viewer);
     if (socket->group)
         socket_group_leave(socket);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/connection.h"
+#include "proto/held_input.h"
 
 struct socket {
     struct connection *connection;
@@ -16,6 +17,7 @@ struct socket {
     double allowance; /* how many more messages it may send just now */
     int64_t allowance_at;
     bool is_hidden;
+    struct held_input held;             /* of a program that captures input */
     enum lws_close_status close_status; /* 0 unless it is closing */
 
     STAILQ_HEAD(, text) texts;
@@ -41,6 +43,9 @@ void socket_finish(struct socket *socket, enum lws_close_status status);
 void socket_send(struct socket *socket, const json_t *message, int64_t id);
 void socket_send_text(struct socket *socket, struct blob *text);
 void socket_send_error(struct socket *socket, const struct error *error, int64_t id);
+
+/* Lets go of the keys and buttons that its viewer holds. */
+void socket_release_input(struct socket *socket);
 
 /* Has the newest stats sent, as soon as they may be. */
 void socket_offer_stats(struct socket *socket);

@@ -3,6 +3,7 @@
 #include "net/control.h"
 #include "net/socket_group.h"
 #include "snapshots/probe.h"
+#include "stream/run_driving.h"
 
 static void hear_probe(struct connection *connection, const struct answer *answer, int64_t id)
 {
@@ -32,6 +33,40 @@ static void answer_ping(struct socket *socket, int64_t id)
     json_decref(pong);
 }
 
+/* The answer's number is 0 for an event that was dropped, such as a key that is down already. */
+static bool capture(struct socket *socket, const struct control *control, struct error *error)
+{
+    struct wire_event event = control->event;
+    if (socket->role != ROLE_CONTROL)
+        return FAIL(error, ERROR_FORBIDDEN, "the view token cannot send input");
+    if (held_input_follow(&socket->held, &event) && !run_capture(socket->stream, &event, error))
+        return false;
+    if (control->id == NO_ID)
+        return true;
+    json_t *answer = json_pack("{ss sI}", "type", "input", "number", (json_int_t)event.number);
+    socket_send(socket, answer, control->id);
+    json_decref(answer);
+    return true;
+}
+
+void socket_release_input(struct socket *socket)
+{
+    struct wire_event release;
+    struct error program_has_left;
+    while (held_input_next_release(&socket->held, &release)) {
+        held_input_follow(&socket->held, &release);
+        run_capture(socket->stream, &release, &program_has_left);
+    }
+}
+
+/* A release is never refused, or its key would stay down. */
+static bool is_free(const struct control *control)
+{
+    return control->type == CONTROL_ACK ||
+           (control->type == CONTROL_INPUT &&
+            (control->event.kind == WIRE_UP || control->event.kind == WIRE_KEYUP));
+}
+
 /* The timeout runs while a frame is unacknowledged. */
 static void note_progress(struct socket *socket)
 {
@@ -43,6 +78,8 @@ static void note_progress(struct socket *socket)
 
 static void hide(struct socket *socket, bool is_hidden)
 {
+    if (is_hidden)
+        socket_release_input(socket);
     socket->is_hidden = is_hidden;
     viewer_hide(socket->viewer, is_hidden);
     socket->has_new_stats = false;
@@ -66,7 +103,7 @@ static bool spend_allowance(struct socket *socket, struct error *error)
 
 static bool obey(struct socket *socket, const struct control *control, struct error *error)
 {
-    if (control->type != CONTROL_ACK && !spend_allowance(socket, error))
+    if (!is_free(control) && !spend_allowance(socket, error))
         return false;
     switch (control->type) {
     case CONTROL_HELLO:
@@ -91,6 +128,8 @@ static bool obey(struct socket *socket, const struct control *control, struct er
     case CONTROL_VISIBILITY:
         hide(socket, control->is_hidden);
         break;
+    case CONTROL_INPUT:
+        return capture(socket, control, error);
     case CONTROL_PING:
         answer_ping(socket, control->id);
         break;
