@@ -9,6 +9,7 @@ import pytest
 from client import connect
 from conftest import BACKEND, LIBRARY_FOLDER, ROOT
 from numpy.testing import assert_array_equal
+from recorded import read_frames
 
 pytestmark = pytest.mark.skipif(BACKEND != "cuda", reason="it takes a GPU")
 EXAMPLES = ROOT / "examples" / "publish"
@@ -95,6 +96,62 @@ def test_the_last_frame_of_a_burst_wins_whatever_stream_it_is_on(torch, host, vi
         x.uniform_()
 
 
+def test_plot_never_waits_and_reads_each_value_at_its_turn(torch, host, view):
+    loss = torch.zeros((), device="cuda")
+    kinds = [torch.bfloat16, torch.float64, torch.int64, torch.uint8, torch.float8_e5m2]
+    others = {str(kind): torch.full((1, 1), 3, device="cuda").to(kind) for kind in kinds}
+    others["graded"] = torch.full((1,), 3.0, device="cuda", requires_grad=True) * 1
+    view.plot({"loss": loss.add_(0), **others})
+    assert view.flush()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(1000 * BUSY_CYCLES)
+        for number in range(1, 100):
+            view.plot({"loss": loss.add_(1), "host": number})
+        assert not torch.cuda.current_stream().query()
+    assert view.flush()
+    curves = {name: curve["value"] for name, curve in host.json("api/streams/x/plots").items()}
+    expected = {"loss": list(range(100)), "host": list(range(1, 100))}
+    assert curves == expected | {name: [3] for name in others}
+
+
+def test_plot_takes_cupy(host, view):
+    cupy = pytest.importorskip("cupy")
+    for number in range(50):
+        view.plot({"sum": cupy.full(1000, number).sum()})
+    assert view.flush()
+    assert host.json("api/streams/x/plots")["sum"]["value"] == list(range(0, 50_000, 1000))
+
+
+def test_a_loop_that_is_ahead_of_its_gpu_is_recorded_whole(torch, host, package, tmp_path):
+    x, boxes = torch.zeros(2, 3, 40, 50, device="cuda"), torch.rand(5, 4, device="cuda")
+    with package.Stream("x", record=tmp_path / "run") as view:
+        for number in range(60):
+            torch.cuda._sleep(BUSY_CYCLES)
+            x.fill_(number)
+            options = {"boxes": [boxes[:2], boxes[2:]], "marks": [[(1, 2)], []]}
+            view.show(x, labels=x[:, 0].long(), caption=str(number), **options)
+    frames = read_frames(tmp_path / "run")
+    assert [frame["info"]["caption"] for frame in frames] == list(map(str, range(60)))
+    for number, frame in enumerate(frames):
+        assert (frame["picture"] == number).all() and (frame["labels"] == number).all()
+        assert_array_equal(frame["boxes"], boxes.cpu())
+
+
+def test_layers_may_mix_the_gpu_and_the_host(torch, host, package, tmp_path, capfd):
+    xyz, density = torch.rand(3, 90, device="cuda").T, torch.rand(9, 10, 11, device="cuda")
+    with package.Stream("x", record=tmp_path / "run") as view:
+        view.mesh(xyz, np.arange(90).reshape(30, 3), color=(1, 0, 0))
+        view.lines(torch.stack([xyz, -xyz]).transpose(0, 1), color=xyz[:, 0])
+        view.volume(density, spacing=0.1)
+        assert view.flush() and host.frame("x", "frame.png").std() > 5
+    layers = read_frames(tmp_path / "run")[-1]["layers"]
+    assert_array_equal(layers["mesh"]["arrays"]["positions"], xyz.cpu())
+    assert_array_equal(layers["lines"]["arrays"]["positions"][1::2], -xyz.cpu())
+    assert_array_equal(layers["volume"]["arrays"]["values"], density.cpu())
+    assert host.frame("x", "frame.png").std() > 5
+    assert "host memory" not in capfd.readouterr().err
+
+
 def test_nv12_on_the_gpu(torch, host, view):
     frame = torch.randint(256, (72, 80), dtype=torch.uint8, device="cuda")[:, :64]
     pictures = []
@@ -150,7 +207,8 @@ async def test_the_examples_run_and_survive_being_killed(torch, host, spawn, tmp
     build = ["nvcc", "-arch=native", EXAMPLES / "stir.cu", "-I", include, *library, "-o", "stir"]
     subprocess.run(build, cwd=tmp_path, check=True)
     programs = [spawn([tmp_path / "stir"]), spawn([sys.executable, EXAMPLES / "train.py"])]
-    for name in ["field", "particles", "training"]:
+    programs.append(spawn([sys.executable, EXAMPLES / "smoke.py"]))
+    for name in ["field", "particles", "training", "smoke"]:
         eventually(lambda n=name: host.get(f"api/streams/{n}/frame.png").status == 200, 90)
         eventually(lambda n=name: host.frame(n, "frame.png").std() > 10)
     async with connect(host, "field") as viewer:

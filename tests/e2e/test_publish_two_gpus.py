@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from conftest import BACKEND, LIBRARY_FOLDER
 from numpy.testing import assert_array_equal
+from recorded import read_frames
 
 PRELUDE = """
 import ctypes, os
@@ -35,6 +36,12 @@ class OnGpu:
         ctypes.memmove(cuda.stand_in_bytes(address, size), whole.ctypes.data, size)
         self.__cuda_array_interface__ = whole[:, :1000].__array_interface__ | {
             "data": (address.value, False), "stream": stream.value}
+
+def one_of(array):
+    interface = array.__cuda_array_interface__ | {"shape": (), "strides": None}
+    return type("Scalar", (), {"__cuda_array_interface__": interface})()
+
+busy = ctypes.c_bool.in_dll(cuda, "stand_in_is_busy")
 
 def resources():
     return ctypes.c_int.in_dll(cuda, "stand_in_resources").value
@@ -105,3 +112,44 @@ assert resources() == before
 """
     assert finish(start(script)).count("because the GPU has too little free") == 1
     assert_array_equal(host.frame("x"), counting_from(7)[: 1 if is_packed else 4])
+
+
+def test_nothing_waits_for_a_busy_gpu_and_no_sample_is_lost(host, start):
+    script = """
+arrays = [OnGpu(number % 2, number) for number in range(4)]
+scalars = [one_of(array) for array in arrays]
+before = resources()
+with farglass.Stream("x") as view:
+    busy.value = True
+    for turn in range(300):
+        view.plot({"a": scalars[turn % 4], "host": turn, "b": scalars[1]})
+        view.plot({"a": -1.0}, step=turn)
+        view.show(arrays[turn % 2 * 2], labels=np.full((4, 1000), turn), depth=arrays[0])
+    assert resources() < before + 1000
+    busy.value = False
+assert resources() == before
+"""
+    finish(start(script))
+    assert_array_equal(host.frame("x", "data.npy"), counting_from(2))
+    curves = host.json("api/streams/x/plots")
+    assert curves["a"]["value"] == [value for turn in range(300) for value in (turn % 4, -1)]
+    assert curves["b"]["value"] == [1] * 300 and curves["host"]["value"] == list(range(300))
+
+
+def test_a_recording_gets_every_frame_of_a_loop_that_is_ahead_of_its_gpu(host, start, tmp_path):
+    script = """
+arrays = [OnGpu(0, number) for number in range(3)]
+with farglass.Stream("x", record="run") as view:
+    busy.value = True
+    for turn in range(40):
+        view.show(np.zeros((4, 1000)) if turn % 4 == 3 else arrays[turn % 4], labels=arrays[1])
+    try:
+        view.show(arrays[0], labels=OnGpu(1, 0))
+    except ValueError as error:
+        print(error, file=sys.stderr)
+    busy.value = False
+"""
+    assert "not on two GPUs" in finish(start(script))
+    frames = read_frames(tmp_path / "run")
+    assert [frame["picture"][0, 1] for frame in frames] == [1, 2, 3, 0] * 10
+    assert_array_equal(frames[-1]["labels"], counting_from(1))

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "driver.h"
 
@@ -17,7 +18,7 @@ DRIVER_FUNCTIONS(X)
 
 #define REQUIRE(condition) ((condition) ? (void)0 : give_up(__func__, #condition))
 
-enum { DEVICES = 2, MOST_BLOCKS = 64, NOT_SUPPORTED = 801, LAST_SPECIAL_STREAM = 2 };
+enum { DEVICES = 2, MOST_BLOCKS = 256, NOT_SUPPORTED = 801, LAST_SPECIAL_STREAM = 2 };
 
 /* A stream or an event. A context is the address of its device's number. */
 struct handle {
@@ -35,6 +36,7 @@ static int contexts[DEVICES] = {0, 1};
 static _Thread_local int *current;
 
 size_t stand_in_capacity = (size_t)1 << 34; /* of each GPU. Tests may lower it */
+atomic_bool stand_in_is_busy;               /* while a test sets it, no event is seen to pass */
 atomic_int stand_in_resources; /* blocks, streams and events that have not been freed */
 
 static _Noreturn void give_up(const char *function, const char *condition)
@@ -164,6 +166,19 @@ int cuMemcpy2DAsync(const struct cuda_copy_2d *copy, void *stream)
     return 0;
 }
 
+int cuEventQuery(void *event)
+{
+    REQUIRE(is_ours(event));
+    return stand_in_is_busy ? CUDA_NOT_READY : 0;
+}
+
+int cuEventSynchronize(void *event)
+{
+    while (cuEventQuery(event) == CUDA_NOT_READY)
+        usleep(1000);
+    return 0;
+}
+
 // clang-format off
 #define DONE(effect) { (void)(effect); return 0; }
 #define CHECKED(condition) DONE(REQUIRE(condition))
@@ -184,8 +199,6 @@ int cuEventDestroy(void *event) DONE(destroy(event))
 int cuStreamIsCapturing(void *stream, int *status) CHECKED(is_ours(stream))
 int cuStreamWaitEvent(void *stream, void *event, unsigned flags) CHECKED(is_ours(stream))
 int cuEventRecord(void *event, void *stream) CHECKED(is_ours(event) && is_ours(stream))
-int cuEventQuery(void *event) CHECKED(is_ours(event))
-int cuEventSynchronize(void *event) CHECKED(is_ours(event))
 int cuMemHostRegister(void *data, size_t size, unsigned flags) CHECKED(current)
 int cuMemHostUnregister(void *data) CHECKED(current)
 

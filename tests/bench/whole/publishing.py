@@ -1,4 +1,5 @@
-"""Showing a 1080p RGB float tensor from PyTorch, beside the usual ways of getting a JPEG."""
+"""What publishing from PyTorch costs: pictures, beside the usual ways of getting a JPEG, and
+curves and volumes."""
 
 import asyncio
 import contextlib
@@ -26,6 +27,12 @@ def hosting(files, *options):
         os.environ["PYTHONPATH"] = str(PACKAGE_FOLDER)
         os.environ["LD_LIBRARY_PATH"] = f"{LIBRARY_FOLDER}:{os.environ.get('LD_LIBRARY_PATH', '')}"
         yield server
+
+
+def load_package():
+    ctypes.CDLL(LIBRARY_FOLDER / "libfarglass.so.0")
+    sys.path.append(str(PACKAGE_FOLDER))
+    return __import__("farglass")
 
 
 def median_us(run, count):
@@ -60,10 +67,7 @@ def time_peers(tensor):
 async def showing(photos, seconds):
     import torch
 
-    ctypes.CDLL(LIBRARY_FOLDER / "libfarglass.so.0")
-    sys.path.append(str(PACKAGE_FOLDER))
-    import farglass
-
+    farglass = load_package()
     photo = torch.from_numpy(mosaic(photos, HD).copy()).cuda().permute(2, 0, 1) / 64 - 1
     frames = [photo.roll(3 * i, 2).contiguous() for i in range(2)]
     yield "tensor to JPEG bytes, peers", time_peers(frames[0])
@@ -108,4 +112,67 @@ async def watched_loop(photos, seconds):
             before = after
 
 
-ALL = [showing, watched_loop]
+async def training_loop(photos, seconds):
+    """Ten frames a second, with a mask, curves and history. Baselines are as in watched_loop()."""
+    with (
+        hosting({"photo.npy": mosaic(photos, HD)}) as server,
+        neighbour(server.log_path.with_name("photo.npy")) as ask,
+    ):
+        await ask(f"train {min(seconds, 2)}")
+        before = await ask(f"multiply {seconds}")
+        for label, command in ("unwatched", "train"), ("watched", "train"), ("recorded", "record"):
+            viewer = await watch(server, quality=85) if label == "watched" else None
+            rate = await ask(f"{command} {seconds}")
+            if viewer:
+                viewer.transport.abort()
+            after = await ask(f"multiply {seconds}")
+            figures = {"lost_percent": 100 - 200 * rate / (before + after), "per_s": rate}
+            if command == "record":
+                lines = server.log_path.with_name("photo.npy.run") / "frames.jsonl"
+                figures["recorded_fps"] = lines.read_text().count("\n") / seconds
+            yield f"a training loop, {label}", figures
+            before = after
+
+
+async def plotting(photos, seconds):
+    """Behind a second of queued work, which a wait for the GPU could not hide."""
+    import torch
+
+    values = torch.rand(10, device="cuda")
+    cases = {
+        "a number": {"loss": 0.5},
+        "a GPU scalar": {"loss": values[0]},
+        "ten GPU scalars": {f"loss{i}": value for i, value in enumerate(values)},
+    }
+    with hosting({}), load_package().Stream("curves", quiet=True) as view:
+        for label, samples in cases.items():
+            view.plot(samples)
+            view.flush()
+            torch.cuda._sleep(2 * 10**9)
+            # Few enough that CUDA's own queue does not fill.
+            took = median_us(lambda s=samples: view.plot(s, step=7), 200 // len(samples))
+            yield f"plot() of {label}", {"us": took, "waited": torch.cuda.current_stream().query()}
+            view.flush()
+        yield "item() on an idle GPU", {"us": median_us(values[0].item, 200)}
+
+
+async def volume_anew(photos, seconds):
+    """The program offers more volumes than can be drawn, and the viewer counts its pictures."""
+    import torch
+
+    line = torch.linspace(-1, 1, 512, device="cuda")
+    radius = (line[:, None, None] ** 2 + line[:, None] ** 2 + line**2).sqrt()
+    volumes = [(1 - radius).clamp(min=0) * (30 * radius + turn).sin().abs() for turn in range(3)]
+    with hosting({}, "--fps", "0") as server, load_package().Stream("picture", quiet=True) as view:
+        view.volume(volumes[0])
+        viewer = await watch(server, quality=85)
+        start, turns = time.time(), itertools.cycle(volumes)
+        while time.time() < start + seconds:
+            view.volume(next(turns))
+            await asyncio.sleep(0.002)
+        fps = len(viewer.between(start, start + seconds)) / seconds
+        took = median_us(lambda: view.volume(volumes[0]), 20)
+        yield "a 512³ volume, published anew", {"fps": fps, "call_us": took}
+
+
+ALL = [showing, watched_loop, training_loop, plotting, volume_anew]
