@@ -190,9 +190,6 @@ static bool check_usage(const struct options *options, const bool *is_given, str
         const json_t *entry = source_entry(options, i);
         if (options_stream_plan(options, (int)i).record && command->run != command_serve)
             return FAIL(error, ERROR_BAD_REQUEST, "--record is for a server; render writes to -o");
-        if (options_stream_plan(options, (int)i).record && count == 0)
-            return FAIL(error, ERROR_BAD_REQUEST,
-                        "--record needs a source; a program records with record= instead");
         bool describes_raw = json_object_get(entry, "stride") || json_object_get(entry, "bits");
         if (describes_raw && !json_object_get(entry, "raw"))
             return FAIL(error, ERROR_BAD_REQUEST, "--stride and --bits need --raw");

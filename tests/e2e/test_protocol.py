@@ -164,9 +164,13 @@ async def test_nothing_is_rendered_for_nobody(server):
         await viewer.next_frame(lambda frame: frame.number > 3)
         await viewer.send("visibility", hidden=True)
         await viewer.probe(0, 0)
-        await viewer.listen(0.3)
-        made = pictures_made(server, "clock")
-        assert await viewer.listen(0.4) == [] and pictures_made(server, "clock") == made
+        await viewer.ask("ping")
+        made, last = pictures_made(server, "clock"), viewer.frame
+        async with connect(server, "level") as witness:  # whose frames take several rounds
+            for level in [0.1, 0.2, 0.3, 0.4, 0.6]:
+                await witness.frame_of((await witness.set({"level": level}))["revision"])
+        await viewer.ask("ping")
+        assert viewer.frame is last and pictures_made(server, "clock") == made
         await viewer.send("visibility", hidden=False)
         await viewer.next_frame()
 
