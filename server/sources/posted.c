@@ -6,6 +6,7 @@
 struct posted {
     struct pass pass;
     struct frame *frame;
+    int64_t count;
     bool is_new;
 };
 
@@ -42,6 +43,7 @@ void posted_feed(struct pass *pass, struct frame *frame)
 {
     struct posted *posted = (struct posted *)pass;
     frame_unref(posted->frame);
+    frame->step = posted->count++;
     posted->frame = frame;
     posted->is_new = true;
 }

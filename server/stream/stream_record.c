@@ -164,9 +164,10 @@ bool run_is_recorded(struct stream *stream)
     struct recording_status *status = &stream->shared.recording;
     pthread_mutex_lock(&stream->lock);
     bool is_recorded = !status->recorder || recorder_is_idle(status->recorder);
-    status->is_awaited = !is_recorded;
-    if (status->recorder && is_recorded)
+    /* The first time too, since the program waits for a slow disk only so long. */
+    if (status->recorder && (is_recorded || !status->is_awaited))
         tell(stream, recorder_take_notice(status->recorder, true));
+    status->is_awaited = !is_recorded;
     pthread_mutex_unlock(&stream->lock);
     return is_recorded;
 }

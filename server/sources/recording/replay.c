@@ -22,12 +22,13 @@ struct replay {
     struct recording *recording;
     struct waker waker;
     bool is_offline;
-    atomic_bool has_news;
+    atomic_uint growths;
     int64_t polled_count; /* of the frames that the loader has seen */
 
     /* For the render thread. */
     struct frame_load *load;
     int64_t newest; /* the index that stands for the newest, until read() has given that frame */
+    unsigned growths_of_newest, growths_read;
     struct recorded_frame shown;
 };
 
@@ -79,7 +80,7 @@ static int64_t choose_index(struct replay *self, const struct pass_run *run)
     if (run->stored_index >= 0 || self->is_offline)
         return MIN(run->stored_index >= 0 ? run->stored_index : run->moment->index, last);
     if (self->newest < 0) {
-        self->has_news = false;
+        self->growths_of_newest = self->growths;
         self->newest = count_frames(&self->pass) - 1;
     }
     return self->newest;
@@ -115,8 +116,7 @@ static struct frame *read_frame(struct pass *pass, const struct pass_run *run, s
 {
     struct replay *self = (struct replay *)pass;
     self->newest = -1;
-    if (run->stored_index >= 0)
-        self->has_news = false;
+    self->growths_read = run->stored_index >= 0 ? self->growths : self->growths_of_newest;
     give_notices(self);
     if (!self->load) {
         error_set(error, self->is_offline ? ERROR_NOT_FOUND : ERROR_UNAVAILABLE,
@@ -144,7 +144,8 @@ static void fit_params(struct pass *pass, UNUSED const struct pass_run *run, str
 
 static bool has_news(struct pass *pass)
 {
-    return ((struct replay *)pass)->has_news;
+    const struct replay *self = (struct replay *)pass;
+    return self->growths != self->growths_read;
 }
 
 /* NULL if there is none, or if it is damaged. */
@@ -175,7 +176,7 @@ static bool poll_folder(struct pass *pass)
     enum recording_news news = recording_poll(self->recording);
     if (news != RECORDING_GREW)
         return news == RECORDING_REPLACED;
-    self->has_news = true;
+    self->growths++;
     waker_wake(self->waker);
     return offers_more(self);
 }
