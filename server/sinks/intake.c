@@ -279,10 +279,10 @@ struct arrival *intake_take(struct intake *intake)
 
 struct intake_state intake_state(struct intake *intake)
 {
-    struct intake_state state = {0};
     pthread_mutex_lock(&intake->lock);
-    if (intake->newest && !intake->is_newest_stored)
-        state = (struct intake_state){true, is_too_large(intake), intake->newest->stamp};
+    bool has_unstored = intake->newest && !intake->is_newest_stored;
+    struct intake_state state = {intake->offered, has_unstored,
+                                 has_unstored && is_too_large(intake)};
     pthread_mutex_unlock(&intake->lock);
     return state;
 }

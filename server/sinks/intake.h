@@ -40,9 +40,9 @@ void intake_set_storing(struct intake *intake, bool is_storing);
 struct arrival *intake_take(struct intake *intake);
 
 struct intake_state {
-    bool has_unstored;         /* the newest frame was passed over */
-    bool is_too_large;         /* and that was for its size */
-    struct frame_stamp newest; /* its */
+    int64_t offered;
+    bool has_unstored; /* the newest frame was passed over */
+    bool is_too_large; /* and that was for its size */
 };
 
 struct intake_state intake_state(struct intake *intake);

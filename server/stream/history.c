@@ -16,7 +16,9 @@ bool history_collect(struct history *history, const struct chain *chain)
     bool plays_file = chain && (first_pass(chain)->uses & USES_TIME);
     struct history_limits limits = {history->depth, history->memory_cap, !plays_file};
     int count = history->frames.count;
-    bool has_arrivals = false;
+    int64_t offered = intake_state(history->intake).offered;
+    bool has_arrivals = offered != history->collected;
+    history->collected = offered;
     intake_set_storing(history->intake, stores);
     for (struct arrival *arrival; (arrival = intake_take(history->intake));) {
         frame_history_add(&history->frames, arrival, history->clock);

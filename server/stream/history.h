@@ -32,10 +32,12 @@ struct history {
     int64_t held_in_source; /* an index plus one, or 0 */
     struct seek seek;       /* that has yet to be made */
     struct frame *offered;  /* the last one that this thread gave to the intake */
+    int64_t collected;      /* how many the intake had been offered at the last history_collect() */
     int64_t next_step;      /* for frames that have none of their own */
 };
 
-/* Takes the frames that have arrived. Returns whether there were any. `chain` may be NULL. */
+/* Takes the frames that have arrived. Returns whether history_report() may have changed. `chain`
+ * may be NULL. */
 bool history_collect(struct history *history, const struct chain *chain);
 
 /* Notes what a viewer has asked for. The next frame answers it. */

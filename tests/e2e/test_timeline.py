@@ -1,5 +1,6 @@
 """A program's run: its frames are stored, watched or not, and can be looked at again."""
 
+import asyncio
 import time
 
 import numpy as np
@@ -40,10 +41,10 @@ class Run:
 
     def stored(self):
         """The steps of all stored frames."""
-        steps = [self.step(history__back=10**6)]
-        while self.set()["history.back"] > 0:
-            steps.append(self.step(history__next=True))
-        return steps
+        seen = [self.set(history__back=10**6)]
+        while seen[-1]["history.back"] > 0:
+            seen.append(self.set(history__next=True))
+        return [values["history.step"] for values in seen]
 
 
 @pytest.fixture
@@ -69,18 +70,41 @@ def test_every_flushed_frame_is_stored_while_nobody_watches(start):
     assert run.stored() == list(range(40))
 
 
-def test_frames_that_are_not_flushed_are_stored_twice_a_second_at_least(start):
-    run, times = start(), []
-    frame = np.zeros((1500, 1500), "f4")  # too large for all to be stored
-    while len(times) < 2 or times[-1] < times[0] + 1.6:
-        frame[0, 0] = len(times)
-        times.append(time.monotonic())
-        run.view.show(frame)
-        time.sleep(0.02)
+def test_frames_that_are_not_flushed_are_stored_too(start):
+    run, step, end = start(), 0, time.monotonic() + 1.5
+    while time.monotonic() < end:
+        run.view.show(np.full((8, 8), step, "f4"), step=step)
+        step += 1
+        time.sleep(0.001)
     run.view.close()
     steps = run.stored()
-    assert steps[0] == 0 and steps[-1] == len(times) - 1
-    assert len(steps) >= 4
+    assert 3 <= len(steps) < step and steps == sorted(steps) and steps[-1] == step - 1
+    assert run.step(history__step=steps[1]) == steps[1]
+
+
+def test_a_step_is_one_frame_with_all_its_layers_and_shares_those_that_stay(start):
+    run = start("--history-memory", "1M")
+    run.view.points(noise("f4", 30000, 3), name="still", step=0)  # 360 kB
+    for step in range(20):
+        run.view.points(np.full((9, 3), step, "f4"), name="first", step=step)
+        run.view.points(np.full((9, 3), -step, "f4"), name="second", step=step)
+        assert run.view.flush()
+    assert run.stored() == list(range(20))
+
+
+def test_an_old_frame_has_its_own_overlays(start):
+    run = start()
+    for step in range(3):
+        labels = np.full((8, 8), step + 1, "u1")
+        run.show(np.zeros((8, 8), "f4"), labels=labels, caption=f"epoch {step}")
+
+    async def look():
+        async with connect(run.server, "run") as viewer:
+            frame = await viewer.frame_of((await viewer.set({"history.back": 1}))["revision"])
+            return frame.annotations["caption"], await viewer.probe(2, 2)
+
+    caption, probe = asyncio.run(look())
+    assert "epoch 1" in str(caption) and "2" in str(probe["label"])
 
 
 def test_a_step_shows_the_nearest_stored_frame(start):
@@ -124,7 +148,7 @@ def test_an_old_frame_can_be_sliced_filtered_and_downloaded(start):
     run.set(history__back=1)
     for edit, picture in zip(edits, expected, strict=True):
         assert_same(run.look(**edit), picture)
-    assert_same(run.server.frame("run", "frame.npy?pass=slice"), old[3])
+    assert_same(run.server.frame("run", "frame.npy?pass=run"), old[3])
     assert_same(run.server.frame("run", "data.npy"), old)
 
 

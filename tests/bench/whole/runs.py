@@ -1,0 +1,92 @@
+"""What a whole run costs: its loop's throughput, and the server's memory as the run goes on."""
+
+import asyncio
+import ctypes
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from conftest import BACKEND, LIBRARY_FOLDER, PACKAGE_FOLDER
+from lean_viewer import watch
+from processes import cpu_seconds, resident_bytes
+from publishing import hosting
+
+ROUNDS = 3
+LONG_RUN = 100_000
+
+
+async def measure_loop(server, seconds, is_watched, *folder):
+    """The card's clock drifts as it warms, so each round has a baseline before and after it."""
+
+    async def ask(command, duration):
+        print(command, duration, file=loop.stdin, flush=True)
+        return float(await asyncio.to_thread(loop.stdout.readline))
+
+    command = [sys.executable, Path(__file__).with_name("training_loop.py"), *folder]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as loop:
+        await ask("show", 2)
+        viewer = await watch(server, quality=85) if is_watched else None
+        before, losses, cores = await ask("multiply", seconds), [], []
+        for _ in range(ROUNDS):
+            used = cpu_seconds(server.process.pid)
+            rate = await ask("show", seconds)
+            cores.append((cpu_seconds(server.process.pid) - used) / seconds)
+            after = await ask("multiply", seconds)
+            losses.append(100 - 200 * rate / (before + after))
+            before = after
+        if viewer:
+            viewer.transport.abort()
+    return {"lost_percent": np.mean(losses), "spread": np.ptp(losses), "cores": np.mean(cores)}
+
+
+async def run_loop(photos, seconds):
+    for label in "unwatched", "watched", "recorded":
+        with tempfile.TemporaryDirectory() as scratch, hosting({}, "--fps", "30") as server:
+            folder = [f"{scratch}/run"] if label == "recorded" else []
+            figures = await measure_loop(server, seconds, label == "watched", *folder)
+            yield f"10 frames a second with mask, curves and history, {label}", figures
+
+
+def make_frames():
+    """Returns pictures, a mask, and a function that gives the megabytes in use on the card."""
+    if BACKEND != "cuda":
+        pictures = np.random.default_rng(1).random((2, 3, 180, 320), "f4")
+        return pictures, (pictures[0, 0] * 4).astype("u1"), lambda: 0
+    import torch
+
+    pictures = torch.rand(2, 3, 1080, 1920, device="cuda")
+    mask = (pictures[0, 0] * 4).to(torch.uint8)
+    free_at_first = torch.cuda.mem_get_info()[0]
+    return pictures, mask, lambda: (free_at_first - torch.cuda.mem_get_info()[0]) / 1e6
+
+
+async def long_run(photos, seconds):
+    """Every hundredth frame is flushed, and so stored. A viewer watches the second half."""
+    ctypes.CDLL(LIBRARY_FOLDER / "libfarglass.so.0")
+    sys.path.append(str(PACKAGE_FOLDER))
+    import farglass
+
+    pictures, mask, on_card = make_frames()
+
+    def show(steps):
+        for step in steps:
+            view.show(pictures[step % 2], labels=mask, step=step)
+            view.plot({"loss": 1 / (1 + step)}, step=step)
+            if step % 100 == 0:
+                view.flush()
+
+    with hosting({}, "--fps", "30") as server, farglass.Stream("picture", quiet=True) as view:
+        tenth = LONG_RUN // 10
+        for end in range(tenth, LONG_RUN + 1, tenth):
+            await asyncio.to_thread(show, range(end - tenth, end))
+            host = resident_bytes(server.process.pid) / 1e6
+            yield f"after {end:,} frames", {"host_mb": host, "card_mb": on_card()}
+            if end == LONG_RUN // 2:
+                viewer = await watch(server, quality=85)
+        viewer.transport.abort()
+
+
+ON_GPU = [run_loop, long_run]
