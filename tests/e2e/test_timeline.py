@@ -1,6 +1,5 @@
 """A program's run: its frames are stored, watched or not, and can be looked at again."""
 
-import asyncio
 import time
 
 import numpy as np
@@ -92,19 +91,15 @@ def test_a_step_is_one_frame_with_all_its_layers_and_shares_those_that_stay(star
     assert run.stored() == list(range(20))
 
 
-def test_an_old_frame_has_its_own_overlays(start):
+async def test_an_old_frame_has_its_own_overlays(start):
     run = start()
     for step in range(3):
-        labels = np.full((8, 8), step + 1, "u1")
+        labels = np.full((8, 8), step + 5, "u1")
         run.show(np.zeros((8, 8), "f4"), labels=labels, caption=f"epoch {step}")
-
-    async def look():
-        async with connect(run.server, "run") as viewer:
-            frame = await viewer.frame_of((await viewer.set({"history.back": 1}))["revision"])
-            return frame.annotations["caption"], await viewer.probe(2, 2)
-
-    caption, probe = asyncio.run(look())
-    assert "epoch 1" in str(caption) and "2" in str(probe["label"])
+    async with connect(run.server, "run") as viewer:
+        frame = await viewer.frame_of((await viewer.set({"history.back": 1}))["revision"])
+        assert frame.annotations["overlays"]["captions"] == [{"text": "epoch 1"}]
+        assert (await viewer.probe(2, 2))["label"] == 6
 
 
 def test_a_step_shows_the_nearest_stored_frame(start):
