@@ -102,7 +102,7 @@ const struct flag flags[] = {
      flag_read_int, AT(engine.max_passes), .min = 1, .max = SCENE_MAX_STEPS},
     {"max-gpu-memory", "SIZE", "for all images and buffers (no limit)",
      flag_read_bytes, AT(engine.gpu.memory_limit), .min = 1, .max = TIB},
-    {"history-memory", "SIZE", "a stream's stored frames (1G; 32M on the CPU)",
+    {"history-memory", "SIZE", "a stream's stored frames (1G; less on the CPU)",
      flag_read_bytes, AT(engine.history_memory), .min = 1, .max = TIB},
     {"timeout", "SECONDS", "drop a connection that makes no progress (20)",
      flag_read_int, AT(server.limits.timeout), .min = 1, .max = 86400},

@@ -215,8 +215,8 @@ static void drop_saved_clock(struct options *options, bool has_time)
         const json_t *assignment = json_array_get(assignments, i);
         const char *name = json_string_value(json_array_get(assignment, 0));
         bool is_saved = json_array_get(assignment, 2);
-        if (is_saved &&
-            (strcmp(name, "time.paused") == 0 || (has_time && strcmp(name, "time.now") == 0)))
+        bool is_clock = strcmp(name, "time.now") == 0 || strcmp(name, "time.frame") == 0;
+        if (is_saved && (strcmp(name, "time.paused") == 0 || (has_time && is_clock)))
             json_array_remove(assignments, i);
     }
 }
