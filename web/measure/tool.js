@@ -57,6 +57,11 @@ export class MeasureTool {
       for (const each of this.buttons) each.hidden = !this.#applies;
       if (!this.#applies) this.choose(undefined);
     });
+    const stop = (/** @type {KeyboardEvent} */ { key }) => {
+      const closesDialog = document.querySelector("dialog[open], :popover-open");
+      if (key === "Escape" && !closesDialog) this.choose(undefined);
+    };
+    addEventListener("keydown", stop, { signal });
     onResize(view.canvas, () => this.#drawOutline(), signal);
   }
 
@@ -117,7 +122,6 @@ export class MeasureTool {
     canvas.addEventListener("lostpointercapture", () => {
       dragged = undefined;
     });
-    canvas.addEventListener("keydown", ({ key }) => key === "Escape" && this.choose(undefined));
   }
 
   /**

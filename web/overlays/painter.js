@@ -1,7 +1,8 @@
 /**
- * @file Draws a picture's boxes, marks and captions on a canvas of their own, at the screen's
- * resolution. It runs in the stream's worker, in the same task as the picture is drawn, so the two
- * reach the screen together however busy the page is. link.js is the other end of its port.
+ * @file Draws a picture's boxes, marks and captions at the screen's resolution, on a canvas that
+ * covers the picture's own. The picture is copied there too, since two canvases can reach the screen
+ * at different times, which would put a box over another frame. It runs in the stream's worker, and
+ * link.js is the other end of its port.
  */
 
 import { clamp } from "../kit/numbers.js";
@@ -116,8 +117,17 @@ function drawOverlays(surface, { overlays, shapes, pinned_shapes }) {
 }
 
 /** @param {Annotations} annotations */
-export const hasDrawnOverlays = ({ overlays, shapes, pinned_shapes }) =>
+const hasDrawnOverlays = ({ overlays, shapes, pinned_shapes }) =>
   Boolean(overlays && (shapes || pinned_shapes || overlays.captions || overlays.pinned_captions));
+
+/**
+ * Setting a canvas's size clears it and allocates it anew, even if the size is the same.
+ * @param {OffscreenCanvas} canvas
+ * @param {{width: number, height: number}} size
+ */
+function resize(canvas, { width, height }) {
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+}
 
 export class OverlayPainter {
   #pictureCanvas;
@@ -147,35 +157,43 @@ export class OverlayPainter {
   draw({ width, height, shown, annotations }) {
     this.#picture = { width, height, shown, annotations };
     if (!this.#context) return;
-    const { canvas } = this.#context;
-    const isNeeded = hasDrawnOverlays(annotations);
-    // An empty canvas of full size would still be blended over every frame.
-    const size = isNeeded ? this.#size : { width: 1, height: 1 };
-    if (canvas.width !== size.width || canvas.height !== size.height) {
-      Object.assign(canvas, { width: size.width, height: size.height });
-    } else if (isNeeded) {
-      this.#context.clearRect(0, 0, size.width, size.height);
+    if (hasDrawnOverlays(annotations)) this.#compose(this.#context, this.#picture);
+    else resize(this.#context.canvas, { width: 1, height: 1 }); // which leaves it transparent
+  }
+
+  /**
+   * @param {OffscreenCanvasRenderingContext2D} context
+   * @param {Picture} picture
+   */
+  #compose(context, picture) {
+    // The page's size is rounded, and a picture that is meant to match it must not be resampled.
+    const { width, height, ratio } = this.#size;
+    const matches = Math.abs(picture.width - width) <= 1 && Math.abs(picture.height - height) <= 1;
+    const size = matches ? { width: picture.width, height: picture.height, ratio } : this.#size;
+    const surface = new Surface(context, size, picture);
+    const { box } = surface;
+    resize(context.canvas, size);
+    if (!matches) {
+      context.fillStyle = BACKGROUND;
+      context.fillRect(0, 0, width, height);
     }
-    if (isNeeded) drawOverlays(new Surface(this.#context, this.#size, this.#picture), annotations);
+    context.drawImage(this.#pictureCanvas, box.x, box.y, box.width, box.height);
+    if (hasDrawnOverlays(picture.annotations)) drawOverlays(surface, picture.annotations);
+    surface.bounds = box;
+    return surface;
   }
 
   /** @param {boolean} isCropped To the data, without the margins around it. */
   #capture(isCropped) {
-    const canvas = new OffscreenCanvas(1, 1);
-    const context = canvas.getContext("2d", { alpha: false });
-    if (!this.#picture || !this.#context || !context) return undefined;
-    const surface = new Surface(context, this.#size, this.#picture);
-    const dataSize = isCropped && this.#picture.annotations.overlays?.size;
-    const crop = dataSize
-      ? surface.visiblePart([0, 0, ...dataSize])
-      : { x: 0, y: 0, ...this.#size };
-    Object.assign(canvas, { width: crop.width || 1, height: crop.height || 1 });
-    context.fillStyle = BACKGROUND;
-    context.fillRect(0, 0, canvas.width, canvas.height);
-    context.translate(-Math.round(crop.x), -Math.round(crop.y));
-    const { x, y, width, height } = surface.box;
-    context.drawImage(this.#pictureCanvas, x, y, width, height);
-    context.drawImage(this.#context.canvas, 0, 0);
-    return canvas.transferToImageBitmap();
+    const whole = new OffscreenCanvas(1, 1);
+    const context = whole.getContext("2d");
+    if (!this.#picture || !context) return undefined;
+    const surface = this.#compose(context, this.#picture);
+    const dataSize = this.#picture.annotations.overlays?.size;
+    if (!isCropped || !dataSize) return whole.transferToImageBitmap();
+    const { x, y, width, height } = surface.visiblePart([0, 0, ...dataSize]);
+    const part = new OffscreenCanvas(Math.max(width, 1), Math.max(height, 1));
+    part.getContext("2d")?.drawImage(whole, -Math.round(x), -Math.round(y));
+    return part.transferToImageBitmap();
   }
 }

@@ -1,7 +1,6 @@
 /** @file Draws text on a patch of colour: the names of boxes, and captions. */
 
 /** @import { Surface } from "./painter.js" */
-/** @import { Rectangle } from "../link/frame.js" */
 /** @typedef {{lines: string[], size: number, width: number, height: number}} Tag */
 /** @typedef {{text: string, area?: number[]}} Caption With an area, it is one tile's. */
 
@@ -48,6 +47,7 @@ function fitting({ context }, text, width) {
  * @param {number} most
  */
 function wrap(surface, text, width, most) {
+  /** @type {string[]} */
   const lines = [];
   let rest = text.trim();
   while (rest && lines.length < most) {

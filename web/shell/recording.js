@@ -1,4 +1,4 @@
-/** @file The record button, which saves the live stream as an MP4 file. */
+/** @file The record button, which saves the live stream as a video. */
 
 import { download, h, setText } from "../kit/dom.js";
 import { iconButton } from "../kit/icons.js";
@@ -6,6 +6,8 @@ import { minutesAndSeconds } from "../kit/numbers.js";
 import { toast } from "../kit/toast.js";
 import { getVideo } from "../link/api.js";
 import { FragmentEnds } from "../link/fragment-ends.js";
+import { filmView } from "../overlays/film.js";
+import { showsDrawnOverlays } from "../overlays/layer.js";
 
 /** @import { Session } from "../link/session.js" */
 
@@ -58,15 +60,28 @@ async function collect(body, signal) {
 }
 
 /**
+ * The server's video has no boxes, marks or captions, so with those the browser encodes the view.
+ * @param {Session} session
+ * @param {AbortSignal} signal
+ */
+async function makeVideo(session, signal) {
+  if (!showsDrawnOverlays(session)) {
+    return collect(await getVideo(session.name, limitedBitRate(session), signal), signal);
+  }
+  const video = await filmView(session, signal, MAX_BYTES);
+  const cause = video.size >= MAX_BYTES ? "it reached 2 GB" : "its picture went away";
+  return { video, cutShort: signal.aborted ? "" : cause };
+}
+
+/**
  * @param {Session} session
  * @param {AbortSignal} signal Stops it.
  */
 async function record(session, signal) {
-  const { name, label } = session;
-  const file = `${label}.mp4`;
+  const { label } = session;
   try {
-    const body = await getVideo(name, limitedBitRate(session), signal);
-    const { video, cutShort } = await collect(body, signal);
+    const { video, cutShort } = await makeVideo(session, signal);
+    const file = `${label}.${video.type.split("/")[1]}`;
     if (video.size === 0) throw new Error("no picture came");
     download(video, file);
     if (cutShort) toast(`Saved ${file}. The recording stopped because ${cutShort}.`, "error");

@@ -5,6 +5,7 @@ import { icon } from "../kit/icons.js";
 import { toast } from "../kit/toast.js";
 import { getArray, getFrame } from "../link/api.js";
 import { stackParams } from "../link/axes.js";
+import { showsDrawnOverlays } from "../overlays/layer.js";
 
 /** @import { Session } from "../link/session.js" */
 
@@ -27,11 +28,37 @@ async function save(file, content) {
 }
 
 /**
+ * The picture with the boxes, marks and captions that only the page draws, at the screen's size.
+ * @param {Session} session
+ * @param {string} format
+ */
+async function captureView(session, format) {
+  const bitmap = await session.overlays.capture("data");
+  if (!bitmap) throw new Error("no picture has come");
+  const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
+  canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
+  return canvas.convertToBlob({ type: format === "png" ? "image/png" : "image/jpeg" });
+}
+
+/**
  * @param {Session} session
  * @param {string} format
  * @param {string} [pass] The one on show, unless given.
  */
-export function saveFrame({ name, label, values }, format, pass) {
+export function saveFrame(session, format, pass) {
+  const isOnShow = !pass || pass === session.values["view.pass"];
+  if (format === "npy" || !isOnShow || !showsDrawnOverlays(session)) {
+    return saveFromServer(session, format, pass);
+  }
+  return save(`${session.label}.${format}`, captureView(session, format));
+}
+
+/**
+ * @param {Session} session
+ * @param {string} format
+ * @param {string} [pass]
+ */
+function saveFromServer({ name, label, values }, format, pass) {
   const file = `${label}${pass && pass !== name ? `-${pass}` : ""}.${format}`;
   const isOther = pass && pass !== values["view.pass"];
   return save(file, getFrame(name, format, isOther ? { pass } : {}));
@@ -78,11 +105,21 @@ export function snapshot(session) {
   const select = h("select", {}, ...options);
   const frame = (/** @type {string} */ format) => () => saveFrame(session, format, select.value);
   const pass = h("label", { class: "control" }, h("span", { class: "label" }, "Pass"), select);
+  const bare = () => saveFromServer(session, "png", select.value);
+  const pictures = showsDrawnOverlays(session)
+    ? [
+        choice("PNG", "The picture and its overlays, as on the screen", frame("png")),
+        choice("JPEG", "The same, smaller", frame("jpg")),
+        choice("Full-size PNG", "Lossless, without boxes, marks or caption", bare),
+      ]
+    : [
+        choice("PNG", "The picture, lossless", frame("png")),
+        choice("JPEG", "The picture, smaller", frame("jpg")),
+      ];
   return [
     h("h2", {}, "Snapshot"),
     ...(passes.length > 1 ? [pass] : []),
-    choice("PNG", "The picture, lossless", frame("png")),
-    choice("JPEG", "The picture, smaller", frame("jpg")),
+    ...pictures,
     ...dataChoices(session, frame),
   ];
 }

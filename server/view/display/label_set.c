@@ -34,10 +34,12 @@ bool label_set_parse(const char *text, struct label_set *set, struct error *erro
     for (const char *at = text; *(at += strspn(at, SEPARATORS)); set->count++) {
         if (set->count == MASK_MAX_HIDDEN)
             return FAIL(error, ERROR_BAD_PARAM,
-                        "it has more than %d entries: join some, as in 7..9", MASK_MAX_HIDDEN);
+                        "labels.hidden has more than %d entries: join some, as in 7..9",
+                        MASK_MAX_HIDDEN);
         if (!(at = read_span(at, &set->spans[set->count])))
-            return FAIL(error, ERROR_BAD_PARAM, "\"%s\" is no list of labels, such as 3, 7..9, 255",
-                        text);
+            return FAIL(
+                error, ERROR_BAD_PARAM,
+                "labels.hidden takes a list of labels, such as 3, 7..9, 255, and not \"%s\"", text);
     }
     return true;
 }

@@ -1,0 +1,239 @@
+// Masks, boxes and captions over a picture; measuring it; and tiles that follow each other.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+import { allBut, hasLabel, toggleLabel } from "../../web/overlays/label-set.js";
+import {
+  assertNear,
+  button,
+  downloaded,
+  drag,
+  eventually,
+  file,
+  fitted,
+  flat,
+  holds,
+  publish,
+  python,
+  seesColour,
+  seesText,
+  serve,
+  VIEW_TOKEN,
+  visit,
+} from "./support.js";
+
+/** The colour of a box whose name is no class of the mask. */
+const YELLOW = [255, 210, 63];
+
+/** Leads from a place in data of this size, which fits the first tile, to the window. */
+function placer(box, width, height) {
+  const scale = Math.min(box.width / width, box.height / height);
+  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  return (column, row) => [x + (column - width / 2) * scale, y + (row - height / 2) * scale];
+}
+
+/** The colour at a place in the window, while there are overlays. */
+function drawnAt(page, point) {
+  const read = (canvas, [x, y]) => {
+    const outer = canvas.getBoundingClientRect();
+    const context = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+    context.drawImage(canvas, 0, 0);
+    return [...context.getImageData(x - outer.x, y - outer.y, 1, 1).data.slice(0, 3)];
+  };
+  return page.locator(".drawn-overlays").evaluate(read, point);
+}
+
+const seesDrawn = (page, point, colour) =>
+  eventually(async () => assertNear(await drawnAt(page, point), colour, 2));
+
+async function watch(t, code, options) {
+  const server = await serve(t, flat());
+  const program = publish(t, code);
+  await program.line();
+  const page = await visit(t, server, { query: "?stream=run", ...options });
+  return { server, program, page, box: await fitted(page) };
+}
+
+const SCENE = `
+view = farglass.Stream("run")
+mask = np.zeros((100, 200), int)
+mask[10:40, 20:80], mask[10:40, 120:180] = 1, 2
+view.show(np.full((100, 200), 100, "u1"), labels=mask, names={1: "<b>road</b>", 2: "car"},
+          boxes=[[90, 45, 130, 70]], box_names=["<i>dog 0.9"], caption="<u>val</u> 17")
+view.flush()
+print("ready")
+input()
+`;
+
+test("a set of hidden labels is kept short", () => {
+  assert.equal(toggleLabel("1, 3..4, 9", 2n), "1..4,9");
+  assert.equal(toggleLabel("1..4", 3n), "1..2,4");
+  assert.equal(toggleLabel("-100", -100n), "");
+  assert.equal(allBut(7n), "..6,8..");
+  assert.ok(hasLabel(allBut(7n), 2n ** 60n) && !hasLabel(allBut(7n), 7n));
+});
+
+test("the legend switches classes, the cursor names them, and names stay text", async (t) => {
+  const { server, page, box } = await watch(t, SCENE);
+  const at = placer(box, 200, 100);
+  const share = ([x, y]) => [(x - box.x) / box.width, (y - box.y) / box.height];
+  await page.mouse.move(...at(50, 25));
+  await seesText(page, ".probe", /100\s*<b>road<\/b> \(1\)/);
+  assert.equal(await page.locator(".drawn-overlays").textContent(), "<u>val</u> 17");
+
+  await button(page, "car").click();
+  await holds(server, "run", { "labels.hidden": "2" });
+  await seesColour(page, [100, 100, 100], { at: share(at(150, 30)) });
+  await page.keyboard.down("Shift");
+  await button(page, "car").click();
+  await page.keyboard.up("Shift");
+  await seesColour(page, [100, 100, 100], { at: share(at(50, 30)) });
+  assert.equal(await button(page, "<b>road</b>").getAttribute("aria-pressed"), "false");
+
+  await seesDrawn(page, at(130, 60), YELLOW);
+  await server.params("run", { "view.zoom": 4, "view.center": [0.6, 0.6] });
+  await seesDrawn(page, at(140, 50), YELLOW);
+  await seesDrawn(page, at(138, 50), [100, 100, 100]);
+  await page.keyboard.press("b");
+  await page.waitForFunction(() => document.querySelector(".drawn-overlays").width === 1);
+  await page.locator(".classes").waitFor({ state: "hidden" });
+});
+
+test("a snapshot and a video have the boxes that the page shows", async (t) => {
+  const { page, box } = await watch(t, SCENE);
+  await seesDrawn(page, placer(box, 200, 100)(130, 60), YELLOW);
+  const colourIn = (name, [x, y]) =>
+    JSON.parse(
+      python(`from PIL import Image
+a = np.asarray(Image.open("${name}").convert("RGB"))
+print([a.shape[1] / a.shape[0], *a[int(${y} * a.shape[0]), int(${x} * a.shape[1])].tolist()])`),
+    );
+  const snapshot = await downloaded(page, () => page.keyboard.press("s"));
+  assertNear(colourIn(file(snapshot.name, snapshot.bytes), [0.65, 0.6]), [2, ...YELLOW], 0.02);
+
+  await page.keyboard.press("v");
+  await seesText(page, "#record", /0:01/);
+  const video = await downloaded(page, () => page.keyboard.press("v"));
+  assert.match(video.name, /^run\.(mp4|webm)$/);
+  const still = file("still.png", "");
+  const input = ["-v", "error", "-y", "-i", file(video.name, video.bytes)];
+  execFileSync("ffmpeg", [...input, "-update", "1", still]);
+  const [x, y] = placer({ ...box, x: 0, y: 0 }, 200, 100)(130, 60);
+  assertNear(colourIn(still, [x / box.width, y / box.height]).slice(1), YELLOW, 80); // 4:2:0 pales it
+});
+
+test("a box never lies over another frame than its own", async (t) => {
+  const { page } = await watch(
+    t,
+    `
+import itertools, time
+view = farglass.Stream("run")
+for i in itertools.count():
+    image = np.zeros((40, 80), "u1")
+    image[:, 10 * (i % 8) :][:, :10] = 200
+    view.show(image, marks=[[10.0 * (i % 8) + 5, 20]])
+    if i == 0:
+        view.flush()
+        print("ready")
+    time.sleep(0.01)
+`,
+  );
+  // The mark is brighter than the stripe that it belongs on.
+  const seen = await page.evaluate(async () => {
+    const columns = () => {
+      const canvas = document.querySelector(".drawn-overlays");
+      const context = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+      context.drawImage(canvas, 0, 0);
+      const find = (y, least) => {
+        const { data } = context.getImageData(0, y, canvas.width, 1);
+        const green = (i) => data[4 * Math.floor(((i + 0.5) * canvas.width) / 8) + 1];
+        return [0, 1, 2, 3, 4, 5, 6, 7].findIndex((i) => green(i) > least);
+      };
+      return [find(canvas.height / 2 - 20, 128), find(canvas.height / 2, 230)];
+    };
+    const pairs = [];
+    while (pairs.length < 25 || new Set(pairs.map(String)).size < 3) {
+      await new Promise(requestAnimationFrame);
+      pairs.push(columns());
+    }
+    return pairs;
+  });
+  assert.deepEqual(
+    seen.filter(([picture, mark]) => picture !== mark),
+    [],
+  );
+});
+
+test("a guest measures a rectangle and a line, live, and saves them as CSV", async (t) => {
+  const code = `
+view = farglass.Stream("run")
+for offset in 0, 1000:
+    view.show(offset + np.add.outer(100.0 * np.arange(10), np.arange(20)), spacing=2, unit="mm")
+    view.flush()
+    print("ready")
+    input()
+`;
+  const server = await serve(t, flat());
+  const program = publish(t, code);
+  await program.line();
+  const page = await visit(t, server, { query: "?stream=run", token: VIEW_TOKEN });
+  await page.locator(".legend").waitFor();
+  const at = placer(await page.locator(".picture").boundingBox(), 20, 10);
+  const [from, to] = [at(12.5, 1.5), at(15.5, 2.5)];
+  const csv = async () =>
+    String((await downloaded(page, () => button(page, "Save as CSV").click())).bytes);
+
+  await page.mouse.move(...from);
+  await button(page, "Measure a rectangle").click();
+  await drag(page, from, [to[0] - from[0], to[1] - from[1]]);
+  await seesText(page, ".measurement", /4 × 2\s+at 12, 1[\s\S]*112\s+215\s+163\.5\s+50\.01/);
+  program.tell();
+  await seesText(page, ".measurement", /1112\s+1215\s+1163\.5/);
+  const [header, row] = (await csv()).split("\n");
+  assert.equal(header, "channel,x,y,width,height,count,min,max,mean,std");
+  assertNear(row.split(",").slice(1), [12, 1, 4, 2, 8, 1112, 1215, 1163.5, 2501.25 ** 0.5], 1e-9);
+
+  await page.keyboard.press("m");
+  await drag(page, to, [0, from[1] - to[1]]);
+  await seesText(page, ".measurement", /6 mm\s+from 12, 1 to 15, 1/);
+  const rows = ["0,12,1,1112", "2,13,1,1113", "4,14,1,1114", "6,15,1,1115"];
+  assert.equal(await csv(), ["distance (mm),x,y,value", ...rows, ""].join("\n"));
+  await button(page, "Copy as CSV").click();
+  await seesText(page, "#toast", /Copied/);
+  await page.keyboard.press("Escape");
+  await page.locator(".measurement").waitFor({ state: "hidden" });
+});
+
+test("linked tiles share zoom, cursor and step", async (t) => {
+  const code = `
+image, depth = farglass.Stream("image"), farglass.Stream("depth")
+for step in range(4):
+    image.show(np.full((40, 40), 50 * step + 20, "u1"), step=10 * step)
+    depth.show(100.0 * step + np.indices((20, 20))[1], step=10 * step)
+    image.flush(), depth.flush()
+print("ready")
+input()
+`;
+  const server = await serve(t, flat());
+  await publish(t, code).line();
+  const page = await visit(t, server, { query: "?stream=image,depth" });
+  const at = placer(await fitted(page), 40, 40);
+  const reading = ".view + .view .probe";
+  await page.locator(".legend.scalar").nth(1).waitFor();
+  await page.keyboard.press("n");
+  await page.mouse.move(...at(31, 11));
+  await seesText(page, reading, /15, 5\s*315$/);
+  await server.params("image", { "history.step": 10 });
+  await seesText(page, reading, /15, 5\s*115$/);
+  await page.mouse.wheel(0, -400);
+  await holds(server, "depth", { "view.zoom": 2, "view.center": [0.6375, 0.3875] }, 0.01);
+  await server.params("image", { "history.back": 0 });
+  await seesText(page, reading, /15, 5\s*315$/);
+
+  await page.keyboard.press("n");
+  await page.locator(reading).waitFor({ state: "hidden" });
+  await page.keyboard.press("0");
+  await holds(server, "image", { "view.zoom": 1 });
+  await holds(server, "depth", { "view.zoom": 2 });
+});
