@@ -4,6 +4,8 @@
 #include <assert.h>
 #include <stdint.h>
 
+#include "publish_input.h"
+
 enum {
     WIRE_VERSION = 2,
     WIRE_MOST_MEMORIES = 2048,
@@ -35,6 +37,8 @@ enum wire_type {
     WIRE_CURVE, /* argument: its index. Text */
     WIRE_SAMPLES,
     WIRE_TEXT, /* argument: the parameter's index. Text */
+    WIRE_VIEW = 20,
+    WIRE_LOOK_AT,
 };
 
 enum wire_notice_kind { WIRE_SAY_ONCE, WIRE_SAY_ALWAYS };
@@ -121,6 +125,7 @@ struct wire_frame {
     uint64_t info_bytes; /* of JSON, at the end of the region that the CPU fills */
     struct wire_region regions[WIRE_REGIONS];
     struct wire_array parts[WIRE_PARTS];
+    struct wire_answer answer; /* of a picture */
 };
 
 struct wire_release {
@@ -152,14 +157,6 @@ struct wire_state {
     double values[WIRE_MOST_PARAMS];
 };
 
-enum wire_event_kind { WIRE_MOVE, WIRE_DOWN, WIRE_UP };
-
-struct wire_event {
-    uint32_t kind, is_pressed;
-    float x, y;
-    int32_t x_axis, y_axis; /* the array's axes that they run along, or -1 */
-};
-
 struct wire_message {
     struct wire_header header;
     union {
@@ -169,6 +166,8 @@ struct wire_message {
         struct wire_release releases[WIRE_MOST_BYTES / sizeof(struct wire_release)];
         struct wire_sample samples[WIRE_MOST_BYTES / sizeof(struct wire_sample)];
         struct wire_state state;
+        struct wire_view view;
+        struct wire_look_at look_at;
         struct wire_event events[WIRE_MOST_EVENTS];
         char text[WIRE_MOST_BYTES + 1];
     };
@@ -178,5 +177,5 @@ struct wire_message {
 };
 
 static_assert(sizeof(struct wire_welcome) == 1832 && sizeof(struct wire_array) == 152 &&
-                  sizeof(struct wire_frame) == 1376 && sizeof(struct wire_state) == 2584,
+                  sizeof(struct wire_frame) == 1528 && sizeof(struct wire_state) == 2584,
               "the layouts are fixed by the specification");

@@ -1,6 +1,6 @@
 # libfarglass needs only libc. It is built beside the server, where it looks for one to start.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(publisher SHARED ${sources} ../publish_socket.c ../spawn_files.c)
+add_library(publisher SHARED ${sources} ../held_input.c ../publish_socket.c ../spawn_files.c)
 add_library(farglass::farglass ALIAS publisher)
 set_target_properties(publisher PROPERTIES
                       OUTPUT_NAME farglass EXPORT_NAME farglass SOVERSION 0

@@ -24,7 +24,7 @@ static void load(void)
     is_loaded = !missing;
 }
 
-static bool is_in_use(void)
+bool driver_is_in_use(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     void *library = is_loaded ? NULL : dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
@@ -51,7 +51,8 @@ int driver_find_device(const void *data)
     static const int attributes[] = {CUDA_POINTER_MEMORY_TYPE, CUDA_POINTER_DEVICE_ORDINAL};
     int type = 0, device = -1;
     void *answers[] = {&type, &device};
-    bool is_known = is_in_use() && driver.cuPointerGetAttributes(2, attributes, answers, data) == 0;
+    bool is_known =
+        driver_is_in_use() && driver.cuPointerGetAttributes(2, attributes, answers, data) == 0;
     return is_known && type == CUDA_MEMORY_DEVICE && device < MOST_DEVICES ? device : -1;
 }
 

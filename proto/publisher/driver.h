@@ -95,6 +95,9 @@ bool driver_check(int result, const char *function);
 
 #define CUDA(function, ...) driver_check(driver.function(__VA_ARGS__), #function)
 
+/* Whether the program has loaded the driver. Only then may `driver` be called. */
+bool driver_is_in_use(void);
+
 /* The GPU that `data` is on, or -1 for host memory. It never starts CUDA: a program that has not
  * loaded the driver has no device memory. */
 int driver_find_device(const void *data);

@@ -245,6 +245,8 @@ static int show_with_info(farglass_stream *stream, struct planned_frame *planned
 int plan_show_with_extras(farglass_stream *stream, struct planned_frame *planned,
                           const farglass_extras *extras)
 {
+    if (stream_is_live(stream))
+        camera_answer(stream, extras ? extras->camera : NULL, &planned->wire.answer);
     if (!extras)
         return plan_show(stream, planned);
     struct picture picture = find_picture(&planned->wire);

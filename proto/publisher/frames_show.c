@@ -146,7 +146,6 @@ static void describe(farglass_stream *stream, struct queued_frame *frame,
     if (!target->name[0]) {
         const struct wire_array *picture = &frame->wire.parts[WIRE_VALUES];
         stream->picture_rank = frame->wire.kind == WIRE_PICTURE ? (int)picture->rank : 0;
-        stream->newest.frame.samples = *picture;
         memcpy(stream->picture_sizes, picture->sizes, sizeof picture->sizes);
     }
 }

@@ -1,4 +1,5 @@
 /* What viewers do to a program, beside setting its parameters: watching, pointing and pausing. */
+#include <string.h>
 #include <sys/param.h>
 
 #include "stream.h"
@@ -17,20 +18,22 @@ void input_hear(farglass_stream *stream, const struct wire_state *state)
 
 void input_add_events(farglass_stream *stream, const struct wire_event *events, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        stream->events[stream->events_added++ % MOST_EVENTS] = events[i];
+    for (size_t i = 0; i < count; i++) {
+        struct wire_event event = events[i];
+        event.key[WIRE_KEY_BYTES - 1] = 0;
+        if (event.kind == WIRE_RESIZE || held_input_follow(&stream->driving.held, &event))
+            stream->events[stream->events_added++ % MOST_EVENTS] = event;
+    }
     if (stream->events_added - stream->events_taken > MOST_EVENTS)
         stream->events_taken = stream->events_added - MOST_EVENTS;
 }
 
 void input_forget_server(farglass_stream *stream)
 {
-    struct wire_event last = stream->events[(stream->events_added - 1) % MOST_EVENTS];
-    if (last.is_pressed) { /* the release will never come */
-        last.kind = WIRE_UP;
-        last.is_pressed = false;
-        input_add_events(stream, &last, 1);
-    }
+    struct wire_event release; /* which would otherwise never come */
+    while (held_input_next_release(&stream->driving.held, &release))
+        input_add_events(stream, &release, 1);
+    camera_forget_server(stream);
     if (stream->is_paused && !stream->pause_expires_at)
         stream->pause_expires_at = microseconds_now() + MILLISECOND * 1000 * PAUSE_HOLD_SECONDS;
 }
@@ -45,6 +48,23 @@ static float keep_inside(float place, const farglass_stream *stream, int axis)
     return place < size ? place : size - 1;
 }
 
+static farglass_event translate(const struct wire_event *event, const farglass_stream *stream)
+{
+    farglass_event translated = {
+        .type = event->kind,
+        .pressed = event->is_pressed,
+        .x = keep_inside(event->x, stream, event->x_axis),
+        .y = keep_inside(event->y, stream, event->y_axis),
+        .button = (int)event->button,
+        .delta = event->kind == WIRE_WHEEL ? event->dy : 0,
+        .dx = event->dx,
+        .dy = event->dy,
+        .modifiers = event->modifiers,
+    };
+    memcpy(translated.key, event->key, sizeof translated.key);
+    return translated;
+}
+
 int farglass_events(farglass_stream *stream, farglass_event *events, int capacity)
 {
     if (!stream_is_live(stream))
@@ -53,12 +73,24 @@ int farglass_events(farglass_stream *stream, farglass_event *events, int capacit
     pthread_mutex_lock(&stream->lock);
     while (count < capacity && stream->events_taken < stream->events_added) {
         const struct wire_event *event = &stream->events[stream->events_taken++ % MOST_EVENTS];
-        events[count++] = (farglass_event){event->kind, event->is_pressed,
-                                           keep_inside(event->x, stream, event->x_axis),
-                                           keep_inside(event->y, stream, event->y_axis)};
+        events[count++] = translate(event, stream);
+        stream->driving.input = MAX(stream->driving.input, event->number);
     }
     pthread_mutex_unlock(&stream->lock);
     return count;
+}
+
+bool farglass_await_events(farglass_stream *stream, int milliseconds)
+{
+    if (!stream || stream->is_forked)
+        return false;
+    int64_t deadline = microseconds_now() + milliseconds * MILLISECOND;
+    pthread_mutex_lock(&stream->lock);
+    while (stream->events_taken == stream->events_added && stream_await(stream, deadline))
+        continue;
+    bool has_any = stream->events_taken < stream->events_added;
+    pthread_mutex_unlock(&stream->lock);
+    return has_any;
 }
 
 bool farglass_wanted(farglass_stream *stream)

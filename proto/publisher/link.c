@@ -51,6 +51,7 @@ void link_flush(farglass_stream *stream)
     if (!connection->is_welcome)
         return;
     params_flush(stream);
+    camera_flush(stream);
     frames_flush(stream);
     samples_flush(stream);
     if (stream->wants_flush && !connection->last_flush && link_has_sent_all(stream) &&
@@ -94,6 +95,8 @@ static void hear(farglass_stream *stream, const struct wire_message *message)
             frames_hear_release(stream, &message->releases[i]);
     } else if (type == WIRE_TEXT) {
         params_hear_text(stream, message->header.argument, message->text);
+    } else if (type == WIRE_VIEW && message->size >= sizeof message->view) {
+        camera_hear(stream, &message->view);
     } else if (type == WIRE_EVENTS) {
         input_add_events(stream, message->events,
                          MIN(message->size / sizeof *message->events, WIRE_MOST_EVENTS));

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "../publish_socket.h"
+#include "driving.h"
 #include "frames.h"
 #include "report.h"
 #include "samples.h"
@@ -92,17 +93,13 @@ struct farglass_stream {
     /* Of the last picture. */
     int picture_rank;
     int64_t picture_sizes[WIRE_AXES];
-    struct slot {
-        struct {
-            struct wire_array samples;
-        } frame;
-    } newest;
 
     farglass_parameter params[WIRE_MOST_PARAMS];
     int param_count;
     char *sets[MOST_QUEUED_SETS];
     int set_count;
 
+    struct driving driving;
     struct wire_event events[MOST_EVENTS];
     uint64_t events_added, events_taken;
     bool is_paused, obeys_pause;
@@ -114,12 +111,6 @@ struct farglass_stream {
 static inline bool stream_is_live(const farglass_stream *stream)
 {
     return stream && !stream->is_inert && !stream->is_forked;
-}
-
-/* For input.c, until it reads `picture_sizes`. */
-static inline const struct slot *slots_newest(const farglass_stream *stream)
-{
-    return stream->picture_rank ? &stream->newest : NULL;
 }
 
 /* stream.c */

@@ -64,17 +64,36 @@ void feedback_drop_events(struct feedback *feedback, int count)
 }
 
 /* The oldest event makes room, so that a release is never the one that is lost. */
+static void add_event(struct feedback *feedback, const struct wire_event *event)
+{
+    if (feedback->event_count == FEEDBACK_MOST_EVENTS)
+        feedback_drop_events(feedback, 1);
+    feedback->events[feedback->event_count++] = *event;
+}
+
+static const struct pointer_space *own_space(const struct feedback *feedback,
+                                             const struct pointer_space *space)
+{
+    static const struct pointer_space nothing;
+    return feedback->has_picture ? space : &nothing;
+}
+
 static void note_pointer(void *context, const double at[2], bool is_pressed,
                          const struct pointer_space *space)
 {
-    static const struct pointer_space nothing;
     struct feedback *feedback = lock(context);
-    if (pointer_track(&feedback->pointer, at, is_pressed,
-                      feedback->has_picture ? space : &nothing)) {
-        if (feedback->event_count == FEEDBACK_MOST_EVENTS)
-            feedback_drop_events(feedback, 1);
-        feedback->events[feedback->event_count++] = feedback->pointer.last;
-    }
+    if (pointer_track(&feedback->pointer, at, is_pressed, own_space(feedback, space)))
+        add_event(feedback, &feedback->pointer.last);
+    wake_and_unlock(feedback);
+}
+
+static void note_captured(void *context, const struct wire_event *captured,
+                          const struct pointer_space *space)
+{
+    struct feedback *feedback = lock(context);
+    struct wire_event event = *captured;
+    pointer_place_captured(&event, own_space(feedback, space));
+    add_event(feedback, &event);
     wake_and_unlock(feedback);
 }
 
@@ -92,10 +111,11 @@ static void note_notice(void *context, const char *text)
     wake_and_unlock(feedback);
 }
 
-struct run_listener feedback_listener(struct feedback *feedback)
+struct run_listener feedback_listener(struct feedback *feedback, bool captures)
 {
     return (struct run_listener){.values_changed = note_values,
                                  .pointer_moved = note_pointer,
+                                 .captured = captures ? note_captured : NULL,
                                  .notice = note_notice,
                                  .context = feedback};
 }

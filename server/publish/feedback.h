@@ -30,7 +30,7 @@ struct feedback *feedback_create(int wake_fd);
 /* Drops the creator's reference, and wakes nobody from now on. Accepts NULL. */
 void feedback_close(struct feedback *feedback);
 
-struct run_listener feedback_listener(struct feedback *feedback);
+struct run_listener feedback_listener(struct feedback *feedback, bool captures);
 
 /* Sets `is_awaiting` until the reply has been sent. */
 struct reply feedback_await(struct feedback *feedback);

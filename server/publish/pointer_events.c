@@ -40,6 +40,16 @@ static void locate(struct wire_event *event, const double at[2], const struct po
     event->y_axis = is_tiled ? -1 : y_axis;
 }
 
+void pointer_place_captured(struct wire_event *event, const struct pointer_space *space)
+{
+    struct shape shown = space->shown;
+    const double at[2] = {(double)event->x * shown.width, (double)event->y * shown.height};
+    event->x = event->y = 0;
+    event->x_axis = event->y_axis = -1;
+    if (shown.width > 0 && shown.height > 0)
+        locate(event, at, space);
+}
+
 bool pointer_track(struct pointer_tracker *tracker, const double at[2], bool is_pressed,
                    const struct pointer_space *space)
 {

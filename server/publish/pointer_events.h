@@ -12,6 +12,9 @@ struct pointer_tracker {
     struct wire_event last;
 };
 
+/* Turns the place of a captured event from shares of the picture into a column and a row. */
+void pointer_place_captured(struct wire_event *event, const struct pointer_space *space);
+
 /* Returns whether the update is an event, which is then `tracker->last`. */
 bool pointer_track(struct pointer_tracker *tracker, const double at[2], bool is_pressed,
                    const struct pointer_space *space);

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "data/geometry.h"
+#include "publish/session_camera.h"
 #include "sources/raw_format.h"
 
 static_assert((int)WIRE_AXES == ARRAY_MAX_AXES, "the wire carries every array");
@@ -219,7 +220,8 @@ static bool add_items(struct published_frame *published, struct array parts[WIRE
     bool ok = kind == WIRE_PICTURE  ? add_picture(published, parts, error)
               : kind == WIRE_VOLUME ? add_volume(published, &parts[WIRE_VALUES], error)
                                     : add_geometry(published, parts, error);
-    return ok && add_info(published, error);
+    return ok && add_info(published, error) &&
+           answer_describe(&published->wire.answer, &published->frame->info, error);
 }
 
 bool published_frame_open(struct published_frame *published, struct error *error)

@@ -5,6 +5,7 @@
  *     session_memory.c   those that bring memory
  *     session_frames.c   those that bring frames
  *     session_samples.c  those that bring curves
+ *     session_camera.c   the viewer's camera, both ways
  *     session_report.c   what the program is told */
 #pragma once
 
@@ -12,6 +13,7 @@
 #include "publish/feedback.h"
 #include "publish/leases.h"
 #include "publish/publish.h"
+#include "publish/session_camera.h"
 
 struct mapped_memory {
     struct blob *bytes; /* NULL if none was sent, or if it could not be mapped */
@@ -35,6 +37,7 @@ struct session {
     char *sent_run; /* the last WIRE_SAVED_RUN */
     struct wire_state state, sent_state;
     int64_t next_busy_at;
+    struct session_camera camera;
 
     struct mapped_memory memories[WIRE_MOST_MEMORIES];
     struct leases *leases;

@@ -2,6 +2,7 @@
 #include "publish/program_source.h"
 #include "publish/session.h"
 #include "stream/run_data.h"
+#include "stream/run_driving.h"
 
 /* Twice what the library's queue for a recording can hold. */
 enum { MOST_LEASES = 1 << 17 };
@@ -57,6 +58,8 @@ static void show(struct session *session, const struct wire_frame *wire)
         run_note_first_frame(session->stream);
     }
     offer(session, composition_frame(&session->composition));
+    if (wire->kind == WIRE_PICTURE)
+        run_note_answer(session->stream, &wire->answer);
     if (!session->has_shown)
         draw_first_frame(session);
     waker_wake(engine_waker(session->options->engine));

@@ -66,7 +66,8 @@ static bool greet_publisher(struct session *session, const json_t *hello, struct
     session->leases = leases_create(session->wake_fd);
     session->sent_state.flags = ~0u; /* so that the first state is sent, whatever it is */
     session->feedback = feedback_create(session->wake_fd);
-    plan.listener = feedback_listener(session->feedback);
+    plan.listener =
+        feedback_listener(session->feedback, json_is_true(json_object_get(hello, "capture")));
     if (!(session->stream = run_begin(session->options->engine, &plan, error)))
         return false;
     stream_await_load(session->stream, feedback_await(session->feedback));

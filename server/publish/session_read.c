@@ -98,6 +98,8 @@ static bool take(struct session *session, const struct wire_message *message, st
     case WIRE_FLUSH:
         session_take_flush(session, message->header.argument);
         return true;
+    case WIRE_LOOK_AT:
+        return session_take_look_at(session, message, error);
     case WIRE_CURVE:
         return session_take_curve(session, message, error);
     case WIRE_SAMPLES:

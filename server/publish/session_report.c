@@ -146,6 +146,7 @@ bool session_report(struct session *session)
     /* Before the feedback, which then has the notice of any frames that were skipped. */
     set_flag(state, WIRE_FINISHING_RECORDING,
              session->is_leaving && !run_is_recorded(session->stream));
+    session_report_camera(session);
     send_feedback(session);
     if (session->has_new_values)
         update_values(session);

@@ -273,7 +273,7 @@ def frame(
     )
     regions = struct.pack("<24x QQQ", memory, start, used)
     values = struct.pack("<IIII 2q48x 2q48x Q", element, 0, rank, region, *sizes, *strides, offset)
-    return head + regions + values + bytes(6 * len(values))
+    return head + regions + values + bytes(6 * len(values)) + bytes(152)  # and no answer
 
 
 def test_the_specification_is_enough_to_publish(host, eventually):

@@ -334,18 +334,6 @@ size_t farglass_text(farglass_parameter *parameter, char *text, size_t size);
 /* Sets any parameters, all or nothing, from a JSON object: "{\"display.colormap\": \"magma\"}". */
 int farglass_set(farglass_stream *stream, const char *json);
 
-typedef enum farglass_event_type { FARGLASS_MOVE, FARGLASS_DOWN, FARGLASS_UP } farglass_event_type;
-
-typedef struct farglass_event {
-    farglass_event_type type;
-    bool pressed;
-    float x, y; /* column and row of the array, and always inside it; of the grid, if it is tiled */
-} farglass_event;
-
-/* Takes up to `capacity` pointer events, oldest first, and returns how many. A stream keeps the
- * newest 4,096. Every FARGLASS_DOWN is followed by a FARGLASS_UP. */
-int farglass_events(farglass_stream *stream, farglass_event *events, int capacity);
-
 /* Whether a viewer has paused this run. For a program that never asks, pausing holds the picture. A
  * pause outlasts its server by a minute, in which another may take over. */
 bool farglass_paused(farglass_stream *stream);
@@ -355,6 +343,77 @@ void farglass_step(farglass_stream *stream);
 
 /* The same, but returns false after `milliseconds`. */
 bool farglass_step_within(farglass_stream *stream, int milliseconds);
+
+/* The viewer's input */
+
+/* All but the first three come only to a stream that was opened with `capture`. */
+typedef enum farglass_event_type {
+    FARGLASS_MOVE,
+    FARGLASS_DOWN,
+    FARGLASS_UP,
+    FARGLASS_WHEEL,
+    FARGLASS_KEYDOWN,
+    FARGLASS_KEYUP,
+    FARGLASS_RESIZE, /* `x` and `y` are the viewer's width and height. It is the first event */
+} farglass_event_type;
+
+typedef enum farglass_modifier {
+    FARGLASS_SHIFT = 1,
+    FARGLASS_CTRL = 2,
+    FARGLASS_ALT = 4,
+    FARGLASS_META = 8,
+} farglass_modifier;
+
+typedef struct farglass_event {
+    farglass_event_type type;
+    bool pressed; /* any button is down */
+    float x, y; /* column and row of the array, and always inside it; of the grid, if it is tiled */
+    /* These are zeros without `capture`. */
+    int button;         /* 0 left, 1 middle, 2 right */
+    float delta;        /* of the wheel, in pixels; positive for scrolling down */
+    float dx, dy;       /* how far the pointer has moved, or the wheel scrolled, in CSS pixels */
+    unsigned modifiers; /* farglass_modifier bits */
+    char key[32];       /* as a browser's `code`, such as "KeyW"; empty but for key events */
+} farglass_event;
+
+/* Takes up to `capacity` events, oldest first, and returns how many. A stream keeps the newest
+ * 4,096. Every press of a button or a key is followed by its release. */
+int farglass_events(farglass_stream *stream, farglass_event *events, int capacity);
+
+/* Waits up to `milliseconds` for there to be an event to take, and says whether there is. */
+bool farglass_await_events(farglass_stream *stream, int milliseconds);
+
+/* The viewer's size in pixels: 1280 x 720 while there is none. */
+void farglass_size(farglass_stream *stream, int *width, int *height);
+
+/* The viewer's camera, for a program that renders for itself */
+
+/* In OpenCV's axes (x right, y down, z forward), with pixel centres at +0.5. */
+struct farglass_pose {
+    double c2w[4][4]; /* from the camera to the world, as [row][column] */
+    double K[3][3];
+    int width, height;
+    double fov; /* vertical, in radians */
+    double aspect;
+    bool moving;       /* when that ends, the pose changes once more */
+    bool changed;      /* since the last call. The first pose counts as changed */
+    unsigned revision; /* for the library */
+};
+
+/* Waits up to `milliseconds` for the camera to change, gives the newest pose, and returns its
+ * `changed`. A picture whose extras name no camera is taken to be drawn with that pose. */
+bool farglass_camera(farglass_stream *stream, farglass_pose *pose, int milliseconds);
+
+/* Moves the camera, which then orbits `target`, and which a viewer's reset brings back here. */
+int farglass_look_at(farglass_stream *stream, const double eye[3], const double target[3],
+                     const double up[3]);
+
+/* OpenGL */
+
+/* Shows a GL_TEXTURE_2D of the calling thread's context, upright and without its alpha. It stays on
+ * the GPU where CUDA can share with GL, which starts CUDA. GL's state is left as it was, and the
+ * texture may be changed as soon as this returns. */
+int farglass_show_texture(farglass_stream *stream, unsigned texture);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -7,7 +7,6 @@ from ctypes import (
     c_bool,
     c_char_p,
     c_double,
-    c_float,
     c_int,
     c_int64,
     c_size_t,
@@ -95,10 +94,6 @@ class ParamOptions(ctypes.Structure):
     ]
 
 
-class PointerEvent(ctypes.Structure):
-    _fields_ = [("type", c_int), ("pressed", c_bool), ("x", c_float), ("y", c_float)]
-
-
 SIGNATURES: dict[str, tuple[Any, ...]] = {
     "error": (c_char_p,),
     "open_v2": (c_void_p, c_char_p, POINTER(Options)),
@@ -119,7 +114,6 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "text_param": (c_void_p, c_void_p, c_char_p, c_char_p, c_char_p),
     "text": (c_size_t, c_void_p, c_char_p, c_size_t),
     "set": (c_int, c_void_p, c_char_p),
-    "events": (c_int, c_void_p, POINTER(PointerEvent), c_int),
     "paused": (c_bool, c_void_p),
     "step_within": (c_bool, c_void_p, c_int),
 }

@@ -10,17 +10,17 @@ import time
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple, Optional, TypeVar, Union, overload
+from typing import Any, Literal, Optional, TypeVar, Union, overload
 
 from ._arrays import ArrayError, Described, describe, in_row_order
 from ._conversions import find_unwrapper
+from ._driving import SIGNAL_CHECK_MS, Camera, Driving
 from ._extras import make_extras, point_to_step
 from ._layers import make_layer, three_numbers
 from ._library import (
     Error,
     Look,
     Options,
-    PointerEvent,
     check,
     encode,
     last_error,
@@ -31,9 +31,6 @@ from ._look import make_look, read_range
 from ._params import Button, Choices, Param, declare
 from ._samples import CurveNames, pack_samples
 
-EVENT_TYPES: tuple[Literal["move", "down", "up"], ...] = ("move", "down", "up")
-SIGNAL_CHECK_MS = 100
-
 T = TypeVar("T")
 PathLike = Union[str, "os.PathLike[str]"]
 
@@ -41,16 +38,7 @@ PathLike = Union[str, "os.PathLike[str]"]
 notebook_streams: "weakref.WeakValueDictionary[str, Stream]" = weakref.WeakValueDictionary()
 
 
-class Event(NamedTuple):
-    """What the pointer did. `x` and `y` are the column and row of the array, and inside it."""
-
-    type: Literal["move", "down", "up"]
-    x: float
-    y: float
-    pressed: bool
-
-
-class Stream:
+class Stream(Driving):
     """Joins this user's server, or starts one, and prints the page's address.
 
     `then` lists passes, as for --then. Under torchrun, Slurm or MPI only the first rank publishes;
@@ -119,7 +107,7 @@ class Stream:
         origin: Literal["upper", "lower"] = "upper",
         missing: Optional[float] = None,
         step: Optional[int] = None,
-        camera: Any = None,
+        camera: Optional[Camera] = None,
         depth: Any = None,
         labels: Any = None,
         names: Union[Mapping[int, str], Sequence[str], None] = None,
@@ -304,14 +292,6 @@ class Stream:
         }
         text = json.dumps(update, default=as_list, allow_nan=False)
         check(library.farglass_set(self._handle, text.encode()), ValueError)
-
-    def events(self) -> list[Event]:
-        """The pointer's events since the last call, oldest first. The newest 4,096 are kept."""
-        events: list[Event] = []
-        batch = (PointerEvent * 64)()
-        while count := library.farglass_events(self._handle, batch, len(batch)):
-            events += (Event(EVENT_TYPES[e.type], e.x, e.y, e.pressed) for e in batch[:count])
-        return events
 
     @property
     def paused(self) -> bool:

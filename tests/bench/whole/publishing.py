@@ -112,28 +112,6 @@ async def watched_loop(photos, seconds):
             before = after
 
 
-async def training_loop(photos, seconds):
-    """Ten frames a second, with a mask, curves and history. Baselines are as in watched_loop()."""
-    with (
-        hosting({"photo.npy": mosaic(photos, HD)}) as server,
-        neighbour(server.log_path.with_name("photo.npy")) as ask,
-    ):
-        await ask(f"train {min(seconds, 2)}")
-        before = await ask(f"multiply {seconds}")
-        for label, command in ("unwatched", "train"), ("watched", "train"), ("recorded", "record"):
-            viewer = await watch(server, quality=85) if label == "watched" else None
-            rate = await ask(f"{command} {seconds}")
-            if viewer:
-                viewer.transport.abort()
-            after = await ask(f"multiply {seconds}")
-            figures = {"lost_percent": 100 - 200 * rate / (before + after), "per_s": rate}
-            if command == "record":
-                lines = server.log_path.with_name("photo.npy.run") / "frames.jsonl"
-                figures["recorded_fps"] = lines.read_text().count("\n") / seconds
-            yield f"a training loop, {label}", figures
-            before = after
-
-
 async def plotting(photos, seconds):
     """Behind a second of queued work, which a wait for the GPU could not hide."""
     import torch
@@ -175,4 +153,4 @@ async def volume_anew(photos, seconds):
         yield "a 512³ volume, published anew", {"fps": fps, "call_us": took}
 
 
-ALL = [showing, watched_loop, training_loop, plotting, volume_anew]
+ALL = [showing, watched_loop, plotting, volume_anew]
