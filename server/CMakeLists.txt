@@ -1,14 +1,20 @@
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   epoxy jansson libwebsockets>=4.1 libturbojpeg libjpeg libpng libtiff-4 libexif
-                  libdeflate openh264 glslang muparser)
+                  libdeflate openh264 muparser)
+
+# An old glslang is static, and only pkg-config knows its parts. A new one has no .pc file.
+pkg_check_modules(GLSLANG QUIET glslang)
+if(NOT GLSLANG_FOUND)
+  find_library(GLSLANG_LIBRARY glslang REQUIRED)
+  set(GLSLANG_LINK_LIBRARIES ${GLSLANG_LIBRARY})
+endif()
+find_library(GLSLANG_LIMITS glslang-default-resource-limits REQUIRED)
 
 # Libraries whose headers only one folder sees. OpenEXR's own list would add its C++ libraries.
 pkg_check_modules(GLIB REQUIRED glib-2.0)
 pkg_check_modules(FORMATS REQUIRED expat minizip zlib)
 pkg_check_modules(OPENEXR REQUIRED OpenEXR>=3.1)
 find_library(OPENEXR_CORE NAMES OpenEXRCore HINTS ${OPENEXR_LIBDIR} REQUIRED)
-find_library(NIFTI nifti2 REQUIRED)
-find_path(NIFTI_INCLUDE nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 function(show_headers_to folder)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.c)
   list(TRANSFORM ARGN PREPEND -isystem)
@@ -16,7 +22,7 @@ function(show_headers_to folder)
 endfunction()
 show_headers_to(base ${GLIB_INCLUDE_DIRS})
 show_headers_to(encode/mp4 ${GLIB_INCLUDE_DIRS})
-show_headers_to(sources ${FORMATS_INCLUDE_DIRS} ${OPENEXR_INCLUDE_DIRS} ${NIFTI_INCLUDE})
+show_headers_to(sources ${FORMATS_INCLUDE_DIRS} ${OPENEXR_INCLUDE_DIRS})
 
 # The page, the gallery, the text that shaders and kernels are compiled with, and the CUDA code
 # become part of the program. See base/embedded.h.
@@ -45,8 +51,8 @@ target_include_directories(server PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(server PUBLIC FARGLASS_VERSION="${PROJECT_VERSION}"
                                          FARGLASS_CUDA=$<BOOL:${FARGLASS_CUDA}>)
 target_link_libraries(server PUBLIC kernels PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS}
-                                    glslang-default-resource-limits stdc++ ${GLIB_LINK_LIBRARIES}
-                                    ${FORMATS_LINK_LIBRARIES} ${OPENEXR_CORE} ${NIFTI})
+                                    ${GLSLANG_LINK_LIBRARIES} ${GLSLANG_LIMITS} stdc++
+                                    ${GLIB_LINK_LIBRARIES} ${FORMATS_LINK_LIBRARIES} ${OPENEXR_CORE})
 if(FARGLASS_CUDA)
   pkg_check_modules(NVENC REQUIRED IMPORTED_TARGET ffnvcodec)
   target_link_libraries(server PUBLIC PkgConfig::NVENC)

@@ -2,25 +2,12 @@
 install(TARGETS farglass)
 
 if(FARGLASS_WHEEL)
-  # RPATH, unlike RUNPATH, also serves the libraries' own dependencies. NVIDIA's wheels bring NVRTC.
+  # packaging/bundle.py fills lib/bundled, and NVIDIA's wheels bring NVRTC. RPATH, unlike RUNPATH,
+  # also serves the libraries' own dependencies, and comes before a cluster's LD_LIBRARY_PATH.
   set(nvidia $ORIGIN/../../nvidia)
-  set_target_properties(farglass PROPERTIES
-                        INSTALL_RPATH "$ORIGIN/../lib;${nvidia}/cu13/lib;${nvidia}/cuda_nvrtc/lib")
+  set_target_properties(farglass PROPERTIES INSTALL_RPATH
+                        "$ORIGIN/../lib/bundled;${nvidia}/cu13/lib;${nvidia}/cuda_nvrtc/lib")
   target_link_options(farglass PRIVATE LINKER:--disable-new-dtags)
-  # A cluster node often has NVIDIA's EGL driver, and lacks the loaders in front of it.
-  find_library(EGL_LOADER libEGL.so.1 REQUIRED)
-  find_library(GL_LOADER libOpenGL.so.0 REQUIRED)
-  install(CODE "set(program $<TARGET_FILE:farglass>)\nset(loaders ${EGL_LOADER} ${GL_LOADER})")
-  install(CODE [[
-    file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} LIBRARIES ${loaders}
-         RESOLVED_DEPENDENCIES_VAR libraries
-         PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc..|z))\\.so")
-    foreach(library ${libraries} ${loaders})
-      get_filename_component(name ${library} NAME)
-      file(REAL_PATH ${library} file)
-      file(INSTALL ${file} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib RENAME ${name})
-    endforeach()
-  ]])
   return()
 endif()
 

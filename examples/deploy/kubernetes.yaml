@@ -14,7 +14,11 @@ spec:
     spec:
       enableServiceLinks: false # they would set FARGLASS_PORT to a URL
       automountServiceAccountToken: false
-      securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        fsGroup: 10001
+        seccompProfile: { type: RuntimeDefault }
       containers:
         - name: server
           image: farglass

@@ -125,7 +125,6 @@ int server_ensure(const char *path)
     return status;
 }
 
-void server_replace_after_step(const char *path);
 void server_replace_after_step(const char *path)
 {
     char turn[PATH_MAX + 16], text[16] = "";

@@ -184,13 +184,14 @@ static int run_service(void *context, bool is_restart)
 }
 
 /* `public_url` and `token` may be NULL. */
-static char *write_url(const struct server_options *server, const char *public_url, int port, const char *token)
+static char *write_url(const struct server_options *server, const char *public_url, int port,
+                       const char *token)
 {
     bool is_any = strcmp(server->host, "0.0.0.0") == 0 || strcmp(server->host, "::") == 0;
     const char *host = is_any ? "localhost" : server->host;
     char *base = public_url ? text_format("%s", public_url)
-                                    : text_format(strchr(host, ':') ? "%s://[%s]:%d" : "%s://%s:%d",
-                                                  server->cert ? "https" : "http", host, port);
+                            : text_format(strchr(host, ':') ? "%s://[%s]:%d" : "%s://%s:%d",
+                                          server->cert ? "https" : "http", host, port);
     int length = (int)strlen(base) - (strchr(base, '\0')[-1] == '/');
     char *url = text_format("%.*s/%s%s", length, base, token ? "#token=" : "", token ? token : "");
     free(base);
@@ -217,10 +218,13 @@ int command_serve(struct options *options)
     if (options->has_no_auth && !address.is_loopback)
         log_warn("with --no-auth, anyone who reaches port %d can watch and steer", address.port);
 
-    service.url = write_url(server, server->public_url, address.port, makes_token ? options->token : NULL);
+    service.url =
+        write_url(server, server->public_url, address.port, makes_token ? options->token : NULL);
     service.control_url = write_url(server, NULL, address.port, server->token);
-    service.shows_gallery =
-        options_source_count(options) == 0 && options->idle_exit == IDLE_EXIT_NOT_GIVEN;
+    if (options_source_count(options) == 0)
+        options->engine.record = options_stream_plan(options, 0).record;
+    service.shows_gallery = options_source_count(options) == 0 && !options->engine.record &&
+                            options->idle_exit == IDLE_EXIT_NOT_GIVEN;
     if (service.shows_gallery)
         gallery_add_sources(options);
     struct supervision supervision = {.run = run_service,

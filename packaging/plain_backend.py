@@ -1,7 +1,4 @@
-"""Builds the wheel, for pip. It needs nothing from a package index, so it works on closed clusters.
-
-CMake installs the server, libfarglass and the libraries that they load into the package's folder.
-"""
+"""Builds a wheel for this machine alone, with nothing but CMake and Python's own library."""
 
 import base64
 import hashlib
@@ -16,44 +13,30 @@ import zipfile
 from pathlib import Path
 from typing import Any, Optional
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 VERSION = re.findall(r"project\(farglass VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0]
-TAG = f"py3-none-manylinux_{platform.libc_ver()[1].replace('.', '_')}_{platform.machine()}"
+TAG = f"py3-none-linux_{platform.machine()}"
 INFO = f"farglass-{VERSION}.dist-info"
-METADATA = f"""Metadata-Version: 2.1
-Name: farglass
-Version: {VERSION}
-Summary: See and steer what a remote GPU computes, live, in a browser
-License: MIT
-Requires-Python: >=3.9
-Description-Content-Type: text/markdown
-
-"""
+METADATA = f"Metadata-Version: 2.1\nName: farglass\nVersion: {VERSION}\nRequires-Python: >=3.9\n"
 
 
 def install(package: Path, build: Path) -> None:
-    """CMAKE_ARGS is passed on, as other builders of wheels do."""
-    options = ["-DFARGLASS_WHEEL=ON", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_INSTALL_LIBDIR=lib"]
+    """CMAKE_ARGS is passed on, as scikit-build-core does."""
+    options = ["-DFARGLASS_WHEEL=ON", "-DCMAKE_BUILD_TYPE=Release"]
     options += shlex.split(os.environ.get("CMAKE_ARGS", ""))
     cores = str(len(os.sched_getaffinity(0)))
     subprocess.run(["cmake", "-S", ROOT, "-B", build, *options], check=True)
     subprocess.run(["cmake", "--build", build, "--parallel", cores], check=True)
     subprocess.run(["cmake", "--install", build, "--strip", "--prefix", package], check=True)
     ignored = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(Path(__file__).parent / "farglass", package, ignore=ignored, dirs_exist_ok=True)
-
-
-def replace_link(libraries: Path) -> None:
-    """A wheel holds no symbolic links. The linker takes a script in the place of one."""
-    (libraries / "libfarglass.so").unlink()
-    (libraries / "libfarglass.so").write_text("INPUT(libfarglass.so.0)\n")
+    shutil.copytree(ROOT / "proto/python/farglass", package, ignore=ignored, dirs_exist_ok=True)
 
 
 def describe(folder: Path) -> None:
     info = folder / INFO
     info.mkdir()
     shutil.copy(ROOT / "LICENSE", info)
-    (info / "METADATA").write_bytes(METADATA.encode() + (ROOT / "README.md").read_bytes())
+    (info / "METADATA").write_text(METADATA)
     (info / "WHEEL").write_text(f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {TAG}\n")
     (info / "entry_points.txt").write_text("[console_scripts]\nfarglass = farglass.__main__:main\n")
 
@@ -78,7 +61,6 @@ def build_wheel(
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "wheel")
         install(folder / "farglass", Path(scratch, "build"))
-        replace_link(folder / "farglass" / "lib")
         describe(folder)
         archive(folder, Path(wheel_directory, name))
     return name
