@@ -1,9 +1,9 @@
-/* The least or greatest of what many threads offer. Most offers lose, and a plain read finds that
- * out more cheaply than an atomic operation. */
+/* Numbers that many threads update at once. */
 #pragma once
 
 #include "kernels/compat.h"
 
+/* Most offers lose, and a plain read finds that out more cheaply than an atomic operation. */
 INLINE void lower_to(unsigned long long *least, unsigned long long offer)
 {
 #ifdef __CUDACC__
@@ -17,9 +17,20 @@ INLINE void lower_to(unsigned long long *least, unsigned long long offer)
 #endif
 }
 
+/* For a thread that makes many offers in a row. On a GPU it would wait for each read, where it need
+ * not wait for an atomic operation whose result it ignores. */
+INLINE void lower_without_waiting(unsigned long long *least, unsigned long long offer)
+{
+#ifdef __CUDACC__
+    atomicMin(least, offer);
+#else
+    lower_to(least, offer);
+#endif
+}
+
 /* For a grid of 32 columns, all of which call it: on a GPU a row is then a warp, which makes one
  * offer. */
-INLINE void raise_from_row(unsigned *greatest, unsigned offer)
+INLINE void raise_from_row(unsigned long long *greatest, unsigned long long offer)
 {
 #ifdef __CUDACC__
     for (int distance = 16; distance > 0; distance /= 2)
@@ -27,9 +38,38 @@ INLINE void raise_from_row(unsigned *greatest, unsigned offer)
     if (threadIdx.x == 0 && offer > __ldcg(greatest))
         atomicMax(greatest, offer);
 #else
-    unsigned seen = __atomic_load_n(greatest, __ATOMIC_RELAXED);
+    unsigned long long seen = __atomic_load_n(greatest, __ATOMIC_RELAXED);
     while (offer > seen && !__atomic_compare_exchange_n(greatest, &seen, offer, true,
                                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;
+#endif
+}
+
+/* Returns what the sum was before. */
+INLINE unsigned long long add_to(unsigned long long *sum, unsigned long long amount)
+{
+#ifdef __CUDACC__
+    return atomicAdd(sum, amount);
+#else
+    return __atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+INLINE void add_to_int(int *sum, int amount)
+{
+#ifdef __CUDACC__
+    atomicAdd(sum, amount);
+#else
+    __atomic_fetch_add(sum, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+/* For a flag that is only ever set. */
+INLINE void set_flag(int *flag)
+{
+#ifdef __CUDACC__
+    *flag = 1;
+#else
+    __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
 #endif
 }

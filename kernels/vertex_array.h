@@ -1,4 +1,4 @@
-/* An array with a row for each vertex, of any type and strides. */
+/* An array with a row for each vertex or face, of any type and strides. */
 #pragma once
 
 #include "kernels/element.h"
@@ -10,20 +10,45 @@ struct vertex_array {
     bool is_swapped;
 };
 
-INLINE double vertex_array_at(const struct vertex_array *array, int vertex, int component)
+INLINE const unsigned char *vertex_array_address(const struct vertex_array *array, int row,
+                                                 int component)
 {
-    return element_value(array->data + vertex * array->stride + component * array->component_stride,
-                         array->element, array->is_swapped);
+    return array->data + row * array->stride + component * array->component_stride;
 }
 
-/* The origin that data/geometry.h describes, found among the first `count` positions. */
-INLINE void vertex_array_origin(const struct vertex_array *positions, int count, double origin[3])
+INLINE double vertex_array_at(const struct vertex_array *array, int row, int component)
 {
-    for (int i = 0; i < count && element_is_wide(positions->element); i++) {
-        for (int axis = 0; axis < 3; axis++)
-            origin[axis] = vertex_array_at(positions, i, axis);
-        if (isfinite(origin[0]) && isfinite(origin[1]) && isfinite(origin[2]))
-            return;
+    return element_value(vertex_array_address(array, row, component), array->element,
+                         array->is_swapped);
+}
+
+/* Whether vertex_array_as() may read it as that type. */
+INLINE bool vertex_array_holds(const struct vertex_array *array, enum element element)
+{
+    return array->element == element && !array->is_swapped;
+}
+
+/* With a constant for `element`, this is one load. */
+INLINE double vertex_array_as(const struct vertex_array *array, int row, int component,
+                              enum element element)
+{
+    return element_value(vertex_array_address(array, row, component), element, false);
+}
+
+/* The first three components. */
+INLINE void vertex_array_load(const struct vertex_array *array, int row, double to[3])
+{
+    if (vertex_array_holds(array, ELEMENT_F32)) {
+        UNROLLED
+        for (int i = 0; i < 3; i++)
+            to[i] = vertex_array_as(array, row, i, ELEMENT_F32);
+    } else if (vertex_array_holds(array, ELEMENT_F64)) {
+        UNROLLED
+        for (int i = 0; i < 3; i++)
+            to[i] = vertex_array_as(array, row, i, ELEMENT_F64);
+    } else {
+        to[0] = vertex_array_at(array, row, 0);
+        to[1] = vertex_array_at(array, row, 1);
+        to[2] = vertex_array_at(array, row, 2);
     }
-    origin[0] = origin[1] = origin[2] = 0;
 }

@@ -43,9 +43,6 @@ struct geometry *geometry_create(const struct array *positions, const struct arr
                                   .count = (int)positions->axes[0].size,
                                   .positions = array_ref(positions),
                                   .references = 1};
-    struct vertex_array view = geometry_view(positions);
-    if (positions->residence == ARRAY_ON_HOST)
-        vertex_array_origin(&view, geometry->count, geometry->origin);
     if (!colours || geometry_add_colours(geometry, colours, error))
         return geometry;
     geometry_unref(geometry);
@@ -70,10 +67,6 @@ bool geometry_set_corners(struct geometry *geometry, const struct array *corners
     geometry->corners = array_ref(corners);
     geometry->face_count = (int)count;
     geometry->corner_count = (int)each;
-    if (each == 3 && corners->element == ELEMENT_U32 && corners->residence == ARRAY_ON_HOST &&
-        corners->axes[0].stride == 12)
-        geometry->triangles =
-            blob_slice(corners->memory, corners->data - corners->memory->data, count * 12);
     return true;
 }
 
@@ -86,6 +79,13 @@ bool geometry_pair_vertices(struct geometry *geometry, struct error *error)
     return true;
 }
 
+void geometry_join_grid(struct geometry *geometry, int width)
+{
+    geometry->grid_width = width;
+    geometry->face_count = 2 * (width - 1) * (geometry->count / width - 1);
+    geometry->corner_count = 3;
+}
+
 bool geometry_set_face_numbers(struct geometry *geometry, const struct array *numbers,
                                struct error *error)
 {
@@ -94,9 +94,6 @@ bool geometry_set_face_numbers(struct geometry *geometry, const struct array *nu
         return FAIL(error, ERROR_BAD_REQUEST, "each triangle needs one face number");
     array_release(&geometry->face_numbers);
     geometry->face_numbers = array_ref(numbers);
-    if (geometry->triangles && numbers->element == ELEMENT_U32)
-        geometry->faces = blob_slice(numbers->memory, numbers->data - numbers->memory->data,
-                                     array_bytes(numbers));
     return true;
 }
 
@@ -162,11 +159,6 @@ const struct array *geometry_attribute(const struct geometry *geometry, const ch
     return NULL;
 }
 
-size_t geometry_triangle_count(const struct geometry *geometry)
-{
-    return geometry->triangles ? geometry->triangles->size / (3 * sizeof(uint32_t)) : 0;
-}
-
 struct geometry *geometry_ref(struct geometry *geometry)
 {
     if (geometry)
@@ -184,12 +176,15 @@ void geometry_unref(struct geometry *geometry)
     for (int i = 0; i < geometry->attribute_count; i++)
         array_release(&geometry->attributes[i].values);
     free(geometry->attributes);
-    blob_unref(geometry->triangles);
-    blob_unref(geometry->faces);
     free(geometry);
 }
 
 bool geometry_suits(const struct array *array)
 {
     return geometry_is_table(array) && array->rank == 2 && array->axes[1].size == 3;
+}
+
+size_t geometry_triangle_count(const struct geometry *geometry)
+{
+    return geometry->corner_count == 3 ? geometry->face_count : 0;
 }

@@ -33,19 +33,19 @@ struct geometry {
     uint64_t version; /* unique in the process: a key for caches */
     int count;        /* of vertices */
     struct array positions;
-    double origin[3];
 
     /* The triangles or segments. Both are called faces here. */
     int face_count;
     int corner_count;     /* of each: 3 or 2, or 0 for points alone */
     struct array corners; /* face_count x corner_count; no array if segment i joins 2i and 2i + 1 */
+    int grid_width;       /* if not 0, there are no corners: see geometry_join_grid() */
     /* For each triangle, the file's polygon that it was cut from; no array if that is itself. */
     struct array face_numbers;
 
     struct attribute *attributes;
     int attribute_count;
 
-    struct blob *triangles, *faces;
+    struct blob *triangles;
 
     /* Private. */
     atomic_int references;
@@ -73,6 +73,10 @@ bool geometry_set_corners(struct geometry *geometry, const struct array *corners
 
 /* Makes segments of the vertices, two by two. */
 bool geometry_pair_vertices(struct geometry *geometry, struct error *error);
+
+/* Takes the vertices for rows of `width`, and makes two triangles of each cell. There are at least
+ * two rows and two columns. Such geometry cannot be taken apart and put together again. */
+void geometry_join_grid(struct geometry *geometry, int width);
 
 /* `numbers` is M integers. Set the corners first. */
 bool geometry_set_face_numbers(struct geometry *geometry, const struct array *numbers,

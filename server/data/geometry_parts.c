@@ -74,10 +74,8 @@ struct geometry *geometry_with_parts(const struct geometry *geometry, const stru
                               .face_count = geometry->face_count,
                               .corner_count = geometry->corner_count,
                               .attribute_count = geometry->attribute_count,
-                              .triangles = blob_ref(geometry->triangles),
-                              .faces = blob_ref(geometry->faces),
+                              .grid_width = geometry->grid_width,
                               .references = 1};
-    memcpy(copy->origin, geometry->origin, sizeof copy->origin);
     copy->attributes = memory_resize(NULL, copy->attribute_count + 1, sizeof *copy->attributes);
     for (int i = 0; i < copy->attribute_count; i++) {
         copy->attributes[i] = geometry->attributes[i];

@@ -8,9 +8,13 @@
 #include "data/array.h"
 #include "data/frame.h"
 #include "passes/curve.h"
+#include "graph/combined_source.h"
 #include "passes/passes.h"
 #include "passes/slicer.h"
+#include "sources/meshes/meshes.h"
+#include "sources/series.h"
 #include "sources/source.h"
+#include "view/world/world.h"
 
 #define GALLERY "examples/gallery/"
 #define POINTS "points"
@@ -20,7 +24,7 @@ static const struct {
     pass_opener *open;
 } kinds[] = {
     {".frag", render_open_shader}, {".glsl", render_open_shader}, {".fs", render_open_shader},
-    {".cu", render_open_kernel},   {".ply", mesh_open},
+    {".cu", render_open_kernel},
 };
 
 char *catalog_gallery_path(int index)
@@ -58,7 +62,7 @@ bool catalog_is_code(const struct pass_spec *spec)
 {
     for (int i = 0; i < COUNT_OF(kinds); i++)
         if (path_has_extension(spec->path, kinds[i].extension))
-            return kinds[i].open != mesh_open;
+            return true;
     return spec->code;
 }
 
@@ -79,16 +83,18 @@ static void explain_unknown(const char *path, struct error *error)
     error_set(error, ERROR_NOT_FOUND, "%s" POINTS ")", error->message);
 }
 
-struct pass *catalog_open(const struct pass_spec *spec, struct error *error)
+static struct pass *open_one(const struct pass_spec *spec, struct error *error)
 {
     if (spec->raw)
         return source_open_raw(spec, error);
     if (spec->code)
         return render_open_shader(spec, error);
     if (strcmp(spec->path, POINTS) == 0)
-        return points_open(spec, error);
+        return world_pass_open(spec, error);
     if (catalog_is_built_in(spec->path))
         return render_open_filter(spec, error);
+    if (mesh_extension(spec->path) && !series_is_path(spec->path))
+        return mesh_open(spec, error);
     if (source_is_image_path(spec->path))
         return source_open_file(spec, error);
     for (int i = 0; i < COUNT_OF(kinds); i++)
@@ -96,6 +102,12 @@ struct pass *catalog_open(const struct pass_spec *spec, struct error *error)
             return kinds[i].open(spec, error);
     explain_unknown(spec->path, error);
     return NULL;
+}
+
+struct pass *catalog_open(const struct pass_spec *spec, struct error *error)
+{
+    return json_object_get(spec->entry, "with") ? combined_source_open(spec, open_one, error)
+                                                : open_one(spec, error);
 }
 
 static bool has_array(const struct frame *frame)
@@ -109,18 +121,15 @@ static bool has_mosaic(const struct frame *frame)
     return !frame || (item && item->array->appearance.bayer != BAYER_NONE);
 }
 
-static bool has_geometry(const struct frame *frame)
-{
-    return frame_find(frame, DATA_GEOMETRY);
-}
-
 const struct adapter *catalog_adapter_at(int index)
 {
     static const struct adapter adapters[] = {
         {GIVES_ARRAY, "curve", curve_open, curve_suits},
         {GIVES_ARRAY, NULL, slicer_open, has_array},
         {GIVES_BAYER, "debayer", render_open_filter, has_mosaic},
-        {GIVES_GEOMETRY, POINTS, points_open, has_geometry},
+        {GIVES_GEOMETRY, POINTS, world_pass_open, world_suits},
+        {GIVES_ARRAY, "world", world_pass_open, world_suits, .unless = GIVES_GEOMETRY},
+        {GIVES_LAYERS, NULL, world_pass_open_as_source, world_suits},
     };
     return index < COUNT_OF(adapters) ? &adapters[index] : NULL;
 }

@@ -35,16 +35,21 @@ void scene_release(struct scene *scene)
     json_decref(scene->notices);
 }
 
-static bool is_taken(const struct scene *scene, const char *name)
+bool scene_name_is_reserved(const char *name)
 {
     static const char *const prefixes[] = {"display", "view", "time", "input", "camera", "history"};
     for (int i = 0; i < COUNT_OF(prefixes); i++)
         if (strcmp(prefixes[i], name) == 0)
             return true;
+    return false;
+}
+
+static bool is_taken(const struct scene *scene, const char *name)
+{
     for (int i = 0; i < scene->count; i++)
         if (strcmp(scene->steps[i].name, name) == 0)
             return true;
-    return false;
+    return scene_name_is_reserved(name);
 }
 
 void scene_make_unique(const struct scene *scene, char name[NAME_SIZE])
@@ -114,10 +119,14 @@ static bool check_entry(const json_t *entry, struct error *error)
         {"name", JSON_STRING},     {"use", JSON_STRING},          {"code", JSON_STRING},
         {"format", JSON_STRING},   {"size", JSON_STRING},         {"inputs", JSON_OBJECT},
         {"samplers", JSON_OBJECT}, {"keep_discarded", JSON_TRUE}, {"raw", JSON_STRING},
-        {"stride", JSON_INTEGER},  {"bits", JSON_INTEGER},
+        {"stride", JSON_INTEGER},  {"bits", JSON_INTEGER}, {"with", JSON_ARRAY},
     };
     if (!check_keys(entry, "a pass", keys, COUNT_OF(keys), error))
         return false;
+    const json_t *with = json_object_get(entry, "with");
+    for (size_t i = 0; i < json_array_size(with); i++)
+        if (!json_is_string(json_array_get(with, i)))
+            return FAIL(error, ERROR_BAD_FILE, "\"with\" must be a list of paths");
     const char *size = json_string_value(json_object_get(entry, "size"));
     if (size && strcmp(size, "view") != 0)
         return FAIL(error, ERROR_BAD_FILE, "\"size\" can only be \"view\", not \"%s\"", size);
@@ -277,6 +286,18 @@ static char *find_path(const struct document *document, const json_t *entry, con
     return path_beside(document->path, use);
 }
 
+/* Gives a copy of an entry the paths that its "with" stands for. */
+static json_t *copy_entry(const struct document *document, const json_t *entry)
+{
+    json_t *copy = json_deep_copy(entry), *with = json_object_get(copy, "with");
+    for (size_t i = 0; i < json_array_size(with); i++) {
+        char *path = path_beside(document->path, json_string_value(json_array_get(with, i)));
+        json_array_set_new(with, i, json_string_nocheck(path));
+        free(path);
+    }
+    return copy;
+}
+
 static bool append_entry(struct scene *scene, const struct document *document, const json_t *entry,
                          struct error *error)
 {
@@ -289,10 +310,12 @@ static bool append_entry(struct scene *scene, const struct document *document, c
     char *path = find_path(document, entry, name);
     bool ok = true;
     if (path_has_extension(path, ".json")) {
-        ok = append_file(scene, path, document->depth + 1, error);
+        ok = json_object_get(entry, "with")
+                 ? FAIL(error, ERROR_BAD_FILE, "%s: a scene takes no layers; put \"with\" in one of its passes", path)
+                 : append_file(scene, path, document->depth + 1, error);
     } else {
         json_t *spec =
-            json_pack("{so so}", "path", json_string_nocheck(path), "entry", json_deep_copy(entry));
+            json_pack("{so so}", "path", json_string_nocheck(path), "entry", copy_entry(document, entry));
         json_object_update(spec, document->common);
         append_step(scene, name, document->depth > 0 || scene->count > 0, spec);
     }

@@ -36,5 +36,8 @@ json_t *scene_entries(const json_t *uses);
 /* Appends a step for a pass that is open already. */
 void scene_append_given(struct scene *scene, const char *name);
 
+/* Whether the server's own parameters start with it. */
+bool scene_name_is_reserved(const char *name);
+
 /* Makes `name` differ from the server's prefixes and every step's name. */
 void scene_make_unique(const struct scene *scene, char name[NAME_SIZE]);

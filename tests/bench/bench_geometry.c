@@ -1,6 +1,6 @@
 /* bench_geometry [--json]
  *
- * Times points, surfaces and a user's kernel at 1080p, from the back end's memory to finished JPEG
+ * Times points, lines, surfaces and a user's kernel at 1080p while the camera orbits, from the back end's memory to finished JPEG
  * bytes on the host, at quality 85 and 4:2:0. */
 #include "base/clock.h"
 #include "base/memory.h"
@@ -10,7 +10,7 @@
 #include "encode/jpeg.h"
 #include "passes/passes.h"
 
-enum { WIDTH = 1920, HEIGHT = 1080, POINTS = 10000000, MAX_PARAMS = 16 };
+enum { WIDTH = 1920, HEIGHT = 1080, POINTS = 10000000, COPIES = 25, MAX_PARAMS = 16 };
 #define SECONDS 0.2
 
 static struct gpu *gpu;
@@ -19,7 +19,9 @@ static struct error error;
 struct trial {
     struct pass *pass;
     const struct array *positions, *heights; /* for the pass that draws points */
+    const struct array *corners;             /* that join them, or NULL */
     bool points_change;
+    json_t *named;
     struct frame *frame;
     struct image *outputs[PASS_MAX_OUTPUTS];
     struct value values[MAX_PARAMS];
@@ -34,6 +36,7 @@ static void run_frame(void *context)
     if (trial->positions && (!trial->frame || trial->points_change)) {
         struct geometry *geometry = geometry_create(trial->positions, trial->heights, &error);
         bench_check(geometry, &error);
+        bench_check(!trial->corners || geometry_set_corners(geometry, trial->corners, &error), &error);
         frame_unref(trial->frame);
         trial->frame = frame_create(0);
         frame_add_geometry(trial->frame, "points", geometry);
@@ -42,6 +45,7 @@ static void run_frame(void *context)
                            &trial->moment,
                            trial->values,
                            .frame = trial->frame,
+.named = trial->named,
                            .shape = {WIDTH, HEIGHT, 4, SAMPLE_U8},
                            .view_width = WIDTH,
                            .view_height = HEIGHT,
@@ -54,6 +58,11 @@ static void run_frame(void *context)
                                         &error) &&
                     gpu_wait(gpu, &error) && jpeg_encoder_collect(trial->encoder, &file, &error),
                 &error);
+    if (trial->pass->ops->finish)
+        trial->pass->ops->finish(trial->pass);
+    int yaw = param_list_find(&trial->pass->params, "camera.yaw");
+    if (yaw >= 0)
+        trial->values[yaw].number[0] = trial->moment.index % 360 - 180;
     trial->bytes = file ? file->size : 0;
     blob_unref(file);
     trial->moment.index++;
@@ -65,8 +74,7 @@ static void measure(struct trial trial, int point_size)
     bench_check(trial.pass, &error);
     for (int i = 0; i < trial.pass->params.count; i++)
         trial.values[i] = trial.pass->params.items[i].initial;
-    if (point_size)
-        trial.values[param_list_find(&trial.pass->params, "point_size")].number[0] = point_size;
+    trial.named = json_pack("{si}", "point_size", point_size);
     trial.encoder = jpeg_encoder_create(gpu);
     bench_value("us", bench_median(run_frame, &trial, SECONDS));
     bench_value("bytes", (double)trial.bytes);
@@ -74,6 +82,7 @@ static void measure(struct trial trial, int point_size)
     image_free(&trial.outputs[0]);
     pass_close(trial.pass);
     frame_unref(trial.frame);
+    json_decref(trial.named);
 }
 
 /* Three uniform numbers make a rough bell. */
@@ -85,17 +94,22 @@ static float random_coordinate(int terms)
     return (float)sum;
 }
 
-/* In no order, which is the worst for the caches. */
-static struct gpu_buffer random_points(int terms)
+/* In no order, which is the worst for the caches. Each copy is moved a little. */
+static struct gpu_buffer random_points(int terms, int copies)
 {
     struct gpu_buffer points = {0};
-    size_t size = (size_t)POINTS * 3 * sizeof(float);
+    size_t count = (size_t)POINTS * 3, size = count * sizeof(float);
     float *numbers = memory_zeroed(1, size);
-    for (size_t i = 0; i < size / sizeof *numbers; i++)
+    for (size_t i = 0; i < count; i++)
         numbers[i] = random_coordinate(terms);
-    bench_check(gpu_buffer_reserve(gpu, &points, size, ON_DEVICE, &error) &&
-                    gpu_buffer_write(gpu, &points, numbers, size, &error) && gpu_wait(gpu, &error),
-                &error);
+    bench_check(gpu_buffer_reserve(gpu, &points, copies * size, ON_DEVICE, &error), &error);
+    for (int copy = 0; copy < copies; copy++) {
+        bench_check(gpu_write(gpu, (char *)points.data + copy * size, numbers, size, &error) &&
+                        gpu_wait(gpu, &error),
+                    &error);
+        for (size_t i = 0; i < count; i++)
+            numbers[i] += 0.002f;
+    }
     free(numbers);
     return points;
 }
@@ -105,7 +119,8 @@ static struct array view_points(const struct gpu_buffer *points, int rank)
 {
     struct array array;
     bool is_cuda = gpu_info(gpu)->backend == BACKEND_CUDA;
-    bench_check(array_describe(&array, ELEMENT_F32, rank, (int64_t[]){POINTS, 3}, &error), &error);
+    int64_t count = (int64_t)(points->size / (3 * sizeof(float)));
+    bench_check(array_describe(&array, ELEMENT_F32, rank, (int64_t[]){count, 3}, &error), &error);
     array.axes[0].stride = 3 * sizeof(float);
     bench_check(
         array_attach(&array, points->memory, 0, is_cuda ? ARRAY_ON_DEVICE : ARRAY_ON_HOST, &error),
@@ -113,20 +128,45 @@ static struct array view_points(const struct gpu_buffer *points, int rank)
     return array;
 }
 
-static void measure_points(const char *form, int terms)
+static struct pass *open_world(void)
 {
-    struct pass_spec spec = {.gpu = gpu};
-    struct gpu_buffer points = random_points(terms);
+    return world_pass_open(&(struct pass_spec){.gpu = gpu}, &error);
+}
+
+static void measure_points(const char *form, int terms, int copies)
+{
+    struct gpu_buffer points = random_points(terms, copies);
     struct array positions = view_points(&points, 2), heights = view_points(&points, 1);
-    bench_row("10M points in a %s, new each frame", form);
-    measure((struct trial){points_open(&spec, &error), &positions, &heights, true}, 0);
-    bench_row("10M points in a %s, still", form);
-    measure((struct trial){points_open(&spec, &error), &positions, &heights}, 0);
-    bench_row("10M points in a %s, still, 5 pixels wide", form);
-    measure((struct trial){points_open(&spec, &error), &positions, &heights}, 5);
+    int millions = copies * (POINTS / 1000000);
+    bench_row("%dM points in a %s, new each frame", millions, form);
+    measure((struct trial){open_world(), &positions, &heights, .points_change = true}, 0);
+    bench_row("%dM points in a %s, still", millions, form);
+    measure((struct trial){open_world(), &positions, &heights}, 0);
+    bench_row("%dM points in a %s, still, 5 pixels wide", millions, form);
+    measure((struct trial){open_world(), &positions, &heights}, 5);
     array_release(&positions);
     array_release(&heights);
     gpu_buffer_free(gpu, &points);
+}
+
+/* Faces of `each` corners, scattered through a cube of side 1, and about `size` across. */
+static void measure_faces(const char *name, int count, int each, float size)
+{
+    struct array positions, corners;
+    bench_check(array_create(&positions, ELEMENT_F32, 2, (int64_t[]){(int64_t)count * each, 3}, &error) &&
+                    array_create(&corners, ELEMENT_I32, 2, (int64_t[]){count, each}, &error),
+                &error);
+    float(*vertices)[3] = (float(*)[3])positions.memory->data;
+    for (int i = 0; i < count * each; i++) {
+        ((int *)corners.memory->data)[i] = i;
+        for (int axis = 0; axis < 3; axis++)
+            vertices[i][axis] = i % each == 0 ? random_coordinate(1)
+                                              : vertices[i - 1][axis] + size * (random_coordinate(1) - 0.5f);
+    }
+    bench_row("%s", name);
+    measure((struct trial){open_world(), &positions, .corners = &corners}, 0);
+    array_release(&positions);
+    array_release(&corners);
 }
 
 static void measure_kernel(const char *name, const char *header, const char *function)
@@ -147,8 +187,13 @@ static void measure_kernel(const char *name, const char *header, const char *fun
 int main(int argc, char **argv)
 {
     gpu = bench_start(&argc, argv);
-    measure_points("cube", 1);
-    measure_points("bell", 3);
+    measure_points("cube", 1, 1);
+    measure_points("bell", 3, 1);
+    if (gpu_info(gpu)->backend == BACKEND_CUDA)
+        measure_points("cube", 1, COPIES);
+    measure_faces("12 large triangles", 12, 3, 4);
+    measure_faces("100k scattered triangles", 100000, 3, 0.05f);
+    measure_faces("100k line segments", 100000, 2, 0.1f);
     measure_kernel("a kernel's picture", "\"FORMAT\": \"rgba8\"", "pixel");
     measure_kernel("a kernel's 10M points",
                    "\"SIZE\": [4000, 2500], \"COLOR\": \"value\", \"DRAW\": \"points\"", "vertex");

@@ -1,16 +1,16 @@
 /* The pass that runs a user's .cu file. */
 #include "base/memory.h"
 #include "passes/kernel/constants.h"
+#include "passes/kernel/grid.h"
 #include "passes/kernel/module.h"
 #include "passes/kernel/source.h"
 #include "passes/passes.h"
 #include "passes/placement.h"
-#include "view/layers/grid.h"
 
 enum { DEFAULT_GRID_SIDE = 256 };
 
 struct kernel_pass {
-    struct pass pass;
+    struct world_pass base; /* which has a world only for a function of one vertex */
     struct kernel_source source;
     int own_param_count; /* those of geometry follow */
     struct module *module;
@@ -21,7 +21,7 @@ struct kernel_pass {
 
 static bool bind_inputs(struct kernel_pass *self, const struct pass_run *run, struct error *error)
 {
-    for (int i = 0; i < self->pass.input_count; i++) {
+    for (int i = 0; i < self->base.pass.input_count; i++) {
         if (!run->inputs[i] &&
             !image_reserve(run->gpu, &self->blank, (struct shape){1, 1, 4, SAMPLE_U8}, error))
             return false;
@@ -89,6 +89,22 @@ static bool kernel_download(struct pass *pass, struct array *positions, struct e
     return grid_download(((struct kernel_pass *)pass)->grid, positions, error);
 }
 
+static struct grid *grid_of(struct pass *pass)
+{
+    return ((struct kernel_pass *)pass)->grid;
+}
+
+static void fit_params(struct pass *pass, const struct pass_run *run, struct param *params)
+{
+    grid_fit_params(grid_of(pass), run, params);
+}
+
+static bool probe(struct pass *pass, UNUSED const struct frame *frame, int x, int y, json_t *answer,
+                  struct error *error)
+{
+    return grid_probe(grid_of(pass), x, y, answer, error);
+}
+
 static void kernel_close(struct pass *pass)
 {
     struct kernel_pass *self = (struct kernel_pass *)pass;
@@ -111,11 +127,15 @@ static struct module *build(const struct pass_spec *spec, const char *text, stru
 static bool open_grid(struct kernel_pass *self, const struct pass_spec *spec, struct error *error)
 {
     const struct layout *layout = &self->source.layout;
-    static const struct pass_ops ops = {
-        .run = kernel_run, .download = kernel_download, .close = kernel_close};
-    self->pass.ops = &ops;
+    static const struct pass_ops ops = {.run = kernel_run,
+                                        .fit_params = fit_params,
+                                        .download = kernel_download,
+                                        .probe = probe,
+                                        WORLD_PASS_OPS,
+                                        .close = kernel_close};
+    self->base.pass.ops = &ops;
     struct grid_options options = {compute, layout->paint, layout->starts_as_points};
-    self->grid = grid_open(&self->pass, spec->gpu, options, error);
+    self->grid = grid_open(&self->base, spec, options, error);
     if (!self->grid)
         error_prefix(error, "%s:1: cannot add the controls for drawing vertices", spec->path);
     return self->grid;
@@ -125,12 +145,12 @@ struct pass *render_open_kernel(const struct pass_spec *spec, struct error *erro
 {
     static const struct pass_ops ops = {.run = kernel_run, .close = kernel_close};
     struct kernel_pass *self = pass_create(&ops, sizeof *self);
-    bool ok = kernel_source_read(&self->source, &self->pass, spec, error) &&
+    bool ok = kernel_source_read(&self->source, &self->base.pass, spec, error) &&
               (self->module = build(spec, self->source.text, error));
-    self->own_param_count = self->pass.params.count;
-    self->pass.gives = self->source.layout.bayer ? GIVES_BAYER : 0;
+    self->own_param_count = self->base.pass.params.count;
+    self->base.pass.gives = self->source.layout.bayer ? GIVES_BAYER : 0;
     if (ok && (!self->source.makes_vertices || open_grid(self, spec, error)))
-        return &self->pass;
-    pass_close(&self->pass);
+        return &self->base.pass;
+    pass_close(&self->base.pass);
     return NULL;
 }

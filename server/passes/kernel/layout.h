@@ -2,7 +2,9 @@
 #pragma once
 
 #include "data/pass.h"
-#include "kernels/vertices.h"
+
+/* What a vertex's fourth number is. A colour is RGBA8, with red in the low byte. */
+enum paint { PAINT_NONE, PAINT_VALUE, PAINT_COLOUR };
 
 /* All zeros leaves everything to the pass's input and the view. */
 struct layout {

@@ -86,5 +86,6 @@ struct layer_kind {
 /* {"low": [x, y, z], "high": [x, y, z]}, for an entry's "bounds". */
 json_t *layer_describe_box(const double low[3], const double high[3]);
 
-/* {"label", "colormap", "range": [low, high]}, for an entry's "colorbar". */
+/* {"label", "colormap", "range": [low, high], "colors"}, for an entry's "colorbar". Both give NULL
+ * for numbers that are not finite. */
 json_t *layer_describe_colorbar(const char *label, const char *colormap, double low, double high);

@@ -1,0 +1,21 @@
+/* What the camera frames: the first data, or what was there at the last camera.fit. It gives the
+ * defaults of camera.target and camera.scale, so a value that is set always wins. */
+#pragma once
+
+#include "view/world/layer_list.h"
+
+/* All zeros has framed nothing. */
+struct framing {
+    bool has_centre;
+    double centre[3];
+    double radius; /* 0 until the data has had some extent, as particles that start as one have not */
+    double fov;    /* at that time, so that changing it later does not move the eye */
+};
+
+/* Frames the prepared layers, unless they hold nothing. It waits for the GPU. */
+bool framing_fit(struct framing *framing, const struct layer_list *layers, struct gpu *gpu,
+                 double fov, struct error *error);
+
+/* The defaults of those two parameters, for a picture of that width over height. */
+struct value framing_target(const struct framing *framing);
+struct value framing_scale(const struct framing *framing, double aspect);

@@ -1,0 +1,32 @@
+#include "view/world/layer.h"
+
+#include "base/memory.h"
+#include "view/display/colormap.h"
+
+enum { COLORBAR_STOPS = 32 };
+
+json_t *layer_describe_box(const double low[3], const double high[3])
+{
+    return json_pack("{s[fff] s[fff]}", "low", low[0], low[1], low[2], "high", high[0], high[1],
+                     high[2]);
+}
+
+static json_t *describe_stops(const char *name)
+{
+    json_t *stops = json_array();
+    for (int map = 0; map < COLORMAP_LABELS; map++)
+        for (int i = 0; i < COLORBAR_STOPS && strcmp(colormap_names[map], name) == 0; i++) {
+            unsigned colour = colormap_at(map, i / (COLORBAR_STOPS - 1.0));
+            json_array_append_new(stops, json_sprintf("#%02x%02x%02x", colour & 255,
+                                                      colour >> 8 & 255, colour >> 16 & 255));
+        }
+    return stops;
+}
+
+json_t *layer_describe_colorbar(const char *label, const char *colormap, double low, double high)
+{
+    if (!isfinite(low) || !isfinite(high))
+        return NULL;
+    return json_pack("{ss ss s[ff] so}", "label", label, "colormap", colormap, "range", low, high,
+                     "colors", describe_stops(colormap));
+}

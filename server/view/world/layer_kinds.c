@@ -1,0 +1,44 @@
+#include "view/world/layer_kinds.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+extern const struct layer_kind points_layer, mesh_layer, lines_layer;
+
+static const struct layer_kind *const kinds[] = {&mesh_layer, &lines_layer, &points_layer};
+
+const struct param layer_visible_param = {"visible", "Visible", PARAM_BOOL, .initial.number = {1}};
+
+const struct layer_kind *layer_kind_at(int index)
+{
+    return index < COUNT_OF(kinds) ? kinds[index] : NULL;
+}
+
+const struct layer_kind *layer_kind_for(enum item_role role)
+{
+    for (int i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i]->role == role)
+            return kinds[i];
+    return NULL;
+}
+
+static const struct param *find_by_own_name(const char *name)
+{
+    for (int i = 0; i < COUNT_OF(kinds); i++)
+        for (int j = 0; j < kinds[i]->param_count; j++)
+            if (strcmp(kinds[i]->params[j].name, name) == 0)
+                return &kinds[i]->params[j];
+    return strcmp(name, layer_visible_param.name) == 0 ? &layer_visible_param : NULL;
+}
+
+bool layer_param_find(const char *name, struct param *param)
+{
+    const char *dot = strchr(name, '.');
+    const struct param *found = find_by_own_name(dot ? dot + 1 : name);
+    if (!found || dot == name || (dot && dot - name >= NAME_SIZE))
+        return false;
+    *param = *found;
+    text_print(param->name, sizeof param->name, "%s", name);
+    return true;
+}
