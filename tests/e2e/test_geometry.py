@@ -16,7 +16,7 @@ FACES = [(0, 1, 2, 3), (1, 0, 4), (2, 1, 4), (3, 2, 4), (0, 3, 4)]
 
 
 def seen_from_camera(points, yaw=30, pitch=25):
-    """Rightward, downward and ahead, as docs/geometry.md places the camera."""
+    """Rightward, downward and ahead, as docs/world.md places the camera."""
     points = points - (points.min(0) + points.max(0)) / 2
     yaw, pitch = np.radians([yaw, pitch])
     eye = np.array([np.sin(yaw) * np.cos(pitch), np.sin(pitch), np.cos(yaw) * np.cos(pitch)])
@@ -48,7 +48,7 @@ def output(server, stream, name):
 
 def assert_draws(server, stream, points, faces, names, **camera):
     expected = cast_rays(points, faces, **camera)
-    # GL snaps corners to 1/256 of a pixel, so a few pixels on edges may go the other way.
+    # A pixel whose centre is on an edge may go either way.
     agrees = output(server, stream, "face") == expected["face"]
     assert (~agrees).sum() < 10 and (expected["face"] >= 0).sum() > 1000
     assert_same(
@@ -160,7 +160,7 @@ def test_a_kernel_writes_vertices_for_a_surface_or_points(serve, tmp_path):
     cells = np.flatnonzero((x < 3) & (y < 2))
     faces = [face for i in cells for face in [(i, i + 4, i + 1), (i + 1, i + 4, i + 5)]]
     for lift in (0, 0.75):
-        server.json("api/streams/grid/params", {"lift": lift})
+        server.json("api/streams/grid/params", {"lift": lift, "camera.fit": True})
         points = np.stack([x, lift * (x & y & 1), y], 1)
         assert_draws(server, "grid", points, faces, ["depth", "barycentric"])
         assert server.frame("grid")[HEIGHT // 2, WIDTH // 2].tolist() == [255, 102, 0, 255]
