@@ -20,11 +20,11 @@ def uniform(low: float, high: float, *shape: int) -> Tensor:
 
 
 def generate(count: int, noise: float) -> tuple[Tensor, Tensor]:
-    """Pictures with one shape of each class, in any colour and place, and their true masks."""
+    """Pictures with one shape of each class, in any shade and place, and their true masks."""
     line = torch.linspace(-1, 1, SIDE, device=device)
     rows, columns = torch.meshgrid(line, line, indexing="ij")
-    waves = uniform(-3, 3, count, 3) * rows + uniform(-3, 3, count, 3) * columns
-    images = 0.2 + 0.08 * torch.sin(waves)
+    waves = uniform(-3, 3, count, 1) * rows + uniform(-3, 3, count, 1) * columns
+    images = uniform(0.16, 0.22, count, 3) + 0.07 * torch.sin(waves)
     masks = torch.zeros(count, SIDE, SIDE, dtype=torch.long, device=device)
     turn = uniform(0, 2 * math.pi, count)
     for label in NAMES:
@@ -36,9 +36,10 @@ def generate(count: int, noise: float) -> tuple[Tensor, Tensor]:
             "square": torch.maximum(x.abs(), y.abs()) < 0.85,
             "triangle": (y < 0.8) & (1.7 * x.abs() - y < 1.1),
         }[NAMES[label]]
-        images = torch.where(inside[:, None], uniform(0.4, 0.9, count, 3), images)
+        colour = uniform(0.4, 0.75, count, 1) + uniform(0, 0.1, count, 3)
+        images = torch.where(inside[:, None], colour, images)
         masks = masks.masked_fill(inside, label)
-    return (images + noise * torch.randn_like(images)).clamp(0, 1), masks
+    return (images + noise * torch.randn_like(images[:, :1])).clamp(0, 1), masks
 
 
 def block(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
@@ -46,7 +47,7 @@ def block(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
-class UNet(nn.Module):
+class UNet(nn.Module):  # type: ignore[misc]  # mypy runs without PyTorch
     def __init__(self) -> None:
         super().__init__()
         self.down = nn.ModuleList(
@@ -76,15 +77,15 @@ def boxes_around(classes: Tensor) -> Tensor:
     return torch.where(ends[0][..., None] > 0, torch.stack(starts + ends, -1), math.nan)
 
 
-@torch.no_grad()
 def validate(model: UNet, images: Tensor, masks: Tensor, step: int) -> None:
     """Nothing here waits for the GPU: tensors go to Farglass as they are."""
-    predicted = model.eval()(images).argmax(1)
+    with torch.no_grad():
+        predicted = model.eval()(images).argmax(1)
     model.train()
     labels = torch.arange(1, len(NAMES) + 1, device=device).view(-1, 1, 1)
     found, true = predicted[:, None] == labels, masks[:, None] == labels
     overlap = (found & true).sum((0, 2, 3)) / (found | true).sum((0, 2, 3))
-    view.plot({f"iou/{name}": overlap[label - 1] for label, name in NAMES.items()}, step=step)
+    view.plot({"mean IoU": overlap.mean()}, step=step)
     view.show(
         images,
         step=step,
@@ -112,6 +113,6 @@ for step in itertools.count():
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
-    view.plot({"loss": loss}, step=step)
+    view.plot({"loss": loss, "learning rate": rate.value}, step=step)
     if step % SHOW_EVERY == 0:
         validate(model, *held_out, step)

@@ -29,8 +29,6 @@ struct trial {
     bool pans;
     struct raster tensor; /* if it has data, each run starts by taking it as the data */
     struct blob *tensor_memory;
-    bool stores; /* whether each run also makes the copy that history keeps */
-    struct image *stored;
     struct raster labels; /* if it has data, it is taken as the mask in the same way */
     struct blob *labels_memory;
     struct image *mask;
@@ -83,7 +81,6 @@ static void end_trial(struct trial *trial)
     display_destroy(trial->display);
     pass_close(trial->filter);
     image_free(&trial->filtered);
-    image_free(&trial->stored);
     image_free(&trial->mask);
     image_free(&trial->data);
 }
@@ -98,8 +95,6 @@ static void run(void *context)
     else
         CHECK(image_plane(trial->data, ACCESS_UPDATE, &(struct plane){0}, &error));
     struct image *data = trial->data;
-    if (trial->stores)
-        CHECK(image_copy(&trial->stored, data, &error));
     if (trial->filter) {
         struct pass_run work = {.gpu = gpu,
                                 .values = trial->filter_values,
@@ -185,9 +180,7 @@ static void measure_tensor(const char *name, enum element element, int channels)
     trial.encoder = jpeg_encoder_create(gpu);
     bench_row("%s to JPEG", name);
     bench_value("us", bench_median(run, &trial, SECONDS));
-    trial.stores = true;
-    bench_value("us_with_stored_copy", bench_median(run, &trial, SECONDS));
-    trial.stores = false, trial.width = 1280, trial.height = 720;
+    trial.width = 1280, trial.height = 720;
     bench_value("us_shrunk_to_720p", bench_median(run, &trial, SECONDS));
     if (channels == 3) {
         measure_mask(&trial, ELEMENT_I64);

@@ -105,7 +105,6 @@ export class MeasureTool {
       if (!this.#kind || !pixel || event.button !== 0 || event.shiftKey || !event.isPrimary) return;
       event.preventDefault();
       event.stopImmediatePropagation();
-      canvas.focus();
       canvas.setPointerCapture(event.pointerId);
       dragged = this.#endNear(pointOf(event));
       if (dragged === undefined) this.#region = { kind: this.#kind, ends: [pixel, pixel] };

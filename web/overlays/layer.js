@@ -33,7 +33,8 @@ export function overlayLayer(session, signal) {
     const { width, height } = element.getBoundingClientRect();
     const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
     if (across > 0 && down > 0) {
-      session.overlays.resize({ width: across, height: down, ratio: devicePixelRatio });
+      const isTile = element.closest(".tiled") !== null;
+      session.overlays.resize({ width: across, height: down, ratio: devicePixelRatio, isTile });
     }
   };
   onResize(element, resize, signal);

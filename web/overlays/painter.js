@@ -11,11 +11,13 @@ import { drawCaptions } from "./tags.js";
 
 /** @import { Rectangle } from "../link/frame.js" */
 /** @import { Annotations } from "../link/annotations.js" */
-/** @typedef {{width: number, height: number, ratio: number}} Size In device pixels. */
+/** @typedef {{width: number, height: number, ratio: number, isTile?: boolean}} Size In device pixels. */
 /** @typedef {{width: number, height: number, shown: Rectangle, annotations: Annotations}} Picture */
 
 /** Canvases lose precision with coordinates that lie very far outside them. */
 const FAR = 1e5;
+/** The CSS pixels at the top of a view that a tile's name, or the names of a wipe's sides, take. */
+const NAMES_HEIGHT = 44;
 const BACKGROUND = "#0e0f12";
 
 /**
@@ -101,10 +103,12 @@ export class Surface {
  * On each side of a wipe, only that frame's own are drawn.
  * @param {Surface} surface
  * @param {Annotations} annotations
+ * @param {boolean} [isTile]
  */
-function drawOverlays(surface, { overlays, shapes, pinned_shapes }) {
+function drawOverlays(surface, { overlays, shapes, pinned_shapes }, isTile) {
   const { size, wipe = 0, captions, pinned_captions } = overlays;
   const { box } = surface;
+  const top = isTile || "wipe" in overlays ? NAMES_HEIGHT * surface.ratio : 0;
   const split = wipe * box.width;
   for (const side of [
     { x: box.x, width: split, shapes: pinned_shapes, captions: pinned_captions },
@@ -112,7 +116,7 @@ function drawOverlays(surface, { overlays, shapes, pinned_shapes }) {
   ]) {
     surface.bounds = { ...box, x: side.x, width: side.width };
     drawShapes(surface, side.shapes ?? {});
-    drawCaptions(surface, side.captions ?? [], [0, 0, ...size]);
+    drawCaptions(surface, side.captions ?? [], [0, 0, ...size], top);
   }
 }
 
@@ -167,7 +171,7 @@ export class OverlayPainter {
    */
   #compose(context, picture) {
     // The page's size is rounded, and a picture that is meant to match it must not be resampled.
-    const { width, height, ratio } = this.#size;
+    const { width, height, ratio, isTile } = this.#size;
     const matches = Math.abs(picture.width - width) <= 1 && Math.abs(picture.height - height) <= 1;
     const size = matches ? { width: picture.width, height: picture.height, ratio } : this.#size;
     const surface = new Surface(context, size, picture);
@@ -178,7 +182,7 @@ export class OverlayPainter {
       context.fillRect(0, 0, width, height);
     }
     context.drawImage(this.#pictureCanvas, box.x, box.y, box.width, box.height);
-    if (hasDrawnOverlays(picture.annotations)) drawOverlays(surface, picture.annotations);
+    if (hasDrawnOverlays(picture.annotations)) drawOverlays(surface, picture.annotations, isTile);
     surface.bounds = box;
     return surface;
   }

@@ -108,14 +108,20 @@ export function drawTag(surface, { lines, size, width, height }, { x, y }, colou
  * @param {Surface} surface
  * @param {Caption[]} captions
  * @param {number[]} whole The data's area.
+ * @param {number} top Something else lies on the surface above this.
  */
-export function drawCaptions(surface, captions, whole) {
+export function drawCaptions(surface, captions, whole, top) {
   const margin = CAPTION_MARGIN * surface.ratio;
   for (const { text, area } of captions) {
     surface.within(area ?? whole, ({ x, y, width, height }) => {
       if (!area) {
         const tag = tagOf(surface, text, width - 2 * margin, LARGE_TEXT, 6);
-        drawTag(surface, tag, { x: x + (width - tag.width) / 2, y: y + margin }, CAPTION_COLOUR);
+        drawTag(
+          surface,
+          tag,
+          { x: x + (width - tag.width) / 2, y: Math.max(y + margin, top) },
+          CAPTION_COLOUR,
+        );
       } else if (Math.min(width, height) >= LEAST_CAPTIONED_TILE * surface.ratio) {
         const tag = tagOf(surface, text, width, SMALL_TEXT, 2);
         drawTag(surface, tag, { x, y: y + height - tag.height }, CAPTION_COLOUR);

@@ -107,7 +107,7 @@ function remoteCursor({ element, canvas, session, navigator }, signal) {
     share = wanted;
     place();
   };
-  canvas.after(cross);
+  element.querySelector(".readings")?.before(cross);
   session.watch(["frame"], () => share && place(), signal);
   signal.addEventListener("abort", () => {
     aim(undefined);
