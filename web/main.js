@@ -50,7 +50,11 @@ function buildToolbar() {
   byId("brand").append(
     h("button", { ...picker, onclick }, icon("grid"), streamName, icon("chevron")),
   );
-  const fullScreen = { onclick: toggleFullScreen, hidden: !document.fullscreenEnabled };
+  const fullScreen = {
+    id: "full-screen",
+    onclick: toggleFullScreen,
+    hidden: !document.fullscreenEnabled,
+  };
   const panelSwitch = { id: "panel-switch", "aria-controls": "panel", onclick: togglePanel };
   byId("actions").append(
     iconButton("camera", "Snapshot", { popovertarget: "snapshot" }),

@@ -18,8 +18,8 @@ import { displayLevels } from "./levels.js";
 export const TITLES = new Map([
   ["data", "Data"],
   ["channels", "Channels"],
-  ["display", "Display"],
   ["overlays", "Overlays"],
+  ["display", "Display"],
   ["camera", "Camera"],
   ["view", "View"],
   ["time", "Time"],

@@ -44,7 +44,11 @@ function section(view, group, signal) {
   const prefix = group && `${group}.`;
   const heading = layerHeading(session, prefix, signal);
   const summary = h("summary", {}, h("h2", {}, title), ...heading, icon("chevron"));
-  const element = h("details", { class: "group", "aria-label": title }, summary);
+  const element = h(
+    "details",
+    { class: "group", "data-group": group, "aria-label": title },
+    summary,
+  );
   summary.onclick = ({ target }) => target === heading[1] || folds.set(group, !element.open);
   const show = keyedChildren(element, signal);
   /** @type {boolean | undefined} */

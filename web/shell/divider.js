@@ -1,12 +1,16 @@
 /** @file The handle between the stage and a dock under it, which resizes the dock or folds it away. */
 
-import { h, onArrows, onDrag } from "../kit/dom.js";
+import { byId, h, onArrows, onDrag } from "../kit/dom.js";
 import { iconButton } from "../kit/icons.js";
 import { clamp, percent } from "../kit/numbers.js";
 import { recall, remember } from "../kit/storage.js";
+import { showPanel } from "./window.js";
 
 /** Shares of the height that the stage and the dock have between them. */
-const [LEAST, USUAL, MOST] = [0.15, 0.32, 0.8];
+const [LEAST, USUAL, MOST] = [0.2, 0.32, 0.8];
+
+/** Where the panel lies under the stage too, there is room for only one of the two. */
+const cramped = matchMedia("(max-width: 820px) and (orientation: portrait)");
 
 /** @param {HTMLElement} dock */
 export function divider(dock) {
@@ -23,6 +27,7 @@ export function divider(dock) {
     grip.ariaValueNow = String(Math.round(100 * share));
     toggle.ariaExpanded = String(isOpen);
     element.classList.toggle("folded", !isOpen);
+    if (isOpen && cramped.matches) showPanel(false);
   };
   const resize = (/** @type {number} */ wanted) => {
     share = clamp(wanted, LEAST, MOST);
@@ -35,6 +40,7 @@ export function divider(dock) {
   onDrag(grip, column, (_, y) => resize(1 - y - below() / column().height));
   onArrows(grip, (steps) => resize(share + steps / 50), ["Down", "Up"]);
   toggle.onclick = () => show(element.classList.contains("folded"));
-  show(true);
+  byId("panel").addEventListener("show", () => cramped.matches && show(false));
+  show(!cramped.matches);
   return element;
 }

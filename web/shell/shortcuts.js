@@ -64,15 +64,11 @@ const SHORTCUTS = {
     ["F", "Full screen", toggleFullScreen],
   ],
   "The 3-D world": [
-    ["X", "View along x; again from behind", ({ navigator }) => navigator.steering.viewAlong(0, 1)],
+    ["X", "View along x", ({ navigator }) => navigator.steering.viewAlong(0, 1)],
     ["Y", "View along y", ({ navigator }) => navigator.steering.viewAlong(1, 1)],
     ["Z", "View along z", ({ navigator }) => navigator.steering.viewAlong(2, 1)],
-    [
-      "O",
-      "Orthographic or perspective",
-      ({ navigator }) => navigator.steering.toggleOrthographic(),
-    ],
-    ["W A S D", "Fly, once the picture is clicked"],
+    ["O", "Orthographic", ({ navigator }) => navigator.steering.toggleOrthographic()],
+    ["W A S D", "Fly"],
     ["Q E", "Fly down or up"],
     ["Shift", "Fly faster"],
     ["Three fingers", "Fly"],
@@ -88,14 +84,14 @@ const SHORTCUTS = {
     ["?", "This list", openHelp],
   ],
   "On the picture": [
-    ["Drag", "Orbit, steer the shader, or pan"],
+    ["Drag", "Orbit, steer or pan"],
     ["Shift + drag", "Pan"],
     ["Wheel", "Zoom"],
     ["Pinch", "Zoom and pan"],
-    ["Double click", "Turn about that point, or reset the view"],
+    ["Double click", "Turn about it, or reset"],
     ["Arrows", "Orbit or pan"],
-    ["Esc", "Take the keys back from the picture"],
-    ["Shift + Esc", "Take them back from a program"],
+    ["Esc", "Take the keys back"],
+    ["Shift + Esc", "The same, in a program"],
   ],
 };
 

@@ -13,10 +13,14 @@ export function toggleTheme() {
   remember("localStorage", "theme", root.dataset.theme);
 }
 
-/** @param {boolean} isShown */
-function showPanel(isShown) {
+/**
+ * The panel sends a "show" event when it is shown.
+ * @param {boolean} isShown
+ */
+export function showPanel(isShown) {
   byId("panel").hidden = !isShown;
   byId("panel-switch").ariaExpanded = String(isShown);
+  if (isShown) byId("panel").dispatchEvent(new Event("show"));
 }
 
 export function togglePanel() {

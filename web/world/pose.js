@@ -48,7 +48,7 @@ export class Pose {
     const forward = combine([-Math.cos(pitch), -Math.sin(pitch)], [level, up]);
     /** Right, down and forward. */
     this.axes = [right, cross(forward, right), forward];
-    this.target = /** @type {Vector} */ (values["camera.target"] ?? [0, 0, 0]);
+    this.target = /** @type {Vector} */ (values["camera.target"]);
     this.#distance = Number(values["camera.distance"]);
     this.#scale = Number(values["camera.scale"]);
     this.#pan = /** @type {number[]} */ (values["camera.pan"]);
