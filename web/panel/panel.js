@@ -10,12 +10,20 @@ import { load, resetAll, save } from "./presets.js";
 /** @import { Session } from "../link/session.js" */
 /** @import { View } from "../view/view.js" */
 
-/** Which groups the user has opened or closed, kept from stream to stream. */
-const folds = new Map([
-  ["camera", false],
-  ["time", false],
-  ["history", false],
-]);
+/** Which groups the user has opened or closed, kept from stream to stream. @type {Map<string, boolean>} */
+const folds = new Map();
+
+/**
+ * Several layers start as a list. The display of a rendered 3-D picture seldom needs a change.
+ * @param {Session} session
+ * @param {string} group
+ */
+function startsOpen(session, group) {
+  const layers = session.stats.layers ?? [];
+  if (findLayer(session, group && `${group}.`)) return layers.length === 1;
+  if (group === "display" || group === "view") return layers.length === 0;
+  return !["camera", "time", "history"].includes(group);
+}
 
 /**
  * Calls `update` whenever the groups or their rows may have changed.
@@ -41,8 +49,7 @@ function watchGroups(session, update, signal) {
 function section(view, group, signal) {
   const { session } = view;
   const title = TITLES.get(group) ?? (group || session.label);
-  const prefix = group && `${group}.`;
-  const heading = layerHeading(session, prefix, signal);
+  const heading = layerHeading(session, group && `${group}.`, signal);
   const summary = h("summary", {}, h("h2", {}, title), ...heading, icon("chevron"));
   const element = h(
     "details",
@@ -52,13 +59,12 @@ function section(view, group, signal) {
   summary.onclick = ({ target }) => target === heading[1] || folds.set(group, !element.open);
   const show = keyedChildren(element, signal);
   /** @type {boolean | undefined} */
-  let isLayer;
+  let wasOpen;
   const update = () => {
     show(groupedRows(view).get(group) ?? []);
-    // Several layers start folded, as a list.
-    if (isLayer === Boolean(findLayer(session, prefix))) return;
-    isLayer = Boolean(findLayer(session, prefix));
-    element.open = folds.get(group) ?? !(isLayer && Number(session.stats.layers?.length) > 1);
+    const isOpen = startsOpen(session, group);
+    if (isOpen !== wasOpen) element.open = folds.get(group) ?? isOpen;
+    wasOpen = isOpen;
   };
   watchGroups(session, update, signal);
   return element;
