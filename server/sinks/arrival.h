@@ -1,6 +1,5 @@
 /* A source's frame on its way into history, or in it. At first it may lie in a program's slot. A
- * worker then puts a copy in its place, so it can be looked at from the start. It is shared between
- * threads by reference counting. */
+ * worker then puts a copy in its place. It is shared between threads by reference counting. */
 #pragma once
 
 #include <pthread.h>

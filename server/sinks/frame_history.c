@@ -33,7 +33,8 @@ void frame_history_add(struct frame_history *history, struct arrival *arrival,
 {
     const struct arrival *last = history->count > 0 ? newest(history) : NULL;
     history->lacks_memory &= last && last->run == arrival->run;
-    if (last && arrival->supersedes && last->number + 1 == arrival->number && last != history->held)
+    if (last && arrival->supersedes && last->stamp.step == arrival->stamp.step &&
+        last != history->held)
         drop(history, history->count - 1);
     history->entries =
         memory_resize(history->entries, history->count + 1, sizeof *history->entries);
@@ -76,6 +77,15 @@ void frame_history_trim(struct frame_history *history, struct history_limits lim
             return;
         drop(history, index);
     }
+}
+
+struct arrival *frame_history_take_oldest(struct frame_history *history)
+{
+    if (history->count == 0)
+        return NULL;
+    struct arrival *oldest = arrival_ref(history->entries[0].arrival);
+    drop(history, 0);
+    return oldest;
 }
 
 void frame_history_hold(struct frame_history *history, int64_t index)

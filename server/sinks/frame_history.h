@@ -33,6 +33,9 @@ void frame_history_add(struct frame_history *history, struct arrival *arrival,
 /* Drops frames until the limits hold. Those of earlier runs are kept only within `depth`. */
 void frame_history_trim(struct frame_history *history, struct history_limits limits);
 
+/* The caller then owns it. NULL if there is none. None may be held. */
+struct arrival *frame_history_take_oldest(struct frame_history *history);
+
 /* -1 stands for the live frame. */
 void frame_history_hold(struct frame_history *history, int64_t index);
 int64_t frame_history_held(const struct frame_history *history);

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "gpu/cuda_downloader.h"
+
+enum { LEAST_REUSED_BYTES = 128 << 10 };
 
 static bool array_needs_copy(const struct array *array)
 {
@@ -33,10 +36,34 @@ static bool copy_bytes(struct host_copier *copier, uint8_t *to, const struct arr
     return true;
 }
 
+/* Fresh pages cost more than the copy, and frames that are freed at random fragment the heap. */
+static struct blob *take_block(struct host_copier *copier, size_t size, struct error *error)
+{
+    for (int i = 0; i < copier->block_count; i++)
+        if (copier->blocks[i]->size == size && !blob_is_shared(copier->blocks[i]))
+            return blob_ref(copier->blocks[i]);
+    struct blob *block = blob_create(size, error);
+    if (block && size >= LEAST_REUSED_BYTES) {
+        copier->blocks =
+            memory_resize(copier->blocks, copier->block_count + 1, sizeof *copier->blocks);
+        copier->blocks[copier->block_count++] = blob_ref(block);
+    }
+    return block;
+}
+
+static void free_unused_blocks(struct host_copier *copier)
+{
+    for (int i = copier->block_count - 1; i >= 0; i--)
+        if (!blob_is_shared(copier->blocks[i])) {
+            blob_unref(copier->blocks[i]);
+            copier->blocks[i] = copier->blocks[--copier->block_count];
+        }
+}
+
 static bool move_to_host(struct host_copier *copier, struct array *array, struct error *error)
 {
     struct extent extent = array_extent(array);
-    struct blob *copy = blob_create(extent.size, error);
+    struct blob *copy = take_block(copier, extent.size, error);
     if (!copy || !copy_bytes(copier, copy->data, array, error)) {
         blob_unref(copy);
         return false;
@@ -92,6 +119,7 @@ struct frame *host_copier_copy(struct host_copier *copier, const struct frame *f
         }
         frame_add(copy, item);
     }
+    free_unused_blocks(copier);
     frame_unref(copier->last);
     copier->last = frame_ref(copy);
     return copy;
@@ -102,5 +130,8 @@ void host_copier_release(struct host_copier *copier)
     if (FARGLASS_CUDA)
         cuda_downloader_destroy(copier->downloader);
     frame_unref(copier->last);
+    while (copier->block_count > 0)
+        blob_unref(copier->blocks[--copier->block_count]);
+    free(copier->blocks);
     *copier = (struct host_copier){copier->gpu};
 }

@@ -9,7 +9,9 @@
 struct host_copier {
     struct gpu *gpu;
     struct cuda_downloader *downloader;
-    struct frame *last; /* whose arrays the next copy shares, where they have not changed */
+    struct frame *last;   /* whose arrays the next copy shares, where they have not changed */
+    struct blob **blocks; /* that it has filled. Those that nobody else holds are filled again */
+    int block_count;
 };
 
 /* Whether any of its arrays is borrowed, or on the GPU. */

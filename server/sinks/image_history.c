@@ -173,8 +173,8 @@ static void move_all_out(struct image_history *history, int depth)
 bool image_history_store(struct image_history *history, const struct history_job *job,
                          struct error *error)
 {
-    /* With room for one frame there would be nothing to look back at. */
-    if (job->depth < 2 || image_bytes(job->outputs[0].image) > job->memory_cap / 2) {
+    if (job->depth < HISTORY_LEAST_DEPTH ||
+        image_bytes(job->outputs[0].image) > job->memory_cap / 2) {
         image_history_clear(history);
         return true;
     }

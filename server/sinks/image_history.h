@@ -6,7 +6,8 @@
 
 #include "data/pass.h"
 
-enum { HISTORY_MAX_DEPTH = 256, HISTORY_MAX_OUTPUTS = 64 };
+/* With one frame there would be nothing to look back at. */
+enum { HISTORY_LEAST_DEPTH = 2, HISTORY_MAX_DEPTH = 256, HISTORY_MAX_OUTPUTS = 64 };
 
 /* The stream's clock when a frame was made. */
 struct clock_reading {

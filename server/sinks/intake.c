@@ -20,22 +20,21 @@ struct arrivals {
 struct intake {
     atomic_int references; /* its stream's, and a worker's */
     struct waker waker;
-    size_t memory_cap;
-    atomic_bool is_storing;
 
     pthread_mutex_t sink_lock; /* held during its calls */
     struct frame_sink sink;
 
     pthread_mutex_t lock; /* guards the rest */
+    struct history_limits limits;
     struct store_rate rate;
     int64_t offered;
     int run;
-    struct arrival *newest;
-    bool is_newest_stored, is_newest_queued, is_newest_flushed;
-    int frames_in_step; /* before the newest */
-    struct arrivals for_history, to_copy;
-    size_t bytes_for_history;
-    bool has_worker, forgets_copies;
+    struct arrival *newest; /* NULL between runs */
+    bool is_newest_stored, is_newest_queued, is_newest_flushed, is_newest_too_large;
+    int frames_in_step;               /* before the newest */
+    struct frame_history for_history; /* thinned too, should the render thread be held up */
+    struct arrivals to_copy;
+    bool has_worker, releases_copier, is_copy_awaited;
     struct host_copier copier; /* the worker's */
 };
 
@@ -54,20 +53,12 @@ static struct queued pop(struct arrivals *list)
     return first;
 }
 
-static void clear(struct arrivals *list)
-{
-    while (list->count > 0)
-        arrival_unref(list->items[--list->count].arrival);
-    free(list->items);
-}
-
 struct intake *intake_create(struct gpu *gpu, struct waker waker, size_t memory_cap)
 {
     struct intake *intake = NEW(struct intake);
     *intake = (struct intake){.references = 1,
                               .waker = waker,
-                              .memory_cap = memory_cap,
-                              .is_storing = true,
+                              .limits = {HISTORY_MAX_DEPTH, memory_cap, true},
                               .sink_lock = PTHREAD_MUTEX_INITIALIZER,
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .copier = {gpu}};
@@ -79,8 +70,8 @@ static void release(struct intake *intake)
     if (--intake->references > 0)
         return;
     arrival_unref(intake->newest);
-    clear(&intake->for_history);
-    clear(&intake->to_copy);
+    frame_history_clear(&intake->for_history);
+    free(intake->to_copy.items);
     host_copier_release(&intake->copier);
     free(intake);
 }
@@ -96,11 +87,6 @@ void intake_set_sink(struct intake *intake, struct frame_sink sink)
     pthread_mutex_lock(&intake->sink_lock);
     intake->sink = sink;
     pthread_mutex_unlock(&intake->sink_lock);
-}
-
-void intake_set_storing(struct intake *intake, bool is_storing)
-{
-    intake->is_storing = is_storing;
 }
 
 static void copy(struct intake *intake, struct queued queued)
@@ -125,9 +111,9 @@ static void work(void *context)
 {
     struct intake *intake = context;
     pthread_mutex_lock(&intake->lock);
-    while (intake->to_copy.count > 0 || intake->forgets_copies) {
+    while (intake->to_copy.count > 0 || intake->releases_copier) {
         struct queued queued = pop(&intake->to_copy);
-        intake->forgets_copies &= queued.arrival != NULL;
+        intake->releases_copier &= queued.arrival != NULL;
         pthread_mutex_unlock(&intake->lock);
         if (queued.arrival)
             copy(intake, queued);
@@ -135,13 +121,16 @@ static void work(void *context)
             host_copier_release(&intake->copier);
         arrival_unref(queued.arrival);
         pthread_mutex_lock(&intake->lock);
+        if (intake->is_copy_awaited)
+            waker_wake(intake->waker);
+        intake->is_copy_awaited = false;
     }
     intake->has_worker = false;
     pthread_mutex_unlock(&intake->lock);
     release(intake);
 }
 
-/* This and the next four are called with the lock held. */
+/* The functions from here to add() are called with the lock held. */
 static void start_worker(struct intake *intake)
 {
     if (intake->has_worker)
@@ -151,6 +140,12 @@ static void start_worker(struct intake *intake)
     workers_post(work, intake);
 }
 
+static void release_copier(struct intake *intake)
+{
+    intake->releases_copier = true;
+    start_worker(intake);
+}
+
 static void queue_newest(struct intake *intake, bool is_for_sink)
 {
     intake->is_newest_queued = true;
@@ -158,36 +153,24 @@ static void queue_newest(struct intake *intake, bool is_for_sink)
     start_worker(intake);
 }
 
-static struct arrival *take(struct intake *intake)
+static bool needs_copy(struct arrival *arrival)
 {
-    struct arrival *arrival = pop(&intake->for_history).arrival;
-    if (arrival)
-        intake->bytes_for_history -= arrival_bytes(arrival, NULL);
-    return arrival;
-}
-
-static bool is_too_large(const struct intake *intake)
-{
-    return intake->newest && arrival_bytes(intake->newest, NULL) > intake->memory_cap / 2;
+    struct frame *frame = arrival_frame(arrival);
+    bool is_needed = frame && frame_needs_copy(frame);
+    frame_unref(frame);
+    return is_needed;
 }
 
 static void store_newest(struct intake *intake)
 {
-    if (!intake->newest || intake->is_newest_stored || !intake->is_storing || is_too_large(intake))
+    if (!intake->newest || intake->is_newest_stored || intake->limits.depth < HISTORY_LEAST_DEPTH ||
+        intake->is_newest_too_large)
         return;
     intake->is_newest_stored = true;
-    push(&intake->for_history, intake->newest, false);
-    intake->bytes_for_history += arrival_bytes(intake->newest, NULL);
-    while (intake->bytes_for_history > intake->memory_cap) /* the render thread is held up */
-        arrival_unref(take(intake));
-    if (intake->is_newest_queued)
-        return;
-    struct frame *frame = arrival_frame(intake->newest);
-    if (frame && frame_needs_copy(frame)) {
+    frame_history_add(&intake->for_history, arrival_ref(intake->newest), (struct clock_reading){0});
+    frame_history_trim(&intake->for_history, intake->limits);
+    if (!intake->is_newest_queued && needs_copy(intake->newest))
         queue_newest(intake, false);
-        waker_wake(intake->waker);
-    }
-    frame_unref(frame);
 }
 
 /* A program gives a step's layers one by one, and only the last of those frames has them all. */
@@ -213,6 +196,7 @@ static void add(struct intake *intake, struct frame *frame, enum demand demand, 
     arrival_unref(intake->newest);
     intake->newest = arrival;
     intake->is_newest_stored = intake->is_newest_queued = intake->is_newest_flushed = false;
+    intake->is_newest_too_large = arrival_bytes(arrival, NULL) > intake->limits.memory_cap / 2;
     if (is_for_sink)
         queue_newest(intake, true);
     if (demand == DEMAND_ALL || arrival->supersedes ||
@@ -261,18 +245,35 @@ void intake_end_run(struct intake *intake)
 {
     pthread_mutex_lock(&intake->lock);
     store_newest(intake);
-    if (intake->newest && !intake->is_newest_stored && !intake->is_newest_queued)
-        arrival_replace_frame(intake->newest, NULL);
-    intake->is_newest_flushed = intake->forgets_copies = true;
+    arrival_unref(intake->newest);
+    intake->newest = NULL;
     intake->run++;
-    start_worker(intake);
+    release_copier(intake);
     pthread_mutex_unlock(&intake->lock);
+}
+
+void intake_set_depth(struct intake *intake, int depth)
+{
+    pthread_mutex_lock(&intake->lock);
+    if (depth < HISTORY_LEAST_DEPTH && depth != intake->limits.depth)
+        release_copier(intake);
+    intake->limits.depth = depth;
+    pthread_mutex_unlock(&intake->lock);
+}
+
+bool intake_has_copied(struct intake *intake, struct arrival *arrival)
+{
+    pthread_mutex_lock(&intake->lock);
+    bool is_pending = needs_copy(arrival);
+    intake->is_copy_awaited |= is_pending;
+    pthread_mutex_unlock(&intake->lock);
+    return !is_pending;
 }
 
 struct arrival *intake_take(struct intake *intake)
 {
     pthread_mutex_lock(&intake->lock);
-    struct arrival *arrival = take(intake);
+    struct arrival *arrival = frame_history_take_oldest(&intake->for_history);
     pthread_mutex_unlock(&intake->lock);
     return arrival;
 }
@@ -280,9 +281,9 @@ struct arrival *intake_take(struct intake *intake)
 struct intake_state intake_state(struct intake *intake)
 {
     pthread_mutex_lock(&intake->lock);
-    bool has_unstored = intake->newest && !intake->is_newest_stored;
-    struct intake_state state = {intake->offered, has_unstored,
-                                 has_unstored && is_too_large(intake)};
+    bool has_unstored = intake->offered > 0 && !intake->is_newest_stored;
+    struct intake_state state = {intake->offered, has_unstored, intake->is_newest_too_large,
+                                 intake->for_history.lacks_memory};
     pthread_mutex_unlock(&intake->lock);
     return state;
 }

@@ -6,11 +6,11 @@
  *                      └──► a worker's copy ──► replaces history's frame, and goes to the sink */
 #pragma once
 
-#include "sinks/arrival.h"
+#include "sinks/frame_history.h"
 
 struct intake;
 
-/* No frame of more than half of `memory_cap` is stored. `waker` is told of arrivals. */
+/* No frame of more than half of `memory_cap` is stored. The waker is intake_has_copied()'s. */
 struct intake *intake_create(struct gpu *gpu, struct waker waker, size_t memory_cap);
 
 /* Returns at once. The sink is not called again. */
@@ -33,16 +33,21 @@ void intake_store_newest(struct intake *intake);
 /* The same, and then lets go of it. Later frames belong to another run. */
 void intake_end_run(struct intake *intake);
 
-/* While that is off, frames go only to the sink. */
-void intake_set_storing(struct intake *intake, bool is_storing);
+/* See struct history_limits. Below the least, frames go only to the sink. */
+void intake_set_depth(struct intake *intake, int depth);
 
 /* The oldest arrival that history has yet to take, which the caller then owns. Or NULL. */
 struct arrival *intake_take(struct intake *intake);
+
+/* Whether an arrival that was taken needs no more copying. If it does, the waker will tell when to
+ * ask again. */
+bool intake_has_copied(struct intake *intake, struct arrival *arrival);
 
 struct intake_state {
     int64_t offered;
     bool has_unstored; /* the newest frame was passed over */
     bool is_too_large; /* and that was for its size */
+    bool lacks_memory; /* arrivals that waited for history were thinned out */
 };
 
 struct intake_state intake_state(struct intake *intake);

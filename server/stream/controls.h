@@ -185,6 +185,9 @@ void controls_note_seek(struct controls *controls, const json_t *values);
 /* Whether a stored frame has been asked for since the last frame. */
 bool controls_looks_back(const struct controls *controls);
 
+/* Whether the next frame is likely to be a stored one. */
+bool controls_stays_back(const struct controls *controls);
+
 /* Returns whether that changed what a restart should bring back. */
 bool controls_follow_position(struct controls *controls, const struct position *position);
 

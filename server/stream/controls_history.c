@@ -46,6 +46,12 @@ bool controls_looks_back(const struct controls *controls)
     return controls->seek.kind == SEEK_STEP || controls->seek.target > 0;
 }
 
+bool controls_stays_back(const struct controls *controls)
+{
+    return controls_own(controls, OWN_PREVIOUS)->number[0] > 0 ||
+           (controls->holds_frame && controls_own(controls, OWN_NEXT)->number[0] == 0);
+}
+
 static void set_found(struct controls *controls, enum own_param param, double number)
 {
     controls->values[controls->first_own + param].found =

@@ -12,24 +12,22 @@ static const struct pass *first_pass(const struct chain *chain)
 
 bool history_collect(struct history *history, const struct chain *chain)
 {
-    bool stores = history->depth >= 2; /* with one there would be nothing to look back at */
     bool plays_file = chain && (first_pass(chain)->uses & USES_TIME);
     struct history_limits limits = {history->depth, history->memory_cap, !plays_file};
-    int count = history->frames.count;
-    int64_t offered = intake_state(history->intake).offered;
-    bool has_arrivals = offered != history->collected;
-    history->collected = offered;
-    intake_set_storing(history->intake, stores);
+    struct frame_history *frames = &history->frames;
+    intake_set_depth(history->intake, history->depth);
+    struct intake_state state = intake_state(history->intake);
+    bool has_changed = state.offered != history->collected;
+    history->collected = state.offered;
     for (struct arrival *arrival; (arrival = intake_take(history->intake));) {
-        frame_history_add(&history->frames, arrival, history->clock);
-        frame_history_trim(&history->frames, limits);
-        has_arrivals = true;
+        frame_history_add(frames, arrival, history->clock);
+        frame_history_trim(frames, limits);
+        frames->lacks_memory |= state.lacks_memory;
+        has_changed = true;
     }
-    if (!stores)
-        frame_history_clear(&history->frames);
-    else if (plays_file && history->frames.count > limits.depth)
-        frame_history_trim(&history->frames, limits);
-    return has_arrivals || count != history->frames.count;
+    if (history->depth < HISTORY_LEAST_DEPTH)
+        frame_history_clear(frames);
+    return has_changed;
 }
 
 void history_ask(struct history *history, struct seek seek)
@@ -43,6 +41,11 @@ void history_ask(struct history *history, struct seek seek)
 static bool is_asked(const struct history *history)
 {
     return history->seek.kind != SEEK_NONE || history->seek.by != 0;
+}
+
+static bool asks_for_present(const struct history *history)
+{
+    return history->seek.kind == SEEK_BACK && history->seek.target == 0 && history->seek.by >= 0;
 }
 
 static int64_t make_seek(struct history *history, const struct chain *chain)
@@ -125,24 +128,27 @@ static void offer(struct history *history, const struct chain *chain)
     intake_offer(history->intake, history->offered, DEMAND_ALL);
 }
 
-void history_choose_frame(struct history *history, struct chain *chain)
+bool history_choose_frame(struct history *history, struct chain *chain)
 {
     if (first_pass(chain)->ops->count_stored)
-        return;
+        return true;
     set_kind(history, can_be_made_again(history, chain) ? HISTORY_OF_FRAMES : HISTORY_OF_IMAGES);
     if (history->kind == HISTORY_OF_FRAMES) {
         offer(history, chain);
-        if (is_asked(history))
+        if (is_asked(history) && !asks_for_present(history))
             intake_store_newest(history->intake);
         history_collect(history, chain);
         if (is_asked(history))
             frame_history_hold(&history->frames, make_seek(history, chain));
     }
+    if (history->frames.held && !intake_has_copied(history->intake, history->frames.held))
+        return false;
     struct frame *held = history->frames.held ? arrival_frame(history->frames.held) : NULL;
     if (!held)
         frame_history_hold(&history->frames, -1);
     instance_show(chain->nodes[0].instance, held);
     frame_unref(held);
+    return true;
 }
 
 static struct history_output output_at(const struct chain *chain, struct wire wire)

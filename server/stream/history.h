@@ -45,9 +45,10 @@ void history_ask(struct history *history, struct seek seek);
 
 /* A frame goes through these three in order. The first comes before chain_read_source(), and gives
  * the job's `stored_index`. The second comes before chain_prepare(): it stores the source's frame,
- * and puts the held one in its place. The third comes after chain_run(), and stores the images. */
+ * and puts the held one in its place; or it returns false until that has left its program's memory,
+ * and the waker has been called. The third comes after chain_run(), and stores the images. */
 int64_t history_choose_in_source(struct history *history, const struct chain *chain);
-void history_choose_frame(struct history *history, struct chain *chain);
+bool history_choose_frame(struct history *history, struct chain *chain);
 bool history_store_images(struct history *history, const struct chain *chain, struct wire viewed,
                           struct error *error);
 

@@ -90,3 +90,6 @@ void renderer_report(struct renderer *renderer, json_t *stats);
 void renderer_report_history(struct renderer *renderer, json_t *stats);
 
 void renderer_release(struct renderer *renderer);
+
+/* For the renderer's own files: how `data` is displayed with the present settings. */
+struct display_job renderer_display_job(const struct renderer *renderer, struct image *data);

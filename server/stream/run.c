@@ -17,6 +17,7 @@ static void forget_last_run(struct controls *controls)
     json_object_clear(controls->set_by[SET_BY_PROGRAM]);
     controls_unset(controls, "time.paused");
     controls->seek = (struct seek){SEEK_BACK};
+    controls->holds_frame = false;
     controls_unset(controls, "history.back");
 }
 

@@ -16,7 +16,7 @@ struct reasons {
     bool is_urgent; /* watched or not */
     bool is_stale;  /* parameters or data have changed */
     bool is_moving;
-    bool takes_news;
+    bool leaves_news;
 };
 
 /* With the lock held. A pause holds the picture of a source that does not pause by itself. */
@@ -26,6 +26,15 @@ static bool takes_news(const struct stream *stream)
     return !controls_is_paused(&stream->shared.controls) || stream->rendering.steps_owed > 0 ||
            stream->feed == FEED_POSTS ||
            (stream->feed == FEED_PROGRAM && (run->obeys_pause || !run->has_shown || run->ended_at));
+}
+
+/* With the lock held. While an old frame is on show, a program's new ones reach history without a
+ * turn. The passes may still have the old one's slot, and the program cannot spare another. */
+static bool leaves_news(const struct stream *stream)
+{
+    const struct run *run = &stream->shared.run;
+    return stream->feed == FEED_PROGRAM && run->has_shown && !run->ended_at &&
+           controls_stays_back(&stream->shared.controls);
 }
 
 /* With the lock held. One frame tells a stream's size, range and errors before anyone has looked.
@@ -47,13 +56,12 @@ static struct reasons find_reasons(const struct stream *stream)
     const struct chain *chain = stream->rendering.renderer.chain;
     if (!chain)
         return (struct reasons){0};
-    struct reasons reasons = {.takes_news = takes_news(stream)};
-    bool has_news = reasons.takes_news && chain_has_news(chain);
+    struct reasons reasons = {.leaves_news = leaves_news(stream)};
+    bool has_news = takes_news(stream) && !reasons.leaves_news && chain_has_news(chain);
     bool is_pressed = shared->controls.frames_owed > 0 || controls_looks_back(&shared->controls) ||
                       (stream->rendering.steps_owed > 0 && has_news);
-    /* A program's new frames reach history without a turn, and change nothing on show. */
     bool is_held = history_holds_frame(&stream->rendering.renderer.history);
-    reasons.is_stale = shared->is_dirty || (has_news && !(is_held && stream->feed == FEED_PROGRAM));
+    reasons.is_stale = shared->is_dirty || has_news;
     reasons.is_moving = (chain->uses & USES_TIME) && !controls_is_paused(&shared->controls) &&
                         !is_held && !shared->status.run_error.code;
     reasons.is_urgent = shared->wants_frame || wants_preview(stream, has_news) ||
@@ -203,7 +211,8 @@ void stream_plan_turn(struct stream *stream, int64_t now)
     if (turn->renders)
         take_settings(stream, now);
     turn->options = (struct render_options){
-        .takes_news = takes_news(stream) && (!turn->options.repeats || stream->feed == FEED_POSTS),
+        .takes_news = takes_news(stream) && !reasons.leaves_news &&
+                      (!turn->options.repeats || stream->feed == FEED_POSTS),
         .repeats = turn->options.repeats,
         .may_draft = !is_final && !stream->host->options.is_offline,
         .reports = rendering->is_report_owed && now >= rendering->next_report_at,

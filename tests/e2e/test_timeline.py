@@ -133,6 +133,31 @@ def test_a_frame_that_is_looked_at_holds_still(start):
     assert run.step() == 99 and run.step(history__back=0) == 100
 
 
+def test_holding_a_frame_never_holds_up_its_program(start):
+    """The passes must not keep one of the program's few slots for each frame that they saw."""
+    run = start()
+    for step in range(0, 40, 8):
+        run.count([step])
+        assert run.step(history__back=0) == step
+        run.count([step + 1])
+        assert run.step(history__step=step) == step
+        for later in range(step + 2, step + 8):
+            run.count([later])
+            assert run.step(display__exposure=later % 2) == step
+
+
+def test_frames_on_the_gpu_are_stored_exactly(start, backend):
+    if backend != "cuda":
+        pytest.skip("this needs the CUDA back end")
+    cupy = pytest.importorskip("cupy", reason="CuPy is not installed")
+    run = start()
+    frames = [noise("f4", 3, 700 + i, 1500) + i for i in range(6)]  # several pieces of a download
+    run.show(*map(cupy.asarray, frames))
+    for step in 4, 0, 5, 2:
+        run.set(history__step=step)
+        assert_same(run.server.frame("run", "data.npy"), frames[step])
+
+
 def test_an_old_frame_can_be_sliced_filtered_and_downloaded(start):
     run = start(then="blur")
     old, new = noise("f4", 2, 5, 24, 32)

@@ -143,7 +143,8 @@ function history(session, signal) {
     const back = session.number("history.back");
     const reach = Math.max(reachOf(session), back);
     const isPinned = Boolean(session.stats.history?.pinned);
-    element.hidden = !session.params.has("history.back");
+    const hasOnlyCurves = "curves" in session.stats && session.stats.curves && !session.stats.data;
+    element.hidden = !session.params.has("history.back") || Boolean(hasOnlyCurves);
     element.disabled = !session.canSet("history.back");
     scrubber.hidden = isRun(session);
     scrubber.disabled = reach === 0;
