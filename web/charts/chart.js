@@ -1,11 +1,12 @@
 /** @file One curve's chart: its name, its read-out and its canvas. */
 
 import { h, onResize, setText } from "../kit/dom.js";
-import { brief, clamp, exact } from "../kit/numbers.js";
+import { brief, clamp, digitsFor, exact } from "../kit/numbers.js";
 import { recall, remember } from "../kit/storage.js";
 import { nearest, samplesOf, smooth } from "./columns.js";
 import { followGestures } from "./gestures.js";
 import { MARK_Y, paint } from "./paint.js";
+import { stepText } from "./scale.js";
 
 /** @import { Sample } from "./columns.js" */
 
@@ -13,7 +14,7 @@ import { MARK_Y, paint } from "./paint.js";
  * What the charts of one stream share.
  * @typedef {object} Board
  * @property {import("./feed.js").Feed} feed
- * @property {() => number} smoothing The weight of the past, from 0.
+ * @property {(axis: import("./axis.js").Axis) => number} smoothing The span of the average, or 0.
  * @property {() => number | undefined} heldStep
  * @property {(step: number) => void} show That step's frame.
  */
@@ -21,9 +22,12 @@ import { MARK_Y, paint } from "./paint.js";
 /** Within this many pixels to either side, the pointer's height chooses the sample. */
 const REACH = 6;
 
-/** @param {number} value */
-function valueText(value) {
-  if (Number.isFinite(value)) return exact(value).length > 12 ? brief(value, 10) : exact(value);
+/**
+ * @param {number} value
+ * @param {number} digits
+ */
+function valueText(value, digits) {
+  if (Number.isFinite(value)) return brief(value, digits);
   return exact(Number.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf");
 }
 
@@ -153,8 +157,8 @@ export class Chart {
   #draw() {
     const curve = this.#curve;
     if (!curve || this.canvas.clientWidth === 0) return;
-    const weight = this.#board.smoothing();
-    const smoothed = weight > 0 ? smooth(curve.columns, weight) : undefined;
+    const span = this.#board.smoothing(this.#axis);
+    const smoothed = span > 0 ? smooth(curve.columns, span) : undefined;
     const picked = this.#picked();
     this.#scales = paint(this.canvas, {
       columns: curve.columns,
@@ -167,9 +171,11 @@ export class Chart {
     });
     const { step, value } = picked ?? curve.last;
     const average = picked && smoothed && nearest(smoothed, (each) => Math.abs(each.step - step));
-    const place = `${this.entry.array ? "index" : "step"} ${step}`;
-    setText(this.#value, valueText(value));
-    setText(this.#step, average ? `${place}, smoothed ${brief(average.value)}` : place);
+    const place = `${this.entry.array ? "index" : "step"} ${stepText(step)}`;
+    const digits = Math.min(digitsFor(this.#scales.y.range) + 2, 15);
+    setText(this.#value, valueText(value, digits));
+    setText(this.#step, average ? `${place}, smoothed ${brief(average.value, digits - 1)}` : place);
+    this.#value.title = String(value);
     this.#value.classList.toggle("nonfinite", !Number.isFinite(value));
   }
 }

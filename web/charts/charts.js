@@ -116,7 +116,7 @@ class Dock {
   #addChart(entry, signal) {
     const board = {
       feed: this.#feed,
-      smoothing: this.#smoothing.weight,
+      smoothing: this.#smoothing.spanOn,
       heldStep: () => this.#heldStep,
       show: (/** @type {number} */ step) => this.#session.set({ "history.step": step }),
     };
@@ -162,6 +162,7 @@ class Dock {
       if (ends.length > 0) axis.extent = [Math.min(...ends), Math.max(...ends)];
       for (const chart of charts) chart.redraw();
     }
+    this.#smoothing.show(this.#feed.list.at(0)?.array ? this.#indices : this.#steps);
   }
 }
 

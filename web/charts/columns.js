@@ -41,21 +41,21 @@ export function readColumn(numbers) {
 }
 
 /**
- * The exponential moving average at each column that has a finite sample. It is divided by the sum
- * of the weights, so that it does not start from zero.
+ * The exponential moving average at each column that has a finite sample. Samples fade by steps and
+ * not by their count, so a curve that is plotted once an epoch lags no more than the loss does.
  * @param {Column[]} columns
- * @param {number} weight Of the past, for each sample.
+ * @param {number} span The steps over which a sample's weight falls to 1/e.
  * @returns {Sample[]}
  */
-export function smooth(columns, weight) {
-  let [average, total] = [0, 0];
+export function smooth(columns, span) {
+  let [average, weight, lastStep] = [0, 0, -Infinity];
   return columns
     .filter(({ count }) => count > 0)
     .map(({ step, count, mean }) => {
-      const kept = weight ** count;
-      average = kept * average + (1 - kept) * mean;
-      total = kept * total + (1 - kept);
-      return { step, value: average / total };
+      weight = weight * Math.exp((lastStep - step) / span) + count;
+      average = (1 - count / weight) * average + (count / weight) * mean;
+      lastStep = step;
+      return { step, value: average };
     });
 }
 

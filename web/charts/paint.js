@@ -1,7 +1,7 @@
 /** @file Draws one chart. Sizes are in CSS pixels, and colours come from the canvas's style. */
 
 import { samplesOf } from "./columns.js";
-import { linearTicks, logTicks, rangeOf, Scale, stepLabels, valueLabel } from "./scale.js";
+import { linearTicks, logTicks, rangeOf, Scale, stepLabels, valueLabels } from "./scale.js";
 
 /** @import { Column, Sample } from "./columns.js" */
 
@@ -81,7 +81,7 @@ function drawAxes(pen, { columns, range, isLog }, width, height, colours) {
   const values = (within.length > 1 ? within : all).map(({ value }) => value);
   const y = new Scale(rangeOf(values, isLog), [height - MARGIN.bottom, MARGIN.top], isLog);
   const ticks = (isLog ? logTicks : linearTicks)(y.range, Math.max(Math.floor(height / 28), 3));
-  const labels = ticks.map((value) => valueLabel(value, y.range));
+  const labels = valueLabels(ticks, y.range);
   const labelWidth = Math.max(28, ...labels.map((label) => pen.measureText(label).width));
   const x = new Scale(range, [Math.ceil(labelWidth) + MARGIN.label, width - MARGIN.right]);
 
@@ -104,7 +104,7 @@ function drawAxes(pen, { columns, range, isLog }, width, height, colours) {
  * @param {Colours} colours
  */
 function drawSteps(pen, x, bottom, colours) {
-  const room = Math.max(pen.measureText(x.range[1].toFixed()).width + 16, 48);
+  const room = Math.max(pen.measureText(x.range[1].toFixed()).width + 24, 48);
   const steps = linearTicks(
     x.range,
     Math.max(Math.floor((x.pixels[1] - x.pixels[0]) / room), 2),
@@ -126,13 +126,22 @@ function drawSteps(pen, x, bottom, colours) {
  * @param {Column[]} columns
  */
 function unbrokenRuns(columns) {
-  /** @type {Sample[][]} */
+  /** @type {Column[][]} */
   const runs = [[]];
-  for (const { ends } of columns) {
-    if (ends.length === 0) runs.push([]);
-    runs[runs.length - 1].push(...ends);
+  for (const column of columns) {
+    if (column.count === 0) runs.push([]);
+    else runs[runs.length - 1].push(column);
   }
   return runs;
+}
+
+/**
+ * Out along each column's greatest sample, and back along its least.
+ * @param {Column[]} run
+ */
+function outlineOf(run) {
+  const pairs = run.map(({ ends }) => ends.toSorted((a, b) => b.value - a.value));
+  return [...pairs.map((pair) => pair[0]), ...pairs.map((pair) => pair[pair.length - 1]).reverse()];
 }
 
 /**
@@ -142,23 +151,27 @@ function unbrokenRuns(columns) {
  * @param {Colours} colours
  */
 function drawCurve(pen, { columns, smoothed }, { x, y }, colours) {
-  const stroke = (/** @type {Sample[]} */ samples) => {
+  const trace = (/** @type {Sample[]} */ samples) => {
     pen.beginPath();
     for (const { step, value } of samples) pen.lineTo(x.place(step), y.place(value));
-    pen.stroke();
   };
   const isSparse = columns.length * DOT_SPACING < x.pixels[1] - x.pixels[0];
   pen.strokeStyle = pen.fillStyle = colours.curve;
-  pen.globalAlpha = smoothed ? 0.3 : 1;
-  pen.lineWidth = smoothed ? 1 : 1.25;
+  pen.lineWidth = 1.25;
   for (const run of unbrokenRuns(columns)) {
-    stroke(run);
-    if (!isSparse && run.length > 2) continue;
-    for (const { step, value } of run) dot(pen, x.place(step), y.place(value), 2);
+    const outline = outlineOf(run);
+    trace(outline);
+    pen.globalAlpha = smoothed ? 0.16 : 0.6;
+    pen.fill();
+    pen.globalAlpha = smoothed ? 0.3 : 1;
+    pen.stroke();
+    if (!isSparse && run.length > 1) continue;
+    for (const { step, value } of outline) dot(pen, x.place(step), y.place(value), 2);
   }
   pen.globalAlpha = 1;
   pen.lineWidth = 1.75;
-  if (smoothed) stroke(smoothed);
+  trace(smoothed ?? []);
+  pen.stroke();
 }
 
 /**

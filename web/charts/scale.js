@@ -67,18 +67,28 @@ export function logTicks([low, high], most) {
   const decades = [Math.log10(low), Math.log10(high)];
   const span = decades[1] - decades[0];
   if (span < 1) return linearTicks([low, high], most);
-  if (span >= 2) return linearTicks(decades, most, 1).map((power) => Number(`1e${power}`));
+  if (2 * span > most) return linearTicks(decades, most, 1).map((power) => Number(`1e${power}`));
   const factors = 3 * span <= most ? [1, 2, 5] : [1, 3];
-  return [0, 1, 2]
-    .flatMap((i) => factors.map((factor) => Number(`${factor}e${Math.floor(decades[0]) + i}`)))
+  return Array.from({ length: Math.ceil(span) + 1 }, (_, i) => Math.floor(decades[0]) + i)
+    .flatMap((power) => factors.map((factor) => Number(`${factor}e${power}`)))
     .filter((value) => value >= low && value <= high);
 }
 
 /**
- * @param {number} value
+ * If one needs an exponent, all get one.
+ * @param {number[]} ticks
  * @param {number[]} range
  */
-export const valueLabel = (value, range) => brief(value, digitsFor(range));
+export function valueLabels(ticks, range) {
+  const labels = ticks.map((value) => brief(value, digitsFor(range)));
+  if (!labels.some((label) => label.includes("e"))) return labels;
+  return labels.map((label) =>
+    label === "0" ? label : Number(label).toExponential().replace("+", ""),
+  );
+}
+
+/** @param {number} step */
+export const stepText = (step) => step.toLocaleString("en");
 
 /**
  * Short where all the ticks are round, as in 250k and 1.5M.
@@ -89,5 +99,5 @@ export function stepLabels(ticks) {
   const largest = Math.max(...ticks.map(Math.abs));
   const [unit, letter] =
     gap >= 1e5 && largest >= 1e6 ? [1e6, "M"] : gap >= 1e3 ? [1e3, "k"] : [1, ""];
-  return ticks.map((step) => (step === 0 ? "0" : `${step / unit}${letter}`));
+  return ticks.map((step) => (step === 0 ? "0" : `${stepText(step / unit)}${letter}`));
 }

@@ -5,29 +5,33 @@ import { percent } from "../kit/numbers.js";
 import { recall, remember } from "../kit/storage.js";
 import { toast } from "../kit/toast.js";
 import { getPlots } from "../link/api.js";
+import { stepText } from "./scale.js";
 
-/** At its end, the slider averages over 10 to this power samples. */
-const DECADES = 4;
+/** The slider's first notch and its last, as shares of the steps on show. */
+const [LEAST_SHARE, MOST_SHARE] = [0.001, 0.1];
 
 /** @param {() => void} changed */
 export function smoothingControl(changed) {
-  const input = h("input", { type: "range", min: 0, max: 1, step: 0.025 });
+  const range = { type: "range", min: 0, max: 1, step: 0.025 };
+  const input = h("input", { ...range, "aria-label": "Smoothing" });
   input.value = recall("localStorage", "smoothing") ?? "0";
   const text = h("output");
-  const weight = () => 1 - Number((10 ** (-DECADES * input.valueAsNumber)).toPrecision(2));
-  const show = () => {
-    input.ariaValueText = weight() ? String(Number(weight().toFixed(DECADES + 1))) : "off";
+  input.oninput = () => {
+    remember("localStorage", "smoothing", input.value);
+    changed();
+  };
+
+  /** The span of the average, or 0 for none. @param {import("./axis.js").Axis} axis */
+  const spanOn = ({ range: [low, high] }) => {
+    const share = LEAST_SHARE * (MOST_SHARE / LEAST_SHARE) ** input.valueAsNumber;
+    return input.valueAsNumber && Number((share * (high - low)).toPrecision(2));
+  };
+  const show = (/** @type {import("./axis.js").Axis} */ axis) => {
+    input.ariaValueText = spanOn(axis) ? `${stepText(spanOn(axis))} steps` : "off";
     setText(text, input.ariaValueText);
     input.style.setProperty("--to", percent(input.valueAsNumber));
   };
-  input.oninput = () => {
-    remember("localStorage", "smoothing", input.value);
-    show();
-    changed();
-  };
-  show();
-  input.ariaLabel = "Smoothing";
-  return { element: h("label", { class: "smoothing" }, "Smoothing", input, text), weight };
+  return { element: h("label", { class: "smoothing" }, "Smoothing", input, text), spanOn, show };
 }
 
 /** @param {string} name The stream's. */

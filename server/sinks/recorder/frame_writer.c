@@ -38,6 +38,8 @@ bool frame_writer_open(struct frame_writer *writer, struct folder *folder, const
 void frame_writer_close(struct frame_writer *writer)
 {
     json_decref(writer->files);
+    json_decref(writer->versions);
+    json_decref(writer->changed);
 }
 
 /* Such as "00000012.picture.npy" or "00000012.hull.positions.npy". Some disks ignore case, so a
@@ -128,13 +130,42 @@ static bool write_line(const struct draft *draft, struct error *error)
     return ok;
 }
 
-/* A reader's index depends on the order of the first four members. */
-static json_t *begin_line(const struct frame_writer *writer, const struct frame *frame,
+/* A program gives a step's layers one by one, and only the last of those frames has them all. So a
+ * frame amends the one before if it has that step, keeps an item of it, and changes only others. */
+static bool note_changes(struct frame_writer *writer, const struct frame *frame)
+{
+    json_t *versions = json_object(), *changed = json_object();
+    bool repeats_change = false;
+    for (int i = 0; i < frame->count; i++) {
+        const struct item *item = frame->items[i];
+        char key[2 * NAME_SIZE];
+        text_print(key, sizeof key, "%s %s", item_role_name(item->role), item->name);
+        json_object_set_new(versions, key, json_integer((json_int_t)item->version));
+        if (json_equal(json_object_get(versions, key), json_object_get(writer->versions, key)))
+            continue;
+        repeats_change |= json_object_get(writer->changed, key) != NULL;
+        json_object_set_new(changed, key, json_true());
+    }
+    bool amends = frame->step == writer->step && !repeats_change &&
+                  json_object_size(changed) < json_object_size(versions);
+    if (amends)
+        json_object_update(changed, writer->changed);
+    json_decref(writer->versions);
+    json_decref(writer->changed);
+    writer->step = frame->step;
+    writer->versions = versions;
+    writer->changed = changed;
+    return amends;
+}
+
+/* A reader's index is quick if the members that it needs come before "params". */
+static json_t *begin_line(struct frame_writer *writer, const struct frame *frame,
                           const json_t *settings, int64_t skipped)
 {
-    json_t *line = json_pack("{sI sf sI s{} ss* so*}", "step", (json_int_t)frame->step, "time",
-                             frame->time, "skipped", (json_int_t)skipped, "params", "run",
-                             writer->run, "info", json_deep_copy(frame->info));
+    json_t *amends = note_changes(writer, frame) && skipped == 0 ? json_true() : NULL;
+    json_t *line = json_pack("{sI sf sI so* s{} ss* so*}", "step", (json_int_t)frame->step, "time",
+                             frame->time, "skipped", (json_int_t)skipped, "amends", amends,
+                             "params", "run", writer->run, "info", json_deep_copy(frame->info));
     json_object_update_new(line, json_deep_copy(settings));
     return line;
 }

@@ -11,6 +11,10 @@ struct frame_writer {
     double last_time; /* of the last frame that an earlier server wrote of this run, or 0 */
     int64_t next_step;
     json_t *files; /* of the last frame's arrays, by their versions */
+    /* Of the last frame: its step, and the version of each item, by its role and name. An item is
+     * among `changed` if it is new in that frame, or in those that that one amends. */
+    int64_t step;
+    json_t *versions, *changed;
 };
 
 /* Goes on from the folder's last line. Close it whether or not this succeeds. */

@@ -18,6 +18,12 @@ struct entry {
     size_t length;
 };
 
+struct head {
+    json_int_t step, skipped;
+    double time;
+    int amends;
+};
+
 /* One of the two files of lines. */
 struct followed_lines {
     char *path;
@@ -47,42 +53,42 @@ static void note_damage(struct recording *recording)
 
 /* A recorder puts these members first, so that a long run opens without parsing every line whole.
  */
-static bool read_head(const struct line *line, struct entry *entry, json_int_t *skipped)
+static bool read_head(const struct line *line, struct head *head)
 {
-    char head[MOST_HEAD_BYTES] = "";
-    memcpy(head, line->text, MIN(line->length, sizeof head - 1));
-    char *end = strstr(head, ",\"params\":");
+    char text[MOST_HEAD_BYTES] = "";
+    memcpy(text, line->text, MIN(line->length, sizeof text - 1));
+    char *end = strstr(text, ",\"params\":");
     if (end)
         strcpy(end, "}");
-    json_t *members = end ? json_loads(head, 0, NULL) : NULL;
+    json_t *members = end ? json_loads(text, 0, NULL) : NULL;
     if (json_object_size(members) < 3) {
         json_decref(members);
         members = json_loadb(line->text, line->length, 0, NULL);
     }
-    json_int_t step = 0;
-    bool ok = json_unpack(members, "{sI sF s?I}", "step", &step, "time", &entry->stamp.time,
-                          "skipped", skipped) == 0;
-    entry->stamp.step = step;
+    bool ok = json_unpack(members, "{sI sF s?I s?b}", "step", &head->step, "time", &head->time,
+                          "skipped", &head->skipped, "amends", &head->amends) == 0;
     json_decref(members);
-    return ok && step >= -CURVE_MAX_STEP && step <= CURVE_MAX_STEP;
+    return ok && head->step >= -CURVE_MAX_STEP && head->step <= CURVE_MAX_STEP;
 }
 
 static void index_frame(void *context, const struct line *line)
 {
     struct recording *recording = context;
-    struct entry entry = {.offset = line->offset, .length = line->length};
-    json_int_t skipped = 0;
-    if (!read_head(line, &entry, &skipped)) {
+    struct head head = {0};
+    if (!read_head(line, &head)) {
         note_damage(recording);
         return;
     }
+    struct entry entry = {{head.step, head.time}, line->offset, line->length};
     pthread_mutex_lock(&recording->lock);
+    if (head.amends && recording->state.frame_count > 0)
+        recording->state.frame_count--;
     if (recording->state.frame_count == recording->room) {
         recording->room = 2 * recording->room + 64;
         recording->entries = memory_resize(recording->entries, recording->room, sizeof entry);
     }
     recording->entries[recording->state.frame_count++] = entry;
-    recording->state.skipped_frames += MAX(MIN(skipped, INT32_MAX), 0);
+    recording->state.skipped_frames += MAX(MIN(head.skipped, INT32_MAX), 0);
     pthread_mutex_unlock(&recording->lock);
 }
 

@@ -13,6 +13,7 @@ struct frame_load {
     struct job job;
     struct recording *recording;
     int64_t index;
+    double time; /* of that frame, which another may amend */
     struct recorded_frame previous, result;
     struct error error;
 };
@@ -58,6 +59,7 @@ static void start_load(struct replay *self, int64_t index)
     self->load = NEW(struct frame_load);
     *self->load = (struct frame_load){.recording = recording_ref(self->recording),
                                       .index = index,
+                                      .time = recording_stamp(self->recording, index).time,
                                       .previous = recorded_frame_ref(&self->shown)};
     job_start(&self->load->job, &ops, self->is_offline ? NULL : &self->waker);
 }
@@ -91,10 +93,13 @@ static bool is_ready(struct pass *pass, const struct pass_run *run)
 {
     struct replay *self = (struct replay *)pass;
     int64_t index = choose_index(self, run);
-    if (index >= 0 &&
-        (!self->load || (job_is_done(&self->load->job) && self->load->index != index)))
+    if (index < 0)
+        return true;
+    if (!self->load ||
+        (job_is_done(&self->load->job) &&
+         (self->load->index != index || self->load->time != stamp_of(pass, index).time)))
         start_load(self, index);
-    return index < 0 || job_is_done(&self->load->job);
+    return job_is_done(&self->load->job);
 }
 
 static void give_notices(struct replay *self)

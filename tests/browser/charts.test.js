@@ -1,0 +1,136 @@
+// The charts of a stream's curves.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  button,
+  downloaded,
+  drag,
+  eventually,
+  flat,
+  publish,
+  seesColour,
+  seesText,
+  serve,
+  slide,
+  slider,
+  type,
+  visit,
+} from "./support.js";
+
+const chart = (page, name) =>
+  page.locator(".chart", { has: page.getByRole("heading", { name, exact: true }) });
+
+const reads = (page, name, pattern) =>
+  eventually(async () => {
+    assert.match(await chart(page, name).locator(".chart-reading").innerText(), pattern);
+  });
+
+/** Where the solid pixels of the curve, or of the marks for NaN, are on the page: top row first. */
+function pixels(page, name, kind = "curve") {
+  const find = (canvas, kind) => {
+    const { width, height } = canvas;
+    const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
+    const { x, y } = canvas.getBoundingClientRect();
+    const found = [];
+    for (let i = 0; i < data.length; i += 4) {
+      const greenness = (kind === "curve" ? 1 : -1) * (data[i + 1] - data[i]);
+      if (greenness > 80 && data[i + 3] > 120) {
+        found.push([x + ((i / 4) % width), y + Math.floor(i / 4 / width)]);
+      }
+    }
+    return found;
+  };
+  return chart(page, name).locator("canvas").evaluate(find, kind);
+}
+
+async function watch(t, code) {
+  const server = await serve(t, flat());
+  const program = publish(
+    t,
+    `view = farglass.Stream("run")\n${code}\nview.flush()\nprint("ready")
+input()\nview.plot({"loss": 0.125}, step=50000)\nview.wait()`,
+  );
+  await program.line();
+  return { program, page: await visit(t, server, { query: "?stream=run" }) };
+}
+
+test("a spike and a NaN can be read, and a click shows that step's frame", async (t) => {
+  const { page, program } = await watch(
+    t,
+    `for i in range(40000):
+    view.plot({"loss": {12345: 9, 30000: float("nan")}.get(i, 1 + i % 2)}, step=i)
+    if i in (0, 12345, 39999):
+        view.show(np.full((8, 8, 3), (255 * (i == 12345), 0, 200), "u1"), step=i)
+        view.flush()`,
+  );
+  await reads(page, "loss", /^2\s+step 39,999$/);
+  await seesColour(page, [0, 0, 200]);
+  await page.mouse.move(...(await pixels(page, "loss", "nan"))[0]);
+  await reads(page, "loss", /^NaN\s+step 30,000$/);
+  await page.mouse.move(0, 0);
+  await reads(page, "loss", /39,999/);
+  const [peak] = await pixels(page, "loss");
+  await page.mouse.click(...peak);
+  await reads(page, "loss", /^9\s+step 12,345$/);
+  await seesColour(page, [255, 0, 200]);
+
+  await drag(page, [peak[0] - 5, peak[1]], [10, 0]);
+  await eventually(async () => {
+    await chart(page, "loss").locator("canvas").press("ArrowLeft");
+    await reads(page, "loss", /step 12,\d\d\d$/);
+  });
+  await button(page, "Reset zoom").click();
+  program.tell();
+  await reads(page, "loss", /^0.125\s+step 50,000$/);
+});
+
+test("curves without a picture fill the stage, with a log scale and smoothing", async (t) => {
+  const { page } = await watch(
+    t,
+    `for i in range(201):
+    view.plot({"loss": 10 ** (-i / 50), "<b>saw</b>": i % 2})`,
+  );
+  await reads(page, "loss", /step 200$/);
+  assert.equal(await page.locator("#stage").isVisible(), false);
+
+  /** How far down the curve is, halfway along. */
+  const sag = async () => {
+    const found = await pixels(page, "loss");
+    const [xs, ys] = [0, 1].map((axis) => found.map((pixel) => pixel[axis]));
+    const middle = Math.round((Math.min(...xs) + Math.max(...xs)) / 2);
+    return (found.find(([x]) => x === middle)[1] - ys[0]) / (ys.at(-1) - ys[0]);
+  };
+  assert.ok((await sag()) > 0.97);
+  await button(page, "Log scale for loss").click();
+  await eventually(async () => assert.ok(Math.abs((await sag()) - 0.5) < 0.02));
+
+  await slide(slider(page, "Smoothing"), 1);
+  await chart(page, "<b>saw</b>").locator("canvas").hover();
+  await reads(page, "<b>saw</b>", /smoothed 0\.(4[89]|5[01]?)\d*$/);
+  const { name, bytes } = await downloaded(page, () => button(page, "Save CSV").click());
+  assert.equal(name, "run.csv");
+  assert.match(bytes.toString(), /^step,loss,<b>saw<\/b>\n0,1.0,0.0\n/);
+});
+
+test("of a thousand curves, the filter finds one", async (t) => {
+  const { page } = await watch(t, `view.plot({f"layer {i}": i for i in range(1000)})`);
+  await reads(page, "layer 0", /^0\s/);
+  await type(page.getByRole("searchbox", { name: "Filter curves" }), "r 987");
+  await reads(page, "layer 987", /^987\s/);
+  assert.equal(await page.locator(".chart").count(), 1);
+});
+
+test("an array with one axis is a chart that follows its program", async (t) => {
+  const server = await serve(t, flat());
+  const program = publish(
+    t,
+    `view = farglass.Stream("run")\nview.show(np.arange(10))\nprint("ready")
+input()\nview.show(np.arange(5) / 2)\nview.wait()`,
+  );
+  await program.line();
+  const page = await visit(t, server, { query: "?stream=run" });
+  await reads(page, "data", /^9\s+index 9$/);
+  program.tell();
+  await seesText(page, ".chart-reading", /^2\s+index 4$/);
+});

@@ -1,0 +1,191 @@
+"""Recording: what is written, and what a kill, a second job or a bad disk do to it."""
+
+import fcntl
+import io
+import json
+import os
+import resource
+import signal
+
+import numpy as np
+import pytest
+from client import connect
+from processes import family, is_running
+from recordings import read_array, read_curves, read_frames, read_pictures
+
+
+def test_numpy_alone_reads_all_that_was_shown(host, package, tmp_path):
+    folder, rng = tmp_path / "runs" / "7", np.random.default_rng(1)
+    arrays = [
+        rng.random((3, 6, 8), "f4"),
+        rng.integers(0, 2**63, (6, 8), "u8"),
+        rng.random((8, 6)).T.astype(">f8"),
+        (rng.random((6, 8)) * 1j).astype("c8"),
+    ]
+    mask, boxes = rng.integers(0, 3, (6, 8), "u1"), np.array([[1, 1, 4.5, 5]])
+    with package.Stream("run", record=folder) as view:
+        view.param("lr", 0.25, min=0, max=1)
+        view.param("prompt", "a cat")
+        for step, array in enumerate(arrays):
+            overlays = {"labels": mask, "names": {1: "road"}, "boxes": boxes, "box_names": ["car"]}
+            view.show(array, step=10 * step, caption=f"val {step}", **overlays)
+            view.plot({"loss": 1 / (step + 1) if step else np.nan}, step=10 * step)
+            view.flush()
+            view.set({"lr": step / 4})
+
+    header = json.loads((folder / "recording.json").read_text())
+    assert header == {"format": "farglass-recording", "version": 1}
+    frames = read_frames(folder)
+    assert [frame["step"] for frame in frames] == [0, 10, 20, 30]
+    assert [frame["params"] for frame in frames] == [
+        {"lr": lr, "prompt": "a cat"} for lr in [0.25, 0, 0.25, 0.5]
+    ]
+    for step, (frame, array) in enumerate(zip(frames, arrays)):
+        picture = read_array(folder, frame["picture"])
+        assert picture.dtype.name == array.dtype.name and np.array_equal(picture, array)
+        assert np.array_equal(read_array(folder, frame["labels"]), mask)
+        assert np.array_equal(read_array(folder, frame["boxes"]), boxes)
+        info = {"names": {"1": "road"}, "box_names": ["car"], "caption": f"val {step}"}
+        assert info.items() <= frame["info"].items()
+    loss = {"step": [0, 10, 20, 30], "value": ["nan", 1 / 2, 1 / 3, 1 / 4]}
+    assert read_curves(folder) == {"loss": loss}
+
+
+def test_a_loop_that_never_flushes_loses_no_frame(host, package, tmp_path):
+    with package.Stream("run", record=tmp_path / "run") as view:
+        for step in range(300):
+            view.show(np.full((4, 4), step))
+    assert [picture[0, 0] for picture in read_pictures(tmp_path / "run")] == [*range(300)]
+
+
+def test_a_layer_that_did_not_change_is_written_once(host, package, tmp_path):
+    folder, vertices, faces = tmp_path / "run", np.eye(3), np.array([[0, 1, 2]])
+    with package.Stream("run", record=folder) as view:
+        view.mesh(vertices, faces, name="hull")
+        for step in range(3):
+            view.points(vertices + step, name="Hull")
+            view.flush()
+    layers = [frame["layers"] for frame in read_frames(folder)]
+    assert len({layer["hull"]["arrays"]["positions"]["file"] for layer in layers}) == 1
+    assert np.array_equal(read_array(folder, layers[-1]["hull"]["arrays"]["corners"]), faces)
+    moved = [read_array(folder, layer["Hull"]["arrays"]["positions"]) for layer in layers[1:]]
+    assert np.array_equal(moved, [vertices + step for step in range(3)])
+
+
+def test_a_resumed_job_continues_and_overwrites_nothing(host, package, tmp_path):
+    folder = tmp_path / "run"
+
+    def job(values):
+        with package.Stream("run", record=folder) as view:
+            for value in values:
+                view.show(np.full((2, 2), value))
+                view.plot({"loss": value})
+
+    job([1, 2])
+    (folder / "00000002.picture.npy").write_bytes(b"left by a killed server")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    for name in ["frames.jsonl", "curves.jsonl"]:
+        with open(folder / name, "a") as file:
+            file.write('{"step":[2')
+    job([3])
+    assert all(path.read_bytes().startswith(old) for path, old in before.items())
+    assert [frame["step"] for frame in read_frames(folder)] == [0, 1, 2]
+    assert [picture[0, 0] for picture in read_pictures(folder)] == [1, 2, 3]
+    whole = {"loss": {"step": [0, 1, 2], "value": [1, 2, 3]}}
+    assert read_curves(folder) == host.json("api/streams/run/plots") == whole
+
+
+def test_kills_leave_whole_frames_and_nothing_is_written_twice(host, package, eventually, tmp_path):
+    folder = tmp_path / "run"
+    with package.Stream("run", record=folder) as view:
+        for step in range(90):
+            view.show(np.full((300, 300), step))
+            view.plot({"loss": step})
+            if step % 30 == 20:
+                eventually(lambda: len(read_frames(folder)) > 10)
+                renderer = family(host.process.pid)[1]
+                os.kill(renderer, signal.SIGKILL)
+                eventually(lambda renderer=renderer: not is_running(renderer))
+                assert all(np.load(path).shape == (300, 300) for path in folder.glob("*.npy"))
+                eventually(view.flush)
+    steps = [frame["step"] for frame in read_frames(folder)]
+    assert steps == sorted(set(steps)) and steps[:11] == [*range(11)] and steps[-1] == 89
+    assert all((picture == step).all() for step, picture in zip(steps, read_pictures(folder)))
+    assert read_curves(folder) == {"loss": {"step": [*range(90)], "value": [*range(90)]}}
+
+
+def test_a_folder_that_cannot_be_used_is_refused_and_left_alone(host, package, tmp_path):
+    files = {
+        "frames.jsonl": ("someone else's\n", "is no recording"),
+        "recording.json": ('{"format": "farglass-recording", "version": 2}', "version 2"),
+    }
+    for name, (text, complaint) in files.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / name).write_text(text)
+        with pytest.raises(Exception, match=complaint):
+            package.Stream("run", record=tmp_path / name)
+        assert (tmp_path / name / name).read_text() == text
+    first = package.Stream("first", record=tmp_path / "run")
+    with first, pytest.raises(Exception, match="another stream is recording"):
+        package.Stream("second", record=tmp_path / "run")
+
+
+def test_a_full_disk_skips_counts_and_tells(host, package, capfd, tmp_path):
+    folder = tmp_path / "run"
+    resource.prlimit(family(host.process.pid)[1], resource.RLIMIT_FSIZE, (100_000, 100_000))
+    with package.Stream("run", record=folder) as view:
+        for side in [4, 400, 400, 4]:
+            view.show(np.zeros((side, side), "u1"))
+            view.flush()
+    assert [(frame["step"], frame["skipped"]) for frame in read_frames(folder)] == [(0, 0), (3, 2)]
+    assert len(list(folder.iterdir())) == 5
+    assert "skipped 2 frames: cannot write an array" in capfd.readouterr().err
+    assert "File too large" in host.log()
+
+
+async def test_a_disk_that_does_not_answer_holds_nothing_up(host, package, tmp_path):
+    """While the test holds a lease on one of its files, the recorder is stuck in open()."""
+    folder, picture = tmp_path / "run", np.zeros((4096, 4096), "u1")
+    folder.mkdir()
+    handler = signal.signal(signal.SIGIO, signal.SIG_IGN)
+    with open(folder / "frames.jsonl", "w") as held:
+        fcntl.fcntl(held, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        view = package.Stream("run", record=folder)
+        view.set({"history.depth": 1})
+        for step in range(36):  # the queue has room for 31
+            picture[0, 0] = step
+            view.show(picture)
+            assert view.flush()
+        assert host.frame("run", "data.npy")[0, 0] == 35
+        async with connect(host, "run") as viewer:
+            stats = await viewer.message("stats")
+        assert stats["recording"] == {"frames": 0, "skipped": 5}
+        assert "faster than they can be written" in stats["notices"][-1]
+        (folder / "curves.jsonl").mkdir()  # so that it gives up, and spares the test's disk
+    signal.signal(signal.SIGIO, handler)
+    view.close()
+
+
+def test_the_flag_records_a_shader_that_nobody_watches(serve, eventually, tmp_path):
+    shader = "void mainImage(out vec4 c, vec2 p) { c = vec4(float(iFrame) / 255., 0, 1, 1); }"
+    (tmp_path / "count.frag").write_text(shader)
+    server = serve("count.frag", "--size", "8x4", "--record", "run")
+    eventually(lambda: len(read_frames(tmp_path / "run")) >= 5)
+    assert server.stop() == 0
+    pictures = read_pictures(tmp_path / "run")
+    assert [picture[0, 0].tolist() for picture in pictures[:5]] == [
+        [i, 0, 255, 255] for i in range(5)
+    ]
+
+
+def test_the_flag_alone_records_the_first_stream_whatever_the_network_says(serve, tmp_path):
+    server = serve("--record", "run")
+    for stream, value in [("a", 1), ("b", 2), ("a", 3)]:
+        file = io.BytesIO()
+        np.save(file, np.full((2, 2), value))
+        assert server.post(f"api/streams/{stream}/frame?record=x", file.getvalue()).status == 200
+    assert server.post("api/streams/a/params", {"record": "x"}).status == 400
+    assert server.stop() == 0
+    assert [picture[0, 0] for picture in read_pictures(tmp_path / "run")] == [1, 3]
+    assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["run"]
+    assert "b is not recorded" in server.log()
