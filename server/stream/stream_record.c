@@ -16,7 +16,9 @@
 static json_t *write_settings(const struct stream *stream, bool is_after_passes)
 {
     const struct controls *controls = &stream->shared.controls;
-    json_t *params = json_object(), *view = json_object();
+    json_t *params = json_object();
+    json_t *view =
+        layer_controls_gather(&controls->layers, controls->set_by, SETTER_COUNT, &controls->params);
     for (int i = 0; i < controls->params.count; i++) {
         const struct param *param = &controls->params.items[i];
         bool is_declared = i >= controls->params.count - controls->declared.count;
