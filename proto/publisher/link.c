@@ -163,6 +163,8 @@ static void hang_up(farglass_stream *stream)
 {
     if (stream->connection.is_welcome && !stream->is_stopping && !stream->is_quiet)
         say("%s: the server has gone; waiting for another on %s", stream->name, stream->path);
+    if (stream->connection.is_welcome)
+        stream->hung_up_at = microseconds_now();
     close(stream->connection.socket);
     stream->connection = (struct connection){.socket = -1};
     params_forget_server(stream);

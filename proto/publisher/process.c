@@ -54,16 +54,23 @@ static bool is_server_finishing(const struct connection *connection)
     return connection->state.flags & (WIRE_DRAWING_FIRST_FRAME | WIRE_FINISHING_RECORDING);
 }
 
-/* With the lock held. A server that has been and gone is not waited for. One that is asked for the
- * last time is waited for only if it has not been silent for long already, so that closing many
- * streams takes no longer than closing one. A long queue is waited for as long as it moves. */
+/* A long queue is waited for as long as it moves. A server that has gone is waited for only as long
+ * as a restart may take, since the curves that it had are now here alone. */
+static int64_t adjust_deadline(const farglass_stream *stream, int64_t deadline)
+{
+    if (stream->connection.socket < 0 && stream->hung_up_at)
+        return MIN(deadline, stream->hung_up_at + SILENCE_LIMIT_MS * MILLISECOND);
+    return MAX(deadline, stream->sent_data_at + SILENCE_LIMIT_MS * MILLISECOND);
+}
+
+/* With the lock held. A server that is asked for the last time is waited for only if it has not
+ * been silent for long already, so that closing many streams takes no longer than closing one. */
 static bool await_delivery(farglass_stream *stream, int64_t deadline)
 {
-    const struct connection *connection = &stream->connection;
-    while ((!is_delivered(stream) || is_server_finishing(connection)) &&
-           (connection->socket >= 0 || !stream->address) &&
-           (stream->is_ending ? stream_await_server : stream_await)(
-               stream, MAX(deadline, stream->sent_data_at + SILENCE_LIMIT_MS * MILLISECOND)))
+    bool (*await)(farglass_stream *, int64_t) =
+        stream->is_ending ? stream_await_server : stream_await;
+    while ((!is_delivered(stream) || is_server_finishing(&stream->connection)) &&
+           await(stream, adjust_deadline(stream, deadline)))
         continue;
     stream->wants_flush = false;
     return is_delivered(stream);
@@ -139,6 +146,8 @@ static void after_fork_in_child(void)
         close(streams->connection.socket);
         close(streams->wake_fd);
         frames_close_descriptors(&streams->frames);
+        for (int i = 0; i < MOST_DEVICES; i++)
+            pool_close_descriptors(&streams->samples.pools[i]);
         pthread_mutex_unlock(&streams->lock);
     }
     pthread_mutex_unlock(&streams_lock);

@@ -77,6 +77,7 @@ struct farglass_stream {
     struct connection connection;
     int connect_errno;
     int64_t silent_since; /* when the server was first asked something since it last spoke, or 0 */
+    int64_t hung_up_at;   /* when a server that had welcomed it last went, or 0 */
     struct address *address;
     char *refusal;
     char *saved_run; /* JSON from the server, with which the next one resumes this run */

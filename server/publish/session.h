@@ -44,6 +44,7 @@ struct session {
     struct composition composition;
     struct frame *newest; /* that was composed */
     bool has_shown, obeys_pause, has_hidden_layers;
+    bool is_recorded;
     bool is_leaving; /* it has sent its last flush */
 
     json_t *curve_names; /* by the publisher's index */

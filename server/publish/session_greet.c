@@ -60,6 +60,7 @@ static bool greet_publisher(struct session *session, const json_t *hello, struct
         return FAIL(error, ERROR_BAD_REQUEST, "a stream needs a name");
     if (!check_passes(session, plan.passes, error) || !check_recording(session, &plan, error))
         return false;
+    session->is_recorded = plan.record;
     session->declared = json_array();
     session->curve_names = json_array();
     session->sent_texts = json_object();

@@ -150,7 +150,8 @@ bool session_report(struct session *session)
     send_feedback(session);
     if (session->has_new_values)
         update_values(session);
-    set_flag(state, WIRE_WANTED, delivery_is_watched(stream_delivery(session->stream)));
+    set_flag(state, WIRE_WANTED,
+             session->is_recorded || delivery_is_watched(stream_delivery(session->stream)));
     if (!session->is_full &&
         memcmp((char *)state, (char *)&session->sent_state, sizeof *state) != 0 &&
         send_message(session, WIRE_STATE, state, sizeof *state))

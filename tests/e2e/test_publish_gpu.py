@@ -183,6 +183,7 @@ assert x.device.platform == "gpu"
 for _ in range(50):
     x = step(x)
     view.show(x)
+    view.plot({"first": x[0, 0]})
 x = step(x)
 """
     pytest.importorskip("jaxlib")
@@ -190,6 +191,7 @@ x = step(x)
     log = program.communicate()[1]
     assert program.returncode == 0 and "onat" not in log, log
     assert_array_equal(host.frame("x"), np.arange(12).reshape(3, 4) + 50)
+    assert host.json("api/streams/x/plots")["first"]["value"] == list(range(1, 51))
 
 
 def test_without_a_shared_gpu_frames_go_through_the_host(torch, serve, package, monkeypatch, capfd):
@@ -216,4 +218,4 @@ async def test_the_examples_run_and_survive_being_killed(torch, host, spawn, tmp
     for program in programs:
         program.kill()
         program.wait()
-    assert host.frame("training").shape == (384, 384, 3)
+    assert host.frame("training").shape == (128, 192, 3)

@@ -70,7 +70,7 @@ const char *farglass_url(farglass_stream *stream);
  * over HTTP. 1,024 bytes are enough. It starts no server. */
 int farglass_find_server(char *url, size_t size);
 
-/* Whether anyone is watching. */
+/* Whether anyone is watching, or the run is being recorded. */
 bool farglass_wanted(farglass_stream *stream);
 
 /* Blocks until a signal arrives. */

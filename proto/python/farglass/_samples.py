@@ -6,7 +6,8 @@ import numbers
 import struct
 import sys
 from collections.abc import Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, Optional
 
 from ._arrays import (
     ARRAY_HEAD,
@@ -17,6 +18,7 @@ from ._arrays import (
     ArrayError,
     Described,
     describe,
+    is_instance,
     name_kind,
 )
 
@@ -59,10 +61,18 @@ def refusal(name: str, x: Any) -> ArrayError:
     )
 
 
-def is_on_gpu(x: Any) -> bool:
-    if hasattr(x, "__dlpack_device__"):
-        return DLPACK_MEMORIES.get(x.__dlpack_device__()[0], HOST) != HOST
-    return hasattr(x, "__cuda_array_interface__")
+def describe_on_gpu(x: Any) -> Optional[Described]:
+    """None unless it has memory of its own on a CUDA GPU, which a distributed tensor has not."""
+    if is_instance(x, "jax", "Array"):  # every device that it is on has the same one element
+        x = x.addressable_data(0)
+    with suppress(BufferError, ValueError, RuntimeError):
+        if hasattr(x, "__dlpack_device__"):
+            is_on_gpu = DLPACK_MEMORIES.get(x.__dlpack_device__()[0], HOST) != HOST
+        else:
+            is_on_gpu = hasattr(x, "__cuda_array_interface__")
+        if is_on_gpu and ARRAY_HEAD.unpack_from((array := describe(x)).packed)[0]:
+            return array
+    return None
 
 
 def pack_any(name: str, address: int, x: Any, arrays: list[Described]) -> bytes:
@@ -73,12 +83,11 @@ def pack_any(name: str, address: int, x: Any, arrays: list[Described]) -> bytes:
         shape = getattr(x, "__cuda_array_interface__", {}).get("shape", ())
     if any(size != 1 for size in shape):
         raise refusal(name, x)
-    if is_on_gpu(x):
-        arrays.append(array := describe(x))
+    if array := describe_on_gpu(x):
+        arrays.append(array)
         data, kind = ARRAY_HEAD.unpack_from(array.packed)
         (stream,) = ARRAY_TAIL.unpack_from(array.packed, len(array.packed) - ARRAY_TAIL.size)
-        if data:
-            return SAMPLE.pack(address, 0, data, kind, stream)
+        return SAMPLE.pack(address, 0, data, kind, stream)
     if not isinstance(number := x.item() if hasattr(x, "item") else x, numbers.Real):
         raise refusal(name, x)
     return SAMPLE.pack(address, float(number), 0, 0, 0)

@@ -305,7 +305,7 @@ class Stream(Driving):
 
     @property
     def wanted(self) -> bool:
-        """Whether anyone is watching."""
+        """Whether anyone is watching, or the run is being recorded."""
         return bool(library.farglass_wanted(self._handle))
 
     @property
