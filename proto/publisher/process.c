@@ -4,7 +4,7 @@
 
 #include "stream.h"
 
-enum { COPY_POLL_US = 500 };
+enum { COPY_POLL_US = 500, RECORDING_GRACE_MS = 2500 };
 
 static pthread_mutex_t streams_lock = PTHREAD_MUTEX_INITIALIZER;
 static farglass_stream *streams;
@@ -49,11 +49,6 @@ static void start_delivery(farglass_stream *stream, bool is_last)
     link_flush(stream);
 }
 
-static bool is_server_finishing(const struct connection *connection)
-{
-    return connection->state.flags & (WIRE_DRAWING_FIRST_FRAME | WIRE_FINISHING_RECORDING);
-}
-
 /* A long queue is waited for as long as it moves. A server that has gone is waited for only as long
  * as a restart may take, since the curves that it had are now here alone. */
 static int64_t adjust_deadline(const farglass_stream *stream, int64_t deadline)
@@ -67,10 +62,15 @@ static int64_t adjust_deadline(const farglass_stream *stream, int64_t deadline)
  * been silent for long already, so that closing many streams takes no longer than closing one. */
 static bool await_delivery(farglass_stream *stream, int64_t deadline)
 {
+    const struct wire_state *state = &stream->connection.state;
     bool (*await)(farglass_stream *, int64_t) =
         stream->is_ending ? stream_await_server : stream_await;
-    while ((!is_delivered(stream) || is_server_finishing(&stream->connection)) &&
+    while ((!is_delivered(stream) || state->flags & WIRE_DRAWING_FIRST_FRAME) &&
            await(stream, adjust_deadline(stream, deadline)))
+        continue;
+    while (
+        state->flags & WIRE_FINISHING_RECORDING &&
+        stream_await(stream, adjust_deadline(stream, deadline) + RECORDING_GRACE_MS * MILLISECOND))
         continue;
     stream->wants_flush = false;
     return is_delivered(stream);

@@ -1,8 +1,12 @@
 """The layers that a program sends. How they are drawn is tested with the 3-D world."""
 
+import os
+import signal
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from processes import family, is_running
 from recorded import read_frames, read_lines
 
 RANDOM = np.random.default_rng(11)
@@ -113,3 +117,43 @@ def test_a_bad_layer_is_refused_with_its_shape(view):
     view.remove("n0")
     view.points(XYZ)
     assert view.flush()
+
+
+def test_layers_outlast_the_server_and_then_the_program(host, package, eventually):
+    def crash():
+        renderer = family(host.process.pid)[1]
+        os.kill(renderer, signal.SIGKILL)
+        eventually(lambda: not is_running(renderer))
+
+    def layers():
+        answer = host.get("api/streams/x/params")
+        names = answer.json() if answer.status == 200 else ()
+        return {name.split(".")[0] for name in names} & {"hull", "tracks", "gone", "late"}
+
+    with package.Stream("x") as view:
+        view.mesh(XYZ, FACES, name="hull")
+        view.lines(XYZ.reshape(3, 2, 3), name="tracks")
+        view.points(XYZ, name="gone")
+        assert view.flush()
+        crash()
+        view.remove("gone")
+        for number in range(300):  # more names than there is room for at once
+            view.points(XYZ, name=f"brief{number}")
+            view.remove(f"brief{number}")
+        view.points(XYZ, name="late")
+        eventually(view.flush)
+        picture = host.frame("x", "frame.png")
+        assert layers() == {"hull", "tracks", "late"}
+    eventually(lambda: host.json("api/streams")[0]["state"] == "ended")
+    crash()
+    assert host.frame("x", "frame.png").shape == picture.shape
+    assert layers() == {"hull", "tracks", "late"}
+
+
+def test_a_layer_can_be_set_as_soon_as_it_has_been_given(host, view):
+    for name in "hull", "keel":
+        view.mesh(XYZ, FACES, name=name)
+        view.set({f"{name}.visible": False})
+    view.remove("hull")
+    view.set({"keel.visible": True})
+    assert host.frame("x", "frame.png").std() > 1
