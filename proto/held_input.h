@@ -18,5 +18,11 @@ struct held_input {
  * is down, releases what is not, or presses a key too many. */
 bool held_input_follow(struct held_input *held, struct wire_event *event);
 
+/* Whether a full queue may drop the event. Without a release, its key would stay down. */
+static inline bool event_may_be_dropped(const struct wire_event *event)
+{
+    return event->kind != WIRE_UP && event->kind != WIRE_KEYUP && event->kind != WIRE_RESIZE;
+}
+
 /* Gives the event that releases one of those that are down. False if there is none. */
 bool held_input_next_release(const struct held_input *held, struct wire_event *release);

@@ -1,11 +1,11 @@
 /* What a stream keeps so that a viewer can drive its program: the camera (camera.c), the events
- * that have been taken (input.c), and the buffers that textures are read into (texture.c). */
+ * that have been taken (input.c), and the buffers that textures are read into (pixel_buffer.c). */
 #pragma once
 
 #include "../held_input.h"
 #include "farglass.h"
 
-/* All zeros is a stream that has heard nothing. The stream's lock guards all but `readers`. */
+/* All zeros is a stream that has heard nothing. The stream's lock guards all but `buffers`. */
 struct driving {
     struct wire_view view; /* the newest; it outlasts its server */
     bool is_view_current;  /* it is from the present server */
@@ -18,7 +18,7 @@ struct driving {
     uint32_t input;     /* the number of the last captured event that it has taken */
     struct held_input held;
 
-    struct texture_reader *_Atomic readers; /* one for each GL context; they are only ever added */
+    struct pixel_buffer *_Atomic buffers; /* one for each GL context; they are only ever added */
 };
 
 /* camera.c. All but the last need the lock. */
@@ -30,6 +30,7 @@ void camera_forget_server(farglass_stream *stream);
 /* Says what a picture that is being shown answers. A NULL `pose` is the last that was taken. */
 void camera_answer(farglass_stream *stream, const farglass_pose *pose, struct wire_answer *answer);
 
-/* texture.c. For farglass_close(), once no copy is running. */
+/* pixel_buffer.c. For farglass_close(), once no copy is running. */
 
-void texture_readers_free(farglass_stream *stream);
+void pixel_buffers_free(farglass_stream *stream);
+#define texture_readers_free pixel_buffers_free

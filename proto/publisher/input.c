@@ -16,16 +16,33 @@ void input_hear(farglass_stream *stream, const struct wire_state *state)
     stream->pause_expires_at = 0;
 }
 
+static struct wire_event *event_at(farglass_stream *stream, uint64_t index)
+{
+    return &stream->events[index % MOST_EVENTS];
+}
+
+/* Drops the oldest event that may be dropped, by moving those before it up. */
+static void make_room(farglass_stream *stream)
+{
+    uint64_t dropped = stream->events_taken;
+    while (dropped < stream->events_added - 1 && !event_may_be_dropped(event_at(stream, dropped)))
+        dropped++;
+    for (; dropped > stream->events_taken; dropped--)
+        *event_at(stream, dropped) = *event_at(stream, dropped - 1);
+    stream->events_taken++;
+}
+
 void input_add_events(farglass_stream *stream, const struct wire_event *events, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         struct wire_event event = events[i];
         event.key[WIRE_KEY_BYTES - 1] = 0;
-        if (event.kind == WIRE_RESIZE || held_input_follow(&stream->driving.held, &event))
-            stream->events[stream->events_added++ % MOST_EVENTS] = event;
+        if (event.kind != WIRE_RESIZE && !held_input_follow(&stream->driving.held, &event))
+            continue;
+        if (stream->events_added - stream->events_taken == MOST_EVENTS)
+            make_room(stream);
+        *event_at(stream, stream->events_added++) = event;
     }
-    if (stream->events_added - stream->events_taken > MOST_EVENTS)
-        stream->events_taken = stream->events_added - MOST_EVENTS;
 }
 
 void input_forget_server(farglass_stream *stream)
@@ -72,7 +89,7 @@ int farglass_events(farglass_stream *stream, farglass_event *events, int capacit
     int count = 0;
     pthread_mutex_lock(&stream->lock);
     while (count < capacity && stream->events_taken < stream->events_added) {
-        const struct wire_event *event = &stream->events[stream->events_taken++ % MOST_EVENTS];
+        const struct wire_event *event = event_at(stream, stream->events_taken++);
         events[count++] = translate(event, stream);
         stream->driving.input = MAX(stream->driving.input, event->number);
     }

@@ -3,26 +3,8 @@
  * registered with CUDA, so it may be resized or deleted at any time.
  *
  * glGetError() would take the caller's errors too, so each GL call is checked by its effect. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "gl.h"
-#include "interop.h"
+#include "pixel_buffer.h"
 #include "stream.h"
-
-/* A new context may get the address of one that was destroyed, and give the buffer's name to one of
- * its own. A size that no other buffer is likely to have tells them apart. */
-enum { SIZE_MARK = 1237, MOST_BYTES = INT_MAX - SIZE_MARK };
-
-/* Only the thread on which `context` is current uses it. */
-struct texture_reader {
-    struct texture_reader *next;
-    void *context;
-    unsigned buffer; /* 0 if there is none */
-    int size, usage;
-    struct interop interop;
-    bool avoids_cuda; /* which has failed to share */
-};
 
 /* How a texture is read. */
 struct transfer {
@@ -115,76 +97,6 @@ static int64_t row_bytes(const struct transfer *transfer)
     return (int64_t)transfer->width * transfer->channels_read * transfer->element_bytes;
 }
 
-static struct texture_reader *find_reader(farglass_stream *stream, void *context)
-{
-    struct texture_reader *reader = stream->driving.readers;
-    while (reader && reader->context != context)
-        reader = reader->next;
-    if (reader || !(reader = calloc(1, sizeof *reader)))
-        return reader;
-    reader->context = context;
-    reader->next = stream->driving.readers;
-    while (!atomic_compare_exchange_weak(&stream->driving.readers, &reader->next, reader))
-        continue;
-    return reader;
-}
-
-/* False if the buffer is not as the reader left it. */
-static bool bind_buffer(const struct gl *gl, const struct texture_reader *reader)
-{
-    if (!gl->IsBuffer(reader->buffer))
-        return false;
-    int size = 0, usage = 0;
-    gl->BindBuffer(GL_PIXEL_PACK_BUFFER, reader->buffer);
-    gl->GetBufferParameteriv(GL_PIXEL_PACK_BUFFER, GL_BUFFER_SIZE, &size);
-    gl->GetBufferParameteriv(GL_PIXEL_PACK_BUFFER, GL_BUFFER_USAGE, &usage);
-    return size == reader->size && usage == reader->usage;
-}
-
-static void free_buffer(const struct gl *gl, struct texture_reader *reader)
-{
-    if (bind_buffer(gl, reader)) {
-        interop_unregister(&reader->interop);
-        gl->DeleteBuffers(1, &reader->buffer);
-    }
-    reader->interop = (struct interop){0};
-    reader->buffer = 0;
-}
-
-static void avoid_cuda(farglass_stream *stream, struct texture_reader *reader)
-{
-    say("%s: textures go through host memory, because CUDA cannot share them: %s", stream->name,
-        farglass_error());
-    reader->avoids_cuda = true;
-}
-
-/* Leaves a buffer of at least `bytes` bound. */
-static bool reserve_buffer(farglass_stream *stream, const struct gl *gl,
-                           struct texture_reader *reader, int bytes)
-{
-    if (bytes <= reader->size - SIZE_MARK && bind_buffer(gl, reader))
-        return true;
-    free_buffer(gl, reader);
-    const char *vendor = gl->GetString(GL_VENDOR);
-    bool may_share = !reader->avoids_cuda && vendor && strstr(vendor, "NVIDIA");
-    reader->size = bytes + SIZE_MARK;
-    reader->usage = may_share ? GL_STREAM_COPY : GL_STREAM_READ;
-    gl->GenBuffers(1, &reader->buffer);
-    gl->BindBuffer(GL_PIXEL_PACK_BUFFER, reader->buffer);
-    gl->BufferData(GL_PIXEL_PACK_BUFFER, reader->size, NULL, reader->usage);
-    if (!bind_buffer(gl, reader)) {
-        gl->GetError();
-        gl->DeleteBuffers(1, &reader->buffer);
-        reader->buffer = 0;
-        return false;
-    }
-    if (!may_share || interop_register(&reader->interop, reader->buffer))
-        return true;
-    avoid_cuda(stream, reader);
-    free_buffer(gl, reader);
-    return reserve_buffer(stream, gl, reader, bytes);
-}
-
 /* ES has no glGetTexImage(). */
 static bool read_through_framebuffer(const struct gl *gl, unsigned texture,
                                      const struct transfer *transfer)
@@ -214,44 +126,22 @@ static bool read_texture(const struct gl *gl, unsigned texture, const struct tra
 }
 
 /* The strides put the last row first, and leave alpha out. */
-static int show_rows(farglass_stream *stream, const struct transfer *transfer, const char *rows,
-                     farglass_memory memory, void *cuda_stream)
+static int show_buffer(farglass_stream *stream, const struct gl *gl, struct pixel_buffer *buffer,
+                       const struct transfer *transfer)
 {
     int64_t row = row_bytes(transfer);
-    farglass_array array = {.data = rows + (transfer->height - 1) * row,
-                            .type = transfer->element,
+    farglass_array array = {.type = transfer->element,
                             .rank = 3,
                             .shape = {transfer->height, transfer->width, transfer->channels},
                             .strides = {-row, row / transfer->width, transfer->element_bytes},
-                            .has_strides = true,
-                            .memory = memory,
-                            .cuda_stream = cuda_stream};
+                            .has_strides = true};
+    if (!pixel_buffer_map(stream, gl, buffer, &array))
+        return FARGLASS_ERROR_MEMORY;
+    array.data = (const char *)array.data + (transfer->height - 1) * row;
     farglass_look look = {.layout = "HWC", .format = transfer->channels == 3 ? "rgb" : NULL};
-    return farglass_show_array(stream, &array, &look);
-}
-
-static int show_buffer(farglass_stream *stream, const struct gl *gl, struct texture_reader *reader,
-                       const struct transfer *transfer)
-{
-    struct interop *interop = &reader->interop;
-    const void *rows = interop->resource ? interop_map(interop) : NULL;
-    if (rows) {
-        int status =
-            show_rows(stream, transfer, rows, FARGLASS_MEMORY_DEVICE, interop->cuda_stream);
-        return interop_unmap(interop) ? status : FARGLASS_ERROR_CUDA;
-    }
-    if (interop->resource) {
-        avoid_cuda(stream, reader);
-        interop_unregister(interop);
-    }
-    rows = gl->MapBufferRange(GL_PIXEL_PACK_BUFFER, 0, row_bytes(transfer) * transfer->height,
-                              GL_MAP_READ_BIT);
-    if (!rows)
-        return fail(FARGLASS_ERROR_MEMORY, "glMapBufferRange: GL error 0x%x", gl->GetError());
-    int status = show_rows(stream, transfer, rows, FARGLASS_MEMORY_HOST, NULL);
-    return gl->UnmapBuffer(GL_PIXEL_PACK_BUFFER)
-               ? status
-               : fail(FARGLASS_ERROR_MEMORY, "GL lost the texture's pixels as they were read");
+    int shown = farglass_show_array(stream, &array, &look);
+    int unmapped = pixel_buffer_unmap(gl, buffer);
+    return unmapped == FARGLASS_OK ? shown : unmapped;
 }
 
 static int show_texture(farglass_stream *stream, const struct gl *gl, unsigned texture)
@@ -264,22 +154,21 @@ static int show_texture(farglass_stream *stream, const struct gl *gl, unsigned t
     }
     struct transfer transfer = plan_transfer(gl);
     int64_t bytes = row_bytes(&transfer) * transfer.height;
-    if (bytes <= 0 || bytes > MOST_BYTES)
+    if (bytes <= 0 || bytes > PIXEL_BUFFER_MOST_BYTES)
         return fail(FARGLASS_ERROR_ARGUMENT,
                     "texture %u has %d x %d pixels, and must have from "
                     "one pixel up to 2 GiB",
                     texture, transfer.width, transfer.height);
     if (!stream_is_live(stream))
         return FARGLASS_OK;
-    struct texture_reader *reader = find_reader(stream, gl->context);
-    if (!reader || !reserve_buffer(stream, gl, reader, (int)bytes))
-        return fail(FARGLASS_ERROR_MEMORY, "there is no memory for a pixel buffer of %d bytes",
-                    (int)bytes);
+    struct pixel_buffer *buffer = pixel_buffer_bind(stream, gl, (int)bytes);
+    if (!buffer)
+        return FARGLASS_ERROR_MEMORY;
     if (!read_texture(gl, texture, &transfer))
         return fail(FARGLASS_ERROR_ARGUMENT,
                     "OpenGL ES cannot read texture %u, as it cannot draw colours into its format",
                     texture);
-    return show_buffer(stream, gl, reader, &transfer);
+    return show_buffer(stream, gl, buffer, &transfer);
 }
 
 int farglass_show_texture(farglass_stream *stream, unsigned texture)
@@ -298,18 +187,4 @@ int farglass_show_texture(farglass_stream *stream, unsigned texture)
     int status = show_texture(stream, gl, texture);
     set_state(gl, &callers);
     return status;
-}
-
-/* The buffer of a context that is not current goes when that context does. */
-void texture_readers_free(farglass_stream *stream)
-{
-    const struct gl *gl = stream->driving.readers ? gl_find() : NULL;
-    for (struct texture_reader *reader; (reader = stream->driving.readers); free(reader)) {
-        stream->driving.readers = reader->next;
-        if (!gl || gl->context != reader->context)
-            continue;
-        unsigned callers = gl_get(gl, GL_PIXEL_PACK_BUFFER_BINDING);
-        free_buffer(gl, reader);
-        gl->BindBuffer(GL_PIXEL_PACK_BUFFER, callers);
-    }
 }

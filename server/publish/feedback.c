@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "proto/held_input.h"
 
 struct feedback *feedback_create(int wake_fd)
 {
@@ -63,11 +64,20 @@ void feedback_drop_events(struct feedback *feedback, int count)
             feedback->event_count * sizeof *feedback->events);
 }
 
-/* The oldest event makes room, so that a release is never the one that is lost. */
+static void make_room(struct feedback *feedback)
+{
+    struct wire_event *events = feedback->events;
+    int kept = 0;
+    while (kept < feedback->event_count - 1 && !event_may_be_dropped(&events[kept]))
+        kept++;
+    memmove(events + 1, events, kept * sizeof *events);
+    feedback_drop_events(feedback, 1);
+}
+
 static void add_event(struct feedback *feedback, const struct wire_event *event)
 {
     if (feedback->event_count == FEEDBACK_MOST_EVENTS)
-        feedback_drop_events(feedback, 1);
+        make_room(feedback);
     feedback->events[feedback->event_count++] = *event;
 }
 

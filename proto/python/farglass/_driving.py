@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterable
 from ctypes import POINTER, c_bool, c_char, c_double, c_float, c_int, c_uint, c_void_p
+from functools import partial
 from typing import Literal, NamedTuple, Optional
 
 from ._library import check, library
@@ -142,7 +143,7 @@ class Driving:
         """The viewer's newest camera. Waits up to `timeout` seconds, or with None for ever, for it
         to change. The first one counts as changed."""
         pose = Pose()
-        wait_for(lambda ms: library.farglass_camera(self._handle, pose, ms), timeout)
+        wait_for(partial(library.farglass_camera, self._handle, pose), timeout)
         return Camera(pose)
 
     def look_at(
@@ -166,7 +167,7 @@ class Driving:
         """The events since the last call, oldest first. The newest 4,096 are kept. Waits up to
         `timeout` seconds, or with None for ever, for there to be one."""
         if timeout != 0:
-            wait_for(lambda ms: library.farglass_await_events(self._handle, ms), timeout)
+            wait_for(partial(library.farglass_await_events, self._handle), timeout)
         events: list[Event] = []
         batch = (RawEvent * 64)()
         while count := library.farglass_events(self._handle, batch, len(batch)):
