@@ -36,5 +36,5 @@ flag_reader flag_read_switch, flag_read_text, flag_read_int, flag_read_number, f
     flag_read_origins, flag_read_token, flag_read_token_file;
 
 /* These add to the current source. */
-flag_reader flag_read_pass, flag_read_assignment, flag_read_params_file, flag_read_raw,
-    flag_read_raw_number, flag_read_record;
+flag_reader flag_read_pass, flag_read_assignment, flag_read_params_file, flag_read_layer,
+    flag_read_raw, flag_read_raw_number, flag_read_record;

@@ -230,6 +230,16 @@ bool flag_read_params_file(UNUSED const struct flag *flag, const char *text,
            FAIL(error, ERROR_BAD_FILE, "%s must hold an object of names and values", text);
 }
 
+bool flag_read_layer(const struct flag *flag, const char *text, struct options *options,
+                     UNUSED struct error *error)
+{
+    json_t *source = json_array_get(options_current(options, "entries"), 0);
+    if (!json_object_get(source, flag->name))
+        json_object_set_new(source, flag->name, json_array());
+    json_array_append_new(json_object_get(source, flag->name), json_string_nocheck(text));
+    return true;
+}
+
 bool flag_read_raw(const struct flag *flag, const char *text, struct options *options,
                    UNUSED struct error *error)
 {

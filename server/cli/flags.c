@@ -17,6 +17,8 @@ const struct flag flags[] = {
      flag_read_assignment, .scope = FLAG_SOURCE},
     {"params", "FILE", "first values from a file that the page saved",
      flag_read_params_file, .scope = FLAG_SOURCE},
+    {"with", "FILE", "add points, a mesh or a volume to it, as a layer; may be repeated",
+     flag_read_layer, .scope = FLAG_SOURCE},
     {"raw", "WxH:FORMAT", "raw frames, in FFmpeg's pixel format names",
      flag_read_raw, .scope = FLAG_SOURCE},
     {"stride", "BYTES", "from one raw row to the next",

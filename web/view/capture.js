@@ -185,9 +185,9 @@ function captureKeys(canvas, sender, listen) {
 export function captureInput(session, navigator, canvas, signal) {
   const sender = new Sender(session, navigator);
   const isOn = () => session.captures && session.canControl;
-  /** @type {Listen} */
+  /** A measuring tool takes its presses first. @type {Listen} */
   const listen = (type, act) => {
-    canvas.addEventListener(type, (event) => isOn() && act(event), {
+    canvas.addEventListener(type, (event) => isOn() && !event.defaultPrevented && act(event), {
       capture: true,
       passive: false,
     });
