@@ -21,7 +21,7 @@ sys.path.append(str(Path(__file__).resolve().parent / "e2e"))
 
 from client import connect  # noqa: E402
 from conftest import BACKEND, LIBRARY_FOLDER, PACKAGE_FOLDER, Server  # noqa: E402
-from processes import descriptor_count, resident_bytes, thread_count  # noqa: E402
+from processes import descriptor_count, family, resident_bytes, thread_count  # noqa: E402
 from shaders import SQUARE, STORM  # noqa: E402
 
 ROUNDS = 10
@@ -124,6 +124,8 @@ async def measure(server):
         server.get(f"api/streams/{name}/frame.jpg")
     await asyncio.sleep(1)
     pid = server.process.pid
+    while len(family(pid)) > 2:  # a compiler, beside the supervisor and the server
+        await asyncio.sleep(0.1)
     return {
         "resident_mb": resident_bytes(pid) >> 20,
         "gpu_mb": gpu_megabytes(),

@@ -84,7 +84,7 @@ static void take_values(struct node *node, const struct chain_job *job)
     const struct param_list *own = &node->instance->pass->params;
     for (int i = 0; i < own->count; i++) {
         struct value value = job->values[node->param_indices[i]];
-        if (node->fitted.count > 0)
+        if (node->fitted.count > 0 && own->items[i].type != PARAM_EVENT)
             value = param_fit_value(&own->items[i], &node->fitted.items[i], &value);
         if (!value_equal(&node->values[i], &value) ||
             (own->items[i].type == PARAM_EVENT && value.number[0])) {
