@@ -5,8 +5,8 @@
  * suit it, so the chain stays the same whatever data comes:
  *
  *                ┌─ array ────► slicer ──► (debayer) ─┐
- *     source ────┤                                    ├──► the scene's next pass
- *                └─ geometry ─► points ───────────────┘ */
+ *     source ────┼─ 1-D array ► curve ────────────────┼──► the scene's next pass
+ *                └─ layers ───► world ────────────────┘ */
 #pragma once
 
 #include "graph/catalog.h"

@@ -206,6 +206,10 @@ bool controls_build(struct controls *controls, const struct chain *chain, struct
     controls->layers.find = chain->find_layer_param;
     json_decref(controls->layers.defaults);
     controls->layers.defaults = json_deep_copy(chain->defaults);
+    for (int i = 0; i < chain->count; i++)
+        json_object_update_missing_new(
+            controls->layers.defaults,
+            json_deep_copy(chain->nodes[i].instance->pass->suggested_values));
     controls->first_display = chain->params.count;
     controls->first_own = controls->first_display + DISPLAY_PARAM_COUNT;
     if (controls->fixed_width > 0)

@@ -3,6 +3,7 @@
  *     any thread   stream.c, stream_messages.c, run.c   `shared`: parameters, requests, listeners
  *     a loader     stream_load.c                        `loading`: opens a chain, and leaves it
  *     render       stream_adopt.c, stream_turn.c        `rendering`: takes the chain, and renders
+ *                  stream_history.c                     and stores frames between its turns
  *
  * The lock guards `shared` and `loading`. It is taken after the engine's, and before a pass's. */
 #pragma once
