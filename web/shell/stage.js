@@ -91,20 +91,20 @@ export class Stage extends EventTarget {
     this.#views = new Map(views.map((view) => [view.session.name, view]));
     this.#element.append(...views.map((view) => view.element));
     this.#arrange();
-    this.#select(views.find((view) => view === this.selected) ?? views[0]);
+    this.select(views.find((view) => view === this.selected) ?? views[0]);
   }
 
   /** @param {string} name */
   #create(name) {
     const view = new View(name, () => this.open(this.names.filter((other) => other !== name)));
-    const select = () => view === this.selected || this.#select(view);
+    const select = () => view === this.selected || this.select(view);
     view.element.addEventListener("focusin", select);
     view.element.addEventListener("pointerdown", select);
     return view;
   }
 
   /** @param {View} selected */
-  #select(selected) {
+  select(selected) {
     this.selected = selected;
     for (const view of this.#views.values()) view.element.ariaCurrent = String(view === selected);
     this.dispatchEvent(new Event("change"));
