@@ -14,6 +14,7 @@ struct kernel {
     void (*run_rows)(const void *arguments, int width, int first_row, int end_row);
     /* How much of the grid one block of threads covers; 0 for a pixel per thread. */
     int block_width, block_height;
+    bool may_start_early; /* its first act is await_earlier_kernel() */
 };
 
 enum {
@@ -23,6 +24,17 @@ enum {
 };
 
 #ifdef __CUDACC__
+
+/* From compute capability 9.0 on, a kernel can be started while the one before it still runs, which
+ * hides the microseconds between them. This waits until that one has ended and its writes can be
+ * seen, and then lets the next one start. Nothing may touch global memory before it. */
+INLINE void await_earlier_kernel(void)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
 
 #define KERNEL_ENTRY(function, Arguments)                                                          \
     extern "C" __global__ void __launch_bounds__(KERNEL_BLOCK_THREADS)                             \

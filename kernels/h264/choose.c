@@ -4,7 +4,7 @@
  * Here a quarter of the macroblocks choose in each step, with all the others fixed. Each counts its
  * own bits and those of the three macroblocks that are predicted from it. No two of one step read
  * each other's vectors, so the order within a step does not matter. Four steps sweep the picture. A
- * second sweep, of the macroblocks that are not skipped by then, saves another 3% of the bytes. */
+ * second sweep saves another 4% of the bytes. */
 #include "kernels/h264/guess_intra.h"
 #include "kernels/h264/reference.h"
 
@@ -25,14 +25,27 @@ struct choice {
     int bits[OPTIONS][DEPENDANTS];
 };
 
-/* Its own vectors by quadrant are the search's in the first sweep, and the chosen ones after that.
- */
+/* By a quarter sample, in one of four directions. */
+INLINE struct motion nudged(struct motion motion, int direction)
+{
+    int move = direction & 1 ? 1 : -1;
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        motion.vectors[i] =
+            vector_moved(motion.vectors[i], direction & 2 ? 0 : move, direction & 2 ? move : 0);
+    return motion;
+}
+
+/* The first sweep tries the search's vectors and the four neighbours'. In their place the second
+ * tries the vectors that were chosen, and those beside them. */
 INLINE struct motion candidate(const struct h264_frame *frame, struct place place,
                                const struct neighbours *n, int sweep, int i)
 {
     const struct macroblock *macroblock = &frame->macroblocks[place.index];
+    if (i >= 3 && sweep > 0 && !is_intra(macroblock))
+        return i == 3 ? macroblock->motion : nudged(macroblock->motion, i - 4);
     if (i == 3)
-        return sweep > 0 && !is_intra(macroblock) ? macroblock->motion : macroblock->found;
+        return macroblock->found;
     int vector = i == 0   ? skip_vector(n)
                  : i == 1 ? predict_whole(n)
                  : i == 2 ? macroblock->found_whole
@@ -114,16 +127,6 @@ INLINE void mix_candidates(const struct quantiser *q, int predicted, struct choi
         c->dropped[option][quadrant] = c->dropped[k][quadrant];
     }
     warp_sync();
-}
-
-/* An intra macroblock waits for its intra neighbours, and a long chain of them would delay the
- * picture. So those on a sparse grid stay inter, unless the search has ruled that out. */
-enum { LONGEST_CHAIN = 6 };
-
-INLINE bool breaks_chain(struct place place)
-{
-    return place.x % LONGEST_CHAIN == LONGEST_CHAIN / 2 ||
-           place.y % LONGEST_CHAIN == LONGEST_CHAIN / 2;
 }
 
 INLINE void add_intra_option(const struct h264_frame *frame, struct place place,
@@ -212,13 +215,11 @@ INLINE void h264_choose(const struct h264_frame *frame, int step, int index)
     WARP_SHARED(struct choice, c);
     struct quantiser q = quantiser_of(frame->tally->report.qp, false, false);
     struct neighbours n = neighbours_of(frame, x, y);
-    if (sweep > 0 && !macroblock->expects_residual && is_skip_motion(macroblock->motion, &n))
-        return;
     int count = list_candidates(frame, place, &n, c, sweep);
     weigh_residuals(frame, place, &q, c, count);
     mix_candidates(&q, predict_whole(&n), c, count);
     count += MIXTURES;
-    if (macroblock->prospect == INTER_OR_INTRA && !breaks_chain(place))
+    if (macroblock->prospect == INTER_OR_INTRA)
         add_intra_option(frame, place, &q, c, count++);
     count_headers(frame, place, c, count);
     int best = key_index(pick_option(&q, c, count, sweep == 0 ? FIRST_DEPENDANT_SHARE : 64));

@@ -22,10 +22,14 @@ TABLE struct {
     unsigned char lines; /* ROWS or COLUMNS */
     unsigned char part;  /* of each line */
     unsigned char which; /* the lines that lie in the head of the other direction, or in its tail */
-} steps[H264_DEBLOCK_STEPS] = {
+} steps[] = {
     {ROWS, TAIL, BOTH}, {COLUMNS, TAIL, TAIL}, {ROWS, HEAD, TAIL},    {COLUMNS, HEAD, TAIL},
     {ROWS, HEAD, HEAD}, {COLUMNS, TAIL, HEAD}, {COLUMNS, HEAD, HEAD},
 };
+
+/* A tail reads nothing that another macroblock wrote in the step before, so it shares that launch.
+ */
+TABLE unsigned char first_steps[H264_DEBLOCK_LAUNCHES + 1] = {0, 2, 3, 4, 6, 7};
 
 /* bS (8.7.2.1) */
 INLINE int edge_strength(const struct h264_frame *frame, struct place place, int lines, int line,
@@ -45,23 +49,6 @@ INLINE int edge_strength(const struct h264_frame *frame, struct place place, int
     int a = p->motion.vectors[p_block / 4], b = q->motion.vectors[q_block / 4];
     return int_abs(vector_x(a) - vector_x(b)) >= 4 || int_abs(vector_y(a) - vector_y(b)) >= 4;
 }
-
-INLINE bool owes_filtering(const struct h264_frame *frame, int index)
-{
-    return frame->owes_reference && frame->last_qp >= FIRST_FILTERED_QP &&
-           index < macroblock_count(frame);
-}
-
-INLINE void h264_strengths(const struct h264_frame *frame, NO_STEP, int index)
-{
-    if (!owes_filtering(frame, index))
-        return;
-    WARP_FOR (i, 0, 32)
-        ((unsigned char *)frame->edges[index].strengths)[i] =
-            edge_strength(frame, place_of(frame, index), i / 16, i / 4 % 4, i % 4);
-}
-
-H264_KERNEL(h264_strengths, 8)
 
 /* One line of a macroblock. */
 struct line {
@@ -148,10 +135,8 @@ INLINE void filter_chroma(struct line line, int part)
     store_line(&line, samples, -1, 1);
 }
 
-INLINE void h264_deblock(const struct h264_frame *frame, int step, int index)
+INLINE void filter_step(const struct h264_frame *frame, int step, int index)
 {
-    if (!owes_filtering(frame, index))
-        return;
     struct edges *edges = &frame->edges[index];
     int lines = steps[step].lines, part = steps[step].part;
     WARP_FOR (i, 0, 32) {
@@ -174,4 +159,18 @@ INLINE void h264_deblock(const struct h264_frame *frame, int step, int index)
     }
 }
 
-H264_KERNEL(h264_deblock, 6)
+INLINE void h264_deblock(const struct h264_frame *frame, int launch, int index)
+{
+    if (!frame->owes_reference || frame->last_qp < FIRST_FILTERED_QP ||
+        index >= macroblock_count(frame))
+        return;
+    WARP_FOR (i, 0, launch == 0 ? 32 : 0)
+        ((unsigned char *)frame->edges[index].strengths)[i] =
+            edge_strength(frame, place_of(frame, index), i / 16, i / 4 % 4, i % 4);
+    for (int step = first_steps[launch]; step < first_steps[launch + 1]; step++) {
+        warp_sync();
+        filter_step(frame, step, index);
+    }
+}
+
+H264_KERNEL(h264_deblock, 8)

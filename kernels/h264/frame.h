@@ -30,7 +30,7 @@ enum {
     H264_REFINEMENT = 2,
     H264_FRAME_NUMBER_BITS = 8,
     H264_MARGIN = 16, /* of the reference's luma planes; half of that for chroma */
-    H264_DEBLOCK_STEPS = 7,
+    H264_DEBLOCK_LAUNCHES = 5,
     H264_CHOOSE_STEPS = 8,
     H264_ESCAPE_PIECES = 256,
     H264_COARSE_SIDE = 8, /* of a block in the shrunk pictures */
@@ -170,11 +170,10 @@ struct h264_batch {
     int step; /* of a kernel that is launched several times */
 };
 
-extern const struct kernel h264_strengths_kernel, h264_deblock_kernel, h264_interpolate_kernel,
-    h264_source_kernel, h264_coarse_kernel, h264_search_kernel, h264_survey_kernel,
-    h264_pick_qp_kernel, h264_choose_kernel, h264_inter_kernel, h264_intra_kernel,
-    h264_count_kernel, h264_place_kernel, h264_write_kernel, h264_count_escapes_kernel,
-    h264_escape_kernel, h264_send_kernel;
+extern const struct kernel h264_deblock_kernel, h264_interpolate_kernel, h264_source_kernel,
+    h264_coarse_kernel, h264_search_kernel, h264_survey_kernel, h264_pick_qp_kernel,
+    h264_choose_kernel, h264_inter_kernel, h264_intra_kernel, h264_count_kernel, h264_place_kernel,
+    h264_write_kernel, h264_count_escapes_kernel, h264_escape_kernel, h264_send_kernel;
 
 /* Defines `function`_kernel, in which a warp calls function(frame, step, item). The item may lie
  * past the frame's last. `blocks` is how many blocks of threads should fit on a multiprocessor. */
@@ -183,6 +182,7 @@ extern const struct kernel h264_strengths_kernel, h264_deblock_kernel, h264_inte
     extern "C" __global__ void __launch_bounds__(KERNEL_BLOCK_THREADS, blocks)                     \
         function##_entry(const __grid_constant__ h264_batch batch, int, int)                       \
     {                                                                                              \
+        await_earlier_kernel();                                                                    \
         function(&batch.frames[blockIdx.x], batch.step,                                            \
                  blockIdx.y *KERNEL_BLOCK_HEIGHT + threadIdx.y);                                   \
     }
@@ -199,7 +199,7 @@ extern const struct kernel h264_strengths_kernel, h264_deblock_kernel, h264_inte
                 function##_in_batch(batch, frame, item);                                           \
     }                                                                                              \
     const struct kernel function##_kernel = {#function "_entry", function##_rows, 1,               \
-                                             KERNEL_BLOCK_HEIGHT};
+                                             KERNEL_BLOCK_HEIGHT, true};
 #endif
 
 /* For the parameter of a kernel that is launched once. */

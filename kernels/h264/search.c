@@ -11,7 +11,7 @@ enum {
     STARTS = 8,
     WINDOW_WIDTH = 6,
     WINDOW_HEIGHT = 5,
-    MOST_QUARTER_STEPS = 3,
+    MOST_QUARTER_STEPS = 2,
     WHOLE = 4, /* follows the quadrants, as a part of the macroblock */
 };
 
@@ -154,10 +154,11 @@ INLINE bool try_diamond(const struct h264_frame *frame, struct place place, stru
            (is_whole ? s->costs[WHOLE] : s->costs[0] + s->costs[1] + s->costs[2] + s->costs[3]);
 }
 
+/* The quadrants start from what the whole has found, so they need no half steps. */
 INLINE void descend(const struct h264_frame *frame, struct place place, struct search *s,
                     bool is_whole)
 {
-    for (int i = 0; i <= MOST_QUARTER_STEPS; i++)
+    for (int i = is_whole ? 0 : 1; i <= MOST_QUARTER_STEPS; i++)
         if (!try_diamond(frame, place, s, i == 0 ? 2 : 1, is_whole) && i > 0)
             break;
 }
@@ -219,9 +220,10 @@ INLINE void h264_search(const struct h264_frame *frame, NO_STEP, int index)
     begin_search(frame, place, s);
     try_starts(frame, place, s);
     try_whole_samples(frame, place, s);
-    descend(frame, place, s, true);
-    int lambda = s->lambda, split_cost = satd_of_bits(lambda, SPLIT_BITS);
-    if (s->costs[WHOLE] > split_cost)
+    int lambda = s->lambda;
+    if (s->costs[WHOLE] > satd_of_bits(lambda, DESCENT_BITS))
+        descend(frame, place, s, true);
+    if (s->costs[WHOLE] > satd_of_bits(lambda, SPLIT_BITS))
         descend(frame, place, s, false);
     struct motion quadrants = {{s->best[0], s->best[1], s->best[2], s->best[3]}};
     int cost = int_min(s->costs[WHOLE], s->costs[0] + s->costs[1] + s->costs[2] + s->costs[3] +

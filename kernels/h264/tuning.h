@@ -32,7 +32,9 @@ enum {
 };
 
 enum {
-    /* Quadrants get a search of their own when the whole's SATD is worth more than this. */
+    /* The search goes on to fractions of a sample while the whole's SATD is worth more than the
+     * first, and to each quadrant by itself while it is worth more than the second. */
+    DESCENT_BITS = 300,
     SPLIT_BITS = 500,
     /* A macroblock is expected to have a residual when its SATD is worth more than this. */
     EXPECTED_RESIDUAL_BITS = 1000,

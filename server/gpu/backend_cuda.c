@@ -56,6 +56,20 @@ CUfunction cuda_function(struct gpu *gpu, const char *name, struct error *error)
     return function;
 }
 
+/* Only code that was compiled for compute capability 9.0 or later has the wait that makes an early
+ * start safe. A newer card may be running older PTX. */
+static bool launch_early(CUlaunchConfig config, CUfunction function, void **parameters,
+                         struct error *error)
+{
+    int version;
+    if (!CUDA(error, cuFuncGetAttribute, &version, CU_FUNC_ATTRIBUTE_PTX_VERSION, function))
+        return false;
+    config.attrs = &(CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                        .value.programmaticStreamSerializationAllowed = 1};
+    config.numAttrs = version >= 90;
+    return CUDA(error, cuLaunchKernelEx, &config, function, parameters, NULL);
+}
+
 static bool cuda_launch(struct gpu *gpu, const struct kernel *kernel, const void *arguments,
                         int width, int height, struct error *error)
 {
@@ -63,6 +77,10 @@ static bool cuda_launch(struct gpu *gpu, const struct kernel *kernel, const void
     void *parameters[] = {(void *)arguments, &width, &height};
     int across = howmany(width, kernel->block_width ? kernel->block_width : KERNEL_BLOCK_WIDTH);
     int down = howmany(height, kernel->block_height ? kernel->block_height : KERNEL_BLOCK_HEIGHT);
+    if (function && kernel->may_start_early)
+        return launch_early((CUlaunchConfig){across, down, 1, KERNEL_BLOCK_WIDTH,
+                                             KERNEL_BLOCK_HEIGHT, 1, .hStream = gpu->cuda->stream},
+                            function, parameters, error);
     return function && CUDA(error, cuLaunchKernel, function, across, down, 1, KERNEL_BLOCK_WIDTH,
                             KERNEL_BLOCK_HEIGHT, 1, 0, gpu->cuda->stream, parameters, NULL);
 }

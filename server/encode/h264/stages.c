@@ -57,8 +57,7 @@ struct stage {
 };
 
 static const struct stage reference_stages[] = {
-    {&h264_strengths_kernel, 1, unfiltered_macroblocks},
-    {&h264_deblock_kernel, H264_DEBLOCK_STEPS, unfiltered_macroblocks},
+    {&h264_deblock_kernel, H264_DEBLOCK_LAUNCHES, unfiltered_macroblocks},
     {&h264_interpolate_kernel, 1, reference_squares},
     {0},
 };
