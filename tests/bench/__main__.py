@@ -13,19 +13,23 @@ HERE = Path(__file__).resolve().parent
 sys.path += [str(HERE / "whole"), str(HERE.parent / "e2e")]
 
 import crowds  # noqa: E402
+import driving  # noqa: E402
 import footprint  # noqa: E402
 import links  # noqa: E402
 import loads  # noqa: E402
 import opening  # noqa: E402
 import publishing  # noqa: E402
 import remote  # noqa: E402
+import runs  # noqa: E402
 import snapshots  # noqa: E402
 import stages  # noqa: E402
+import training_loop  # noqa: E402
 import upkeep  # noqa: E402
 from conftest import BACKEND  # noqa: E402
 
 ON_GPU = stages.ALL + loads.ON_GPU + publishing.ALL + [upkeep.edit, links.latency, *crowds.GROWING]
-ON_GPU += footprint.ALL + remote.ALL + [snapshots.snapshots]
+ON_GPU += footprint.ALL + runs.ON_GPU + remote.ALL + [snapshots.snapshots]
+ON_GPU += driving.ALL + training_loop.ALL
 ON_CPU = (
     links.ALL
     + crowds.ALL

@@ -1,0 +1,143 @@
+/* Sets up the rays that draw and probe volumes. Kernels work in floats, so a ray's points are
+ * measured from the eye, and in units of the camera's reach. */
+#include "base/memory.h"
+#include "base/workers.h"
+#include "data/values.h"
+#include "kernels/kernel.h"
+#include "kernels/volume/blend.h"
+#include "view/volume/volume.h"
+
+/* How many samples a picture may take while the camera moves: a twentieth of a second's worth on a
+ * core, and a hundredth's on a multiprocessor. */
+#define SAMPLES_PER_CORE 3e6
+#define SAMPLES_PER_MULTIPROCESSOR 3e7
+enum { MOST_COARSENESS = 16 };
+
+static vec4 scaled(const double axis[3], double factor)
+{
+    return vec4_of((float)(axis[0] * factor), (float)(axis[1] * factor), (float)(axis[2] * factor),
+                   0);
+}
+
+static void aim(struct march_args *args, const struct camera *camera)
+{
+    struct linear_field spread = {.per_x = scaled(camera->axes[0], 1 / camera->focal[0]),
+                                  .per_y = scaled(camera->axes[1], 1 / camera->focal[1])};
+    spread.corner =
+        -spread.per_x * (float)camera->centre[0] - spread.per_y * (float)camera->centre[1];
+    *(camera->is_orthographic ? &args->origin : &args->direction) = spread;
+    args->direction.corner += scaled(camera->axes[2], 1);
+    args->near = (float)(camera->near / camera->reach);
+}
+
+static struct marched_volume describe(const struct volume *volume, const struct camera *camera)
+{
+    const struct value *values = volume->layer.values;
+    struct marched_volume marched = {
+        .voxels = volume->contents.texture.voxels,
+        .cells = volume->contents.cells,
+        .levels = &((struct volume_memory *)volume->contents.memory.data)->levels,
+        .transfer = volume->transfer.data,
+        .mode = (enum volume_mode)values[VOLUME_MODE].number[0],
+        .surface_colour = scaled(values[VOLUME_COLOR].number, 1),
+    };
+    for (int i = 0; i < 3; i++) {
+        double size = marched.voxels.size[i], step = volume->step[i];
+        const double *clip = values[VOLUME_CLIP_X + i].number;
+        marched.side = fmaxf(marched.side, (float)(fabs(step) * size / camera->reach));
+        marched.scale[i] = (float)(camera->reach / step);
+        marched.offset[i] = (float)((camera->eye[i] - volume->origin[i]) / step + 0.5);
+        marched.low[i] = (float)(size * (step > 0 ? clip[0] : 1 - clip[0]));
+        marched.high[i] = (float)(size * (step > 0 ? clip[1] : 1 - clip[1]));
+    }
+    return marched;
+}
+
+static struct march_args describe_all(struct layer *const *layers, int count,
+                                      const struct camera *camera)
+{
+    struct march_args args = {.count = MIN(count, MOST_VOLUMES)};
+    aim(&args, camera);
+    for (int i = 0; i < args.count; i++)
+        args.volumes[i] = describe((struct volume *)layers[i], camera);
+    return args;
+}
+
+/* Roughly, and if none is skipped. */
+static double count_samples(const struct volume *volume, const struct camera *camera)
+{
+    struct layer_bounds bounds = volume_bounds(volume);
+    const int *size = volume->contents.texture.voxels.size;
+    double distance = 0, voxels = (double)size[0] * size[1] * size[2];
+    for (int i = 0; i < 3; i++)
+        distance = hypot(distance, (bounds.low[i] + bounds.high[i]) / 2 - camera->eye[i]);
+    double radius =
+        camera->focal[1] * bounds.radius / (camera->is_orthographic ? camera->reach : distance);
+    return fmin(1.3 * radius * radius, (double)camera->width * camera->height) * cbrt(voxels);
+}
+
+static int choose_coarseness(struct layer *const *layers, int count, const struct canvas *canvas)
+{
+    const struct gpu_info *info = gpu_info(canvas->gpu);
+    double samples = 0, budget = info->backend == BACKEND_CUDA
+                                     ? SAMPLES_PER_MULTIPROCESSOR * info->multiprocessors
+                                     : SAMPLES_PER_CORE * workers_count();
+    for (int i = 0; i < count && canvas->may_draft; i++)
+        samples += count_samples((struct volume *)layers[i], &canvas->camera);
+    return (int)fmax(1, fmin(ceil(sqrt(samples / budget)), MOST_COARSENESS));
+}
+
+bool volumes_draw(struct layer *const *layers, int count, struct canvas *canvas,
+                  struct error *error)
+{
+    for (int i = MOST_VOLUMES; i < count; i++)
+        text_print(layers[i]->notice, sizeof layers[i]->notice,
+                   "at most %d volumes are drawn at once; hide another to see it", MOST_VOLUMES);
+    const struct camera *camera = &canvas->camera;
+    int coarseness = choose_coarseness(layers, MIN(count, MOST_VOLUMES), canvas);
+    int width = howmany(camera->width, coarseness), height = howmany(camera->height, coarseness);
+    struct gpu_buffer *results = &((struct volume *)layers[0])->results;
+    if (!gpu_buffer_reserve(canvas->gpu, results, sizeof(struct ray_result) * width * height,
+                            ON_DEVICE, error))
+        return false;
+    struct picture_args rays = {
+        .march = describe_all(layers, count, camera),
+        .depths = canvas->depth,
+        .picture_width = camera->width,
+        .picture_height = camera->height,
+        .depth_unit = (float)camera->reach,
+        .results = results->data,
+        .coarseness = coarseness,
+        .width = width,
+        .height = height,
+    };
+    struct blend_args blend = {results->data,  coarseness,    width,          height,
+                               canvas->colour, canvas->depth, rays.depth_unit};
+    canvas->is_draft |= coarseness > 1;
+    return gpu_launch(canvas->gpu, &volume_march_kernel, &rays, roundup(width, KERNEL_BLOCK_WIDTH),
+                      roundup(height, KERNEL_BLOCK_HEIGHT), error) &&
+           gpu_launch(canvas->gpu, &volume_blend_kernel, &blend, camera->width, camera->height,
+                      error);
+}
+
+bool volumes_probe(struct layer *const *layers, int count, const struct canvas *canvas, int x,
+                   int y, struct layer_hit *hit, struct error *error)
+{
+    struct gpu *gpu = canvas->gpu;
+    struct gpu_buffer *buffer = &((struct volume *)layers[0])->peak;
+    if (!gpu_buffer_reserve(gpu, buffer, sizeof(struct ray_peak), ON_HOST, error))
+        return false;
+    struct ray_peak *peak = buffer->data;
+    double reach = canvas->camera.reach;
+    struct pick_args args = {describe_all(layers, count, &canvas->camera), x, y,
+                             (float)(hit->depth / reach), peak};
+    if (!gpu_launch(gpu, &volume_pick_kernel, &args, 1, 1, error) || !gpu_wait(gpu, error))
+        return false;
+    if (peak->volume < 0)
+        return true;
+    const struct layer *layer = layers[peak->volume];
+    json_decref(hit->answer);
+    *hit = (struct layer_hit){layer, peak->depth * reach, json_object()};
+    int64_t index[] = {peak->voxel[2], peak->voxel[1], peak->voxel[0]};
+    return array_probe(gpu, layer->item->array, index, hit->answer, error);
+}

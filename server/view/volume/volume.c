@@ -1,0 +1,229 @@
+/* A volume's parameters, and what follows from them and its data. rays.c draws it. */
+#include "view/volume/volume.h"
+
+#include "base/memory.h"
+#include "view/display/colormap.h"
+
+static const char *const mode_names[] = {"emission", "maximum", "isosurface", NULL};
+
+static const struct param params[VOLUME_PARAM_COUNT] = {
+    [VOLUME_MODE] = {"mode", "Mode", PARAM_ENUM, .options = mode_names},
+    [VOLUME_RANGE] = {"range", "Range", PARAM_VEC2},
+    [VOLUME_COLORMAP] = {"colormap", "Colour map", PARAM_ENUM, .options = colormap_names,
+                         .initial.number = {COLORMAP_VIRIDIS}},
+    [VOLUME_COLOR] = {"color", "Colour", PARAM_COLOR, .initial.number = {0.83, 0.8, 0.75, 1}},
+    [VOLUME_OPACITY] = {"opacity", "Opacity", PARAM_TEXT, .initial.text = "0.05,0 1,1",
+                        .check = opacity_curve_check},
+    [VOLUME_DENSITY] = {"density", "Density", PARAM_FLOAT, .initial.number = {20}, .min = {0.1},
+                        .max = {1000}},
+    [VOLUME_LEVEL] = {"level", "Level", PARAM_FLOAT},
+    [VOLUME_CLIP_X] = {"clip_x", "Clip x", PARAM_VEC2, .initial.number = {0, 1}, .max = {1, 1}},
+    [VOLUME_CLIP_Y] = {"clip_y", "Clip y", PARAM_VEC2, .initial.number = {0, 1}, .max = {1, 1}},
+    [VOLUME_CLIP_Z] = {"clip_z", "Clip z", PARAM_VEC2, .initial.number = {0, 1}, .max = {1, 1}},
+};
+
+/* RGBA8 for one channel of a composite, which is shown from black to that. Otherwise 0. */
+static uint32_t tint_of(const struct layer *layer)
+{
+    return layer->item->array->appearance.channels[0].colour;
+}
+
+static bool is_isosurface(const struct layer *layer)
+{
+    return layer->values[VOLUME_MODE].number[0] == VOLUME_ISOSURFACE;
+}
+
+static void volume_fit_params(struct layer *layer, struct param *fitted)
+{
+    uint32_t tint = tint_of(layer);
+    for (int c = 0; c < 3 && tint; c++)
+        fitted[VOLUME_COLOR].initial.number[c] = (tint >> 8 * c & 255) / 255.0;
+    fitted[VOLUME_LEVEL].initial.number[0] = ((struct volume *)layer)->middle;
+    fitted[VOLUME_LEVEL].is_hidden = !is_isosurface(layer);
+    fitted[VOLUME_COLOR].is_hidden = !is_isosurface(layer) && !tint;
+    fitted[VOLUME_COLORMAP].is_hidden = is_isosurface(layer) || tint;
+    fitted[VOLUME_OPACITY].is_hidden = fitted[VOLUME_DENSITY].is_hidden = is_isosurface(layer);
+}
+
+/* The range that a user or the source has given, or NULL for an automatic one. */
+static const double *given_range(const struct layer *layer)
+{
+    const double *own = layer->values[VOLUME_RANGE].number;
+    const struct appearance *appearance = &layer->item->array->appearance;
+    const struct channel_style *channel = &appearance->channels[0];
+    return own[0] != own[1]        ? own
+           : channel->has_range    ? channel->range
+           : appearance->has_range ? appearance->range
+                                   : NULL;
+}
+
+static bool place(struct volume *volume, struct error *error)
+{
+    const struct item *item = volume->layer.item;
+    const json_t *origin = json_object_get(item->info, "origin");
+    for (int i = 0; i < 3; i++) {
+        const struct axis *axis = &item->array->axes[2 - i];
+        double spacing = axis->spacing > 0 ? axis->spacing : 1;
+        double length = spacing * (double)(axis->size - 1);
+        volume->step[i] = axis->is_reversed ? -spacing : spacing;
+        volume->origin[i] =
+            json_number_value(json_array_get(origin, i)) + axis->is_reversed * length;
+        if (!isfinite(volume->origin[i] + length))
+            return FAIL(error, ERROR_BAD_FILE, "its origin and spacing must be finite");
+    }
+    return true;
+}
+
+static unsigned colour_at(const struct layer *layer, int level)
+{
+    enum colormap map = (enum colormap)layer->values[VOLUME_COLORMAP].number[0];
+    if (!tint_of(layer))
+        return colormap_at(map == COLORMAP_LABELS ? COLORMAP_TURBO : map, level / 255.0);
+    unsigned packed = 0;
+    for (int c = 0; c < 3; c++)
+        packed |= (unsigned)lround(layer->values[VOLUME_COLOR].number[c] * level) << 8 * c;
+    return packed;
+}
+
+static bool hold_transfer(struct volume *volume, struct gpu *gpu, struct error *error)
+{
+    const struct value *values = volume->layer.values;
+    unsigned palette[TRANSFER_SIZE];
+    for (int i = 0; i < TRANSFER_SIZE; i++)
+        palette[i] = colour_at(&volume->layer, i);
+    vec4 sums[TRANSFER_SIZE + 1];
+    transfer_fill(sums, values[VOLUME_OPACITY].text, values[VOLUME_DENSITY].number[0], palette);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what matters
+    if (volume->transfer.data && memcmp(sums, volume->transfer_held, sizeof sums) == 0)
+        return true;
+    memcpy(volume->transfer_held, sums, sizeof sums);
+    return gpu_buffer_reserve(gpu, &volume->transfer, sizeof sums, ON_DEVICE, error) &&
+           gpu_buffer_write(gpu, &volume->transfer, sums, sizeof sums, error);
+}
+
+static bool levels_equal(const struct volume_levels_args *a, const struct volume_levels_args *b)
+{
+    return a->has_range == b->has_range && a->range[0] == b->range[0] &&
+           a->range[1] == b->range[1] && a->has_surface == b->has_surface &&
+           a->surface == b->surface;
+}
+
+static bool hold_levels(struct volume *volume, struct gpu *gpu, bool is_new, struct error *error)
+{
+    const double *range = given_range(&volume->layer);
+    const struct value *level = &volume->layer.values[VOLUME_LEVEL];
+    struct volume_levels_args args = {
+        .voxels = volume->contents.texture.voxels,
+        .has_range = range,
+        .range = {range ? range[0] : 0, range ? range[1] : 0},
+        .has_surface = level->is_set,
+        .surface = level->is_set ? level->number[0] : 0,
+        .memory = volume->contents.memory.data,
+        .report = volume->contents.report.data,
+    };
+    if (!is_new && levels_equal(&args, &volume->levels_held))
+        return true;
+    volume->levels_held = args;
+    return gpu_launch(gpu, &volume_levels_kernel, &args, 1, VOLUME_HISTOGRAM_PARTS, error);
+}
+
+static bool volume_prepare(struct layer *layer, struct gpu *gpu, struct error *error)
+{
+    struct volume *volume = (struct volume *)layer;
+    const struct array *array = layer->item->array;
+    bool is_new = array->version != volume->contents.version;
+    return place(volume, error) &&
+           (!is_new || volume_contents_load(&volume->contents, gpu, array, error)) &&
+           hold_levels(volume, gpu, is_new, error) && hold_transfer(volume, gpu, error);
+}
+
+struct layer_bounds volume_bounds(const struct volume *volume)
+{
+    struct layer_bounds bounds = {0};
+    for (int i = 0; i < 3; i++) {
+        double first = volume->origin[i] - volume->step[i] / 2;
+        double length = volume->step[i] * volume->contents.texture.voxels.size[i];
+        bounds.low[i] = fmin(first, first + length);
+        bounds.high[i] = fmax(first, first + length);
+        bounds.radius = hypot(bounds.radius, length / 2);
+    }
+    return bounds;
+}
+
+static bool volume_find_bounds(struct layer *layer, UNUSED struct gpu *gpu,
+                               struct layer_bounds *bounds, UNUSED struct error *error)
+{
+    *bounds = volume_bounds((struct volume *)layer);
+    return true;
+}
+
+static double true_value(const struct volume *volume, float sample)
+{
+    const struct volume_report *report = volume->contents.report.data;
+    double value = report->anchor.origin + sample / report->anchor.scale;
+    bool is_whole = volume->contents.texture.voxels.type != SAMPLE_F32;
+    return is_whole && fabs(value - round(value)) < 0.01 ? round(value) : value;
+}
+
+static json_t *describe_histogram(const struct volume *volume)
+{
+    const struct volume_report *report = volume->contents.report.data;
+    json_t *counts = json_array();
+    for (int bin = 0; bin < HISTOGRAM_BINS; bin++) {
+        json_int_t count = 0;
+        for (int part = 0; part < VOLUME_HISTOGRAM_PARTS; part++)
+            count += report->counts[part][bin];
+        json_array_append_new(counts, json_integer(count));
+    }
+    return json_pack("{sf sf s[o] sf sf}", "low", true_value(volume, report->bins.low), "high",
+                     true_value(volume, report->bins.high), "counts", counts, "min",
+                     true_value(volume, report->extremes.low), "max",
+                     true_value(volume, report->extremes.high));
+}
+
+static void volume_describe(struct layer *layer, json_t *entry)
+{
+    struct volume *volume = (struct volume *)layer;
+    const struct volume_report *report = volume->contents.report.data;
+    const struct volume_levels_args *levels = &volume->levels_held;
+    struct layer_bounds bounds = volume_bounds(volume);
+    json_object_set_new(entry, "bounds", layer_describe_box(bounds.low, bounds.high));
+    if (report->extremes.low > report->extremes.high) {
+        text_print(layer->notice, sizeof layer->notice, "none of its voxels is a finite number");
+        return;
+    }
+    double low = levels->has_range ? levels->range[0] : true_value(volume, report->automatic.low);
+    double high = levels->has_range ? levels->range[1] : true_value(volume, report->automatic.high);
+    volume->middle = low / 2 + high / 2;
+    json_object_update_new(entry, json_pack("{s[ff] sf so}", "range", low, high, "level",
+                                            levels->has_surface ? levels->surface : volume->middle,
+                                            "histogram", describe_histogram(volume)));
+    const char *map = colormap_names[(int)layer->values[VOLUME_COLORMAP].number[0]];
+    if (!is_isosurface(layer) && !tint_of(layer))
+        json_object_set_new(entry, "colorbar",
+                            layer_describe_colorbar(layer->name, map, low, high));
+}
+
+static void volume_release(struct layer *layer, struct gpu *gpu)
+{
+    struct volume *volume = (struct volume *)layer;
+    volume_contents_release(&volume->contents, gpu);
+    gpu_buffer_free(gpu, &volume->transfer);
+    gpu_buffer_free(gpu, &volume->results);
+    gpu_buffer_free(gpu, &volume->peak);
+}
+
+const struct layer_kind volume_layer = {
+    .role = ITEM_VOLUME,
+    .is_translucent = true,
+    .size = sizeof(struct volume),
+    .params = params,
+    .param_count = VOLUME_PARAM_COUNT,
+    .fit_params = volume_fit_params,
+    .prepare = volume_prepare,
+    .find_bounds = volume_find_bounds,
+    .draw = volumes_draw,
+    .describe = volume_describe,
+    .probe = volumes_probe,
+    .release = volume_release,
+};

@@ -1,0 +1,44 @@
+/* One volume layer, as the files of this folder share it. For the render thread. */
+#pragma once
+
+#include "view/volume/contents.h"
+#include "view/volume/transfer.h"
+#include "view/world/layer.h"
+
+enum volume_param {
+    VOLUME_MODE,
+    VOLUME_RANGE,
+    VOLUME_COLORMAP,
+    VOLUME_COLOR,
+    VOLUME_OPACITY,
+    VOLUME_DENSITY,
+    VOLUME_LEVEL,
+    VOLUME_CLIP_X,
+    VOLUME_CLIP_Y,
+    VOLUME_CLIP_Z,
+    VOLUME_PARAM_COUNT,
+};
+
+struct volume {
+    struct layer layer;
+    struct volume_contents contents;
+    /* Voxel [k, j, i] has its centre at origin + (i, j, k) * step. A step may be negative. */
+    double origin[3], step[3];
+    struct gpu_buffer transfer;
+    vec4 transfer_held[TRANSFER_SIZE + 1];
+    struct volume_levels_args levels_held;
+    double middle; /* of the last range that was reported */
+    /* The first volume that is drawn holds these for all. */
+    struct gpu_buffer results, peak;
+};
+
+extern const struct layer_kind volume_layer;
+
+/* Its box, in the data's coordinates. */
+struct layer_bounds volume_bounds(const struct volume *volume);
+
+/* The layer kind's draw() and probe(). */
+bool volumes_draw(struct layer *const *layers, int count, struct canvas *canvas,
+                  struct error *error);
+bool volumes_probe(struct layer *const *layers, int count, const struct canvas *canvas, int x,
+                   int y, struct layer_hit *hit, struct error *error);
