@@ -20,22 +20,22 @@ import loads  # noqa: E402
 import opening  # noqa: E402
 import publishing  # noqa: E402
 import remote  # noqa: E402
+import replay  # noqa: E402
 import runs  # noqa: E402
 import snapshots  # noqa: E402
 import stages  # noqa: E402
-import training_loop  # noqa: E402
 import upkeep  # noqa: E402
 from conftest import BACKEND  # noqa: E402
 
 ON_GPU = stages.ALL + loads.ON_GPU + publishing.ALL + [upkeep.edit, links.latency, *crowds.GROWING]
 ON_GPU += footprint.ALL + runs.ON_GPU + remote.ALL + [snapshots.snapshots]
-ON_GPU += driving.ALL + training_loop.ALL
+ON_GPU += driving.ALL
 ON_CPU = (
     links.ALL
     + crowds.ALL
     + loads.ON_CPU
     + upkeep.ALL
-    + [upkeep.demosaic, opening.opening, snapshots.snapshots]
+    + [upkeep.demosaic, opening.opening, replay.replay, snapshots.snapshots]
 )
 GROUPS = {group.__name__: group for group in ON_GPU + ON_CPU}
 
