@@ -35,15 +35,21 @@ static void write_column(FILE *out, const struct summary *column)
     fputc(']', out);
 }
 
+/* Tells one state of a curve from the next. */
+static int64_t revision_of(const struct curve_view *curve)
+{
+    return curve->is_array ? (int64_t)curve->array_version : summary_count(&curve->whole);
+}
+
 /* The step from which the page's columns are out of date. */
 static int64_t find_stale_step(const struct curve_view *curve, struct wanted_curve wanted,
                                int64_t width, struct step_range range)
 {
-    if (curve->is_array || wanted.width != width || wanted.count > summary_count(&curve->whole))
-        return -CURVE_MAX_STEP;
-    int64_t least = curve_least_step_since(curve, wanted.count);
-    if (least == INT64_MAX)
+    if (wanted.width == width && wanted.revision == revision_of(curve))
         return CURVE_MAX_STEP + 1;
+    if (wanted.width != width || curve->is_array || wanted.revision > revision_of(curve))
+        return -CURVE_MAX_STEP;
+    int64_t least = curve_least_step_since(curve, wanted.revision);
     /* A sample outside the range may take the place of the nearest one on that side. */
     return least <= range.first ? -CURVE_MAX_STEP : MIN(least, range.last) & -width;
 }
@@ -55,10 +61,10 @@ static void write_curve(FILE *out, const struct curve_view *curve, struct wanted
     int64_t stale = find_stale_step(curve, wanted, columns.width, request->range);
     const struct sample_span *span = &curve->spans[curve->span_count - 1];
     fprintf(out,
-            "{\"index\":%" PRId64 ",\"count\":%" PRIu32 ",\"steps\":[%" PRId64 ",%" PRId64
+            "{\"index\":%" PRId64 ",\"revision\":%" PRId64 ",\"steps\":[%" PRId64 ",%" PRId64
             "],\"width\":%" PRId64 ",\"from\":%" PRId64 ",\"last\":[",
-            wanted.index, summary_count(&curve->whole), curve->whole.first_step,
-            curve->whole.last_step, columns.width, stale);
+            wanted.index, revision_of(curve), curve->whole.first_step, curve->whole.last_step,
+            columns.width, stale);
     write_sample(out, span->samples[span->count - 1]);
     fputs("],\"columns\":[", out);
     for (int i = 0, written = 0; i < columns.count; i++)

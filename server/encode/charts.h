@@ -12,7 +12,7 @@ struct chart_request {
     int columns;
     struct wanted_curve {
         int64_t index;
-        int64_t count, width; /* of the samples and columns that the page has of it, or zeros */
+        int64_t revision, width; /* of the columns that the page has of it, or zeros */
     } curves[CHARTS_MAX_CURVES];
     int curve_count;
 };

@@ -142,22 +142,22 @@ static bool read_integer(struct lws *wsi, const char *name, int64_t least, int64
                 name, least, most);
 }
 
-/* Such as "0,3:1200:2": indices, each perhaps with the count and the width that the page has. */
+/* Such as "0,3:1200:2": indices, each perhaps with the revision and the width that the page has. */
 static bool read_wanted(struct lws *wsi, struct chart_request *request, struct error *error)
 {
-    char text[CHARTS_MAX_CURVES * 32] = "", *rest;
+    char text[CHARTS_MAX_CURVES * 48] = "", *rest;
     url_argument(wsi, "curves", text, sizeof text);
     for (char *at = strtok_r(text, ",", &rest); at; at = strtok_r(NULL, ",", &rest)) {
         struct wanted_curve wanted = {strtoll(at, &at, 10)};
         if (*at == ':')
-            wanted.count = strtoll(at + 1, &at, 10);
+            wanted.revision = strtoll(at + 1, &at, 10);
         if (*at == ':')
             wanted.width = strtoll(at + 1, &at, 10);
-        if (*at || wanted.index < 0 || wanted.count < 0 ||
+        if (*at || wanted.index < 0 || wanted.revision < 0 ||
             request->curve_count == CHARTS_MAX_CURVES)
             return FAIL(
                 error, ERROR_BAD_REQUEST,
-                "curves must be up to %d of INDEX or INDEX:COUNT:WIDTH, with commas between",
+                "curves must be up to %d of INDEX or INDEX:REVISION:WIDTH, with commas between",
                 CHARTS_MAX_CURVES);
         request->curves[request->curve_count++] = wanted;
     }

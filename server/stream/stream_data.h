@@ -21,8 +21,9 @@ struct recording_status {
 
     /* For the render thread, where no program feeds the stream. */
     struct frame *pending; /* has its place in the recorder's queue, and waits for the GPU */
-    uint64_t last_version; /* of the frame or image that was last offered */
-    int64_t last_step;
+    struct frame_stamp last_frame; /* of the source, that was offered */
+    uint64_t last_image;           /* or else the version of the output that was */
+    int64_t frame_count;           /* with those that were skipped */
 };
 
 /* stream_curves.c, with the lock held unless it says otherwise. */

@@ -179,25 +179,25 @@ bool stream_records_turns(const struct stream *stream)
     return stream->shared.recording.recorder && stream->feed != FEED_PROGRAM;
 }
 
-/* The first pass, if it is the only source and its frame is all in memory. */
-static const struct instance *find_source(const struct chain *chain)
+/* The first pass's newest frame, if that is the only source and all in memory. */
+static const struct frame *find_source_frame(const struct chain *chain)
 {
     const struct instance *first = chain->nodes[0].instance;
     for (int i = 1; i < chain->count; i++)
         if (chain->nodes[i].instance->pass->ops->read)
             return NULL;
-    if (!first->frame || first->pass->ops->run)
+    if (!first->newest || first->pass->ops->run)
         return NULL;
-    for (int i = 0; i < first->frame->count; i++) {
-        const struct array *array = first->frame->items[i]->array;
+    for (int i = 0; i < first->newest->count; i++) {
+        const struct array *array = first->newest->items[i]->array;
         if (array && array->residence != ARRAY_ON_HOST)
             return NULL;
     }
-    return first;
+    return first->newest;
 }
 
 /* Its values are there after gpu_wait(). */
-static struct frame *download_output(struct image *image, int64_t step)
+static struct frame *download_output(struct image *image)
 {
     struct array array;
     struct error error;
@@ -216,9 +216,25 @@ static struct frame *download_output(struct image *image, int64_t step)
     appearance->has_range = meaning->is_colour || meaning->has_range;
     appearance->range[0] = meaning->is_colour ? 0 : meaning->range[0];
     appearance->range[1] = meaning->is_colour ? sample_scale(image->shape.type) : meaning->range[1];
-    struct frame *frame = frame_create(step);
+    struct frame *frame = frame_create(0);
     frame_add_array(frame, "image", &array);
     return frame;
+}
+
+/* Gives the frame, which may be NULL if it was lost, the next step and a place in the queue. */
+static void queue_frame(struct stream *stream, struct frame *frame, int64_t dropped,
+                        bool is_after_passes)
+{
+    struct recording_status *status = &stream->shared.recording;
+    run_note_skipped(stream, dropped + !frame);
+    status->frame_count += dropped + 1;
+    if (!frame)
+        return;
+    frame->step = run_first_step(stream) + status->frame_count - 1;
+    pthread_mutex_lock(&stream->lock);
+    status->pending = reserve(stream, frame, is_after_passes) ? frame_ref(frame) : NULL;
+    pthread_mutex_unlock(&stream->lock);
+    frame_unref(frame);
 }
 
 void stream_queue_record(struct stream *stream)
@@ -230,22 +246,19 @@ void stream_queue_record(struct stream *stream)
     pthread_mutex_unlock(&stream->lock);
     if (!records || !renderer->live)
         return;
-    const struct instance *source = find_source(renderer->chain);
-    uint64_t version = source ? source->frame_version : renderer->live->version;
-    if (version == status->last_version)
-        return;
-    struct frame *frame = source ? frame_ref(source->frame)
-                                 : download_output(renderer->live, renderer->timeline.moment.index);
-    /* A pipe numbers its frames, and drops those that come faster than they are rendered. */
-    int64_t dropped =
-        frame && source && status->last_version ? frame->step - status->last_step - 1 : 0;
-    status->last_version = version;
-    status->last_step = frame ? frame->step : 0;
-    run_note_skipped(stream, frame ? dropped : 1);
-    pthread_mutex_lock(&stream->lock);
-    status->pending = frame && reserve(stream, frame, !source) ? frame_ref(frame) : NULL;
-    pthread_mutex_unlock(&stream->lock);
-    frame_unref(frame);
+    const struct frame *source = find_source_frame(renderer->chain);
+    if (source && source->time != status->last_frame.time) {
+        /* A pipe numbers its frames, and drops those that come faster than they are rendered. */
+        bool counts =
+            status->frame_count > 0 && !renderer->chain->nodes[0].instance->pass->ops->stamp;
+        int64_t dropped = counts ? MAX(source->step - status->last_frame.step - 1, 0) : 0;
+        status->last_frame = (struct frame_stamp){source->step, source->time};
+        queue_frame(stream, frame_copy(source), dropped, false);
+    } else if (!source && renderer->live->version != status->last_image &&
+               !chain_has_draft(renderer->chain)) {
+        status->last_image = renderer->live->version;
+        queue_frame(stream, download_output(renderer->live), 0, true);
+    }
 }
 
 void stream_finish_record(struct stream *stream, bool has_succeeded)

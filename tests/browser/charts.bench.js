@@ -40,7 +40,7 @@ test("ten curves of a million samples", async (t) => {
   await program.line();
   console.log(`live: ${await measure(t, server, "job")} ms`);
   const start = performance.now();
-  const replay = await serve(t, join(folder, "run"));
+  const replay = await serve(t, join(folder, "run"), "--socket", join(folder, "other"));
   console.log(`reading the recording: ${Math.round(performance.now() - start)} ms`);
   console.log(`recorded: ${await measure(t, replay, "run")} ms`);
 });

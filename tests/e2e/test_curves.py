@@ -68,7 +68,7 @@ def test_a_chart_keeps_spikes_and_nans_and_is_sent_only_what_is_new(host, packag
         view.flush()
         first = charts(host, curves=0, columns=100)
         (curve,) = first["curves"]
-        assert (first["list"], curve["width"], curve["count"]) == ([{"name": "loss"}], 256, 20000)
+        assert (first["list"], curve["width"]) == ([{"name": "loss"}], 256)
         assert len(curve["columns"]) == 79
         for start, column in zip(range(0, 20000, 256), curve["columns"]):
             part = values[start : start + 256]
@@ -80,7 +80,11 @@ def test_a_chart_keeps_spikes_and_nans_and_is_sent_only_what_is_new(host, packag
         zoomed = charts(host, **{"curves": 0, "from": 12340, "to": 12349})["curves"][0]
         assert zoomed["columns"] == [[step, values[step]] for step in range(12339, 12351)]
 
-        known = {"curves": "0:20000:256", "columns": 100, "list_version": first["list_version"]}
+        known = {
+            "curves": f"0:{curve['revision']}:256",
+            "columns": 100,
+            "list_version": first["list_version"],
+        }
         assert charts(host, **known)["curves"][0]["columns"] == []
         view.plot({"loss": 9})
         view.flush()

@@ -189,3 +189,17 @@ def test_the_flag_alone_records_the_first_stream_whatever_the_network_says(serve
     assert [picture[0, 0] for picture in read_pictures(tmp_path / "run")] == [1, 3]
     assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["run"]
     assert "b is not recorded" in server.log()
+
+
+def test_the_flag_records_each_state_of_a_file_and_continues(serve, eventually, tmp_path):
+    folder = tmp_path / "run"
+    for values in [(1, 2), (3,)]:
+        np.save(tmp_path / "field.npy", np.full((2, 2), values[0]))
+        server = serve("field.npy", "--then", "blur", "--record", "run")
+        for value in values:
+            if value != values[0]:
+                np.save(tmp_path / "field.npy", np.full((2, 2), value))
+            eventually(lambda value=value: len(read_frames(folder)) == value)
+        assert server.stop() == 0
+    assert [frame["step"] for frame in read_frames(folder)] == [0, 1, 2]
+    assert [picture[0, 0] for picture in read_pictures(folder)] == [1, 2, 3]

@@ -100,6 +100,18 @@ def test_render_makes_a_film_of_every_frame(recorded, farglass, ffmpeg, tmp_path
     assert film.mean((1, 2)) == pytest.approx(np.linspace(0, 255, 5), abs=3)
 
 
+def test_render_takes_a_step_and_a_film_outlasts_a_change_of_size(
+    recorded, package, render, farglass, ffmpeg, tmp_path
+):
+    assert render("run", "--set", "history.step=30")[0, 0] == 30
+    with package.Stream("job", record=recorded) as view:
+        view.show(np.zeros((100, 20, 3)))
+    result = farglass("render", "run", "-o", "run.mp4")
+    assert result.returncode == 0, result.stderr
+    command = [*ffmpeg, "-i", tmp_path / "run.mp4", "-f", "rawvideo", "-pix_fmt", "gray", "-"]
+    assert len(subprocess.check_output(command)) == 6 * 32 * 48
+
+
 def test_damage_costs_only_what_it_touches(recorded, serve, tmp_path):
     frames = read_frames(recorded)
     np.save(tmp_path / "private.npy", np.ones((2, 2)))
@@ -132,6 +144,17 @@ def test_a_later_version_is_refused(farglass, tmp_path):
     shutil.copytree(SAVED / "recording_1", tmp_path / "run")
     (tmp_path / "run/recording.json").write_text('{"format": "farglass-recording", "version": 2}')
     assert "version 2" in farglass("render", "run", "-o", "x.png").stderr
+
+
+def test_layers_look_as_they_were_set_to(host, package, serve, tmp_path):
+    with package.Stream("job", record=tmp_path / "run") as view:
+        view.set({"b.visible": False, "camera.yaw": 12})
+        view.points(np.eye(3), name="a")
+        view.points(-np.eye(3), name="b")
+    server = serve("run", "--socket", "other")
+    server.frame("run")
+    values = server.json("api/streams/run/params")
+    assert (values["a.visible"], values["b.visible"], values["camera.yaw"]) == (True, False, 12)
 
 
 def test_the_layers_of_one_step_make_one_picture(host, package, farglass, tmp_path):

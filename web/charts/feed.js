@@ -7,7 +7,7 @@ import { readColumn, readSample } from "./columns.js";
 
 /**
  * @typedef {object} Curve
- * @property {number} count Of its samples.
+ * @property {number} revision
  * @property {number[]} steps The least and the greatest.
  * @property {Sample} last
  * @property {number} width Of a column, in steps.
@@ -19,7 +19,7 @@ import { readColumn, readSample } from "./columns.js";
 
 /** @typedef {{entries: Entry[], range: number[] | undefined, columns: number}} Wish */
 
-const PAUSE_MS = { curves: 400, array: 50, failure: 2000 };
+const PAUSE_MS = { usual: 400, movingArray: 30, failure: 2000 };
 const MOST_CURVES = 32;
 const MOST_COLUMNS = 2048;
 
@@ -33,6 +33,7 @@ export class Feed extends EventTarget {
   #session;
   #wishes;
   #listVersion = 0;
+  #arrayChangedAt = -Infinity;
   #isWanted = true;
   #wake = () => {};
 
@@ -93,8 +94,9 @@ export class Feed extends EventTarget {
         await this.#fetch({ ...wish, entries: wish.entries.slice(i, i + MOST_CURVES) }, signal);
       }
     }
-    if (wishes.some(({ entries }) => entries[0].array)) return PAUSE_MS.array;
-    return stats.state === "ended" ? undefined : PAUSE_MS.curves;
+    if (performance.now() < this.#arrayChangedAt + PAUSE_MS.usual) return PAUSE_MS.movingArray;
+    const hasArray = this.list.some(({ array }) => array); // a stored frame brings another
+    return stats.state === "ended" && !hasArray ? undefined : PAUSE_MS.usual;
   }
 
   /**
@@ -111,7 +113,7 @@ export class Feed extends EventTarget {
       const index = this.list.findIndex((entry) => entry.name === name);
       const known = this.curves.get(name);
       if (index < 0) return [];
-      return known?.query === query ? `${index}:${known.count}:${known.width}` : `${index}`;
+      return known?.query === query ? `${index}:${known.revision}:${known.width}` : `${index}`;
     });
     const whole = `${query}&list_version=${this.#listVersion}&curves=${wanted}`;
     const answer = await getCharts(this.#session.name, whole, signal);
@@ -141,13 +143,14 @@ export class Feed extends EventTarget {
    * @param {any} news The columns from the step `from` on.
    * @param {string} query
    */
-  #takeCurve({ index, count, steps, last, width, from, columns }, query) {
-    const { name } = this.list[index];
+  #takeCurve({ index, revision, steps, last, width, from, columns }, query) {
+    const { name, array } = this.list[index];
     const old = this.curves.get(name);
-    if (old?.query === query && old.count === count && columns.length === 0) return false;
+    if (old?.query === query && old.revision === revision && columns.length === 0) return false;
+    if (array) this.#arrayChangedAt = performance.now();
     const kept = old?.columns.filter(({ step }) => step < from) ?? [];
     const all = [...kept, ...columns.map(readColumn)];
-    this.curves.set(name, { count, steps, last: readSample(last), width, columns: all, query });
+    this.curves.set(name, { revision, steps, last: readSample(last), width, columns: all, query });
     return true;
   }
 }

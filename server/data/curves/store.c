@@ -247,7 +247,8 @@ static void include(struct curves_view *view, json_t *indices, const struct curv
         const json_t *known = json_object_get(indices, curve->name);
         int index = known && !is_array ? (int)json_integer_value(known) : view->count++;
         if (!known || is_array) {
-            view->curves[index] = (struct curve_view){.is_array = is_array};
+            view->curves[index] =
+                (struct curve_view){.is_array = is_array, .array_version = curves->list_version};
             text_print(view->curves[index].name, CURVE_NAME_SIZE, "%s%s", curve->name,
                        known ? " (array)" : "");
             json_object_set_new(indices, view->curves[index].name, json_integer(index));

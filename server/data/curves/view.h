@@ -16,6 +16,7 @@ struct sample_span {
 struct curve_view {
     char name[CURVE_NAME_SIZE];
     bool is_array;
+    uint64_t array_version; /* of an array's: another with each array */
     struct summary whole;
     struct sample_span *spans; /* in the order in which the samples came. None is empty */
     int span_count;

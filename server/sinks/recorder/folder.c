@@ -18,18 +18,22 @@
 #include "sources/recording/format.h"
 
 #define PARTIAL ".farglass-partial"
-#define LOCK_PATIENCE (1500 * MILLISECOND)
+#define LOCK_PATIENCE (200 * MILLISECOND)
 #define MOST_RESERVE (UINT64_C(1) << 30)
 
 enum { RESERVE_SHARE = 50 }; /* a fiftieth of the disk */
 
-/* The last run's recorder may be finishing. A file system with no locks, as Lustre can be, is used
- * all the same: two jobs would then mix their frames, but neither would replace a file. */
-static bool lock(const struct folder *folder, struct error *error)
+/* A file system with no locks, as Lustre can be, is used all the same: two jobs would then mix
+ * their frames, but neither would replace a file. */
+static bool lock(const struct folder *folder, const atomic_int *finishing, struct error *error)
 {
-    for (int64_t end = clock_now() + LOCK_PATIENCE; clock_now() < end; usleep(10 * MILLISECOND))
+    for (int64_t end = clock_now() + LOCK_PATIENCE;; usleep(10 * MILLISECOND)) {
+        bool is_last_try = *finishing == 0 && clock_now() >= end;
         if (flock(folder->frames.fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
             return true;
+        if (is_last_try)
+            break;
+    }
     return FAIL(
         error, ERROR_CONFLICT,
         "another stream is recording to %s; give each stream, and each rank, its own folder",
@@ -67,7 +71,8 @@ static bool find_next_number(struct folder *folder, struct error *error)
     return true;
 }
 
-bool folder_open(struct folder *folder, const char *path, struct error *error)
+bool folder_open(struct folder *folder, const char *path, const atomic_int *finishing,
+                 struct error *error)
 {
     *folder = (struct folder){text_format("%s", path), .fd = -1};
     if (!file_make_folder(path, error))
@@ -77,7 +82,7 @@ bool folder_open(struct folder *folder, const char *path, struct error *error)
     char *header = text_format("%s/" RECORDING_HEADER, path);
     bool ok = (!file_exists(header) || recording_check_header(path, error)) &&
               line_file_open(&folder->frames, path, RECORDING_FRAMES, error) &&
-              lock(folder, error) &&
+              lock(folder, finishing, error) &&
               line_file_open(&folder->curves, path, RECORDING_CURVES, error) &&
               (file_exists(header) || write_header(folder, header, error)) &&
               find_next_number(folder, error);

@@ -11,8 +11,11 @@ struct folder {
     int64_t next_number; /* for the names of a frame's files: above all that the folder has */
 };
 
-/* Makes it a recording, if it is none yet, and locks it. Close it whether or not this succeeds. */
-bool folder_open(struct folder *folder, const char *path, struct error *error);
+/* Makes it a recording, if it is none yet, and locks it. It waits for the lock as long as any
+ * earlier recorder is `finishing`, since that may be the one that has it. Close it even if this
+ * fails. */
+bool folder_open(struct folder *folder, const char *path, const atomic_int *finishing,
+                 struct error *error);
 void folder_close(struct folder *folder);
 
 /* Fails if `size` more bytes would leave the disk too full for the job's own files. */

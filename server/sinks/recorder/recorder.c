@@ -46,7 +46,7 @@ struct recorder *recorder_open(const char *folder, const char *run, struct error
     bool has_failed = recorder->has_failed;
     if (has_failed)
         error_set(error, recorder->trouble.code, "cannot record: %s", recorder->trouble.message);
-    recorder->is_trouble_new = false;
+    recorder->is_trouble_new &= !has_failed;
     pthread_mutex_unlock(&recorder->lock);
     if (has_failed)
         recorder_close(recorder);
@@ -77,6 +77,7 @@ void recorder_close(struct recorder *recorder)
     curves_unref(recorder->curves);
     recorder->curves = NULL;
     recorder->is_closed = true;
+    recorders_finishing += recorder->has_folder;
     bell_ring(&recorder->work); /* before the thread can free it */
     pthread_mutex_unlock(&recorder->lock);
 }
@@ -94,10 +95,12 @@ void recorder_note_trouble(struct recorder *recorder, int64_t skipped, const str
     recorder->skipped += skipped;
     if (recorder->has_failed)
         return;
-    /* Once the disk has failed, a full queue is no news. */
-    if (cause->code == ERROR_BUSY && recorder->trouble.code)
+    /* While writes fail, a full queue is no news. */
+    if (cause->code == ERROR_BUSY && recorder->is_failing)
         return;
-    recorder->is_trouble_new |= cause->code != recorder->trouble.code;
+    recorder->is_failing = cause->code != ERROR_BUSY;
+    recorder->is_trouble_new |= !(recorder->causes & 1u << cause->code);
+    recorder->causes |= 1u << cause->code;
     recorder->trouble = *cause;
 }
 
@@ -204,11 +207,13 @@ char *recorder_take_notice(struct recorder *recorder, bool is_final)
     pthread_mutex_lock(&recorder->lock);
     int64_t skipped = recorder->skipped, now = clock_now();
     bool is_due = is_final || now >= recorder->told_at + NOTICE_INTERVAL;
-    if (recorder->is_trouble_new || (skipped > recorder->told_skipped && is_due)) {
+    if (recorder->is_trouble_new ||
+        (skipped > recorder->told_skipped && is_due && !recorder->has_failed)) {
         const char *cause = recorder->trouble.message;
-        notice = skipped == 0 ? text_format("The recording is falling behind: %s.", cause)
-                              : text_format("The recording has skipped %" PRId64 " frame%s: %s.",
-                                            skipped, skipped == 1 ? "" : "s", cause);
+        notice = recorder->has_failed ? text_format("Nothing is being recorded: %s.", cause)
+                 : skipped == 0 ? text_format("The recording lacks the newest samples: %s.", cause)
+                                : text_format("The recording has skipped %" PRId64 " frame%s: %s.",
+                                              skipped, skipped == 1 ? "" : "s", cause);
         recorder->is_trouble_new = false;
         recorder->told_skipped = skipped;
         recorder->told_at = now;

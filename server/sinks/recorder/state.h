@@ -27,7 +27,7 @@ struct recorder {
     struct waker waker;
 
     pthread_mutex_t lock; /* guards the rest */
-    bool has_failed, is_closed;
+    bool has_folder, has_failed, is_closed;
     int64_t first_step;
 
     TAILQ_HEAD(, queued_frame) queue; /* the first stays while it is being written */
@@ -45,9 +45,13 @@ struct recorder {
     int64_t written, skipped;
     int64_t skipped_since_queued;
     struct error trouble; /* the last cause of a skip or a failure */
-    bool is_trouble_new;
+    unsigned causes;      /* a bit for the code of each so far */
+    bool is_trouble_new, is_failing;
     int64_t told_skipped, told_at;
 };
+
+/* How many are closed, and still hold their folders. */
+extern atomic_int recorders_finishing;
 
 /* Starts the thread, which frees the recorder once it is closed and has finished. */
 bool recorder_start(struct recorder *recorder, struct error *error);

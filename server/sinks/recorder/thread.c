@@ -22,6 +22,8 @@ struct writing {
     int64_t next_view_at;
 };
 
+atomic_int recorders_finishing;
+
 /* For recorders_finish(). */
 static atomic_int thread_count;
 static struct bell progress = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false};
@@ -38,7 +40,7 @@ static void open_folder(struct writing *writing)
 {
     struct recorder *recorder = writing->recorder;
     struct error error;
-    bool ok = folder_open(&writing->folder, recorder->folder, &error) &&
+    bool ok = folder_open(&writing->folder, recorder->folder, &recorders_finishing, &error) &&
               frame_writer_open(&writing->frames, &writing->folder, recorder->run, &error) &&
               curve_writer_open(&writing->curves, &writing->folder, recorder->run, &error);
     pthread_mutex_lock(&recorder->lock);
@@ -46,6 +48,8 @@ static void open_folder(struct writing *writing)
     if (!ok)
         recorder_note_trouble(recorder, 0, &error);
     recorder->has_failed = !ok;
+    recorder->has_folder = ok;
+    recorders_finishing += ok && recorder->is_closed;
     pthread_mutex_unlock(&recorder->lock);
     bell_ring(&recorder->opened);
 }
@@ -88,6 +92,7 @@ static bool handle_frame(struct writing *writing)
     recorder->queued_count--;
     recorder->queued_bytes -= queued->bytes;
     recorder->written += ok && !is_resent;
+    recorder->is_failing &= !ok;
     if (!ok)
         recorder_note_trouble(recorder, 1, &error);
     pthread_mutex_unlock(&recorder->lock);
@@ -188,6 +193,7 @@ static void *run_thread(void *context)
     curve_writer_close(&writing.curves);
     frame_writer_close(&writing.frames);
     folder_close(&writing.folder);
+    recorders_finishing -= recorder->has_folder;
     recorder_free(recorder);
     thread_count--;
     bell_ring(&progress);

@@ -30,7 +30,7 @@ static bool read_npy(const char *path, struct array *array, struct error *error)
     return ok;
 }
 
-/* A recording from someone else must not be able to show any file outside its folder. */
+/* A recording may come from someone else, so a line can name no file outside its folder. */
 static bool add_part(struct parts *parts, const char *name, const char *folder,
                      const json_t *description, struct error *error)
 {
