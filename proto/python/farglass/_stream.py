@@ -12,11 +12,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal, Optional, TypeVar, Union, overload
 
-from ._arrays import ArrayError, Described, describe, in_row_order
+from ._arrays import ArrayError, Described, describe
 from ._conversions import find_unwrapper
 from ._driving import SIGNAL_CHECK_MS, Camera, Driving
 from ._extras import make_extras, point_to_step
-from ._layers import make_layer, three_numbers
+from ._layers import Layers
 from ._library import (
     Error,
     Look,
@@ -27,7 +27,7 @@ from ._library import (
     library,
     string_list,
 )
-from ._look import make_look, read_range
+from ._look import make_look
 from ._params import Button, Choices, Param, declare
 from ._samples import CurveNames, pack_samples
 
@@ -38,7 +38,7 @@ PathLike = Union[str, "os.PathLike[str]"]
 notebook_streams: "weakref.WeakValueDictionary[str, Stream]" = weakref.WeakValueDictionary()
 
 
-class Stream(Driving):
+class Stream(Layers, Driving):
     """Joins this user's server, or starts one, and prints the page's address.
 
     `then` lists passes, as for --then. Under torchrun, Slurm or MPI only the first rank publishes;
@@ -143,75 +143,6 @@ class Stream(Driving):
             look = look or Look()
             look.extras = ctypes.pointer(make_extras(arrays, *given))
         self._finish(library.farglass_show_array(self._handle, arrays[0].packed, look), arrays)
-
-    def points(
-        self, xyz: Any, color: Any = None, name: str = "points", *, step: Optional[int] = None
-    ) -> None:
-        """Shows N x 3 positions as a layer, in place of the one of that name.
-
-        `color` is N values, N x 3 or N x 4 colours, or one colour as a tuple.
-        """
-        arrays = [describe(xyz)]
-        layer = make_layer(arrays, name, step, color)
-        self._finish(library.farglass_show_points(self._handle, arrays[0].packed, layer), arrays)
-
-    def mesh(
-        self,
-        vertices: Any,
-        faces: Any,
-        color: Any = None,
-        name: str = "mesh",
-        *,
-        step: Optional[int] = None,
-    ) -> None:
-        """Shows N x 3 vertices and M x 3 indices as a layer.
-
-        `color` is as for points(), for each vertex or for each face.
-        """
-        arrays = [describe(vertices), describe(faces)]
-        layer = make_layer(arrays, name, step, color)
-        status = library.farglass_show_mesh(self._handle, arrays[0].packed, arrays[1].packed, layer)
-        self._finish(status, arrays)
-
-    def lines(
-        self, segments: Any, color: Any = None, name: str = "lines", *, step: Optional[int] = None
-    ) -> None:
-        """Shows N x 2 x 3 segments as a layer.
-
-        `color` is as for points(), for each segment or for each end.
-        """
-        arrays = [describe(in_row_order(segments))]
-        layer = make_layer(arrays, name, step, color)
-        self._finish(library.farglass_show_lines(self._handle, arrays[0].packed, layer), arrays)
-
-    def volume(
-        self,
-        density: Any,
-        spacing: Union[float, Sequence[float]] = 1,
-        origin: Sequence[float] = (0, 0, 0),
-        name: str = "volume",
-        *,
-        range: Optional[Sequence[float]] = None,
-        step: Optional[int] = None,
-    ) -> None:
-        """Shows Z x Y x X values as a layer.
-
-        `spacing` is the size of a voxel, and `origin` the centre of the first one. Both are in the
-        order of the array's axes: Z, Y, X.
-        """
-        arrays = [describe(density)]
-        layer = make_layer(arrays, name, step)
-        layer.spacing = sizes = three_numbers("spacing", spacing)
-        if not all(sizes):
-            raise ValueError("a volume's spacing is above zero")
-        layer.origin = three_numbers("origin", origin)
-        if range is not None:
-            layer.range = read_range(range)
-        self._finish(library.farglass_show_volume(self._handle, arrays[0].packed, layer), arrays)
-
-    def remove(self, name: str) -> None:
-        """Removes the layer of that name, if there is one."""
-        check(library.farglass_remove(self._handle, encode(name)), ValueError)
 
     def plot(self, values: Mapping[str, Any], step: Optional[int] = None) -> None:
         """Adds a sample to each curve: {"loss": loss}. It never waits for the GPU.
