@@ -186,6 +186,8 @@ static bool check_usage(const struct options *options, const bool *is_given, str
     int count = options_source_count(options) + (int)json_array_size(options->operands);
     if (count < command->min_operands || count > command->max_operands)
         return FAIL(error, ERROR_BAD_REQUEST, "expected farglass %s", command->usage);
+    if (options_operand(options, 0) && !options_operand(options, 0)[0])
+        return FAIL(error, ERROR_BAD_REQUEST, "the stream's name is empty");
     for (size_t i = 0; i < json_array_size(options->sources); i++) {
         const json_t *entry = source_entry(options, i);
         if (options_stream_plan(options, (int)i).record && command->run != command_serve)

@@ -71,6 +71,7 @@ def test_a_command_that_fails_says_why_and_changes_nothing(flat, farglass, tmp_p
     for arguments, status, text in [
         (["set", "größe", "on=1", "level=high"], 2, "level"),
         (["set", "größe", "level"], 2, "NAME=VALUE"),
+        (["get", ""], 2, "empty"),
         (["get", "größe", "other"], 2, '"other"'),
         (["snapshot", "absent", "-o", "old.png"], 1, '"absent"'),
         (["snapshot", "größe", "-o", "a.bmp"], 2, ".png"),

@@ -59,7 +59,7 @@ class Remote:
         if not route:
             raise ValueError(f"a snapshot's name ends in .png, .jpg or .npy: {os.fspath(path)}")
         target = Path(path).resolve()
-        temporary = target.with_name(f".farglass-{secrets.token_hex(8)}")
+        temporary = target.with_name(f".{target.name[:50]}.{secrets.token_hex(8)}")
         try:
             with (
                 open(temporary, "wb") as file,
@@ -136,6 +136,8 @@ class Remote:
 
 
 def quote(stream: str) -> str:
+    if not stream:
+        raise ValueError("the stream's name is empty")
     return "/" + urllib.parse.quote(stream, safe="")
 
 
