@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "data/pass.h"
 #include "data/values.h"
 #include "stream/inspection.h"
 
@@ -119,6 +120,9 @@ static json_t *read_frame(const struct probe *probe, const struct inspected *fra
         display_shows_pinned(&frame->job, probe->x) ? frame->job.pinned_mask : frame->job.mask;
     if (!image_probe(frame->gpu, frame->image, probe->x, probe->y, answer, error) ||
         (is_compared && !compare(frame, probe->x, probe->y, answer, error)) ||
+        (!is_compared && frame->prober &&
+         !frame->prober->ops->probe(frame->prober, frame->probed_frame, probe->x, probe->y, answer,
+                                    error)) ||
         !read_label(frame, mask, probe->x, probe->y, answer, error)) {
         json_decref(answer);
         return NULL;

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-const char *const plane_names[] = {"xy", "xz", "yz", NULL};
+const char *const plane_names[] = {"xy", "xz", "yz", "volume", NULL};
 const char *const yuv_matrix_names[] = {"auto", "bt601", "bt709", "bt2020", NULL};
 const char *const yuv_range_names[] = {"limited", "full", NULL};
 
@@ -84,6 +84,7 @@ bool slicer_params_read(const struct value *values, struct array *array, struct 
 {
     *choices = (struct choices){
         .plane = (enum view_plane)values[PLANE].number[0],
+        .has_plane = values[PLANE].is_set,
         .page = read_choice(&values[PAGE]),
         .has_missing = values[MISSING].is_set,
         .yuv_matrix = (enum yuv_matrix)values[YUV_MATRIX].number[0],
@@ -156,4 +157,15 @@ void slicer_params_fit(struct param *params, const struct array *source, const s
     fit_page(&params[PAGE], array, slicing);
     for (int i = 0; i < STEERED_AXIS_COUNT; i++)
         fit_axis(&params[FIRST_AXIS + 2 * i], array, slicing, i);
+}
+
+void slicer_params_fit_volume(struct param *params, bool starts_as_volume, bool is_volume)
+{
+    if (starts_as_volume)
+        params[PLANE].initial.number[0] = PLANE_VOLUME;
+    params[PAGE].is_hidden |= is_volume;
+    for (int i = 0; is_volume && i < STEERED_AXIS_COUNT; i++) {
+        params[FIRST_AXIS + 2 * i].is_hidden |= STEERED_AXES[i] == 'Z';
+        params[FIRST_AXIS + 2 * i + 1].is_hidden |= STEERED_AXES[i] != 'C';
+    }
 }

@@ -16,3 +16,7 @@ bool slicer_params_read(const struct value *values, struct array *array, struct 
 /* `source` is the array as it came, and `array` has the layout in use. */
 void slicer_params_fit(struct param *params, const struct array *source, const struct array *array,
                        const struct slicing *slicing);
+
+/* After that. A volume has all of its depth, and one index along each other axis but the channels.
+ */
+void slicer_params_fit_volume(struct param *params, bool starts_as_volume, bool is_volume);

@@ -8,6 +8,7 @@
 #include "passes/slicer/params.h"
 #include "passes/slicer/plane.h"
 #include "passes/slicer/task.h"
+#include "passes/slicer/volumes.h"
 
 struct slicer {
     struct pass pass;
@@ -24,6 +25,7 @@ struct slicer {
     struct error why_not;
 
     struct slice_task *task;
+    struct volume_task *volumes; /* NULL unless the array is shown as a volume */
     struct device_scratch scratch;
 
     struct label_slicer labels;
@@ -130,6 +132,38 @@ static void plan_labels(struct slicer *self, const struct frame *frame)
     self->is_waiting |= !label_slicer_is_ready(&self->labels);
 }
 
+static bool has_layers(const struct frame *frame)
+{
+    for (int i = 0; i < frame->count; i++)
+        if (item_role_is_layer(frame->items[i]->role))
+            return true;
+    return false;
+}
+
+/* The slice is made all the same, for view.pass and frame.npy?pass= to show. */
+static void plan_volumes(struct slicer *self, const struct frame *frame, bool is_volume)
+{
+    if (!is_volume || !self->is_planned) {
+        volume_task_drop(&self->volumes);
+        return;
+    }
+    volume_task_start(&self->volumes, frame, &self->array, &self->slicing,
+                      choices_missing(&self->choices, &self->array),
+                      self->is_offline ? NULL : &self->waker);
+    if (volume_task_is_done(self->volumes))
+        self->is_planned = volume_task_result(self->volumes, &self->why_not);
+    else
+        self->is_waiting = true;
+}
+
+static struct frame *derive(struct pass *pass)
+{
+    struct slicer *self = (struct slicer *)pass;
+    struct error told_by_run;
+    bool has_volumes = self->is_planned && self->volumes && volume_task_is_done(self->volumes);
+    return has_volumes ? volume_task_result(self->volumes, &told_by_run) : NULL;
+}
+
 static void fit_params(struct pass *pass, const struct pass_run *run, struct param *params)
 {
     struct slicer *self = (struct slicer *)pass;
@@ -141,6 +175,10 @@ static void fit_params(struct pass *pass, const struct pass_run *run, struct par
     if (!self->is_planned)
         return;
     self->choices.time = self->is_offline ? run->moment->index : 0;
+    bool has_depth = array_has_depth(&self->array);
+    bool starts_as_volume = has_depth && has_layers(run->frame);
+    bool is_volume = self->choices.has_plane ? has_depth && self->choices.plane == PLANE_VOLUME
+                                             : starts_as_volume;
     if (source->packing.kind != PACKING_NONE) {
         slice_task_drop(&self->task);
     } else {
@@ -149,7 +187,9 @@ static void fit_params(struct pass *pass, const struct pass_run *run, struct par
             slicing_check(&self->slicing, &self->array, error) && prepare_slice(self, error);
     }
     plan_labels(self, self->is_planned ? run->frame : NULL);
+    plan_volumes(self, run->frame, is_volume);
     slicer_params_fit(params, source, &self->array, &self->slicing);
+    slicer_params_fit_volume(params, starts_as_volume, is_volume);
 }
 
 static bool is_ready(struct pass *pass, UNUSED const struct pass_run *run)
@@ -252,6 +292,7 @@ static void close_slicer(struct pass *pass)
 {
     struct slicer *self = (struct slicer *)pass;
     slice_task_drop(&self->task);
+    volume_task_drop(&self->volumes);
     device_scratch_free(&self->scratch, self->gpu);
     label_slicer_release(&self->labels, self->gpu);
 }
@@ -262,6 +303,7 @@ struct pass *slicer_open(const struct pass_spec *spec, struct error *error)
                                         .close = close_slicer,
                                         .fit_params = fit_params,
                                         .is_ready = is_ready,
+                                        .derive = derive,
                                         .report = report};
     struct slicer *self = pass_create(&ops, sizeof *self);
     self->pass.takes = DATA_ARRAY;

@@ -57,7 +57,8 @@ static void choose_plane(struct slicing *slicing, const struct array *array, enu
     static const char *const letters[] = {
         [PLANE_XY] = "HWZ", [PLANE_XZ] = "ZWH", [PLANE_YZ] = "ZHW"};
     int depth = array_find_axis(array, 'Z');
-    slicing->plane = depth >= 0 && array->axes[depth].size > 1 ? plane : PLANE_XY;
+    slicing->plane =
+        depth >= 0 && array->axes[depth].size > 1 && plane != PLANE_VOLUME ? plane : PLANE_XY;
     const char *order = letters[slicing->plane];
     slicing->slice.axes[array_find_axis(array, order[0])].role = ROLE_ROWS;
     slicing->slice.axes[array_find_axis(array, order[1])].role = ROLE_COLUMNS;

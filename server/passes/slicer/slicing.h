@@ -8,7 +8,7 @@ enum axis_mode { MODE_SLICE, MODE_TILE, MODE_MAX, MODE_MIN, MODE_MEAN, MODE_COLO
 
 enum yuv_matrix { YUV_AUTO, YUV_BT601, YUV_BT709, YUV_BT2020 };
 
-enum view_plane { PLANE_XY, PLANE_XZ, PLANE_YZ };
+enum view_plane { PLANE_XY, PLANE_XZ, PLANE_YZ, PLANE_VOLUME };
 
 /* The axes that have parameters. Z stands for whichever of the three spatial axes the view looks
  * along. */
@@ -20,7 +20,8 @@ enum { NOT_CHOSEN = -1 };
 /* What users have set. */
 struct choices {
     char layout[ARRAY_MAX_AXES + 1]; /* or empty */
-    enum view_plane plane;
+    enum view_plane plane;           /* a volume is sliced as PLANE_XY is */
+    bool has_plane;
     int64_t page;
     int time; /* the index along T if none is chosen, which `render` moves with each frame */
     struct axis_choice {
