@@ -81,6 +81,14 @@ INLINE float interpolate(const struct voxels *voxels, vec4 at, enum sample_type 
     float back = rows[2] + (rows[3] - rows[2]) * y.share;
     return (front + (back - front) * z.share) * (1 / sample_scale(type));
 }
+
+/* Kept out of line, or the marcher would hold a hundred copies of it. */
+__attribute__((noinline, unused)) static float interpolate_any(const struct voxels *voxels, vec4 at)
+{
+    return voxels->type == SAMPLE_U8    ? interpolate(voxels, at, SAMPLE_U8)
+           : voxels->type == SAMPLE_U16 ? interpolate(voxels, at, SAMPLE_U16)
+                                        : interpolate(voxels, at, SAMPLE_F32);
+}
 #endif
 
 /* Trilinear, with integers as 0..1. Outside the outermost centres it is as on them, so any point is
@@ -90,8 +98,6 @@ INLINE float voxels_sample(const struct voxels *voxels, vec4 at)
 #ifdef __CUDACC__
     return tex3D<float>(voxels->texture, at[0], at[1], at[2]);
 #else
-    return voxels->type == SAMPLE_U8    ? interpolate(voxels, at, SAMPLE_U8)
-           : voxels->type == SAMPLE_U16 ? interpolate(voxels, at, SAMPLE_U16)
-                                        : interpolate(voxels, at, SAMPLE_F32);
+    return interpolate_any(voxels, at);
 #endif
 }

@@ -29,5 +29,6 @@ ALL = [
     stage("h264", True),
     stage("display", True),
     stage("geometry", False),
+    stage("volume", False),
     stage("shader", False),
 ]
