@@ -1,5 +1,6 @@
 /** @file Draws one chart. Sizes are in CSS pixels, and colours come from the canvas's style. */
 
+import { clamp } from "../kit/numbers.js";
 import { samplesOf } from "./columns.js";
 import { linearTicks, logTicks, rangeOf, Scale, stepLabels, valueLabels } from "./scale.js";
 
@@ -80,7 +81,7 @@ function drawAxes(pen, { columns, range, isLog }, width, height, colours) {
   const within = all.filter(({ step }) => step >= range[0] && step <= range[1]);
   const values = (within.length > 1 ? within : all).map(({ value }) => value);
   const y = new Scale(rangeOf(values, isLog), [height - MARGIN.bottom, MARGIN.top], isLog);
-  const ticks = (isLog ? logTicks : linearTicks)(y.range, Math.max(Math.floor(height / 28), 3));
+  const ticks = (isLog ? logTicks : linearTicks)(y.range, clamp(Math.floor(height / 28), 3, 12));
   const labels = valueLabels(ticks, y.range);
   const labelWidth = Math.max(28, ...labels.map((label) => pen.measureText(label).width));
   const x = new Scale(range, [Math.ceil(labelWidth) + MARGIN.label, width - MARGIN.right]);

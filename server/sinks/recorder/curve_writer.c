@@ -39,8 +39,8 @@ static size_t count_of(const struct curve_writer *writer, const char *name)
 
 static void count_more(struct curve_writer *writer, const char *name, size_t count)
 {
-    json_object_set_new(writer->counts, name,
-                        json_integer((json_int_t)(count_of(writer, name) + count)));
+    size_t total = count_of(writer, name) + count;
+    json_object_set_new(writer->counts, name, json_integer((json_int_t)total));
 }
 
 /* A line that is damaged, or past the limits, stays in the file, and replay tells of it. */
