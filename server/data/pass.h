@@ -66,6 +66,7 @@ enum pass_uses {
 struct moment {
     double time, delta; /* seconds */
     int index;          /* counts frames; 0 means that passes with a memory start afresh */
+    double seen_at;     /* when a picture last went to a viewer or a snapshot, since 1970; or 0 */
     bool is_advancing;  /* false when a paused frame is drawn again */
     /* In pixels of the data, from its top left. The drag is the current one, or else the last. */
     float pointer[2], drag_start[2], drag_end[2];

@@ -20,7 +20,7 @@ static struct chain_job make_chain_job(const struct renderer *renderer)
     const struct settings *settings = &renderer->settings;
     return (struct chain_job){
         .gpu = renderer->gpu,
-        .moment = &renderer->timeline.moment,
+        .moment = &renderer->clock.moment,
         .drag = settings->input.has_loaded_drag ? settings->input.loaded_drag : NULL,
         .values = settings->values,
         .named = settings->named,
@@ -37,7 +37,7 @@ struct chain *renderer_replace_chain(struct renderer *renderer, struct chain *ch
     struct chain_job job = make_chain_job(renderer);
     renderer_forget(renderer);
     renderer->chain = chain;
-    renderer->timeline.has_feedback = chain_has_feedback(chain);
+    renderer->clock.has_feedback = chain_has_feedback(chain);
     image_history_hold(&renderer->history.images, -1); /* or the edit would not be seen */
     chain_survey(chain, &job);
     return old;
@@ -50,12 +50,13 @@ void renderer_start(struct renderer *renderer, struct render_options options)
     renderer->job = make_chain_job(renderer);
     renderer->settings.is_paused |= history_holds_frame(&renderer->history);
     renderer->job.changed =
-        missed | timeline_tick(&renderer->timeline, &renderer->settings, clock_now());
-    const struct moment *moment = &renderer->timeline.moment;
+        missed | frame_clock_tick(&renderer->clock, &renderer->settings, clock_now());
+    const struct moment *moment = &renderer->clock.moment;
     renderer->history.clock = (struct clock_reading){moment->time, moment->index};
     history_ask(&renderer->history, renderer->settings.seek);
     renderer->job.takes_news = options.takes_news;
-    renderer->job.is_offline = renderer->timeline.is_fixed;
+    renderer->job.is_offline = renderer->clock.is_fixed;
+    renderer->clock.moment.seen_at = renderer->seen_at;
     renderer->job.may_draft = options.may_draft;
     renderer->job.is_timed = options.reports;
     renderer->picture.revision = renderer->settings.revision;

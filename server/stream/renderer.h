@@ -3,16 +3,16 @@
 
 #include "graph/chain.h"
 #include "sinks/delivery.h"
+#include "stream/frame_clock.h"
 #include "stream/history.h"
 #include "stream/inspection.h"
-#include "stream/timeline.h"
 #include "view/overlays.h"
 
 struct renderer {
     struct gpu *gpu;
     struct chain *chain; /* NULL until a load has succeeded */
     struct settings settings;
-    struct timeline timeline;
+    struct frame_clock clock;
     struct chain_job job; /* of the frame in the making */
     struct history history;
     struct image *pinned;
@@ -32,6 +32,7 @@ struct renderer {
     struct image *data;     /* what is displayed; NULL unless the last frame succeeded */
     struct picture picture; /* its image is NULL while the display holds no live picture */
     uint64_t picture_version;
+    double seen_at; /* see struct moment */
 };
 
 struct render_options {

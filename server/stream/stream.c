@@ -45,9 +45,9 @@ static void init_rendering(struct stream *stream)
         .gpu = host->gpu,
         .history = {stream->intake, stream->feed, history_memory(host, stream->feed),
                     .kind = stream->feed == FEED_FILES ? HISTORY_OF_IMAGES : HISTORY_OF_FRAMES},
-        .timeline = {.start = options->start_time,
-                     .interval = 1 / (options->fps > 0 ? options->fps : 60),
-                     .is_fixed = options->is_offline},
+        .clock = {.start = options->start_time,
+                  .interval = 1 / (options->fps > 0 ? options->fps : 60),
+                  .is_fixed = options->is_offline},
     };
 }
 

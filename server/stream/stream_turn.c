@@ -155,6 +155,7 @@ static void serve_inspection(struct stream *stream, struct request *request)
     }
     inspected.fixed_width = stream->host->options.width;
     inspected.fixed_height = stream->host->options.height;
+    stream->rendering.renderer.seen_at = (double)clock_wall() / SECOND;
     request_show(request, &inspected);
 }
 
@@ -188,6 +189,8 @@ void stream_end_turn(struct stream *stream, const struct error *wait_error)
         rendering->steps_owed--;
     if (turn->displays && turn->ok && !wait_error)
         renderer_annotate(&rendering->renderer);
+    if (turn->delivers && delivery_is_watched(stream->delivery))
+        rendering->renderer.seen_at = (double)clock_wall() / SECOND;
     if (turn->delivers)
         turn->ok = delivery_collect(stream->delivery, &turn->error);
     const struct error *failure = wait_error ? wait_error : turn->ok ? NULL : &turn->error;

@@ -71,7 +71,8 @@ export class RunAxis {
         .map((step, i) => ({ step, time: this.times[i], share: this.shares[i] }))
         .filter((_, i) => i % stride === 0);
     }
-    const stride = Math.max(roundDown((2.5 * this.span) / most), 1);
+    const least = Math.max(this.span / most, 1);
+    const stride = roundDown(least) === least ? least : roundDown(2.5 * roundDown(least));
     const start = Math.ceil(this.first / stride) * stride;
     const count = Math.floor((this.first + this.span - start) / stride) + 1;
     return Array.from({ length: count }, (_, i) => {

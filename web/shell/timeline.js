@@ -11,7 +11,7 @@ import { historyOf, isHeld, momentOf, replay } from "./stored.js";
 /** @import { View } from "../view/view.js" */
 
 /** The room that a step and its time need, in CSS pixels. */
-const LABEL_WIDTH = 150;
+const LABEL_WIDTH = 140;
 const POSITIONS = 10000;
 const MINUTE = 60e3;
 
@@ -113,11 +113,11 @@ function buttons(session, signal) {
  */
 function describeScale(axis, width) {
   const length = axis.times[axis.times.length - 1] - axis.times[0];
-  const labels = axis.labels(Math.max(Math.floor(width / LABEL_WIDTH), 1));
+  const labels = axis.labels(Math.max(width / LABEL_WIDTH, 1));
   return {
     ticks: axis.reach < axis.steps.length ? axis.shares : [],
     labels: labels
-      .filter(({ share }) => (1 - share) * width > LABEL_WIDTH * 0.7)
+      .filter(({ share }) => (1 - share) * width > LABEL_WIDTH * 0.75)
       .map(({ step, time, share }) => ({
         step: stepText(step),
         time: timeText(time, length),

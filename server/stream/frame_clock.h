@@ -3,7 +3,7 @@
 
 #include "stream/settings.h"
 
-struct timeline {
+struct frame_clock {
     double start;      /* the first frame's time, in seconds */
     double interval;   /* between frames that do not follow the wall clock */
     bool is_fixed;     /* no frame follows the wall clock */
@@ -16,4 +16,4 @@ struct timeline {
 };
 
 /* Moves `moment` on to the next frame. Returns what changed, as `enum pass_uses`. */
-unsigned timeline_tick(struct timeline *timeline, const struct settings *settings, int64_t now);
+unsigned frame_clock_tick(struct frame_clock *clock, const struct settings *settings, int64_t now);
