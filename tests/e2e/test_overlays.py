@@ -186,6 +186,12 @@ async def test_overlays_follow_slices_and_the_origin(run):
         frame = await run.set({"view.plane": "xz", "axis.z": 11})
         run.check_painted(masks[:, 11])
         assert shapes_of(frame) is None
+        frame = await run.set({"view.plane": "volume"})
+        without = await run.viewer.exact_picture()
+        assert shapes_of(frame) is None
+        await run.set({"labels.visible": False})
+        assert_array_equal(run.viewer.picture, without)
+        await run.set({"labels.visible": True})
         frame = await run.show(grey(16, 24), origin="lower", labels=masks[0], boxes=box, marks=mark)
         run.check_painted(masks[0, ::-1])
         assert shapes_of(frame) == [[1, 14, 9, 8]] and shapes_of(frame, "marks") == [[3.5, 11.5]]

@@ -131,8 +131,6 @@ function shareCursor(views, signal) {
     };
     canvas.addEventListener("pointermove", (event) => show(pointOf(event)), { signal });
     canvas.addEventListener("pointerleave", () => show(undefined), { signal });
-    // The tile that is zoomed must lead, and the focus selects it.
-    canvas.addEventListener("wheel", () => canvas.focus(), { signal, capture: true });
   }
 }
 
@@ -144,10 +142,13 @@ export function linkTiles(stage) {
     life = new AbortController();
     const { views, selected } = stage;
     if (!isLinked || !selected || views.length < 2) return;
-    for (const { session } of views) {
-      if (session !== selected.session) follow(selected.session, session, life.signal);
+    const { signal } = life;
+    for (const view of views.filter((each) => each !== selected)) {
+      follow(selected.session, view.session, signal);
+      // The wheel zooms a tile without selecting it, and only the selected one leads.
+      view.canvas.addEventListener("wheel", () => stage.select(view), { signal, capture: true });
     }
-    shareCursor(views, life.signal);
+    shareCursor(views, signal);
   };
   stage.addEventListener("change", relink);
   changes.addEventListener("change", relink);

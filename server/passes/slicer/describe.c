@@ -170,3 +170,23 @@ json_t *describe_array(const struct array *array, const struct slicing *slicing,
         "channel_names", describe_channel_names(array), "tiles",
         slicing->tiles.count > 1 ? describe_tiles(slicing) : NULL, "file", file[0] ? file : NULL);
 }
+
+/* Rows and columns with a few colours, or a batch of those, are seldom meant as anything else. */
+static bool is_doubtful_guess(const struct array *array)
+{
+    int channels = array_find_axis(array, 'C');
+    bool has_colours = channels >= 0 && array->axes[channels].size <= 4;
+    return array->rank > 4 || (array->rank > 2 && !has_colours);
+}
+
+void describe_layout(struct pass *pass, const struct array *array, const struct choices *choices)
+{
+    if (choices->layout[0] && array->layout_source != LAYOUT_FROM_USER)
+        pass_add_notice(pass, "data.layout=%s does not suit an array of %d axes, so %s is used.",
+                        choices->layout, array->rank, array->layout);
+    else if (array->layout_source == LAYOUT_GUESSED && is_doubtful_guess(array))
+        pass_add_notice(pass,
+                        "The array's axes are taken to be %s. If that is wrong, set data.layout, "
+                        "or pass layout= to show().",
+                        array->layout);
+}

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "gpu/image.h"
+#include "data/pass.h"
 #include "passes/slicer/colours.h"
 
 /* Sets the meaning and the palette of the image that was made from `array`. */
@@ -19,3 +19,6 @@ void describe_place_in_series(struct image *image, const struct slicing *series)
 
 /* The "array" of a `stats` message. */
 json_t *describe_array(const struct array *array, const struct slicing *slicing, const char *file);
+
+/* Adds a notice if the layout in use is a doubtful guess, or is not the one that was set. */
+void describe_layout(struct pass *pass, const struct array *array, const struct choices *choices);

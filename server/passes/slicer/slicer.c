@@ -186,7 +186,7 @@ static void fit_params(struct pass *pass, const struct pass_run *run, struct par
         self->is_planned =
             slicing_check(&self->slicing, &self->array, error) && prepare_slice(self, error);
     }
-    plan_labels(self, self->is_planned ? run->frame : NULL);
+    plan_labels(self, self->is_planned && !is_volume ? run->frame : NULL);
     plan_volumes(self, run->frame, is_volume);
     slicer_params_fit(params, source, &self->array, &self->slicing);
     slicer_params_fit_volume(params, starts_as_volume, is_volume);
@@ -195,28 +195,6 @@ static void fit_params(struct pass *pass, const struct pass_run *run, struct par
 static bool is_ready(struct pass *pass, UNUSED const struct pass_run *run)
 {
     return !((struct slicer *)pass)->is_waiting;
-}
-
-/* Rows and columns with a few colours, or a batch of those, are seldom meant as anything else. */
-static bool is_doubtful_guess(const struct array *array)
-{
-    int channels = array_find_axis(array, 'C');
-    bool has_colours = channels >= 0 && array->axes[channels].size <= 4;
-    return array->rank > 4 || (array->rank > 2 && !has_colours);
-}
-
-static void note_layout(struct slicer *self)
-{
-    const struct array *array = &self->array;
-    if (self->choices.layout[0] && array->layout_source != LAYOUT_FROM_USER)
-        pass_add_notice(&self->pass,
-                        "data.layout=%s does not suit an array of %d axes, so %s is used.",
-                        self->choices.layout, array->rank, array->layout);
-    else if (array->layout_source == LAYOUT_GUESSED && is_doubtful_guess(array))
-        pass_add_notice(&self->pass,
-                        "The array's axes are taken to be %s. If that is wrong, set data.layout, "
-                        "or pass layout= to show().",
-                        array->layout);
 }
 
 static bool show_camera_frame(struct slicer *self, struct image **slot, struct error *error)
@@ -266,7 +244,7 @@ static bool run_slicer(struct pass *pass, const struct pass_run *run, struct err
         return false;
     if (self->array.packing.kind != PACKING_NONE)
         return show_camera_frame(self, run->outputs, error);
-    note_layout(self);
+    describe_layout(pass, &self->array, &self->choices);
     return self->array.residence == ARRAY_ON_DEVICE ? show_device_slice(self, run->outputs, error)
                                                     : show_host_slice(self, run->outputs, error);
 }
