@@ -144,7 +144,8 @@ static bool take_overlays(struct renderer *renderer, struct error *error)
     const struct node *slicer = chain_slicer(chain);
     struct sliced_frame sliced = {
         chain_source_frame(chain, slicer ? (int)(slicer - chain->nodes) : 0)};
-    if (slicer) {
+    /* A slice's overlays have no place on the volume that is shown in its stead. */
+    if (slicer && !slicer->instance->pass->ops->derive(slicer->instance->pass)) {
         sliced.picture = slicer->instance->outputs[SLICER_PICTURE];
         sliced.labels = slicer->instance->outputs[SLICER_LABELS];
     }
