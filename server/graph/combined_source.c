@@ -8,6 +8,7 @@
 struct combined_source {
     struct pass pass;
     struct pass *first;
+    char *path;
     char name[NAME_SIZE];   /* for the first source's layer */
     struct frame *layers;   /* of the other files */
     json_t *layer_notices;  /* that those came with */
@@ -33,9 +34,32 @@ static bool is_lone_layer(const struct frame *frame)
     return frame->count == 1 && item_role_is_layer(frame->items[0]->role);
 }
 
-static struct frame *combine(const struct combined_source *self, const struct frame *own)
+/* Beside layers, three axes with no names can only be meant as a volume. */
+static bool name_axes(struct array *array, struct error *error)
 {
+    bool is_unnamed = array->rank == 3 && !array->layout[0];
+    if (is_unnamed ? !array_set_layout(array, "ZHW", LAYOUT_FROM_FILE, error)
+                   : !array_guess_layout(array, error))
+        return false;
+    return array_has_depth(array) ||
+           FAIL(error, ERROR_BAD_FILE,
+                "it is a picture, and a layer is points, lines, a mesh or a volume");
+}
+
+/* A picture stays one, so that its axes can be steered. The slicer then makes it a volume. */
+static struct frame *combine(const struct combined_source *self, const struct frame *own,
+                             struct error *error)
+{
+    const struct item *picture = frame_find_role(own, ITEM_PICTURE);
+    struct array array = picture ? array_ref(picture->array) : (struct array){0};
+    if (picture && !name_axes(&array, error)) {
+        error_prefix(error, "%s", self->path);
+        array_release(&array);
+        return NULL;
+    }
     struct frame *frame = frame_copy(own);
+    if (picture)
+        frame_add_array(frame, picture->name, &array);
     if (is_lone_layer(own)) {
         frame_remove(frame, frame->items[0]);
         frame_add(frame, rename_item(own->items[0], self->name));
@@ -59,9 +83,9 @@ static struct frame *read_frame(struct pass *pass, const struct pass_run *run, s
     gather_notices(self);
     if (!own)
         return NULL;
-    if (own != self->own) {
+    if (own != self->own || !self->combined) {
         frame_unref(self->combined);
-        self->combined = combine(self, own);
+        self->combined = combine(self, own, error);
     }
     frame_unref(self->own);
     self->own = own;
@@ -97,6 +121,7 @@ static void close_source(struct pass *pass)
 {
     struct combined_source *self = (struct combined_source *)pass;
     pass_close(self->first);
+    free(self->path);
     frame_unref(self->layers);
     frame_unref(self->own);
     frame_unref(self->combined);
@@ -117,13 +142,8 @@ static void name_layer(const struct combined_source *self, const char *path, cha
 static bool add_array(struct frame *layers, const char *name, struct array array,
                       struct error *error)
 {
-    if (array.rank == 3 && !array.layout[0] && !array_set_layout(&array, "ZHW", LAYOUT_GUESSED, error))
+    if (!name_axes(&array, error))
         return false;
-    if (!array_guess_layout(&array, error))
-        return false;
-    if (!array_has_depth(&array))
-        return FAIL(error, ERROR_BAD_FILE,
-                    "it is a picture, and a layer is points, lines, a mesh or a volume");
     struct choices choices = choices_default();
     struct slicing slicing = slicing_choose(&array, &choices);
     return volumes_add(layers, name, &array, &slicing, array.appearance.missing, error);
@@ -211,6 +231,7 @@ struct pass *combined_source_open(const struct pass_spec *spec, pass_opener *ope
                                         .poll = poll_files,
                                         .close = close_source};
     struct combined_source *self = pass_create(&ops, sizeof *self);
+    self->path = text_format("%s", spec->path);
     self->layers = frame_create(0);
     self->layer_notices = json_array();
     char name[NAME_SIZE];

@@ -10,21 +10,21 @@ static void destroy(struct layer *layer, struct gpu *gpu)
     free(layer);
 }
 
-/* Takes the item's layer out of the list, or makes a new one. */
-static struct layer *take_layer(struct layer_list *list, const struct item *item,
-                                const struct layer_kind *kind)
+/* Takes the item's entry out of the list, or makes a new one. */
+static struct listed_layer take_entry(struct layer_list *list, const struct item *item,
+                                      const struct layer_kind *kind)
 {
     for (int i = 0; i < list->count; i++) {
-        struct layer *layer = list->items[i].layer;
-        if (layer && layer->kind == kind && strcmp(layer->name, item->name) == 0) {
+        struct listed_layer listed = list->items[i];
+        if (listed.layer && listed.layer->kind == kind && strcmp(listed.layer->name, item->name) == 0) {
             list->items[i].layer = NULL;
-            return layer;
+            return listed;
         }
     }
     struct layer *layer = memory_zeroed(1, kind->size);
     layer->kind = kind;
     strcpy(layer->name, item->name);
-    return layer;
+    return (struct listed_layer){layer};
 }
 
 static void follow_frame(struct layer_list *list, struct gpu *gpu, const struct frame *frame)
@@ -35,9 +35,11 @@ static void follow_frame(struct layer_list *list, struct gpu *gpu, const struct 
         const struct layer_kind *kind = layer_kind_for(item->role);
         if (!kind)
             continue;
-        struct layer *layer = take_layer(list, item, kind);
-        layer->item = item;
-        next.items[next.count++] = (struct listed_layer){layer, .item_version = item->version};
+        struct listed_layer listed = take_entry(list, item, kind);
+        listed.layer->item = item;
+        listed.is_prepared &= listed.item_version == item->version;
+        listed.item_version = item->version;
+        next.items[next.count++] = listed;
     }
     layer_list_release(list, gpu);
     *list = next;
