@@ -186,6 +186,7 @@ INLINE void world_pick(const struct pick_args *args, int column, int row)
         pick.index = point.index;
         pick.face = surface_face(&point);
         pick.depth = key_depth(key) / projection->inverse_reach;
+        UNROLLED
         for (int i = 0; i < 3; i++) {
             pick.position[i] = surface_interpolate(&point, &point.layer->mesh.positions, i);
             pick.values[i] = colouring == COLOUR_AS_GIVEN ? surface_paint(&point, i) : 0;

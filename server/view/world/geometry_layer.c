@@ -213,7 +213,7 @@ static void release(struct layer *layer, struct gpu *gpu)
 #define GEOMETRY_KIND(item_role)                                                                   \
     {                                                                                              \
         .role = (item_role), .size = sizeof(struct geometry_layer), .params = geometry_params,     \
-        .param_count = GEOMETRY_PARAM_COUNT, .fit_params = fit_params, .prepare = prepare,         \
+        .param_count = GEOMETRY_PARAM_COUNT, .fit_params = fit_params, .hide_params = geometry_hide_params, .prepare = prepare,         \
         .find_bounds = find_bounds, .draw = draw, .describe = describe, .release = release,        \
     }
 

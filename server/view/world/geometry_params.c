@@ -62,14 +62,10 @@ static int initial_draw(const struct item *item)
 void geometry_fit_params(const struct item *item, struct param *params,
                          struct colour_choices *choices)
 {
-    int corner_count = item->geometry->corner_count;
     list_choices(item->geometry, choices);
     params[GEOMETRY_COLOR_BY].type = PARAM_ENUM;
     params[GEOMETRY_COLOR_BY].options = choices->names;
     params[GEOMETRY_DRAW].initial.number[0] = initial_draw(item);
-    params[GEOMETRY_DRAW].is_hidden = corner_count != 3;
-    params[GEOMETRY_LINE_WIDTH].is_hidden = corner_count != 2;
-    params[GEOMETRY_SHADING].is_hidden = params[GEOMETRY_POINT_SIZE].is_hidden = corner_count == 2;
 }
 
 bool geometry_shows_faces(const struct layer *layer)
@@ -136,4 +132,19 @@ const struct attribute *geometry_choose_colouring(const struct layer *layer,
         drawn->plain_colour |= sample_quantize((float)values[GEOMETRY_COLOR].number[c], 255) << 8 * c;
     drawn->shading = (float)values[GEOMETRY_SHADING].number[0];
     return paint;
+}
+
+void geometry_hide_params(const struct layer *layer, struct param *params)
+{
+    struct drawn_layer drawn;
+    geometry_choose_colouring(layer, &drawn);
+    bool has_map = drawn.colouring == COLOUR_BY_VALUE || drawn.colouring == COLOUR_BY_HEIGHT;
+    int corner_count = layer->item->geometry->corner_count;
+    params[GEOMETRY_DRAW].is_hidden = corner_count != 3;
+    params[GEOMETRY_COLORMAP].is_hidden = !has_map;
+    params[GEOMETRY_RANGE].is_hidden = !has_map || drawn.is_labelled;
+    params[GEOMETRY_COLOR].is_hidden = drawn.colouring != COLOUR_PLAIN;
+    params[GEOMETRY_SHADING].is_hidden = corner_count == 2;
+    params[GEOMETRY_POINT_SIZE].is_hidden = geometry_shows_faces(layer);
+    params[GEOMETRY_LINE_WIDTH].is_hidden = corner_count != 2;
 }

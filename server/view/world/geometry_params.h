@@ -32,6 +32,8 @@ struct colour_choices {
 void geometry_fit_params(const struct item *item, struct param *params,
                          struct colour_choices *choices);
 
+void geometry_hide_params(const struct layer *layer, struct param *params);
+
 /* Whether its faces are drawn, and not its vertices. */
 bool geometry_shows_faces(const struct layer *layer);
 

@@ -60,9 +60,11 @@ struct layer_kind {
     const struct param *params;
     int param_count;
 
-    /* Optional: suits a fresh copy of `params` to layer->item: limits, defaults, options, and which
-     * are hidden. Options must last until the next call. */
+    /* Optional: suits a fresh copy of `params` to layer->item: limits, defaults and options.
+     * Options must last until the next call. */
     void (*fit_params)(struct layer *layer, struct param *params);
+    /* Optional, once layer->values have been read: hides those that they leave with no effect. */
+    void (*hide_params)(const struct layer *layer, struct param *params);
     /* Queues whatever depends on the data and not on the camera, unless that is done already. If it
      * fails, the layer is left out and the error becomes its notice. */
     bool (*prepare)(struct layer *layer, struct gpu *gpu, struct error *error);

@@ -71,6 +71,8 @@ static int take_values(struct listed_layer *listed, const json_t *named, struct 
         kind->fit_params(layer, params + 1);
     for (int i = 0; i < kind->param_count; i++)
         layer->values[i] = name_and_read(&params[1 + i], listed->prefix, named);
+    if (kind->hide_params)
+        kind->hide_params(layer, params + 1);
     return 1 + kind->param_count;
 }
 
