@@ -178,13 +178,3 @@ void geometry_unref(struct geometry *geometry)
     free(geometry->attributes);
     free(geometry);
 }
-
-bool geometry_suits(const struct array *array)
-{
-    return geometry_is_table(array) && array->rank == 2 && array->axes[1].size == 3;
-}
-
-size_t geometry_triangle_count(const struct geometry *geometry)
-{
-    return geometry->corner_count == 3 ? geometry->face_count : 0;
-}

@@ -45,8 +45,6 @@ struct geometry {
     struct attribute *attributes;
     int attribute_count;
 
-    struct blob *triangles;
-
     /* Private. */
     atomic_int references;
 };
@@ -54,7 +52,6 @@ struct geometry {
 /* Whether an array that does not say what it holds is taken for points: floats, N x 3, N x 4 or
  * N x 6, perhaps after an axis of length 1, with N well above the number of columns. */
 bool geometry_is_table(const struct array *array);
-bool geometry_suits(const struct array *array);
 
 /* Points from such an array, which is resident. A fourth column holds values, and a fourth to a
  * sixth hold colours or normals. */
@@ -94,8 +91,6 @@ bool geometry_add_face_attribute(struct geometry *geometry, const char *name,
 
 /* The first of that name, or NULL. */
 const struct array *geometry_attribute(const struct geometry *geometry, const char *name);
-
-size_t geometry_triangle_count(const struct geometry *geometry);
 
 /* Both accept NULL. */
 struct geometry *geometry_ref(struct geometry *geometry);

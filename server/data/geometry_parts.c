@@ -87,8 +87,3 @@ struct geometry *geometry_with_parts(const struct geometry *geometry, const stru
         copy->face_numbers = array_ref(&next->array);
     return copy;
 }
-
-struct geometry *geometry_assemble(const struct parts *parts, struct error *error)
-{
-    return geometry_from_parts(parts, ITEM_MESH, error);
-}

@@ -5,7 +5,6 @@
 #include "data/item.h"
 
 struct parts geometry_parts(const struct geometry *geometry);
-struct geometry *geometry_assemble(const struct parts *parts, struct error *error);
 struct geometry *geometry_from_parts(const struct parts *parts, enum item_role role,
                                      struct error *error);
 struct geometry *geometry_with_parts(const struct geometry *geometry, const struct parts *parts);
