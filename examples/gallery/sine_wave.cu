@@ -1,5 +1,5 @@
 /*{
-    "DESCRIPTION": "A kernel writes a grid of vertices into a vertex buffer, and GL draws it.",
+    "DESCRIPTION": "A kernel computes a grid of vertices, which is drawn as a surface.",
     "SIZE": [256, 256],
     "COLOR": "value",
     "INPUTS": [

@@ -44,7 +44,8 @@ INLINE bool widen_segment(const struct face_args *args, int half, vec4 corners[3
     vec4 forward = vec4_of(0, 0, 0, -args->line_width / args->projection.focal[1]);
     corners[0] = a + (forward - along - across) * a[2];
     corners[1] = b + (forward + along + across) * b[2];
-    corners[2] = half ? a + (forward - along + across) * a[2] : b + (forward + along - across) * b[2];
+    corners[2] =
+        half ? a + (forward - along + across) * a[2] : b + (forward + along - across) * b[2];
     return true;
 }
 
@@ -103,7 +104,7 @@ INLINE struct pixel_box find_box(const struct face_args *args, const vec4 corner
 }
 
 /* Returns false if there is nothing to draw. */
-INLINE bool face_set_up(const struct face_args *args, int triangle, struct face *face)
+INLINE_ON_GPU bool face_set_up(const struct face_args *args, int triangle, struct face *face)
 {
     const struct projection *projection = &args->projection;
     bool is_segment = args->mesh.corner_count == 2;
@@ -151,8 +152,8 @@ INLINE void draw_pixel(const struct face_args *args, const struct face *face, in
 }
 
 /* Draws every `step`th pixel of a row, after skipping `skip`, between the triangle's edges. */
-INLINE void draw_row(const struct face_args *args, const struct face *face, int y, int skip,
-                     int step)
+INLINE_ON_GPU void draw_row(const struct face_args *args, const struct face *face, int y, int skip,
+                            int step)
 {
     const struct projection *projection = &args->projection;
     float left = -FLOAT_INFINITY, right = FLOAT_INFINITY, margin = sample_margin(args) + 0.1f;

@@ -31,7 +31,7 @@ INLINE long long load_corner(const struct vertex_array *corners, int face, int c
         return (int)element_bits(at, 4, false);
     if (vertex_array_holds(corners, ELEMENT_I64) || vertex_array_holds(corners, ELEMENT_U64))
         return (long long)element_bits(at, 8, false);
-    return (long long)fmin(vertex_array_at(corners, face, corner), 1e18);
+    return (long long)fmin(vertex_array_decode(corners, face, corner), 1e18);
 }
 
 /* Returns false if a corner names no vertex, and gives vertex 0 in its place. A segment's third

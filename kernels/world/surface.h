@@ -46,8 +46,8 @@ struct surface_point {
 };
 
 /* `key` is not NO_KEY, and was drawn at (x, y), in pixels from the picture's corner. */
-INLINE struct surface_point surface_find(const struct drawn_world *world, unsigned long long key,
-                                         float x, float y)
+INLINE_ON_GPU struct surface_point surface_find(const struct drawn_world *world,
+                                                unsigned long long key, float x, float y)
 {
     const struct drawn_layer *layer = world->layers + world->layer_count - 1;
     while (layer > world->layers && (unsigned)key < layer->first_number)
@@ -90,8 +90,8 @@ INLINE int surface_nearest_vertex(const struct surface_point *point)
 
 /* Of an array with a row for each vertex. It works with differences from the first corner, since
  * the weights are floats and the numbers may be a survey's. */
-INLINE double surface_interpolate(const struct surface_point *point,
-                                  const struct vertex_array *array, int component)
+INLINE_ON_GPU double surface_interpolate(const struct surface_point *point,
+                                         const struct vertex_array *array, int component)
 {
     double first = vertex_array_at(array, point->vertices[0], component), sum = first;
     if (surface_corner_count(point) > 1)
@@ -158,8 +158,8 @@ INLINE vec4 surface_facet(const struct surface_point *point)
 }
 
 /* Of a triangle, along the camera's axes: blended from its vertices' normals, or else `facet`. */
-INLINE vec4 surface_normal(const struct projection *projection, const struct surface_point *point,
-                           vec4 facet)
+INLINE_ON_GPU vec4 surface_normal(const struct projection *projection,
+                                  const struct surface_point *point, vec4 facet)
 {
     const struct vertex_array *normals = &point->layer->normals;
     if (!normals->data)

@@ -74,8 +74,8 @@ INLINE vec4 light_triangle(const struct projection *projection, const struct sur
     return vec4_of(lesser(colour[0], 1), lesser(colour[1], 1), lesser(colour[2], 1), 0);
 }
 
-INLINE vec4 shade_sample(const struct drawn_world *world, unsigned long long key, int x, int y,
-                         int sample)
+INLINE_ON_GPU vec4 shade_sample(const struct drawn_world *world, unsigned long long key, int x,
+                                int y, int sample)
 {
     struct surface_point point = surface_find(world, key, (float)x + 0.5f + sample_x(sample),
                                               (float)y + 0.5f + sample_y(sample));
@@ -95,6 +95,15 @@ INLINE unsigned long long visible_key(const struct drawn_world *world, long long
     return key_depth(key) < backdrop ? key : NO_KEY;
 }
 
+/* Whether no face touches any of a pixel's samples, as is so for much of most pictures. */
+INLINE bool has_no_face(const struct keys *keys, long long pixel)
+{
+    unsigned long long all = NO_KEY;
+    for (int sample = 0; keys->faces && sample < keys->samples; sample++)
+        all &= keys->faces[pixel * keys->samples + sample];
+    return all == NO_KEY;
+}
+
 /* Whatever covers several of a pixel's samples is shaded once, at the first. */
 INLINE void world_shade(const struct shade_args *args, int x, int y)
 {
@@ -103,7 +112,7 @@ INLINE void world_shade(const struct shade_args *args, int x, int y)
     long long pixel = (long long)y * projection->width + x;
     double far = backdrop_depth(&args->backdrop, projection, x, y);
     float limit = (float)(far * projection->inverse_reach);
-    int samples = world->keys.samples;
+    int samples = has_no_face(&world->keys, pixel) ? 1 : world->keys.samples;
     vec4 sum = vec4_of(0, 0, 0, 0);
     for (unsigned sample = 0, left = (1u << samples) - 1; left; sample++) {
         if (!(left >> sample & 1))
@@ -127,7 +136,7 @@ INLINE void world_shade(const struct shade_args *args, int x, int y)
     args->depth[pixel] = (float)(key == NO_KEY ? far : key_depth(key) / projection->inverse_reach);
 }
 
-INLINE void store_if_wanted(const struct plane *plane, int x, int y, vec4 value)
+INLINE_ON_GPU void store_if_wanted(const struct plane *plane, int x, int y, vec4 value)
 {
     if (plane->shape.channels)
         plane_store(plane, x, y, value);

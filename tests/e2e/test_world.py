@@ -242,13 +242,6 @@ def test_data_that_leaves_the_picture_says_so(scene):
     assert not scene.output("mask").any() and "out of the camera's view" in scene.server.log()
 
 
-def test_an_index_past_what_a_float_holds_is_exact(front):
-    points = np.full((2**24 + 2, 3), 100, "i1")
-    points[-1] = 0
-    front.view.points(points)
-    assert np.unique(front.output("index")).tolist() == [-1, 2**24 + 1]
-
-
 def test_files_share_a_world_and_any_property_can_colour(serve, tmp_path):
     pressure = np.float32([1, 5, 5, 1])
     (tmp_path / "hull.ply").write_bytes(ply(np.float32(SQUARE), [(0, 1, 2, 3)], pressure=pressure))

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "data/frame.h"
 #include "data/geometry.h"
+#include "data/values.h"
 #include "kernels/world/mesh.h"
 #include "passes/passes.h"
 #include "support_pass.h"
@@ -124,6 +125,38 @@ static void doubles_far_from_zero_keep_their_place_from_frame_to_frame(void **st
     assert_int_equal(right.first + right.count, whole.first + whole.count);
 }
 
+/* The rows overlap in memory, and only the last is finite. */
+static void an_index_past_what_a_float_holds_is_exact(void **state)
+{
+    enum { LAST = (1 << 24) + 1 };
+    struct error error;
+    struct array points;
+    struct blob *floats = blob_create((LAST + 3) * sizeof(float), &error);
+    assert_ok(floats && array_describe(&points, ELEMENT_F32, 2, (int64_t[]){LAST + 1, 3}, &error),
+              error);
+    memset(floats->data, 0xff, LAST * sizeof(float));
+    memset(floats->data + LAST * sizeof(float), 0, 3 * sizeof(float));
+    points.axes[0].stride = sizeof(float);
+    assert_ok(array_attach(&points, floats, 0, ARRAY_ON_HOST, &error), error);
+    trial.run.frame = frame_create(0);
+    frame_add_geometry(trial.run.frame, "points", geometry_create(&points, NULL, &error));
+    trial.run.wanted_outputs = 1 | 1 << WORLD_INDEX;
+    assert_ok(trial.pass->ops->run(trial.pass, &trial.run, &error), error);
+
+    json_t *answer = json_object();
+    assert_ok(image_probe(*state, trial.outputs[WORLD_INDEX], SIDE / 2, SIDE / 2, answer, &error),
+              error);
+    assert_int_equal(json_integer_value(json_array_get(json_object_get(answer, "value"), 0)), LAST);
+    assert_ok(
+        trial.pass->ops->probe(trial.pass, trial.run.frame, SIDE / 2, SIDE / 2, answer, &error),
+        error);
+    assert_int_equal(json_integer_value(json_object_get(answer, "index")), LAST);
+    json_decref(answer);
+    frame_unref(trial.run.frame);
+    array_release(&points);
+    blob_unref(floats);
+}
+
 static double random_between(double low, double high)
 {
     return low + (high - low) * drand48();
@@ -167,9 +200,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(data_of_any_scale_is_framed, start, end),
         cmocka_unit_test_setup_teardown(the_camera_stays_until_it_is_asked_to_fit, start, end),
-        cmocka_unit_test_setup_teardown(the_first_data_with_an_extent_is_what_is_framed, start, end),
+        cmocka_unit_test_setup_teardown(the_first_data_with_an_extent_is_what_is_framed, start,
+                                        end),
         cmocka_unit_test_setup_teardown(doubles_far_from_zero_keep_their_place_from_frame_to_frame,
                                         start, end),
+        cmocka_unit_test_setup_teardown(an_index_past_what_a_float_holds_is_exact, start, end),
         cmocka_unit_test(look_at_is_the_inverse_of_placing),
     };
     return cmocka_run_group_tests(tests, test_gpu_open, test_gpu_close);

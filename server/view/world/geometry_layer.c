@@ -162,8 +162,8 @@ static bool draw(struct layer *const *layers, int count, struct canvas *canvas, 
 static const char *find_flaw(const struct geometry_layer *self, const struct bounds *bounds)
 {
     if (self->drawn.mesh.face_count > 0 && *(const int *)self->is_over_budget.data)
-        return "its faces cover the picture hundreds of times over, so some are left out. Do they "
-               "name the right vertices?";
+        return "its faces cover the picture so many times over that some are left out. Check that "
+               "they name the right vertices, or make the picture smaller";
     if (bounds->has_bad_faces)
         return "faces that name a missing vertex are left out. Vertices count from 0";
     if (bounds->low[0] > bounds->high[0])
@@ -196,8 +196,9 @@ static void describe(struct layer *layer, json_t *entry)
         return;
     double range[2];
     layer_palette_range(drawn, bounds, range);
-    json_object_set_new(entry, "colorbar",
-                        layer_describe_colorbar(self->property, self->colormap, range[0], range[1]));
+    json_object_set_new(
+        entry, "colorbar",
+        layer_describe_colorbar(self->property, self->colormap, range[0], range[1]));
 }
 
 static void release(struct layer *layer, struct gpu *gpu)
@@ -213,8 +214,9 @@ static void release(struct layer *layer, struct gpu *gpu)
 #define GEOMETRY_KIND(item_role)                                                                   \
     {                                                                                              \
         .role = (item_role), .size = sizeof(struct geometry_layer), .params = geometry_params,     \
-        .param_count = GEOMETRY_PARAM_COUNT, .fit_params = fit_params, .hide_params = geometry_hide_params, .prepare = prepare,         \
-        .find_bounds = find_bounds, .draw = draw, .describe = describe, .release = release,        \
+        .param_count = GEOMETRY_PARAM_COUNT, .fit_params = fit_params,                             \
+        .hide_params = geometry_hide_params, .prepare = prepare, .find_bounds = find_bounds,       \
+        .draw = draw, .describe = describe, .release = release,                                    \
     }
 
 const struct layer_kind points_layer = GEOMETRY_KIND(ITEM_POINTS);

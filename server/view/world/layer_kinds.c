@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "view/volume/volume.h"
 
 extern const struct layer_kind points_layer, mesh_layer, lines_layer;
 
-static const struct layer_kind *const kinds[] = {&mesh_layer, &lines_layer, &points_layer};
+static const struct layer_kind *const kinds[] = {&mesh_layer, &lines_layer, &points_layer,
+                                                 &volume_layer};
 
 const struct param layer_visible_param = {"visible", "Visible", PARAM_BOOL, .initial.number = {1}};
 

@@ -13,7 +13,7 @@ enum {
 
 /* The pixels that one layer's faces may cover in a picture: a few seconds' work. */
 #define GPU_BUDGET (1ull << 35)
-#define CPU_BUDGET (1ull << 29)
+#define CPU_BUDGET (1ull << 28)
 
 static struct projection project(const struct camera *camera)
 {
@@ -77,9 +77,13 @@ bool visibility_draw_points(struct canvas *canvas, struct visible_layer layer,
     if (!add_layer(visibility, layer, drawn, drawn->mesh.count, error) ||
         (!keys->points && !(keys->points = clear_keys(canvas, &visibility->point_keys, 1, error))))
         return false;
-    struct point_args args = {
-        drawn->mesh, visibility->projection, drawn->first_number, size,
-        size == 1 ? keys->points : clear_keys(canvas, &visibility->centres, 1, error), keys->points};
+    struct point_args args = {drawn->mesh,
+                              visibility->projection,
+                              drawn->first_number,
+                              size,
+                              size == 1 ? keys->points
+                                        : clear_keys(canvas, &visibility->centres, 1, error),
+                              keys->points};
     return args.centres &&
            gpu_launch(canvas->gpu, &point_splat_kernel, &args, VERTEX_ROW,
                       howmany(drawn->mesh.count, VERTEX_ROW), error) &&
