@@ -1,6 +1,7 @@
 // The charts of a stream's curves.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 import {
   button,
@@ -8,6 +9,7 @@ import {
   drag,
   eventually,
   flat,
+  folder,
   publish,
   seesColour,
   seesText,
@@ -133,4 +135,20 @@ input()\nview.show(np.arange(5) / 2)\nview.wait()`,
   await reads(page, "data", /^9\s+index 9$/);
   program.tell();
   await seesText(page, ".chart-reading", /^2\s+index 4$/);
+});
+
+test("a recording opens with its curves, and a click shows that frame", async (t) => {
+  await serve(t, flat());
+  const run = join(folder, "recorded");
+  const code = `with farglass.Stream("job", record=${JSON.stringify(run)}) as view:
+    for i in range(21):
+        view.plot({"loss": i == 8})
+        view.show(np.full((8, 8, 3), (10 * i, 0, 200), "u1"))
+print("done")`;
+  await publish(t, code).line();
+  const page = await visit(t, await serve(t, run, "--socket", join(folder, "other")));
+  await reads(page, "loss", /step 20$/);
+  await seesColour(page, [200, 0, 200]);
+  await page.mouse.click(...(await pixels(page, "loss"))[0]);
+  await seesColour(page, [80, 0, 200]);
 });

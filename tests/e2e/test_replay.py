@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from client import connect
+from conftest import BACKEND
 from recordings import read_curves, read_frames
 
 SAVED = Path(__file__).parent / "saved"
@@ -206,3 +207,17 @@ async def test_a_recording_of_version_1_opens_whole(serve):
             assert (values["lr"], values["prompt"]) == (0.25, "a dog")
             assert all(values[f"{name}.visible"] for name in ["hull", "points", "tracks"])
         assert np.array_equal(server.frame("recording_1", "data.npy"), ramp)
+
+
+@pytest.mark.skipif(BACKEND != "cuda", reason="it takes a GPU")
+def test_tensors_on_the_gpu_are_charted_and_replayed(host, package, serve, tmp_path):
+    torch = pytest.importorskip("torch")
+    ramp = torch.arange(48, device="cuda", dtype=torch.bfloat16)
+    with package.Stream("job", record=tmp_path / "run") as view:
+        view.show(ramp.view(6, 8).T, labels=ramp.view(8, 6) > 9)
+        view.show(ramp[::2])
+        view.flush()
+        assert host.json("api/streams/job/plots")["data"]["value"] == [*range(0, 48, 2)]
+    server = serve("run", "--socket", "other")
+    assert server.json("api/streams/run/plots")["data"]["value"] == [*range(0, 48, 2)]
+    assert np.array_equal(seek(server, 0), np.arange(48).reshape(6, 8).T)

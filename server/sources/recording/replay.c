@@ -28,7 +28,7 @@ struct replay {
 
     /* For the render thread. */
     struct frame_load *load;
-    int64_t newest; /* the index that stands for the newest, until read() has given that frame */
+    int64_t newest; /* the index that stands for the newest, while that frame loads; or -1 */
     unsigned growths_of_newest, growths_read;
     struct recorded_frame shown;
 };
@@ -99,7 +99,10 @@ static bool is_ready(struct pass *pass, const struct pass_run *run)
         (job_is_done(&self->load->job) &&
          (self->load->index != index || self->load->time != stamp_of(pass, index).time)))
         start_load(self, index);
-    return job_is_done(&self->load->job);
+    if (!job_is_done(&self->load->job))
+        return false;
+    self->newest = -1;
+    return true;
 }
 
 static void give_notices(struct replay *self)
@@ -120,7 +123,6 @@ static void give_notices(struct replay *self)
 static struct frame *read_frame(struct pass *pass, const struct pass_run *run, struct error *error)
 {
     struct replay *self = (struct replay *)pass;
-    self->newest = -1;
     self->growths_read = run->stored_index >= 0 ? self->growths : self->growths_of_newest;
     give_notices(self);
     if (!self->load) {
