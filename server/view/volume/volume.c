@@ -188,6 +188,8 @@ static void volume_describe(struct layer *layer, json_t *entry)
     const struct volume_levels_args *levels = &volume->levels_held;
     struct layer_bounds bounds = volume_bounds(volume);
     json_object_set_new(entry, "bounds", layer_describe_box(bounds.low, bounds.high));
+    const int *size = volume->contents.texture.voxels.size;
+    json_object_set_new(entry, "shape", json_pack("[iii]", size[2], size[1], size[0]));
     if (report->extremes.low > report->extremes.high) {
         text_print(layer->notice, sizeof layer->notice, "none of its voxels is a finite number");
         return;
