@@ -17,7 +17,8 @@ import { combine } from "./vectors.js";
 /** @typedef {{at: number[], outward: number[], text: string, axis: number, isName?: boolean}} Label */
 
 /** In CSS pixels. An edge that looks shorter gets no numbers. */
-const [SHORTEST_EDGE, LETTER_WIDTH, LINE_HEIGHT] = [48, 6.5, 14];
+const [SHORTEST_EDGE, LETTER_WIDTH, LINE_HEIGHT] = [48, 7, 12];
+const TEXT_GAP = 7;
 
 /**
  * @param {Box[]} boxes
@@ -100,7 +101,7 @@ function labelsAlong({ axis, ends }, [a, b], middle, lens) {
 }
 
 /** @param {Label} label */
-const sizeOf = ({ text }) => [LETTER_WIDTH * text.length + 4, LINE_HEIGHT];
+const sizeOf = ({ text }) => [LETTER_WIDTH * text.length + 6, LINE_HEIGHT];
 
 /**
  * How much room it takes, away from its edge.
@@ -114,7 +115,7 @@ const depthOf = (label) =>
  * @param {Label} label
  */
 export const centreOf = (label) =>
-  label.at.map((each, i) => each + (6 + depthOf(label) / 2) * label.outward[i]);
+  label.at.map((each, i) => each + (TEXT_GAP + depthOf(label) / 2) * label.outward[i]);
 
 /**
  * Keeps each label that lies whole on the canvas, and clear of those before it.
@@ -128,7 +129,7 @@ function withoutClashes(labels, size) {
     const [centre, half] = [centreOf(label), sizeOf(label).map((side) => side / 2)];
     const isInside = centre.every((each, i) => each >= half[i] && each <= size[i] - half[i]);
     const clashes = kept.some((other) =>
-      centre.every((each, i) => Math.abs(each - other.centre[i]) < half[i] + other.half[i] + 3),
+      centre.every((each, i) => Math.abs(each - other.centre[i]) < half[i] + other.half[i]),
     );
     if (isInside && !clashes) kept.push({ label, centre, half });
   }
