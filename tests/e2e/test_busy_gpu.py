@@ -97,7 +97,7 @@ def test_a_large_history_of_images_leaves_the_card_and_comes_back_unchanged(star
     frames = noise("u1", 12, 1024, 1024)  # 1 MiB each, and 256 of them are past what may stay
     (tmp_path / "s.raw").write_bytes(frames.tobytes())
     np.save(tmp_path / "other.npy", frames[0, :4, :4])
-    passes = [{"name": "raw", "use": "s.raw", "raw": "1024x1024:gray8"}, {"use": "other.npy"}]
+    passes = [{"name": "raw", "use": "s.raw", "raw": "1024x1024:gray"}, {"use": "other.npy"}]
     values = {"view.pass": "raw", "time.paused": True, "history.depth": 256}
     (tmp_path / "s.json").write_text(json.dumps({"passes": passes, "params": values}))
     server = start(sources=["s.json"])

@@ -136,14 +136,14 @@ def test_a_frame_that_is_looked_at_holds_still(start):
 def test_holding_a_frame_never_holds_up_its_program(start):
     """The passes must not keep one of the program's few slots for each frame that they saw."""
     run = start()
-    for step in range(0, 40, 8):
-        run.count([step])
-        assert run.step(history__back=0) == step
-        run.count([step + 1])
-        assert run.step(history__step=step) == step
-        for later in range(step + 2, step + 8):
-            run.count([later])
-            assert run.step(display__exposure=later % 2) == step
+    run.count(range(2))
+    assert run.step() == 1
+    run.count([2])
+    assert run.step(history__step=1) == 1
+    run.count(range(3, 9))
+    assert run.step(display__exposure=1) == 1
+    run.count(range(9, 15))
+    assert run.stored() == list(range(15))
 
 
 def test_frames_on_the_gpu_are_stored_exactly(start, backend):
