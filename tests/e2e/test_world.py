@@ -88,6 +88,16 @@ def test_a_cloud_grows_and_moves_while_the_camera_stays(scene):
     assert_allclose(scene.params()["camera.target"], [0.5, 0, 0], atol=0.01)
 
 
+def test_layers_that_come_before_anyone_looks_are_all_framed(scene):
+    scene.view.points(sphere(100), name="left")
+    scene.params()
+    scene.view.points(sphere(100) + [20, 0, 0], name="right")
+    assert scene.params()["camera.target"][0] == pytest.approx(10, abs=0.1)
+    before = scene.picture()
+    scene.view.points(sphere(100) + [0, 900, 0], name="later")
+    assert_array_equal(scene.picture(), before)
+
+
 def test_strays_are_drawn_but_not_framed(scene):
     cloud = sphere(4000) + [7, 8, 9]
     cloud[[0, 1234, 3999]] = [[0, 0, 0], [1e6, 8, 9], [7, -4e3, 9]]
@@ -291,3 +301,45 @@ def test_tables_with_more_columns_are_points(serve, tmp_path):
         picture = server.frame(name)[..., :3]
         assert picture.shape == (HEIGHT, WIDTH, 3)
         assert_allclose(np.unique(picture[picture.any(2)], axis=0), [colour], atol=1, err_msg=name)
+
+
+def test_a_stack_becomes_volumes_that_follow_its_axes_among_other_layers(serve, tmp_path):
+    stack = np.zeros((2, 2, 5, 5, 5), "f4")
+    stack[0, 0, 2, 1, 3] = stack[1, 1, 2, 3, 1] = 1
+    stack[0, 1, 0, 0, 0] = stack[1, 0, 0, 0, 0] = 1
+    (tmp_path / "stack.npy").write_bytes(npy(stack))
+    (tmp_path / "floor.ply").write_bytes(ply(np.float32(SQUARE + [-2, -2, 0]), [(0, 1, 2, 3)]))
+    server = serve("stack.npy", "--with", "floor.ply", *SIZE)
+    modes = {"volume0.mode": "maximum", "volume1.mode": "maximum"}
+    update = FRONT | {
+        "camera.orthographic": True,
+        "view.plane": "volume",
+        "axis.c_mode": "composite",
+    }
+    server.json("api/streams/stack/params", update | modes)
+    for index, (x, y), channels in [(0, (3, 1), [0, 1, 0]), (1, (1, 2.95), [1, 0, 1])]:
+        server.json("api/streams/stack/params", {"axis.n": index})
+        picture = server.frame("stack")[..., :3]
+        assert (picture[pixel_of((x, y, 0))[::-1]] > 128).tolist() == channels
+        assert picture[pixel_of((-2, -2, 0))[::-1]].all()
+    server.json("api/streams/stack/params", {"view.plane": "xy", "axis.n_mode": "slice"})
+    assert_array_equal(server.frame("stack"), stack[1, :, 2].transpose(1, 2, 0))
+
+
+async def test_an_old_frame_is_drawn_and_probed_under_the_present_camera(front):
+    for step in range(3):
+        front.view.points([[step, 0, 0]], [10.0 * step], step=step)
+        assert front.view.flush()
+    front.params({"history.step": 1, "camera.target": [2, 0, 0]})
+    async with connect(front.server, "x") as viewer:
+        answer = await viewer.probe(*pixel_of((-0.99, -0.01, 0)))
+    assert (answer["position"], answer["value"]) == ([1, 0, 0], [10])
+
+
+async def test_a_program_that_has_ended_can_still_be_probed(front, eventually):
+    front.view.mesh(SQUARE, HALVES)
+    assert front.output("mask").any()
+    front.view.close()
+    eventually(lambda: front.server.json("api/streams")[0]["state"] == "ended")
+    async with connect(front.server, "x") as viewer:
+        assert (await viewer.probe(70, 50))["face"] == 1

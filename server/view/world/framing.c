@@ -1,5 +1,21 @@
 #include "view/world/framing.h"
 
+#include "base/clock.h"
+
+bool framing_is_due(struct framing *framing, struct layer_list *layers, const struct frame *frame,
+                    const struct moment *moment)
+{
+    bool has_new_layer = false;
+    for (int i = 0; i < layers->count; i++) {
+        has_new_layer |= !layers->items[i].is_known;
+        layers->items[i].is_known = true;
+    }
+    if (!framing->seen_at && moment->seen_at >= framing->made_at)
+        framing->seen_at = moment->seen_at;
+    framing->is_settled |= framing->seen_at && frame->time >= framing->seen_at;
+    return !(framing->radius > 0) || (has_new_layer && !framing->is_settled);
+}
+
 static double middle(const struct layer_bounds *bounds, int axis)
 {
     return bounds->low[axis] / 2 + bounds->high[axis] / 2;
@@ -24,7 +40,7 @@ static double farthest_from(const struct layer_bounds *bounds, const double poin
 
 static struct framing enclose(const struct layer_bounds *each, int count, double fov)
 {
-    struct framing framing = {.has_centre = true, .fov = fov};
+    struct framing framing = {.fov = fov, .made_at = (double)clock_wall() / SECOND};
     struct layer_bounds all = each[0];
     for (int axis = 0; axis < 3; axis++) {
         for (int i = 1; i < count; i++) {

@@ -2,15 +2,23 @@
  * defaults of camera.target and camera.scale, so a value that is set always wins. */
 #pragma once
 
+#include "data/pass.h"
 #include "view/world/layer_list.h"
 
 /* All zeros has framed nothing. */
 struct framing {
-    bool has_centre;
     double centre[3];
-    double radius; /* 0 until the data has had some extent, as particles that start as one have not */
-    double fov;    /* at that time, so that changing it later does not move the eye */
+    double
+        radius; /* 0 until the data has had some extent, as particles that start as one have not */
+    double fov; /* at that time, so that changing it later does not move the eye */
+    double made_at, seen_at; /* in seconds since 1970. The second is 0 until someone has looked */
+    bool is_settled;         /* data has come that is newer than that look */
 };
+
+/* Whether a frame is still the first data, and should be framed. A program publishes its layers one
+ * call after another, so those that it adds before anyone has seen a picture count too. */
+bool framing_is_due(struct framing *framing, struct layer_list *layers, const struct frame *frame,
+                    const struct moment *moment);
 
 /* Frames the prepared layers, unless they hold nothing. It waits for the GPU. */
 bool framing_fit(struct framing *framing, const struct layer_list *layers, struct gpu *gpu,

@@ -9,6 +9,7 @@ struct listed_layer {
     struct layer *layer;
     char prefix[NAME_SIZE + 1]; /* of its parameters' names */
     uint64_t item_version;
+    bool is_known; /* to the framing, which sets it */
     bool is_visible;
     bool is_prepared; /* it is visible, and can be drawn */
 };
@@ -21,7 +22,7 @@ struct layer_list {
 
 /* Where layers find their values. */
 struct layer_settings {
-    const json_t *named;     /* all that were set, by name; or NULL */
+    const json_t *named;                /* all that were set, by name; or NULL */
     const char *own_layer, *own_prefix; /* see world_open() */
 };
 

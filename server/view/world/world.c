@@ -73,7 +73,8 @@ void world_fit_params(struct world *world, const struct pass_run *run, struct pa
 static bool frame_data(struct world *world, const struct pass_run *run, struct error *error)
 {
     const struct value *values = run->values + world->first_param;
-    if (!values[CAMERA_FIT].number[0] && (world->framing.radius > 0 || answered_camera(run->frame)))
+    bool is_due = framing_is_due(&world->framing, &world->layers, run->frame, run->moment);
+    if (!values[CAMERA_FIT].number[0] && (!is_due || answered_camera(run->frame)))
         return true;
     world->pass->has_new_params = true;
     return framing_fit(&world->framing, &world->layers, world->gpu, values[CAMERA_FOV].number[0],
@@ -145,8 +146,9 @@ static bool is_all_out_of_view(const struct world *world)
     bool has_bounds = false;
     for (size_t i = 0; i < json_array_size(world->description); i++) {
         double low[3], high[3];
-        if (json_unpack(json_array_get(world->description, i), "{s{s[FFF] s[FFF]}}", "bounds", "low",
-                        &low[0], &low[1], &low[2], "high", &high[0], &high[1], &high[2]) != 0)
+        if (json_unpack(json_array_get(world->description, i), "{s{s[FFF] s[FFF]}}", "bounds",
+                        "low", &low[0], &low[1], &low[2], "high", &high[0], &high[1],
+                        &high[2]) != 0)
             continue;
         if (camera_may_see(&world->camera, low, high))
             return false;
@@ -166,7 +168,8 @@ static void give_notices(struct world *world)
             pass_add_notice(pass, "Layer %s: %s", layer->name, layer->notice);
     }
     if (world->has_unfit_depth)
-        pass_add_notice(pass, "The depth is ignored: it must be as high and as wide as the picture.");
+        pass_add_notice(pass,
+                        "The depth is ignored: it must be as high and as wide as the picture.");
     if (world->is_out_of_view)
         pass_add_notice(pass, "The data is out of the camera's view. camera.fit brings it back.");
 }
