@@ -37,7 +37,7 @@ static bool gather_node(struct chain *chain, struct node *node, struct error *er
     node->values = memory_zeroed(own->count, sizeof *node->values);
     if (node->is_prefixed)
         text_print(node->prefix, sizeof node->prefix, "%s.", node->name);
-    if (node->instance->pass->ops->find_layer_param)
+    if (!chain->find_layer_param) /* only the first step may have names with no prefix */
         chain->find_layer_param = node->instance->pass->ops->find_layer_param;
     for (int i = 0; i < own->count; i++) {
         struct param param = name_in_chain(chain, node, &own->items[i]);
