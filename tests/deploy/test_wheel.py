@@ -1,5 +1,6 @@
-"""The wheel of `./run wheel`, on a system that has only glibc 2.28, Python 3.9 and Mesa."""
+"""The wheel of `./run wheel`, on a system that has only glibc 2.28, Python, Mesa and g++."""
 
+import json
 import re
 import subprocess
 import zipfile
@@ -8,8 +9,8 @@ import pytest
 from conftest import TOOLS
 from e2e.conftest import ROOT
 
-OLD = TOOLS / "old"
-# They cover each bundled library. The others need a compiler, FFmpeg or Debian's own programs.
+OLD, OLDEST_PYTHON = (TOOLS / "old").resolve(), (TOOLS / "python3.9").resolve()
+# They cover each bundled library. The others need FFmpeg or Debian's own programs.
 SUITES = ["formats", "protocol", "shaders", "snapshots", "streaming", "tiff_stacks"]
 PUBLISH = """
 import farglass, numpy as np, os
@@ -35,14 +36,19 @@ def wheel(tmp_path_factory):
 def old_system(wheel):
     """Runs a script there, in a home folder that has the wheel installed. It has no network."""
     home = wheel.parent
+    driver = {
+        "file_format_version": "1.0.0",
+        "ICD": {"library_path": f"{OLD}/lib/libEGL_mesa.so.0"},
+    }
+    (home / "mesa.json").write_text(json.dumps(driver))
     mounts = {
         "/lib64": OLD / "x86_64-conda-linux-gnu/sysroot/lib64",
         "/usr/lib64/libgcc_s.so.1": OLD / "lib/libgcc_s.so.1",
-        "/usr/lib64/libEGL_mesa.so.0": OLD / "lib/libEGL_mesa.so.0",
-        "/usr/share/glvnd": OLD / "share/glvnd",
+        "/usr/share/glvnd/egl_vendor.d/50_mesa.json": home / "mesa.json",
         "/bin/sh": OLD / "bin/bash",
         OLD: OLD,
-        ROOT / "tests": ROOT / "tests",
+        OLDEST_PYTHON: OLDEST_PYTHON,
+        **{ROOT / name: ROOT / name for name in ["examples", "proto", "tests"]},
     }
     command = [OLD / "bin/bwrap", "--unshare-all", "--die-with-parent", "--clearenv"]
     command += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--bind", home, "/home"]
@@ -51,12 +57,13 @@ def old_system(wheel):
 
     def run(script):
         settings = f"cd /home; export HOME=/home PATH=/home/.local/bin:{OLD}/bin"
+        settings += " FARGLASS_CXX=x86_64-conda-linux-gnu-g++"
         whole = [*command, OLD / "bin/bash", "-ec", f"{settings}\n{script}"]
         result = subprocess.run(whole, capture_output=True, text=True)
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout + result.stderr
 
-    run(f"pip install --user --no-index {wheel.name}")
+    run(f"{OLDEST_PYTHON}/bin/pip install --user --no-index {wheel.name}")
     return run
 
 
@@ -78,10 +85,13 @@ def test_it_has_cuda_and_the_licence_of_each_library(wheel):
 
 def test_a_program_starts_its_server_and_publishes(old_system, wheel):
     (wheel.parent / "publish.py").write_text(PUBLISH)
-    assert "sim is at http://127.0.0.1:" in old_system("python publish.py; farglass stop")
+    assert "sim is at http://127.0.0.1:" in old_system(
+        f"{OLDEST_PYTHON}/bin/python publish.py; farglass stop"
+    )
 
 
 def test_the_server_passes_its_own_tests(old_system):
-    program = "/home/.local/lib/python3.9/site-packages/farglass/bin/farglass"
+    package = "/home/.local/lib/python3.9/site-packages/farglass"
+    settings = f"FARGLASS_BINARY={package}/bin/farglass FARGLASS_LIBRARY_FOLDER={package}/lib"
     files = " ".join(f"{ROOT}/tests/e2e/test_{name}.py" for name in SUITES)
-    print(old_system(f"FARGLASS_BINARY={program} pytest -q -p no:cacheprovider {files}"))
+    print(old_system(f"{settings} pytest -q --tb=short -p no:cacheprovider {files}"))
