@@ -143,6 +143,7 @@ test("stored frames are scrubbed, pinned and compared", async (t) => {
     );
   }
   await seesColour(page, [255, 255, 255]);
+  await page.locator(".timeline").waitFor(); // which takes some of the picture's room
   const box = await fitted(page);
 
   await slide(slider(page, "Stored frames"), 0);
@@ -161,7 +162,7 @@ test("stored frames are scrubbed, pinned and compared", async (t) => {
   await seesColour(page, [102, 102, 102], { at: [0.7, 0.5] });
   await page.mouse.move(box.x + 100, box.y + 100);
   await seesText(page, ".probe", /Pinned\s+R\s*0\.4\b/);
-  await page.mouse.move(box.x + box.width - 20, box.y + 100);
+  await page.mouse.move(box.x + box.width * 0.88, box.y + 100);
   await seesText(page, ".probe", /Current\s+R\s*1\b/);
 
   await page.locator("#transport").getByText("Difference").click();

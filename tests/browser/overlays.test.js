@@ -237,3 +237,24 @@ input()
   await holds(server, "image", { "view.zoom": 1 });
   await holds(server, "depth", { "view.zoom": 2 });
 });
+
+test("the cursor names a mesh's layer, face and place", async (t) => {
+  const code = `
+view = farglass.Stream("run")
+corners = np.array([[-1, -1, 0], [2, -1, 0], [-1, 2, 0.0]]) + [500000, 0, 0]
+view.mesh(corners, [[0, 1, 2]], name="hull")
+view.flush()
+print("ready")
+input()
+`;
+  const { page, box } = await watch(t, code);
+  let turn = 0;
+  // The triangle covers one of the quarters around the middle, whichever way it faces.
+  await eventually(async () => {
+    const angle = (Math.PI / 2) * (0.5 + turn++);
+    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+    await page.mouse.move(x + 20 * Math.cos(angle), y + 20 * Math.sin(angle));
+    await page.locator(".probe").waitFor({ timeout: 2000 });
+  });
+  await seesText(page, ".probe", /hull\s*face 0\s*x\s*(500000|499999)\.\d{2,3}\s*y/);
+});

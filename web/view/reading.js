@@ -5,6 +5,7 @@ import { brief, exact } from "../kit/numbers.js";
 import { indexParams, letterOf, shortName } from "../link/axes.js";
 import { channelOf } from "../link/channels.js";
 import { maskClasses } from "../overlays/mask-legend.js";
+import { drawnLayers } from "../world/layers.js";
 
 /** @import { Session } from "../link/session.js" */
 /** @import { ArrayFacts, Probe, Sample } from "../link/types.js" */
@@ -124,11 +125,27 @@ function classOf(session, { label, label_name }) {
 }
 
 /**
+ * Which voxel, point, segment or face of a layer it is.
+ * @param {Session} session
+ * @param {Omit<Probe, "index"> & {index?: Probe["index"] | number}} probe
+ */
+function elementOf(session, { layer, index, face }) {
+  if (index === undefined) return "";
+  if (Array.isArray(index)) return `[${index.join(", ")}]`;
+  const kind = drawnLayers(session).find(({ name }) => name === layer)?.kind;
+  return kind === "mesh"
+    ? `face ${face ?? index}`
+    : `${kind === "lines" ? "line" : "point"} ${index}`;
+}
+
+/**
  * A position has the decimals that a pixel at its distance can tell apart, however large it is.
+ * @param {Session} session
  * @param {Probe} probe
  * @returns {Line[]}
  */
-function describeWorld({ layer, position, depth, index, face, property, value }) {
+function describeWorld(session, probe) {
+  const { layer, position, depth, property, value } = probe;
   if (!position) return [];
   const decimals = depth ? Math.ceil(-Math.log10(Math.abs(depth) / DEPTH_STEPS)) : 6;
   /** @type {(name: string | undefined, text: string) => Cell} */
@@ -139,10 +156,9 @@ function describeWorld({ layer, position, depth, index, face, property, value })
   });
   const samples = value ?? [];
   const names = samples.length === 1 ? [property] : CHANNEL_NAMES[samples.length - 1];
-  const element = index?.length === 1 ? `point ${index}` : index && `[${index.join(", ")}]`;
-  const origin = [layer, face === undefined ? element : `face ${face}`].filter(Boolean).join(" ");
+  const origin = [place(layer ?? ""), place(elementOf(session, probe))];
   const values = samples.map((each, i) => sample(names?.[i], exact(each)));
-  return [[place(origin), ...coordinates, ...values].filter(({ text }) => text)];
+  return [[...origin, ...coordinates, ...values].filter(({ text }) => text)];
 }
 
 /**
@@ -152,7 +168,7 @@ function describeWorld({ layer, position, depth, index, face, property, value })
  */
 export function describeProbe(session, probe) {
   const { value, shows, live, pinned, missing, color } = probe;
-  if ("layer" in probe) return describeWorld(probe);
+  if ("layer" in probe) return describeWorld(session, probe);
   if (!value) return [];
   const where = whereabouts(session, probe);
   const what = contents(session, shows === "difference" ? asPreciseAs(value, probe) : value);

@@ -49,11 +49,11 @@ void cells_visit(const struct cells *cells, int cell, const struct list_axes *li
         count *= runs[i].count;
     }
     for (size_t number = 0; number < count; number++) {
-        size_t entry = 0, stride = 1, rest = number;
-        for (int i = list->count - 1; i >= 0; i--) {
-            entry += (runs[i].first + rest % runs[i].count) * stride;
+        size_t entry = 0, rest = number;
+        for (int i = 0; i < list->count; i++) {
+            entry = entry * cells->slice.axes[list->axes[i]].size + runs[i].first +
+                    rest % runs[i].count;
             rest /= runs[i].count;
-            stride *= cells->slice.axes[list->axes[i]].size;
         }
         visit(context, entry);
     }
