@@ -48,15 +48,16 @@ static void close_world(struct pass *pass)
     world_close(world_of(pass));
 }
 
-static struct pass *open_with(const struct pass_spec *spec, const char *own_layer,
-                              struct error *error)
+#define OPS(find)                                                                                  \
+    {                                                                                              \
+        .run = run_world, .fit_params = fit_params, .probe = probe, .find_layer_param = (find),    \
+        WORLD_PASS_OPS, .close = close_world                                                       \
+    }
+
+static struct pass *open_with(const struct pass_spec *spec, const struct pass_ops *ops,
+                              const char *own_layer, struct error *error)
 {
-    static const struct pass_ops ops = {.run = run_world,
-                                        .fit_params = fit_params,
-                                        .probe = probe,
-                                        WORLD_PASS_OPS,
-                                        .close = close_world};
-    struct world_pass *self = pass_create(&ops, sizeof *self);
+    struct world_pass *self = pass_create(ops, sizeof *self);
     self->pass.takes = DATA_GEOMETRY;
     self->world = world_open(&self->pass, spec->gpu, own_layer, error);
     if (self->world)
@@ -67,10 +68,12 @@ static struct pass *open_with(const struct pass_spec *spec, const char *own_laye
 
 struct pass *world_pass_open(const struct pass_spec *spec, struct error *error)
 {
-    return open_with(spec, "points", error);
+    static const struct pass_ops ops = OPS(layer_param_find_prefixed);
+    return open_with(spec, &ops, "points", error);
 }
 
 struct pass *world_pass_open_as_source(const struct pass_spec *spec, struct error *error)
 {
-    return open_with(spec, NULL, error);
+    static const struct pass_ops ops = OPS(layer_param_find);
+    return open_with(spec, &ops, NULL, error);
 }

@@ -18,4 +18,4 @@ void world_pass_trim(struct pass *pass);
 /* Members of their `struct pass_ops`. */
 #define WORLD_PASS_OPS                                                                             \
     .finish = world_pass_finish, .annotate = world_pass_annotate, .report = world_pass_report,     \
-    .trim = world_pass_trim, .find_layer_param = layer_param_find
+    .trim = world_pass_trim

@@ -1,6 +1,9 @@
 #include "stream/layer_controls.h"
 
+#include <string.h>
+
 #include "base/memory.h"
+#include "graph/scene.h"
 
 void layer_controls_release(struct layer_controls *layers)
 {
@@ -11,7 +14,9 @@ void layer_controls_release(struct layer_controls *layers)
 bool layer_controls_knows(const struct layer_controls *layers, const char *name,
                           struct param *param)
 {
-    return layers->find && layers->find(name, param);
+    char prefix[NAME_SIZE];
+    text_print(prefix, sizeof prefix, "%.*s", (int)strcspn(name, "."), name);
+    return layers->find && layers->find(name, param) && !scene_name_is_reserved(prefix);
 }
 
 json_t *layer_controls_check(const struct layer_controls *layers, const char *name,

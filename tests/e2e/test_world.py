@@ -284,6 +284,13 @@ def test_what_cannot_be_a_layer_is_refused_with_its_cause(farglass, tmp_path):
         assert result.returncode == 1 and cause in result.stderr, result.stderr
 
 
+def test_a_misspelt_name_is_not_taken_for_a_layers(farglass, tmp_path):
+    (tmp_path / "flat.npy").write_bytes(npy(np.zeros((20, 20))))
+    for name in ("colormap", "view.colormap"):
+        result = farglass("render", "flat.npy", "--set", f"{name}=magma", "-o", "out.png")
+        assert result.returncode != 0 and f'no parameter named "{name}"' in result.stderr
+
+
 def test_tables_with_more_columns_are_points(serve, tmp_path):
     xyz = sphere(500)
     tables = {

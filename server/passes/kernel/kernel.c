@@ -131,6 +131,7 @@ static bool open_grid(struct kernel_pass *self, const struct pass_spec *spec, st
                                         .fit_params = fit_params,
                                         .download = kernel_download,
                                         .probe = probe,
+                                        .find_layer_param = layer_param_find,
                                         WORLD_PASS_OPS,
                                         .close = kernel_close};
     self->base.pass.ops = &ops;

@@ -44,3 +44,8 @@ bool layer_param_find(const char *name, struct param *param)
     text_print(param->name, sizeof param->name, "%s", name);
     return true;
 }
+
+bool layer_param_find_prefixed(const char *name, struct param *param)
+{
+    return strchr(name, '.') && layer_param_find(name, param);
+}

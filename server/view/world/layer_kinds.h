@@ -15,3 +15,6 @@ extern const struct param layer_visible_param;
 /* Whether a name such as "hull.visible" or "color_by" could be that of a layer's parameter. If so,
  * `param` describes it as far as that is known with no data. */
 bool layer_param_find(const char *name, struct param *param);
+
+/* The same, for a world whose layers all have their names before their parameters. */
+bool layer_param_find_prefixed(const char *name, struct param *param);
