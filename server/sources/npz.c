@@ -1,6 +1,7 @@
 /* NumPy's .npz: a zip archive of .npy files. minizip finds the members; each is then read in place,
  * so that a large one stays unread as an .npy does. */
 #include <minizip/unzip.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -11,6 +12,7 @@ enum {
     /* Fewer elements are a matrix or a few settings, rather than the picture. */
     LEAST_PICTURE = 64,
     IS_ENCRYPTED = 1,
+    END_RECORD_SIZE = 22,
 };
 
 struct archive {
@@ -155,13 +157,28 @@ static bool read_archive(struct archive *archive, const char *name, struct decod
     return ok;
 }
 
+/* minizip-ng, which some systems have in minizip's place, would show what is left of an archive
+ * that has lost its end record. Only a comment may follow that record. */
+static bool has_end_record(struct archive *archive)
+{
+    static const char signature[4] = "PK\5\6";
+    size_t size = MIN(archive->input->size, END_RECORD_SIZE + UINT16_MAX);
+    char *tail = memory_zeroed(size + 1, 1);
+    bool has_one =
+        size >= END_RECORD_SIZE &&
+        input_read(archive->input, archive->input->size - size, size, tail, &archive->failure) &&
+        memmem(tail, size - END_RECORD_SIZE + sizeof signature, signature, sizeof signature);
+    free(tail);
+    return has_one;
+}
+
 bool decode_npz(struct input *input, const char *name, struct decoded *out, struct error *error)
 {
     struct archive *archive = NEW(struct archive);
     archive->input = input;
     zlib_filefunc64_def functions = {open_stream, read_stream, NULL,       tell_stream,
                                      seek_stream, do_nothing,  do_nothing, archive};
-    archive->zip = unzOpen2_64("", &functions);
+    archive->zip = has_end_record(archive) ? unzOpen2_64("", &functions) : NULL;
     bool ok = archive->zip ? read_archive(archive, name, out, error) : fail(archive, error);
     if (archive->zip)
         unzClose(archive->zip);

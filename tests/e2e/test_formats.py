@@ -202,10 +202,10 @@ REFUSALS = [
     (gzip.compress(nifti(GREY, shape=(30000, 30000))), "describes 900000000 bytes"),
     (gzip.compress(npy(GREY)), "gzip: unpack it"),
     (npy(np.zeros((1,) * 9)), "at most 8 axes"),
-    (npz(steps=np.arange(5)), r"no array that can be shown; steps: .*shape \(5,\)"),
+    (npz(steps=np.array(5)), r"no array that can be shown; steps: .*a single number"),
     (npy(np.zeros(4, "f4,f4")), "structured"),
     (npy(np.zeros((2, 2), object)), "pickled"),
-    (npy(np.zeros(7)), r"1-dimensional array of shape \(7,\)"),
+    (npy(np.array(7)), "a single number"),
     (npy(np.zeros((0, 5))), "empty"),
     (b"PK\x03\x04" + bytes(30), r"\.npz"),
     (b"\x89HDF\r\n\x1a\n", "import farglass, h5py"),
@@ -251,7 +251,7 @@ def test_the_python_that_a_refusal_gives_shows_the_file(farglass, host, spawn, t
 
 
 def test_an_npz_offers_each_of_its_arrays(serve, tmp_path):
-    (tmp_path / "run.npz").write_bytes(npz(True, steps=np.arange(3), image=DEEP, **{"α/β": RGB}))
+    (tmp_path / "run.npz").write_bytes(npz(True, steps=np.array(3), image=DEEP, **{"α/β": RGB}))
     server = serve("run.npz", "--set", "data.array=α/β")
     assert_same(server.frame("run"), RGB)
     server.json("api/streams/run/params", {"data.array": "image"})

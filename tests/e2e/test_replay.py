@@ -205,7 +205,7 @@ async def test_a_recording_of_version_1_opens_whole(serve):
         for step in [6, 7]:
             values = await show(step)
             assert (values["lr"], values["prompt"]) == (0.25, "a dog")
-            assert all(values[f"{name}.visible"] for name in ["hull", "points", "tracks"])
+            assert all(values[f"{name}.visible"] for name in ["hull", "points", "tracks", "smoke"])
         assert np.array_equal(server.frame("recording_1", "data.npy"), ramp)
 
 
