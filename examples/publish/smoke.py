@@ -1,6 +1,7 @@
 """A plume of smoke with tracer particles, in PyTorch: two moving layers and one that stays."""
 
 import math
+import time
 
 import farglass
 import torch
@@ -39,22 +40,26 @@ buoyancy = view.param("buoyancy", 2.5, min=0, max=6)
 sway = view.param("sway", 2.0, min=0, max=6)
 floor = [(-1, -1, -1), (1, -1, -1), (1, 1, -1), (-1, 1, -1)]
 view.mesh(floor, [(0, 1, 2), (0, 2, 3)], color=(0.25, 0.27, 0.3), name="floor")
+view.set(
+    {"camera.up": "z", "camera.pitch": 12, "smoke.colormap": "gray", "smoke.opacity": "0,0 1,1"}
+)
+view.set({"tracers.colormap": "inferno", "tracers.point_size": 2, "tracers.shading": 0})
 
-source = torch.exp(-((cells - nozzle) ** 2).sum(dim=-1) / 0.012)
+source = torch.exp(-((cells - nozzle) ** 2).sum(dim=-1) / 0.03)
 velocity = torch.zeros(3, SIDE, SIDE, SIDE, device=device)
 density = torch.zeros(SIDE, SIDE, SIDE, device=device)
 tracers = nozzle + 0.06 * torch.randn(TRACERS, 3, device=device)
 ages = torch.randint(TRACER_STEPS, (TRACERS, 1), device=device)
-time = 0.0
+clock = 0.0
 while True:
     view.step()
-    time += DT
-    velocity[0] += DT * sway.value * math.sin(2.3 * time) * source
-    velocity[1] += DT * sway.value * math.cos(1.7 * time) * source
+    clock += DT
+    velocity[0] += DT * sway.value * math.sin(2.3 * clock) * source
+    velocity[1] += DT * sway.value * math.cos(1.7 * clock) * source
     velocity[2] += DT * buoyancy.value * density
     velocity = make_incompressible(velocity)
     carried = sample(torch.cat([velocity, density[None]]), cells - DT * velocity.movedim(0, -1))
-    velocity, density = 0.995 * carried[:3], torch.maximum(0.995 * inside * carried[3], source)
+    velocity, density = 0.995 * carried[:3], torch.maximum(0.998 * inside * carried[3], source)
 
     motion = sample(velocity, tracers).T
     ages = (ages + 1) % TRACER_STEPS
@@ -63,6 +68,7 @@ while True:
         is_spent, nozzle + 0.06 * torch.randn_like(tracers), tracers + DT * motion
     )
 
-    view.volume(density, 2 / SIDE, [1 / SIDE - 1] * 3, name="smoke", range=(0, 1))
+    view.volume(density, 2 / SIDE, [1 / SIDE - 1] * 3, name="smoke", range=(0, 0.6))
     view.points(tracers, color=motion.norm(dim=1), name="tracers")
     view.plot({"kinetic energy": velocity.square().mean()})
+    time.sleep(DT / 2)  # a GPU would run it too fast to follow

@@ -128,11 +128,11 @@ def test_layers_outlast_the_server_and_then_the_program(host, package, eventuall
     def layers():
         answer = host.get("api/streams/x/params")
         names = answer.json() if answer.status == 200 else ()
-        return {name.split(".")[0] for name in names} & {"hull", "tracks", "gone", "late"}
+        return {name.split(".")[0] for name in names} & {"hull", "smoke", "gone", "late"}
 
     with package.Stream("x") as view:
         view.mesh(XYZ, FACES, name="hull")
-        view.lines(XYZ.reshape(3, 2, 3), name="tracks")
+        view.volume(DENSITY, name="smoke")
         view.points(XYZ, name="gone")
         assert view.flush()
         crash()
@@ -143,11 +143,11 @@ def test_layers_outlast_the_server_and_then_the_program(host, package, eventuall
         view.points(XYZ, name="late")
         eventually(view.flush)
         picture = host.frame("x", "frame.png")
-        assert layers() == {"hull", "tracks", "late"}
+        assert layers() == {"hull", "smoke", "late"}
     eventually(lambda: host.json("api/streams")[0]["state"] == "ended")
     crash()
     assert host.frame("x", "frame.png").shape == picture.shape
-    assert layers() == {"hull", "tracks", "late"}
+    assert layers() == {"hull", "smoke", "late"}
 
 
 def test_a_layer_can_be_set_as_soon_as_it_has_been_given(host, view):
