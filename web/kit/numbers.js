@@ -81,6 +81,15 @@ export function digitsFor([low, high]) {
   return Number.isFinite(ratio) ? clamp(3 + Math.floor(Math.log10(ratio)), 3, 15) : 4;
 }
 
+/**
+ * A value as a label on a scale. One that the scale cannot tell from zero reads as 0, not as 1e-17.
+ * @param {number} value
+ * @param {number[]} range
+ */
+export function briefWithin(value, [low, high]) {
+  return brief(Math.abs(value) < 1e-4 * Math.abs(high - low) ? 0 : value, digitsFor([low, high]));
+}
+
 /** @param {number} ms */
 export const duration = (ms) => `${ms.toFixed(ms < 0.995 ? 2 : ms < 9.95 ? 1 : 0)} ms`;
 

@@ -2,7 +2,7 @@
 
 import { byId, h } from "../kit/dom.js";
 import { toggleOverlays } from "../overlays/layer.js";
-import { ZOOM_STEP } from "../view/overlays.js";
+import { ZOOM_STEP } from "../view/picture-controls.js";
 import { openDialog } from "./dialogs.js";
 import { openGallery } from "./gallery.js";
 import { toggleLinkedTiles } from "./linked-tiles.js";

@@ -18,7 +18,7 @@ import { forwardKeys } from "./keys.js";
 import { displayWarning, legend } from "./legend.js";
 import { marks } from "./marks.js";
 import { Navigator } from "./navigator.js";
-import { caption, wipe, zoomBar } from "./overlays.js";
+import { caption, wipe, zoomBar } from "./picture-controls.js";
 import { Player } from "./player.js";
 import { probe } from "./probe.js";
 import { endedBanner, trouble } from "./trouble.js";
@@ -46,6 +46,8 @@ export class View {
     this.navigator = new Navigator(this.session, canvas);
     this.fit = new Fit(this.session, canvas, signal);
     this.player = new Player(this.session, signal);
+    // The guides keep clear of these two, so these must hear of each picture first.
+    const [bars, corner] = [colourBars(this.session), axes(this)];
     this.guides = new Guides(this, signal);
     this.measure = new MeasureTool(this, signal);
 
@@ -71,9 +73,9 @@ export class View {
         scale,
         maskLegend(this.session, signal),
         legend(this.session),
-        colourBars(this.session),
+        bars,
       ),
-      axes(this),
+      corner,
       zoomBar(this, [linkButton(signal), ...this.measure.buttons, ...worldTools(this)], signal),
       ...trouble(this.session),
       endedBanner(this.session),

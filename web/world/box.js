@@ -1,6 +1,6 @@
 /** @file The lines and numbers of a box around the data, as the camera sees it. */
 
-import { brief, digitsFor, roundDown, snap } from "../kit/numbers.js";
+import { brief, briefWithin, digitsFor, roundDown, snap } from "../kit/numbers.js";
 import { combine } from "./vectors.js";
 
 /** @import { Box } from "./layers.js" */
@@ -15,6 +15,11 @@ import { combine } from "./vectors.js";
  */
 
 /** @typedef {{at: number[], outward: number[], text: string, axis: number, isName?: boolean}} Label */
+
+/**
+ * The size of the canvas, and the parts of it that other things cover.
+ * @typedef {{size: number[], taken: {centre: number[], half: number[]}[]}} Room
+ */
 
 /** In CSS pixels. An edge that looks shorter gets no numbers. */
 const [SHORTEST_EDGE, LETTER_WIDTH, LINE_HEIGHT] = [48, 7, 12];
@@ -66,10 +71,8 @@ function ticksOf([low, high], count) {
   const first = Math.ceil(low / step);
   const length = Math.min(Math.floor(high / step) - first + 1, 20);
   const between = Array.from({ length }, (_, i) => snap((first + i) * step, step));
-  // An end that misses zero by a rounding error would read as 1e-17.
-  const tidy = (/** @type {number} */ end) => (Math.abs(end) < 1e-4 * (high - low) ? 0 : end);
   return [
-    ...[low, high].map((value) => ({ value, text: brief(tidy(value), digits) })),
+    ...[low, high].map((value) => ({ value, text: briefWithin(value, [low, high]) })),
     ...between.map((value) => ({ value, text: brief(value, digits + 1) })),
   ];
 }
@@ -89,7 +92,7 @@ function labelsAlong({ axis, ends }, [a, b], middle, lens) {
   const side = Math.sign(normal[0] * (a[0] - middle[0]) + normal[1] * (a[1] - middle[1])) || 1;
   const outward = normal.map((each) => each * side);
   const range = ends.map((end) => end[axis]);
-  const numbers = ticksOf(range, length / 70).flatMap(({ value, text }) => {
+  const numbers = ticksOf(range, length / 56).flatMap(({ value, text }) => {
     const at = lens.project(ends[0].with(axis, value));
     return at ? { at, outward, text, axis } : [];
   });
@@ -118,22 +121,21 @@ export const centreOf = (label) =>
   label.at.map((each, i) => each + (TEXT_GAP + depthOf(label) / 2) * label.outward[i]);
 
 /**
- * Keeps each label that lies whole on the canvas, and clear of those before it.
+ * Keeps each label that has room, and is clear of those before it.
  * @param {Label[]} labels
- * @param {number[]} size Of the canvas.
+ * @param {Room} room
  */
-function withoutClashes(labels, size) {
-  /** @type {{label: Label, centre: number[], half: number[]}[]} */
-  const kept = [];
-  for (const label of labels) {
+function withoutClashes(labels, { size, taken }) {
+  const others = [...taken];
+  return labels.filter((label) => {
     const [centre, half] = [centreOf(label), sizeOf(label).map((side) => side / 2)];
     const isInside = centre.every((each, i) => each >= half[i] && each <= size[i] - half[i]);
-    const clashes = kept.some((other) =>
+    const clashes = others.some((other) =>
       centre.every((each, i) => Math.abs(each - other.centre[i]) < half[i] + other.half[i]),
     );
-    if (isInside && !clashes) kept.push({ label, centre, half });
-  }
-  return kept.map(({ label }) => label);
+    if (isInside && !clashes) others.push({ centre, half });
+    return isInside && !clashes;
+  });
 }
 
 /**
@@ -141,9 +143,9 @@ function withoutClashes(labels, size) {
  * has more of itself on the canvas.
  * @param {Box} box
  * @param {Lens} lens
- * @param {number[]} size Of the canvas.
+ * @param {Room} room
  */
-export function labelsOf(box, lens, size) {
+export function labelsOf(box, lens, room) {
   const middle = lens.project(combine([0.5, 0.5], [box.low, box.high]));
   if (!middle) return [];
   const outline = edgesOf(box, lens).filter(({ facing }) => facing === 1);
@@ -152,11 +154,11 @@ export function labelsOf(box, lens, size) {
       .filter((edge) => edge.axis === axis)
       .map((edge) => {
         const line = lens.projectLine(edge.ends);
-        const along = withoutClashes(line ? labelsAlong(edge, line, middle, lens) : [], size);
+        const along = withoutClashes(line ? labelsAlong(edge, line, middle, lens) : [], room);
         const [x, y] = along[0]?.outward ?? [0, 0];
         return { along, merit: Math.min(along.length, 3) + 0.3 * y - 0.2 * x };
       });
     return choices.sort((a, b) => b.merit - a.merit)[0]?.along ?? [];
   });
-  return withoutClashes(labels, size);
+  return withoutClashes(labels, room);
 }

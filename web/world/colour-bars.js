@@ -1,7 +1,7 @@
 /** @file A colour bar for each layer that a value colours. */
 
 import { h, refiller } from "../kit/dom.js";
-import { brief, digitsFor, snap, stepFor } from "../kit/numbers.js";
+import { briefWithin, snap, stepFor } from "../kit/numbers.js";
 import { drawnLayers } from "./layers.js";
 
 /** @import { ColourBar } from "./layers.js" */
@@ -15,7 +15,7 @@ function colourBar({ label, range, colors }) {
   const ramp = h("div", { class: "ramp" });
   ramp.style.background = `linear-gradient(to right, ${colors})`;
   const values = [low, snap((low + high) / 2, stepFor(high - low) / 10), high];
-  const ticks = values.map((value) => h("span", {}, brief(value, digitsFor(range))));
+  const ticks = values.map((value) => h("span", {}, briefWithin(value, range)));
   const element = h(
     "div",
     { class: "legend glass scalar", role: "group", "aria-label": `Colour bar of ${label}` },

@@ -28,15 +28,15 @@ function path(kind, lines) {
  * data, and the near corner is marked.
  * @param {Box} box
  * @param {Lens} lens
- * @param {number[]} size
+ * @param {import("./box.js").Room} room
  */
-function drawBounds(box, lens, size) {
+function drawBounds(box, lens, room) {
   const edges = edgesOf(box, lens);
   const lines = [
     ...edges.filter(({ facing }) => facing === 1).map(({ ends }) => ends),
     ...edges.filter(({ facing }) => facing === 2).flatMap(stubsOf),
   ];
-  const labels = labelsOf(box, lens, size);
+  const labels = labelsOf(box, lens, room);
   const ticks = labels
     .filter(({ isName }) => !isName)
     .map(({ at, outward }) => [at, at.map((each, i) => each + TICK_PIXELS * outward[i])]);
@@ -63,6 +63,18 @@ function drawClip(session, { prefix, bounds }, lens) {
   const seen = edgesOf({ low, high }, lens).filter(({ facing }) => facing > 0);
   const lines = seen.map(({ ends }) => lens.projectLine(ends));
   return [path("clip", lines)];
+}
+
+/** @param {HTMLElement} canvas */
+function roomOn(canvas) {
+  const outer = canvas.getBoundingClientRect();
+  const covers = canvas.parentElement?.querySelectorAll(".legend, .axes, .caption") ?? [];
+  const taken = [...covers].map((cover) => {
+    const { x, y, width, height } = cover.getBoundingClientRect();
+    const half = [width / 2, height / 2];
+    return { centre: [x - outer.x + half[0], y - outer.y + half[1]], half };
+  });
+  return { size: [outer.width, outer.height], taken };
 }
 
 export class Guides {
@@ -103,9 +115,8 @@ export class Guides {
     const boxes = this.showsBounds
       ? layers.flatMap(({ core, bounds }) => core ?? bounds ?? [])
       : [];
-    const size = [canvas.clientWidth, canvas.clientHeight];
     this.#lines.replaceChildren(
-      ...(boxes.length > 0 ? drawBounds(unionOf(boxes), lens, size) : []),
+      ...(boxes.length > 0 ? drawBounds(unionOf(boxes), lens, roomOn(canvas)) : []),
       ...layers.flatMap((layer) => drawClip(session, layer, lens)),
     );
     const target = session.params.has("camera.target") && session.vector("camera.target");

@@ -161,9 +161,7 @@ static void name_scalar(const struct ply *ply, const struct table *table,
     const char *own = property->name;
     bool is_taken = mesh_has_attribute(ply->mesh, own) || strcmp(own, ATTRIBUTE_COLOUR) == 0 ||
                     strcmp(own, ATTRIBUTE_NORMAL) == 0;
-    if (property->role == PLY_VALUE && !mesh_has_attribute(ply->mesh, ATTRIBUTE_VALUE))
-        text_print(name, NAME_SIZE, "%s", ATTRIBUTE_VALUE);
-    else if (is_taken)
+    if (is_taken)
         text_print(name, NAME_SIZE, "%s_%s", table->element->name, own);
     else
         text_print(name, NAME_SIZE, "%s", own);
@@ -181,10 +179,14 @@ static bool add_table(struct ply *ply, struct table *table, struct error *error)
     if (table->normals.memory && mesh_has_directions(&table->normals))
         mesh_add_attribute(ply->mesh, ATTRIBUTE_NORMAL, &table->normals, is_of_faces);
     for (int i = 0; table->element && i < table->element->property_count; i++) {
+        const struct ply_property *property = &table->element->properties[i];
+        if (!table->scalars[i].memory)
+            continue;
         char name[NAME_SIZE];
-        name_scalar(ply, table, &table->element->properties[i], name);
-        if (table->scalars[i].memory)
-            mesh_add_attribute(ply->mesh, name, &table->scalars[i], is_of_faces);
+        name_scalar(ply, table, property, name);
+        mesh_add_attribute(ply->mesh, name, &table->scalars[i], is_of_faces);
+        if (property->role == PLY_VALUE && !mesh_has_attribute(ply->mesh, ATTRIBUTE_VALUE))
+            mesh_add_attribute(ply->mesh, ATTRIBUTE_VALUE, &table->scalars[i], is_of_faces);
     }
     return true;
 }
