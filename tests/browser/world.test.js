@@ -237,6 +237,7 @@ test("a volume's curve, level and clipping box follow the mouse", async (t) => {
       assertNear(text.split(/[ ,]/).map(Number), points, 0.02);
     });
   const on = async (selector, x, y) => {
+    await page.locator(selector).first().scrollIntoViewIfNeeded();
     const box = await page.locator(selector).first().boundingBox();
     return [box.x + x * box.width, box.y + (1 - y) * box.height];
   };

@@ -46,7 +46,7 @@ def test_splats_are_coloured_points_and_say_so(serve, eventually, tmp_path):
     server = serve("scene.ply", *FLAT, "--set", "point_size=4")
 
     assert tuple(server.frame("scene")[10, 10, :3]) == ORANGE
-    eventually(lambda: "Gaussian splats" in server.log)
+    eventually(lambda: "Gaussian splats" in server.log())
     for name in ("opacity", "intensity"):
         server.json("api/streams/scene/params", {"color_by": name, "colormap": "gray"})
         assert tuple(server.frame("scene")[10, 10, :3]) == (255, 255, 255)
