@@ -17,6 +17,7 @@ import {
   middle,
   number,
   PHONE,
+  presets,
   publish,
   seesColour,
   seesText,
@@ -118,8 +119,9 @@ test("the camera zooms to a detail, turns about it, flies and fits", async (t) =
 });
 
 test("a zoom keeps what is under the cursor, in any projection", async (t) => {
-  const flat = ["--set", "camera.orthographic=true", "--set", "camera.up=z"];
-  const server = await serve(t, ...squares(), ...flat, "--set", "camera.pitch=70");
+  const server = await serve(t, ...squares());
+  const tilted = { "camera.up": "custom", "camera.up_vector": [3, 0.5, 1], "camera.yaw": 160 };
+  await server.params("squares", { ...tilted, "camera.orthographic": true });
   const page = await visit(t, server);
   await fitted(page);
   const red = await findRed(page);
@@ -277,6 +279,11 @@ test("a volume's curve, level and clipping box follow the mouse", async (t) => {
   await number(page, "Level").waitFor();
   await page.mouse.click(...(await on(".histogram.whole", 0.25, 0.5)));
   await holds(server, "ramp", { [`${prefix}level`]: 150 }, 2);
+
+  // The curve is not listed beside an isosurface, so a file must set the mode first.
+  const saved = { [`${prefix}opacity`]: "0,1 1,0", [`${prefix}mode`]: "emission" };
+  await presets(page).load(Buffer.from(JSON.stringify(saved)));
+  await holds(server, "ramp", saved);
 });
 
 test("a prompt wraps, takes every key as text, and is sent by Enter", async (t) => {

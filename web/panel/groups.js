@@ -2,7 +2,7 @@
 
 import { h } from "../kit/dom.js";
 import { indexParams } from "../link/axes.js";
-import { findLayer } from "../world/layers.js";
+import { BACKGROUND, findLayer } from "../world/layers.js";
 import { axisControl, layoutControl, planeControl, yuvInUse } from "./array.js";
 import { channelControl } from "./channel.js";
 import { control } from "./controls.js";
@@ -31,8 +31,6 @@ const ELSEWHERE =
 /** These come first in their groups, in this order. */
 const LEADING = ["data.array", "data.layout", "view.plane", "display.range", "view.pass"];
 const AXIS = /^axis\.[a-z](?=(_mode)?$)/;
-/** That of the whole 3-D world, whichever pass draws it. */
-const BACKGROUND = /^(points\.|world\.)?background$/;
 const CHANNEL = /^channel(\d)\.(range|color|visible|auto)$/;
 
 /** @param {string} name */

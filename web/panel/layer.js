@@ -1,7 +1,7 @@
 /** @file A layer of the 3-D world in the panel: its heading, and the controls that are its own. */
 
 import { h, setText } from "../kit/dom.js";
-import { findLayer } from "../world/layers.js";
+import { BACKGROUND, findLayer } from "../world/layers.js";
 import { clipControl } from "./clip.js";
 import { Levels } from "./levels.js";
 import { levelControl, opacityControl } from "./volume.js";
@@ -44,8 +44,9 @@ export function layerHeading(session, prefix, signal) {
     visible.checked = session.values[name] === true;
     visible.disabled = !session.canSet(name);
     visible.ariaLabel = `Show ${layer?.name}`;
-    // Nobody needs to hide the only thing that there is.
-    const isAlone = session.stats.layers?.length === 1 && !session.stats.array;
+    // Nobody needs to hide the only thing that there is. Only a program's picture has no background.
+    const hasBackground = [...session.params.keys()].some((other) => BACKGROUND.test(other));
+    const isAlone = session.stats.layers?.length === 1 && hasBackground;
     visible.hidden = !layer || (visible.checked && isAlone);
     setText(contents, layer ? contentsOf(layer) : "");
   };

@@ -12,8 +12,10 @@ const DECISIVE = [
   /^data\.array$/,
   /^data\.layout$/,
   /^view\.plane$/,
-  /^(axis\.._mode|view\.pass)$/,
+  /^(axis\.._mode|view\.pass|camera\.up)$/,
 ];
+/** The same for a layer's own parameters. */
+const DECISIVE_IN_LAYER = ["visible", "mode", "draw", "color_by"];
 /** The server lists these only where they do something, so to lack one is no loss. */
 const OPTIONAL = /^(time|history|display)\./;
 const CLOCK = /^time\.(now|frame)$/;
@@ -25,7 +27,11 @@ const CLOCK = /^time\.(now|frame)$/;
  * @returns {Promise<boolean>} Whether the server accepted everything.
  */
 async function setInOrder(session, wanted) {
-  for (const pattern of DECISIVE) {
+  const inLayers = DECISIVE_IN_LAYER.map((own) => ({
+    test: (/** @type {string} */ name) =>
+      session.stats.layers?.some(({ prefix }) => name === prefix + own),
+  }));
+  for (const pattern of [...DECISIVE, ...inLayers]) {
     const changes = Object.entries(wanted()).filter(
       ([name, value]) =>
         pattern.test(name) && session.canSet(name) && session.values[name] !== value,

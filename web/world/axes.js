@@ -4,7 +4,7 @@ import { h, svg } from "../kit/dom.js";
 import { cameraOf, columnsOf } from "./lens.js";
 
 /** @param {import("../view/view.js").View} view */
-export function axes({ session, navigator }) {
+export function axes({ session, navigator, canvas }) {
   const lines = [..."xyz"].map((name) => svg("line", { class: name }));
   const ends = [..."xyz"].flatMap((name, axis) =>
     [1, -1].map((sign) => {
@@ -12,7 +12,10 @@ export function axes({ session, navigator }) {
       const title = sign > 0 ? `${label} (${name.toUpperCase()})` : label;
       const attributes = { class: `${name} ${sign > 0 ? "plus" : "minus"}`, "aria-label": label };
       const button = h("button", { ...attributes, title }, sign > 0 && name);
-      button.onclick = () => navigator.steering.viewAlong(axis, sign);
+      button.onclick = ({ detail: clicks }) => {
+        navigator.steering.viewAlong(axis, sign);
+        if (clicks > 0) canvas.focus(); // so that the keys go on flying
+      };
       return { button, axis, sign };
     }),
   );

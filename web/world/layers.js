@@ -24,6 +24,9 @@
  * @property {import("../link/types.js").Histogram} [histogram]
  */
 
+/** The parameter of the whole world's background, whichever pass draws it. */
+export const BACKGROUND = /^(points\.|world\.)?background$/;
+
 /**
  * The visible layers of the picture on show.
  * @param {Session} session

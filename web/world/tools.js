@@ -8,7 +8,7 @@ export function worldTools({ session, navigator, guides }) {
   const fit = iconButton("fit", "Fit", { onclick: () => navigator.steering.fit() }, "1");
   const bounds = iconButton("cube", "Bounds", {});
   const update = () => {
-    fit.hidden = navigator.drag !== "orbit";
+    fit.hidden = !session.frame || navigator.drag !== "orbit";
     bounds.hidden = drawnLayers(session).length === 0;
     bounds.ariaPressed = String(guides.showsBounds);
     bounds.classList.toggle("on", guides.showsBounds);
