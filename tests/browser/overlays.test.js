@@ -7,7 +7,6 @@ import { allBut, hasLabel, toggleLabel } from "../../web/overlays/label-set.js";
 import {
   assertNear,
   button,
-  downloaded,
   drag,
   eventually,
   file,
@@ -46,6 +45,26 @@ function drawnAt(page, point) {
 
 const seesDrawn = (page, point, colour) =>
   eventually(async () => assertNear(await drawnAt(page, point), colour, 2));
+
+/** Firefox's downloads cannot be driven, so the file is taken as the page offers it. */
+async function downloaded(page, action) {
+  await page.evaluate(() => {
+    const offered = {};
+    const create = URL.createObjectURL;
+    URL.createObjectURL = (blob) => {
+      offered.blob = blob;
+      return create(blob);
+    };
+    window.saved = undefined;
+    HTMLAnchorElement.prototype.click = async function () {
+      const bytes = new Uint8Array(await offered.blob.arrayBuffer());
+      window.saved = { name: this.download, bytes: bytes.join() };
+    };
+  });
+  await action();
+  const { name, bytes } = await (await page.waitForFunction(() => window.saved)).jsonValue();
+  return { name, bytes: Buffer.from(bytes.split(",").map(Number)) };
+}
 
 async function watch(t, code, options) {
   const server = await serve(t, flat());
@@ -195,7 +214,10 @@ for offset in 0, 1000:
   assertNear(row.split(",").slice(1), [12, 1, 4, 2, 8, 1112, 1215, 1163.5, 2501.25 ** 0.5], 1e-9);
 
   await page.keyboard.press("m");
-  await drag(page, to, [0, from[1] - to[1]]);
+  await page.locator("#timeline > :not([hidden])").waitFor();
+  // The second frame has brought a timeline, which takes room from the picture.
+  const now = placer(await page.locator(".picture").boundingBox(), 20, 10);
+  await drag(page, now(15.5, 2.5), [0, now(0, 1)[1] - now(0, 2)[1]]);
   await seesText(page, ".measurement", /6 mm\s+from 12, 1 to 15, 1/);
   const rows = ["0,12,1,1112", "2,13,1,1113", "4,14,1,1114", "6,15,1,1115"];
   assert.equal(await csv(), ["distance (mm),x,y,value", ...rows, ""].join("\n"));

@@ -236,3 +236,18 @@ async def test_overlays_that_another_layout_cannot_place_are_explained(run):
         assert shapes_of(frame) is None
         stats = await run.stats(lambda stats: "overlays" in stats)
         assert "for 5 pictures" in stats["overlays"]["warning"]
+
+
+async def test_a_recording_is_replayed_with_its_overlays(host, package, serve, tmp_path):
+    masks = patches(2, 16, 32)
+    with package.Stream("x", record=tmp_path / "x") as stream:
+        for step, mask in enumerate(masks):
+            stream.show(grey(16, 32), labels=mask, boxes=[[step, 0, 9, 9]], caption=f"{step}")
+            stream.flush()
+    server = serve(tmp_path / "x", "--socket", tmp_path / "other")
+    async with connect(server, "x") as viewer:
+        run = Run(server, None, viewer, None)
+        for step in 0, 1:
+            frame = await run.set({"history.step": step})
+            run.check_painted(masks[step])
+            assert shapes_of(frame) == [[step, 0, 9, 9]] and captions_of(frame) == [f"{step}"]
