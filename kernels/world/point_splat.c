@@ -2,22 +2,43 @@
 
 #include "kernels/extreme.h"
 
-INLINE void point_splat(const struct point_args *args, int column, int row)
+/* A CPU takes a run of points, and fetches all their keys before it waits for any. */
+#ifdef __CUDACC__
+enum { RUN = 1 };
+#else
+enum { RUN = 64 };
+#endif
+
+/* Returns the pixel that a point falls on, or -1. */
+INLINE int place_point(const struct point_args *args, int index, unsigned long long *key)
 {
-    int index = row * VERTEX_ROW + column;
-    if (index >= args->mesh.count)
-        return;
     const struct projection *projection = &args->projection;
     vec4 point =
         projection_apply(projection, projection_see(projection, &args->mesh.positions, index));
     float inverse = 1 / point[2], depth = point[3];
     float x = point[0] * inverse + projection->centre[0];
     float y = point[1] * inverse + projection->centre[1];
+    *key = key_of(depth, args->first_number + index);
     /* A point that is not finite fails this too. */
-    if (depth >= projection->near && depth <= FLOAT_LARGEST && x >= 0 && x < projection->width &&
-        y >= 0 && y < projection->height)
-        lower_to(&args->centres[(int)y * projection->width + (int)x],
-                 key_of(depth, args->first_number + index));
+    bool is_seen = depth >= projection->near && depth <= FLOAT_LARGEST && x >= 0 &&
+                   x < projection->width && y >= 0 && y < projection->height;
+    return is_seen ? (int)y * projection->width + (int)x : -1;
+}
+
+INLINE void point_splat(const struct point_args *args, int column, int row)
+{
+    int first = row * VERTEX_ROW + column, count = clamp_int(args->mesh.count - first, 0, RUN);
+    int pixels[RUN];
+    unsigned long long keys[RUN];
+    for (int i = 0; i < RUN && i < count; i++) {
+        pixels[i] = place_point(args, first + i, &keys[i]);
+#ifndef __CUDACC__
+        __builtin_prefetch(&args->centres[pixels[i] < 0 ? 0 : pixels[i]]);
+#endif
+    }
+    for (int i = 0; i < RUN && i < count; i++)
+        if (pixels[i] >= 0)
+            lower_to(&args->centres[pixels[i]], keys[i]);
 }
 
 INLINE void point_widen(const struct point_args *args, int x, int y)
@@ -34,5 +55,5 @@ INLINE void point_widen(const struct point_args *args, int x, int y)
         }
 }
 
-PIXEL_KERNEL(point_splat, struct point_args)
+STEP_KERNEL(point_splat, struct point_args, RUN, 1)
 PIXEL_KERNEL(point_widen, struct point_args)
