@@ -3,8 +3,8 @@
 file(GLOB_RECURSE cpu_sources CONFIGURE_DEPENDS *.c)
 add_library(kernels STATIC ${cpu_sources})
 target_include_directories(kernels PUBLIC ${PROJECT_SOURCE_DIR})
-# Optimising these takes most of a build's time, and neither a debugger nor a fuzzer gains by it.
-if(NOT CMAKE_BUILD_TYPE STREQUAL Debug AND NOT FARGLASS_SANITIZE MATCHES fuzzer)
+# Optimising these takes most of a build's time, and five times as long under a sanitizer.
+if(NOT CMAKE_BUILD_TYPE STREQUAL Debug AND NOT FARGLASS_SANITIZE)
   target_compile_options(kernels PRIVATE -O3)
 endif()
 # GCC vectorises clamps and square roots only when they need not set errno or trap.
