@@ -9,7 +9,9 @@
 /* Before a loop that indexes an array which should stay in registers. */
 #define UNROLLED _Pragma("unroll")
 
-struct vec4 {
+/* Aligned as on the CPU, so that arguments which hold one are laid out alike on both. */
+struct __align__(16) vec4
+{
     float lane[4];
     __device__ float &operator[](int i)
     {
@@ -44,9 +46,9 @@ VEC4_OPERATOR(/)
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 
-/* Builds a function twice, and lets the loader pick AVX2 where the CPU has it. The loader would
- * pick before ThreadSanitizer has started. */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+/* Builds a function twice, and lets the loader pick AVX2 where the CPU has it. Sanitized code
+ * is not vectorised, and the loader would pick before ThreadSanitizer has started. */
+#if __x86_64__ && !__clang__ && !__SANITIZE_THREAD__ && !__SANITIZE_ADDRESS__
 #define VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define VECTORISED

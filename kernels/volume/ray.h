@@ -125,21 +125,11 @@ INLINE int transfer_index(struct ramp ramp, float sample)
     return (int)(clamp_float(ramp_at(ramp, sample), 0, 1) * (TRANSFER_SIZE - 1) + 0.5f);
 }
 
-INLINE vec4 transfer_sum(const struct marched_volume *volume, int end)
-{
-#ifdef __CUDACC__
-    float4 sum = __ldg((const float4 *)volume->transfer + end);
-    return vec4_of(sum.x, sum.y, sum.z, sum.w);
-#else
-    return volume->transfer[end];
-#endif
-}
-
 /* The mean of the terms from `a` to `b`. A ray passes all values between two samples, so a narrow
  * peak of the opacity curve is never stepped over. */
 INLINE vec4 transfer_mean(const struct marched_volume *volume, int a, int b)
 {
     int first = a < b ? a : b, end = a + b - first + 1;
-    return (transfer_sum(volume, end) - transfer_sum(volume, first)) *
+    return (volume->transfer[end] - volume->transfer[first]) *
            quick_quotient(1, (float)(end - first));
 }
