@@ -4,7 +4,8 @@
 INLINE void add(const struct project_args *args, double *sum, double *count,
                 const unsigned char *at, enum element element)
 {
-    unsigned long long bits = element_bits(at, element_bytes(element), false);
+    /* A complex array comes here as its parts. Saying so keeps GCC from warning of 16 bytes. */
+    unsigned long long bits = element_bits(at, clamp_int(element_bytes(element), 1, 8), false);
     double value = element_decode(bits, element);
     bool counts =
         !isnan(value) & !(args->has_missing & (((bits ^ args->missing) & args->missing_mask) == 0));
