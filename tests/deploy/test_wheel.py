@@ -45,13 +45,13 @@ def old_system(wheel):
         "/lib64": OLD / "x86_64-conda-linux-gnu/sysroot/lib64",
         "/usr/lib64/libgcc_s.so.1": OLD / "lib/libgcc_s.so.1",
         "/usr/share/glvnd/egl_vendor.d/50_mesa.json": home / "mesa.json",
-        "/bin/sh": OLD / "bin/bash",
         OLD: OLD,
         OLDEST_PYTHON: OLDEST_PYTHON,
         **{ROOT / name: ROOT / name for name in ["examples", "proto", "tests"]},
     }
     command = [OLD / "bin/bwrap", "--unshare-all", "--die-with-parent", "--clearenv"]
     command += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--bind", home, "/home"]
+    command += ["--symlink", OLD / "bin/bash", "/bin/sh"]
     for inside, outside in mounts.items():
         command += ["--ro-bind", outside, inside]
 
