@@ -37,6 +37,8 @@ export class Chart {
   #axis;
   #isLog;
   #isDrawDue = false;
+  /** Asking for it while drawing would lay the page out anew for each chart. */
+  #size = [0, 0];
   #value = h("b");
   #step = h("span", { class: "hint" });
   /** @type {import("./paint.js").Scales | undefined} */
@@ -79,7 +81,11 @@ export class Chart {
       },
       show: (step) => !entry.array && board.show(step),
     });
-    onResize(this.canvas, () => this.redraw(), signal);
+    const resized = () => {
+      this.#size = [this.canvas.clientWidth, this.canvas.clientHeight];
+      this.redraw();
+    };
+    onResize(this.canvas, resized, signal);
     for (const type of ["zoom", "cursor"]) {
       axis.addEventListener(type, () => this.redraw(), { signal });
     }
@@ -156,11 +162,12 @@ export class Chart {
 
   #draw() {
     const curve = this.#curve;
-    if (!curve || this.canvas.clientWidth === 0) return;
+    if (!curve || this.#size[0] === 0) return;
     const span = this.#board.smoothing(this.#axis);
     const smoothed = span > 0 ? smooth(curve.columns, span) : undefined;
     const picked = this.#picked();
     this.#scales = paint(this.canvas, {
+      size: this.#size,
       columns: curve.columns,
       smoothed,
       range: this.#axis.range,

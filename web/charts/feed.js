@@ -136,7 +136,7 @@ export class Feed extends EventTarget {
       curve.query = "";
       if (!names.has(name)) this.curves.delete(name);
     }
-    this.#isWanted = true;
+    this.#isWanted ||= this.curves.size > 0;
   }
 
   /**

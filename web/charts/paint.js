@@ -8,6 +8,7 @@ import { linearTicks, logTicks, rangeOf, Scale, stepLabels, valueLabels } from "
 
 /**
  * @typedef {object} Drawing
+ * @property {number[]} size
  * @property {Column[]} columns
  * @property {Sample[] | undefined} smoothed
  * @property {number[]} range Of the steps on show.
@@ -31,7 +32,7 @@ export const MARK_Y = 4;
  * @returns {Scales}
  */
 export function paint(canvas, drawing) {
-  const { clientWidth: width, clientHeight: height } = canvas;
+  const [width, height] = drawing.size;
   canvas.width = Math.round(width * devicePixelRatio);
   canvas.height = Math.round(height * devicePixelRatio);
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
