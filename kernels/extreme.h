@@ -35,7 +35,7 @@ INLINE void raise_from_row(unsigned long long *greatest, unsigned long long offe
 #ifdef __CUDACC__
     for (int distance = 16; distance > 0; distance /= 2)
         offer = max(offer, __shfl_xor_sync(~0u, offer, distance));
-    if (threadIdx.x == 0 && offer > __ldcg(greatest))
+    if (threadIdx.x == 0 && offer && offer > __ldcg(greatest))
         atomicMax(greatest, offer);
 #else
     unsigned long long seen = __atomic_load_n(greatest, __ATOMIC_RELAXED);

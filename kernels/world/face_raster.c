@@ -6,6 +6,9 @@
 /* In pixels. A small triangle's box has no more, and a medium one costs no more. */
 enum { SMALL_AREA = 32, MEDIUM_COST = 4096, ROW_COST = 8 };
 
+/* A thin triangle covers no more pixels than this, and spans no more rows. */
+enum { THIN_AREA = 192, THIN_ROWS = 128 };
+
 /* How many workers may share one triangle. */
 enum { MOST_PARTS = 256, LEAST_LARGE_PARTS = 16 };
 
@@ -201,11 +204,12 @@ INLINE void face_draw_small(const struct face_args *args, int column, int row)
     if (triangle >= mesh_triangle_count(&args->mesh) || !face_set_up(args, triangle, &face))
         return;
     struct pixel_box box = face.box;
+    bool is_thin = box.area <= THIN_AREA && box.bottom - box.top < THIN_ROWS;
     if ((box.right - box.left + 1) * (box.bottom - box.top + 1) <= SMALL_AREA) {
         for (int y = box.top; y <= box.bottom; y++)
             for (int x = box.left; x <= box.right; x++)
                 draw_pixel(args, &face, x, y);
-    } else if (!hand_over(args, &face, triangle)) {
+    } else if ((is_thin && args->draws_thin_alone) || !hand_over(args, &face, triangle)) {
         for (int y = box.top; y <= box.bottom; y++)
             draw_row(args, &face, y, 0, 1);
     }

@@ -28,6 +28,9 @@ struct face_args {
      * come after this cost are left out, and the flag is set. */
     unsigned long long budget;
     int *is_over_budget;
+    /* Whether a thread also draws a thin triangle by itself. A warp would have little to do in each
+     * row, so this is quicker where there are triangles enough to keep all threads busy. */
+    bool draws_thin_alone;
     int lane_columns, lane_rows; /* the pixels that a row of the second kernel takes at once */
 };
 

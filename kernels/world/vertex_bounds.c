@@ -1,5 +1,7 @@
 #include "kernels/world/vertex_bounds.h"
 
+#include <float.h>
+
 #include "kernels/extreme.h"
 #include "kernels/maths.h"
 
@@ -85,50 +87,101 @@ INLINE void offer_interval(unsigned long long keys[2], const double interval[2])
     raise_from_row(&keys[1], order_key(interval[1]));
 }
 
+/* What one lane has found. */
+struct findings {
+    double core[3][2], strays[3][2], values[2];
+    bool has_bad_vertices;
+};
+
+INLINE void note_vertex(struct findings *found, const double point[3], const double low[3],
+                        const double high[3])
+{
+    if (is_within(point, low, high)) {
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            widen_interval(found->core[axis], point[axis]);
+    } else if (is_finite_point(point)) {
+        UNROLLED
+        for (int axis = 0; axis < 3; axis++)
+            widen_interval(found->strays[axis], point[axis]);
+    } else {
+        found->has_bad_vertices = true;
+    }
+}
+
+INLINE void note_value(double range[2], double value)
+{
+    if (isfinite(value))
+        widen_interval(range, value);
+}
+
+/* The usual floats are loaded several rows at a time, so that the loads are in flight together. */
+INLINE void scan_floats(const struct bounds_args *args, int lane, int row, const double low[3],
+                        const double high[3], struct findings *found)
+{
+    enum { AT_ONCE = 4 };
+    bool has_values = bounds_take_values_along(args);
+    for (int step = 0; step < BOUNDS_ROW / BOUNDS_LANES; step += AT_ONCE) {
+        float rows[AT_ONCE][4];
+        UNROLLED
+        for (int i = 0; i < AT_ONCE; i++) {
+            int index = lane_index(args->mesh.count, lane, row, step + i);
+            UNROLLED
+            for (int axis = 0; axis < 3; axis++)
+                rows[i][axis] =
+                    (float)vertex_array_as(&args->mesh.positions, index, axis, ELEMENT_F32);
+            rows[i][3] = has_values ? (float)vertex_array_as(&args->values, index, 0, ELEMENT_F32)
+                                    : FLOAT_INFINITY;
+        }
+        UNROLLED
+        for (int i = 0; i < AT_ONCE; i++) {
+            double point[3] = {rows[i][0], rows[i][1], rows[i][2]};
+            note_vertex(found, point, low, high);
+            note_value(found->values, rows[i][3]);
+        }
+    }
+}
+
 INLINE void bounds_find_box(const struct bounds_args *args, int lane, int row)
 {
     struct bounds_state *state = args->state;
-    double reach = stray_distance(state), low[3], high[3], core[3][2], strays[3][2];
+    struct findings found;
+    double reach = stray_distance(state), low[3], high[3];
+    found.values[0] = found.values[1] = -DOUBLE_INFINITY;
+    found.has_bad_vertices = false;
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-        low[axis] = state->trimmed[axis][0] - reach;
-        high[axis] = state->trimmed[axis][1] + reach;
-        core[axis][0] = core[axis][1] = strays[axis][0] = strays[axis][1] = -DOUBLE_INFINITY;
+        low[axis] = fmax(state->trimmed[axis][0] - reach, -DBL_MAX);
+        high[axis] = fmin(state->trimmed[axis][1] + reach, DBL_MAX);
+        found.core[axis][0] = found.core[axis][1] = -DOUBLE_INFINITY;
+        found.strays[axis][0] = found.strays[axis][1] = -DOUBLE_INFINITY;
     }
-    for (int step = 0; step < BOUNDS_ROW / BOUNDS_LANES; step++) {
-        double point[3];
-        vertex_array_load(&args->mesh.positions, lane_index(args->mesh.count, lane, row, step),
-                          point);
-        if (!is_finite_point(point)) {
-            set_flag(&state->has_bad_vertices);
-        } else if (is_within(point, low, high)) {
-            UNROLLED
-            for (int axis = 0; axis < 3; axis++)
-                widen_interval(core[axis], point[axis]);
-        } else {
-            UNROLLED
-            for (int axis = 0; axis < 3; axis++)
-                widen_interval(strays[axis], point[axis]);
+    if (vertex_array_holds(&args->mesh.positions, ELEMENT_F32)) {
+        scan_floats(args, lane, row, low, high, &found);
+    } else {
+        for (int step = 0; step < BOUNDS_ROW / BOUNDS_LANES; step++) {
+            double point[3];
+            vertex_array_load(&args->mesh.positions, lane_index(args->mesh.count, lane, row, step),
+                              point);
+            note_vertex(&found, point, low, high);
         }
     }
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-        offer_interval(state->core[axis], core[axis]);
-        offer_interval(state->strays[axis], strays[axis]);
+        offer_interval(state->core[axis], found.core[axis]);
+        offer_interval(state->strays[axis], found.strays[axis]);
     }
+    offer_interval(state->values, found.values);
+    if (found.has_bad_vertices)
+        set_flag(&state->has_bad_vertices);
 }
 
 INLINE void bounds_find_range(const struct bounds_args *args, int lane, int row)
 {
     double range[2] = {-DOUBLE_INFINITY, -DOUBLE_INFINITY};
-    for (int step = 0; step < BOUNDS_ROW / BOUNDS_LANES; step++) {
-        int index = lane_index(args->value_count, lane, row, step);
-        double value = vertex_array_holds(&args->values, ELEMENT_F32)
-                           ? vertex_array_as(&args->values, index, 0, ELEMENT_F32)
-                           : vertex_array_at(&args->values, index, 0);
-        if (isfinite(value))
-            widen_interval(range, value);
-    }
+    for (int step = 0; step < BOUNDS_ROW / BOUNDS_LANES; step++)
+        note_value(range, vertex_array_at(&args->values,
+                                          lane_index(args->value_count, lane, row, step), 0));
     offer_interval(args->state->values, range);
 }
 

@@ -36,6 +36,14 @@ struct bounds_args {
     struct bounds *on_host; /* gets a copy of what was found */
 };
 
+/* Whether bounds_find_box finds the range too, and bounds_find_range need not run. */
+INLINE bool bounds_take_values_along(const struct bounds_args *args)
+{
+    return args->value_count == args->mesh.count &&
+           vertex_array_holds(&args->mesh.positions, ELEMENT_F32) &&
+           vertex_array_holds(&args->values, ELEMENT_F32);
+}
+
 enum { BOUNDS_LANES = KERNEL_BLOCK_WIDTH, BOUNDS_ROW = BOUNDS_LANES * 64 };
 
 /* In this order. The first runs over BOUNDS_SAMPLES by 1, and the second over that by 3. */

@@ -169,6 +169,17 @@ def test_a_fine_mesh_has_no_gaps_and_smooth_edges(front):
     assert np.unique(grey).tolist() == [0, 51, 102, 153, 204, 255]
 
 
+def test_many_lines_are_drawn_as_few_are(front):
+    """A GPU takes another way with thin triangles when there are many."""
+    segments = np.random.default_rng(3).uniform(-2, 2, (30, 2, 3))
+    segments[0] = [[0.5, 0.5, 30], [0.5, 0.5, -9]]  # from behind the eye
+    front.view.lines(segments)
+    few = front.output("index")
+    assert few[2, 137] == 0 and len(np.unique(few)) > 25
+    front.view.lines(np.vstack([segments, np.full((40_000, 2, 3), 99)]))
+    assert_array_equal(front.output("index"), few)
+
+
 def test_an_orthographic_camera_keeps_sizes_at_any_depth(front):
     front.view.set({"camera.orthographic": True})
     for z in (-50, 0, 50):
@@ -204,8 +215,11 @@ async def test_the_cursor_reads_layer_position_and_value_of_a_survey(front):
         assert sky["layer"] is None and sky["value"] is None and "position" not in sky
 
 
-async def test_each_picture_tells_its_camera_and_its_layers(front):
-    front.view.points(SQUARE * [1, 2, 3], [3.0, np.nan, -4, 9], name="dots")
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+async def test_each_picture_tells_its_camera_and_its_layers(front, dtype):
+    front.view.points(
+        (SQUARE * [1, 2, 3]).astype(dtype), np.array([3, np.nan, -4, 9], dtype), name="dots"
+    )
     assert front.view.flush()
     async with connect(front.server, "x") as viewer:
         told = (await viewer.next_frame()).annotations

@@ -16,12 +16,14 @@ bool geometry_bounds_measure(struct geometry_bounds *bounds, struct gpu *gpu,
     if (!gpu_buffer_reserve(gpu, &bounds->state, sizeof(struct bounds_state), ON_DEVICE, error) ||
         !gpu_buffer_reserve(gpu, &bounds->on_host, sizeof(struct bounds), ON_HOST, error))
         return false;
-    struct bounds_args args = {*mesh, values, value_count, bounds->state.data, bounds->on_host.data};
+    struct bounds_args args = {*mesh, values, value_count, bounds->state.data,
+                               bounds->on_host.data};
     return gpu_buffer_fill(gpu, &bounds->state, 0, sizeof(struct bounds_state), error) &&
            gpu_launch(gpu, &bounds_sample_kernel, &args, BOUNDS_SAMPLES, 1, error) &&
            gpu_launch(gpu, &bounds_trim_kernel, &args, BOUNDS_SAMPLES, 3, error) &&
            launch_over(gpu, &bounds_find_box_kernel, &args, mesh->count, error) &&
-           launch_over(gpu, &bounds_find_range_kernel, &args, value_count, error) &&
+           launch_over(gpu, &bounds_find_range_kernel, &args,
+                       bounds_take_values_along(&args) ? 0 : value_count, error) &&
            launch_over(gpu, &bounds_check_faces_kernel, &args,
                        mesh->corners.data ? mesh->face_count : 0, error) &&
            gpu_launch(gpu, &bounds_finish_kernel, &args, 1, 1, error);

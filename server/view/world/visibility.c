@@ -7,6 +7,7 @@
 enum {
     MOST_SMOOTHED_PIXELS = 3840 * 2160, /* beyond which the samples would take too much memory */
     QUEUE_CAPACITY = 1 << 22,
+    TRIANGLES_THAT_FILL_A_GPU = 1 << 16,
     WARP_COLUMNS = 8,
     WARP_ROWS = 4,
 };
@@ -129,6 +130,7 @@ bool visibility_draw_faces(struct canvas *canvas, struct visible_layer layer,
         .capacity = capacity,
         .budget = is_on_cpu ? CPU_BUDGET : GPU_BUDGET,
         .is_over_budget = is_over_budget,
+        .draws_thin_alone = !is_on_cpu && count >= TRIANGLES_THAT_FILL_A_GPU,
         .lane_columns = is_on_cpu ? 1 : WARP_COLUMNS,
         .lane_rows = is_on_cpu ? 1 : WARP_ROWS,
     };
