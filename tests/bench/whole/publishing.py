@@ -112,26 +112,44 @@ async def watched_loop(photos, seconds):
             before = after
 
 
-async def plotting(photos, seconds):
-    """Behind a second of queued work, which a wait for the GPU could not hide."""
+def time_behind_queued_work(call, count):
+    """Behind a second of work, which a wait for the GPU could not hide. CUDA itself blocks any call
+    once its queue is full, so this also gives how many returned before the work had ended."""
     import torch
 
-    values = torch.rand(10, device="cuda")
-    cases = {
-        "a number": {"loss": 0.5},
-        "a GPU scalar": {"loss": values[0]},
-        "ten GPU scalars": {f"loss{i}": value for i, value in enumerate(values)},
-    }
+    torch.cuda.synchronize()
+    torch.cuda._sleep(2 * 10**9)
+    asleep, times = torch.cuda.current_stream().record_event(), []
+    while len(times) < count and not asleep.query():
+        times.append(median_us(call, 1))
+    return {"us": np.median(times), "calls_ahead": len(times) - asleep.query(), "of": count}
+
+
+async def plotting(photos, seconds):
+    """The second round has its events already. The rows of plain PyTorch show how far CUDA lets any
+    program run ahead."""
+    import torch
+
+    values, pinned = torch.rand(10, device="cuda"), torch.zeros(()).pin_memory()
+    loss, ten = values[0], {f"loss{i}": value for i, value in enumerate(values)}
+    event = torch.cuda.current_stream().record_event()
     with hosting({}), load_package().Stream("curves", quiet=True) as view:
-        for label, samples in cases.items():
-            view.plot(samples)
+        view.plot({"loss": loss})
+        view.flush()
+        for label, call in {
+            "plot() of a number": lambda: view.plot({"loss": 0.5}, step=7),
+            "plot() of a GPU scalar": lambda: view.plot({"loss": loss}, step=7),
+            "plot() of a GPU scalar, again": lambda: view.plot({"loss": loss}, step=7),
+            "plot() of ten GPU scalars": lambda: view.plot(ten, step=7),
+            "PyTorch: a copy to pinned memory": lambda: pinned.copy_(loss, non_blocking=True),
+            "PyTorch: that and an event": lambda: (
+                pinned.copy_(loss, non_blocking=True),
+                event.record(),
+            ),
+        }.items():
+            yield label, time_behind_queued_work(call, 2000)
             view.flush()
-            torch.cuda._sleep(2 * 10**9)
-            # Few enough that CUDA's own queue does not fill.
-            took = median_us(lambda s=samples: view.plot(s, step=7), 200 // len(samples))
-            yield f"plot() of {label}", {"us": took, "waited": torch.cuda.current_stream().query()}
-            view.flush()
-        yield "item() on an idle GPU", {"us": median_us(values[0].item, 200)}
+        yield "PyTorch: item() on an idle GPU", {"us": median_us(loss.item, 200)}
 
 
 async def volume_anew(photos, seconds):
