@@ -160,7 +160,7 @@ static void choose_low_latency(NV_ENC_CONFIG *config, struct h264_colour colour)
     h264->chromaFormatIDC = 1;
     h264->h264VUIParameters = (NV_ENC_CONFIG_H264_VUI_PARAMETERS){
         .videoSignalTypePresentFlag = 1,
-        .videoFormat = VIDEO_FORMAT_UNSPECIFIED,
+        .videoFormat = (int)VIDEO_FORMAT_UNSPECIFIED, /* newer headers have an enum for it */
         .videoFullRangeFlag = colour.is_full_range,
         .colourDescriptionPresentFlag = 1,
         .colourPrimaries = colour.primaries,
