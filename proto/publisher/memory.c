@@ -15,7 +15,7 @@ enum { FREE_BYTES_PER_BYTE_TAKEN = 8 };
 struct memory *memory_on_host(size_t size)
 {
     struct memory *memory = calloc(1, sizeof *memory);
-    int fd = memfd_create("farglass-slot", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    int fd = memfd_create("farglass-frames", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     void *data = MAP_FAILED;
     /* The seal is the server's proof that its mapping cannot be cut short. */
     if (memory && fd >= 0 && ftruncate(fd, (off_t)size) == 0 &&

@@ -1,14 +1,11 @@
 /* The controls that a program declares, and the updates that it makes. */
-#include <locale.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "declaration.h"
 #include "stream.h"
 
-enum { ANSWER_LIMIT_MS = 1000, MOST_OPTIONS = 256, MOST_TEXT_BYTES = 8191 };
-
-static const char *const type_names[] = {"float", "int", "bool", "enum", "event"};
+enum { ANSWER_LIMIT_MS = 1000 };
 
 static bool send_request(farglass_stream *stream, enum wire_type type, int index, const char *json)
 {
@@ -87,97 +84,6 @@ static int ask(farglass_stream *stream)
     return FARGLASS_OK;
 }
 
-static bool has_limits(const farglass_param_options *options)
-{
-    return options->control <= FARGLASS_INTEGER && (options->min != 0 || options->max != 0);
-}
-
-#define BAD_NAME "a name has 1 to 64 of A-Z a-z 0-9 _ -; its label may be any text"
-
-static bool is_name(const char *name)
-{
-    return *name && !name[strspn(name, NAME_CHARACTERS)] && strlen(name) <= PARAM_NAME_LENGTH;
-}
-
-/* NULL if there is none. */
-static const char *find_fault(const char *name, double initial,
-                              const farglass_param_options *options)
-{
-    int choices = 0;
-    while (options->options && options->options[choices])
-        choices++;
-    if (!is_name(name))
-        return BAD_NAME;
-    if ((unsigned)options->control > FARGLASS_BUTTON)
-        return "there is no such kind of control";
-    if (!isfinite(initial) || !(options->min <= options->max))
-        return "the default must be finite, and min at most max";
-    if (options->control != FARGLASS_SLIDER &&
-        (fabs(initial) >= 0x1p53 || initial != (double)(int64_t)initial))
-        return "the default must be an integer, and nearer to zero than 2^53";
-    if (options->control == FARGLASS_CHOICE &&
-        (initial < 0 || initial >= choices || choices > MOST_OPTIONS))
-        return "a choice has up to 256 options, and its default is one of them";
-    return NULL;
-}
-
-/* A text field is the only kind of control that has `text`. */
-struct declaration {
-    const char *name;
-    double initial;
-    const char *text;
-    const farglass_param_options *options;
-};
-
-static void write_description(FILE *out, const struct declaration *declared)
-{
-    const farglass_param_options *options = declared->options;
-    const char *name = declared->name;
-    double initial = declared->initial;
-    fputs("{\"name\":", out);
-    write_json_string(out, name);
-    fprintf(out,
-            ",\"type\":\"%s\",\"label\":", declared->text ? "text" : type_names[options->control]);
-    write_json_string(out, options->label ? options->label : name);
-    if (has_limits(options) && isfinite(options->min))
-        fprintf(out, ",\"min\":%.17g", options->min);
-    if (has_limits(options) && isfinite(options->max))
-        fprintf(out, ",\"max\":%.17g", options->max);
-    if (declared->text) {
-        fputs(",\"default\":", out);
-        write_json_string(out, declared->text);
-    } else if (options->control == FARGLASS_CHOICE) {
-        fputs(",\"options\":", out);
-        write_json_strings(out, options->options);
-        fputs(",\"default\":", out);
-        write_json_string(out, options->options[(int)initial]);
-    } else if (options->control == FARGLASS_SWITCH) {
-        fprintf(out, ",\"default\":%s", initial ? "true" : "false");
-    } else if (options->control != FARGLASS_BUTTON) {
-        fprintf(out, ",\"default\":%.17g", initial);
-    }
-    fputc('}', out);
-}
-
-/* In the C locale, whatever the program's own is: JSON has no decimal commas. */
-static char *describe(const struct declaration *declared)
-{
-    char *description = NULL;
-    size_t size = 0;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), before = uselocale(plain);
-    FILE *out = open_memstream(&description, &size);
-    if (out)
-        write_description(out, declared);
-    uselocale(before);
-    freelocale(plain);
-    if (out && fclose(out) == 0 && size <= WIRE_MOST_BYTES)
-        return description;
-    fail(FARGLASS_ERROR_ARGUMENT, "%s: its label and options must fit in %d bytes", declared->name,
-         WIRE_MOST_BYTES);
-    free(description);
-    return NULL;
-}
-
 /* Takes `description` over. Declaring the same again changes nothing, so a loop may do it. */
 static farglass_parameter *declare(farglass_stream *stream, const struct declaration *declared,
                                    char *description)
@@ -215,49 +121,38 @@ static farglass_parameter *declare(farglass_stream *stream, const struct declara
     return NULL;
 }
 
-static farglass_parameter *add_control(farglass_stream *stream, const struct declaration *declared)
+static farglass_parameter *add_control(farglass_stream *stream, struct declaration declared)
 {
-    char *description = describe(declared);
+    const char *fault =
+        stream && declared.name ? declaration_check(&declared) : "there is no stream";
+    if (fault) {
+        fail(FARGLASS_ERROR_ARGUMENT, "parameter \"%s\": %s", declared.name ? declared.name : "",
+             fault);
+        return NULL;
+    }
+    char *description = declaration_write(&declared);
     if (!description)
         return NULL;
     pthread_mutex_lock(&stream->lock);
-    farglass_parameter *param = declare(stream, declared, description);
+    farglass_parameter *param = declare(stream, &declared, description);
     pthread_mutex_unlock(&stream->lock);
     return param;
-}
-
-static farglass_parameter *refuse(const char *name, const char *fault)
-{
-    fail(FARGLASS_ERROR_ARGUMENT, "parameter \"%s\": %s", name ? name : "", fault);
-    return NULL;
 }
 
 farglass_parameter *farglass_param(farglass_stream *stream, const char *name, double initial,
                                    const farglass_param_options *options)
 {
     static const farglass_param_options defaults;
-    options = options ? options : &defaults;
-    const char *fault = stream && name ? find_fault(name, initial, options) : "there is no stream";
-    if (fault)
-        return refuse(name, fault);
-    if (has_limits(options))
-        initial = initial < options->min   ? options->min
-                  : initial > options->max ? options->max
-                                           : initial;
-    return add_control(stream, &(struct declaration){name, initial, .options = options});
+    return add_control(
+        stream, (struct declaration){name, initial, .options = options ? options : &defaults});
 }
 
 farglass_parameter *farglass_text_param(farglass_stream *stream, const char *name,
                                         const char *initial, const char *label)
 {
-    if (!stream || !name)
-        return refuse(name, "there is no stream");
-    if (!is_name(name))
-        return refuse(name, BAD_NAME);
-    if (!initial || strlen(initial) > MOST_TEXT_BYTES || !is_utf8(initial))
-        return refuse(name, "a text's default has up to 8191 bytes of UTF-8");
     farglass_param_options options = {.label = label};
-    return add_control(stream, &(struct declaration){name, .text = initial, .options = &options});
+    return add_control(
+        stream, (struct declaration){name, .text = initial ? initial : "", .options = &options});
 }
 
 size_t farglass_text(farglass_parameter *param, char *text, size_t size)

@@ -73,6 +73,10 @@ static bool await_delivery(farglass_stream *stream, int64_t deadline)
         stream_await(stream, adjust_deadline(stream, deadline) + RECORDING_GRACE_MS * MILLISECOND))
         continue;
     stream->wants_flush = false;
+    if (stream->is_ending && !is_delivered(stream))
+        stream_say_once(
+            stream,
+            "no server has confirmed this run's last frame and samples, so they may be lost");
     return is_delivered(stream);
 }
 

@@ -209,7 +209,7 @@ void farglass_close(farglass_stream *stream)
     if (stream->has_link)
         stop_threads(stream);
     process_remove_stream(stream);
-    texture_readers_free(stream);
+    pixel_buffers_free(stream);
     frames_clear(stream);
     samples_free(&stream->samples);
     for (int i = 0; i < stream->param_count; i++) {
