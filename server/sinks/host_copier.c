@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "gpu/cuda_downloader.h"
 
-enum { LEAST_REUSED_BYTES = 128 << 10 };
+enum { LEAST_REUSED_BYTES = 16 << 10, MOST_SPARE_BYTES = 16 << 20 };
 
 static bool array_needs_copy(const struct array *array)
 {
@@ -51,13 +51,18 @@ static struct blob *take_block(struct host_copier *copier, size_t size, struct e
     return block;
 }
 
+/* History drops frames in bursts, so a few blocks are kept for the next ones. */
 static void free_unused_blocks(struct host_copier *copier)
 {
-    for (int i = copier->block_count - 1; i >= 0; i--)
-        if (!blob_is_shared(copier->blocks[i])) {
-            blob_unref(copier->blocks[i]);
-            copier->blocks[i] = copier->blocks[--copier->block_count];
-        }
+    size_t spare = 0;
+    for (int i = copier->block_count - 1; i >= 0; i--) {
+        struct blob *block = copier->blocks[i];
+        if (blob_is_shared(block) || (spare += block->size) <= MOST_SPARE_BYTES)
+            continue;
+        blob_unref(block);
+        memmove(copier->blocks + i, copier->blocks + i + 1,
+                (--copier->block_count - i) * sizeof *copier->blocks);
+    }
 }
 
 static bool move_to_host(struct host_copier *copier, struct array *array, struct error *error)
