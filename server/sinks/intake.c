@@ -182,11 +182,18 @@ static bool completes_step(const struct intake *intake, const struct arrival *ar
            arrival_bytes(arrival, last) < arrival_bytes(arrival, NULL);
 }
 
+/* A program has three slots, and the live picture needs two. So unless the newest frame is being
+ * copied anyway, it is passed over while the worker has another. */
+static bool has_time(const struct intake *intake)
+{
+    return intake->is_newest_queued || !intake->has_worker;
+}
+
 static void add(struct intake *intake, struct frame *frame, enum demand demand, bool is_for_sink)
 {
     struct arrival *arrival = arrival_create(frame);
     bool completes = completes_step(intake, arrival, frame->count);
-    if (store_rate_note_frame(&intake->rate, clock_now()) && !completes)
+    if (store_rate_note_frame(&intake->rate, clock_now()) && !completes && has_time(intake))
         store_newest(intake);
     arrival->number = intake->offered++;
     arrival->run = intake->run;
@@ -200,7 +207,7 @@ static void add(struct intake *intake, struct frame *frame, enum demand demand, 
     if (is_for_sink)
         queue_newest(intake, true);
     if (demand == DEMAND_ALL || arrival->supersedes ||
-        store_rate_admit(&intake->rate, bytes, demand == DEMAND_WATCHED))
+        (has_time(intake) && store_rate_admit(&intake->rate, bytes, demand == DEMAND_WATCHED)))
         store_newest(intake);
 }
 

@@ -1,17 +1,18 @@
 """What a whole run costs: its loop's throughput, and the server's memory as the run goes on."""
 
 import asyncio
-import ctypes
+import itertools
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
-from conftest import BACKEND, LIBRARY_FOLDER, PACKAGE_FOLDER
+from conftest import BACKEND
 from lean_viewer import watch
 from processes import cpu_seconds, resident_bytes
-from publishing import hosting
+from publishing import hosting, load_package
 
 ROUNDS = 3
 LONG_RUN = 100_000
@@ -65,10 +66,7 @@ def make_frames():
 
 async def long_run(photos, seconds):
     """Every hundredth frame is flushed, and so stored. A viewer watches the second half."""
-    ctypes.CDLL(LIBRARY_FOLDER / "libfarglass.so.0")
-    sys.path.append(str(PACKAGE_FOLDER))
-    import farglass
-
+    farglass = load_package()
     pictures, mask, on_card = make_frames()
 
     def show(steps):
@@ -89,4 +87,39 @@ async def long_run(photos, seconds):
         viewer.transport.abort()
 
 
-ON_GPU = [run_loop, long_run]
+async def history_delay(photos, seconds):
+    """The live picture with history and without. Eleven frames take turns, so that a server that
+    draws every second or third of them still gets a new picture each time."""
+    import torch
+
+    pictures = torch.rand(11, 3, 27, 48, device="cuda")
+    pictures = torch.nn.functional.interpolate(pictures, (1080, 1920), mode="bilinear")
+    coarse = torch.rand(11, 1, 8, 8, 8, device="cuda")
+    for depth in 16, 0:
+        with hosting({}, "--fps", "0") as server, load_package().Stream("picture") as view:
+            server.json("api/streams/picture/params", {"history.depth": depth})
+            view.show(pictures[-1])
+            viewer, delays, end = await watch(server, quality=85), [], time.time() + seconds
+            while (start := time.time()) < end:
+                view.show(pictures[len(delays) % 11])
+                delays.append(1e3 * ((await viewer.next_arrival()).at - start))
+                await asyncio.sleep(0.005)
+            figures = {"median_ms": np.median(delays), "p95_ms": np.percentile(delays, 95)}
+            for side in 256, 512:
+                volumes = [
+                    torch.nn.functional.interpolate(one[None], side, mode="trilinear")[0, 0]
+                    for one in coarse
+                ]
+                torch.cuda.synchronize()
+                start, turns = time.time(), itertools.cycle(volumes)
+                while time.time() < start + seconds:
+                    view.volume(next(turns))
+                    await asyncio.sleep(0.002)
+                figures[f"volume_{side}_fps"] = (
+                    len(viewer.between(start, start + seconds)) / seconds
+                )
+            viewer.transport.abort()
+            yield f"show() to a client, and volumes published anew, history.depth={depth}", figures
+
+
+ON_GPU = [run_loop, history_delay, long_run]
