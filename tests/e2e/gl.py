@@ -17,10 +17,16 @@ R32F, RG32F, RGBA16F, RGBA32F, R32I, DEPTH32F = 0x822E, 0x8230, 0x881A, 0x8814, 
 UNPACK_ALIGNMENT, PACK_ROW_LENGTH, PACK_SKIP_PIXELS, PACK_ALIGNMENT = 0xCF5, 0xD02, 0xD04, 0xD05
 PIXEL_PACK_BUFFER, PIXEL_PACK_BUFFER_BINDING = 0x88EB, 0x88ED
 READ_FRAMEBUFFER, READ_FRAMEBUFFER_BINDING, COLOR_ATTACHMENT0 = 0x8CA8, 0x8CAA, 0x8CE0
+FRAMEBUFFER, FRAMEBUFFER_COMPLETE, COLOR, SCISSOR_TEST = 0x8D40, 0x8CD5, 0x1800, 0xC11
 INVALID_ENUM = 0x500
 
 EGL_NONE, EGL_EXTENSIONS, EGL_PLATFORM_DEVICE = 0x3038, 0x3055, 0x313F
-EGL_OPENGL_ES_API, EGL_OPENGL_API, EGL_MAJOR_VERSION, EGL_MINOR_VERSION = 0x30A0, 0x30A2, 0x3098, 0x30FB
+EGL_OPENGL_ES_API, EGL_OPENGL_API, EGL_MAJOR_VERSION, EGL_MINOR_VERSION = (
+    0x30A0,
+    0x30A2,
+    0x3098,
+    0x30FB,
+)
 
 
 def find(name, result=c_int):
@@ -39,7 +45,9 @@ def open_display():
     describe = find("eglQueryDeviceStringEXT", c_char_p)
     found = map(c_void_p, devices[: count.value])
     device = next(each for each in found if wanted in describe(each, EGL_EXTENSIONS))
-    display = c_void_p(find("eglGetPlatformDisplayEXT", c_void_p)(EGL_PLATFORM_DEVICE, device, None))
+    display = c_void_p(
+        find("eglGetPlatformDisplayEXT", c_void_p)(EGL_PLATFORM_DEVICE, device, None)
+    )
     assert find("eglInitialize")(display, None, None)
     return display
 
@@ -51,7 +59,9 @@ class Context:
         self.display = open_display()
         assert find("eglBindAPI")(EGL_OPENGL_ES_API if is_es else EGL_OPENGL_API)
         version = (c_int * 5)(EGL_MAJOR_VERSION, 3, EGL_MINOR_VERSION, 1 if is_es else 3, EGL_NONE)
-        self.context = c_void_p(find("eglCreateContext", c_void_p)(self.display, None, None, version))
+        self.context = c_void_p(
+            find("eglCreateContext", c_void_p)(self.display, None, None, version)
+        )
 
     def __enter__(self):
         assert find("eglMakeCurrent")(self.display, None, None, self.context)

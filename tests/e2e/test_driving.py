@@ -253,9 +253,10 @@ async def test_the_pytorch_example_draws_for_the_camera(host, spawn, eventually)
     if subprocess.run([sys.executable, "-c", "import torch"], capture_output=True).returncode:
         pytest.skip("PyTorch is not installed")
     spawn([sys.executable, ROOT / "examples/publish/render.py"])
-    eventually(lambda: [each for each in host.json("api/streams") if each["state"] == "live"], 100)
+    eventually(lambda: host.json("api/streams"), 100)
+    eventually(lambda: host.json("api/streams/render/params").get("data.layout") == "CHW", 100)
     host.json("api/streams/render/params", {"view.size": [96, 64]})
-    before = host.frame("render")
+    before = host.frame("render", "frame.png").astype(int)
     host.json("api/streams/render/params", {"camera.yaw": -100})
-    after = host.frame("render")
-    assert before.shape == after.shape == (64, 96, 3) and np.abs(after - before).max() > 0.2
+    after = host.frame("render", "frame.png").astype(int)
+    assert before.shape == after.shape == (64, 96, 3) and np.abs(after - before).mean() > 2

@@ -36,7 +36,9 @@ async def time_answers(viewer, seconds):
     while (start := time.time()) < end:
         revision = len(delays) + 1
         viewer.send("set", params={"camera.yaw": revision % 25})
-        answer = await viewer.next_arrival(lambda each, r=revision: each.revision >= r and each.size > 10_000)
+        answer = await viewer.next_arrival(
+            lambda each, r=revision: each.revision >= r and each.size > 10_000
+        )
         delays.append(1e3 * (answer.at - start))
         await asyncio.sleep(0.02)
     return {"median_ms": np.median(delays), "p95_ms": np.percentile(delays, 95)}
@@ -46,7 +48,13 @@ async def camera(photos, seconds):
     """Until the last byte of the frame, in which every pixel has changed."""
     for memory in ["cuda", "host"] if BACKEND == "cuda" else ["host"]:
         with hosting({"photo.npy": mosaic(photos, HD)}) as server:
-            command = [sys.executable, "-c", RENDERER, server.log_path.with_name("photo.npy"), memory]
+            command = [
+                sys.executable,
+                "-c",
+                RENDERER,
+                server.log_path.with_name("photo.npy"),
+                memory,
+            ]
             with subprocess.Popen(command, stdout=subprocess.PIPE) as renderer:
                 try:
                     renderer.stdout.readline()
@@ -56,11 +64,28 @@ async def camera(photos, seconds):
         yield f"camera set to frame, 1080p in {memory} memory", figures
 
 
+def make_target(gl, pixels):
+    """A texture that is drawn into, as a renderer's is. One that is only uploaded to may be kept
+    where the driver reads it slowly."""
+    height, width = pixels.shape[:2]
+    name = gl.generate("Textures")
+    gl.BindTexture(GL.TEXTURE_2D, name)
+    gl.TexStorage2D(GL.TEXTURE_2D, 1, GL.RGBA8, width, height)
+    whole = 0, 0, width, height, GL.RGBA, GL.TYPES["uint8"]
+    gl.TexSubImage2D(GL.TEXTURE_2D, 0, *whole, pixels.tobytes())
+    gl.BindFramebuffer(GL.FRAMEBUFFER, gl.generate("Framebuffers"))
+    gl.FramebufferTexture2D(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, name, 0)
+    assert gl.CheckFramebufferStatus(GL.FRAMEBUFFER) == GL.FRAMEBUFFER_COMPLETE
+    gl.Enable(GL.SCISSOR_TEST)
+    gl.Scissor(0, 0, 64, 64)
+    return name
+
+
 async def time_call(gl, call, seconds):
     """Drawing has finished before each call. `finished_us` includes GL's work after the call."""
     times, end = [], time.time() + seconds
     while time.time() < end:
-        gl.TexSubImage2D(GL.TEXTURE_2D, 0, 0, 0, 1, 1, GL.RGBA, GL.TYPES["uint8"], bytes([len(times) % 256] * 4))
+        gl.ClearBufferfv(GL.COLOR, 0, (ctypes.c_float * 4)(len(times) % 2, 0, 0, 1))
         gl.Finish()
         start = time.perf_counter()
         call()
@@ -68,7 +93,9 @@ async def time_call(gl, call, seconds):
         gl.Finish()
         times.append((returned - start, time.perf_counter() - start))
         await asyncio.sleep(0.005)
-    return dict(zip(["us", "finished_us"], 1e6 * np.median(times, axis=0)))
+    assert gl.GetError() == 0
+    us, finished_us = 1e6 * np.median(times, axis=0)
+    return {"us": us, "finished_us": finished_us, "calls": len(times)}
 
 
 async def texture(photos, seconds):
@@ -76,12 +103,11 @@ async def texture(photos, seconds):
     sys.path.append(str(PACKAGE_FOLDER))
     import farglass
 
-    pixels = np.insert(mosaic(photos, HD), 3, 255, axis=2)
-    height, width = pixels.shape[:2]
+    width, height = HD
+    pixels = np.full((height, width, 4), 255, np.uint8)
+    pixels[..., :3] = mosaic(photos, HD)
     with hosting({}) as server, GL.Context() as gl, farglass.Stream("picture", quiet=True) as view:
-        name = gl.texture(pixels, GL.RGBA8, GL.RGBA)
-        gl.BindFramebuffer(GL.READ_FRAMEBUFFER, gl.generate("Framebuffers"))
-        gl.FramebufferTexture2D(GL.READ_FRAMEBUFFER, GL.COLOR_ATTACHMENT0, GL.TEXTURE_2D, name, 0)
+        name = make_target(gl, pixels)
         to = ctypes.c_void_p(pixels.ctypes.data)
 
         def read():
