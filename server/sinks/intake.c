@@ -29,6 +29,7 @@ struct intake {
     struct store_rate rate;
     int64_t offered;
     int run;
+    int64_t first_step;     /* of that run */
     struct arrival *newest; /* NULL between runs */
     bool is_newest_stored, is_newest_queued, is_newest_flushed, is_newest_too_large;
     int frames_in_step;               /* before the newest */
@@ -189,12 +190,22 @@ static bool has_time(const struct intake *intake)
     return intake->is_newest_queued || !intake->has_worker;
 }
 
+/* A program that starts at a later step has resumed from a checkpoint, and goes on with the run. */
+static bool begins_run(const struct intake *intake, const struct frame *frame)
+{
+    return !intake->newest && (intake->offered == 0 || frame->step <= intake->first_step);
+}
+
 static void add(struct intake *intake, struct frame *frame, enum demand demand, bool is_for_sink)
 {
     struct arrival *arrival = arrival_create(frame);
     bool completes = completes_step(intake, arrival, frame->count);
     if (store_rate_note_frame(&intake->rate, clock_now()) && !completes && has_time(intake))
         store_newest(intake);
+    if (begins_run(intake, frame)) {
+        intake->run++;
+        intake->first_step = frame->step;
+    }
     arrival->number = intake->offered++;
     arrival->run = intake->run;
     arrival->supersedes = completes && intake->is_newest_stored;
@@ -254,7 +265,6 @@ void intake_end_run(struct intake *intake)
     store_newest(intake);
     arrival_unref(intake->newest);
     intake->newest = NULL;
-    intake->run++;
     release_copier(intake);
     pthread_mutex_unlock(&intake->lock);
 }

@@ -30,7 +30,8 @@ void intake_offer(struct intake *intake, struct frame *frame, enum demand demand
 /* Stores the newest frame after all, if it was passed over. */
 void intake_store_newest(struct intake *intake);
 
-/* The same, and then lets go of it. Later frames belong to another run. */
+/* The same, and then lets go of it. Later frames belong to another run, unless they start at a
+ * later step than this one did. */
 void intake_end_run(struct intake *intake);
 
 /* See struct history_limits. Below the least, frames go only to the sink. */

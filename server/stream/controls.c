@@ -79,6 +79,27 @@ json_t *controls_values(const struct controls *controls)
     return values;
 }
 
+static void add_if_hidden(const struct controls *controls, const struct param *param,
+                          json_t *values)
+{
+    for (int setter = 0; param->is_hidden && !param->is_transient && setter < SETTER_COUNT;
+         setter++) {
+        const json_t *value = json_object_get(controls->set_by[setter], param->name);
+        if (value)
+            json_object_set_new(values, param->name, json_deep_copy(value));
+    }
+}
+
+json_t *controls_hidden_values(const struct controls *controls)
+{
+    json_t *values = json_object();
+    for (int i = 0; i < controls->fitted.count; i++)
+        add_if_hidden(controls, &controls->fitted.items[i], values);
+    for (int i = 0; i < controls->layers.listed.count; i++)
+        add_if_hidden(controls, &controls->layers.listed.items[i], values);
+    return values;
+}
+
 /* Values that move with every frame are not worth a message each. */
 static bool is_at_rest(const struct controls *controls, int index)
 {

@@ -148,6 +148,10 @@ json_t *controls_write(const struct controls *controls, int index);
 /* Those of all that are offered, by name. */
 json_t *controls_values(const struct controls *controls);
 
+/* Those that were set and are not offered at present, such as a volume's opacity while it is drawn
+ * as a surface. A saved file should have them too. */
+json_t *controls_hidden_values(const struct controls *controls);
+
 /* Those that have changed by themselves since the last call, or NULL. */
 json_t *controls_take_news(struct controls *controls);
 

@@ -21,6 +21,19 @@ static void forget_last_run(struct controls *controls)
     controls_unset(controls, "history.back");
 }
 
+/* Viewers are offered these as defaults, so that Reset returns to how the program set things up.
+ * Returns whether there are new ones. */
+static bool note_first_values(struct stream *stream)
+{
+    json_t *first = stream->shared.run.first_set, *value;
+    size_t count = json_object_size(first);
+    const char *name;
+    json_object_foreach (stream->shared.controls.set_by[SET_BY_PROGRAM], name, value)
+        if (!json_object_get(first, name) && !text_starts_with(name, "time."))
+            json_object_set_new(first, name, json_deep_copy(value));
+    return json_object_size(first) > count;
+}
+
 void run_start(struct stream *stream, const struct run_plan *plan)
 {
     struct shared *shared = &stream->shared;
@@ -30,11 +43,14 @@ void run_start(struct stream *stream, const struct run_plan *plan)
                         .is_resumed = plan->memento,
                         .space = run->space,
                         .presses = run->presses,
+                        .first_set = run->first_set,
                         .defaults = run->defaults};
     if (!plan->memento)
         forget_last_run(&shared->controls);
     else if (!shared->is_recalled) /* the journal's values are newer than a memento's */
         stream_read_choices(stream, plan->memento);
+    json_object_clear(run->first_set);
+    note_first_values(stream);
     shared->is_recalled = false;
     stream_clear_curves(stream);
     param_list_clear(&shared->controls.declared);
@@ -217,6 +233,8 @@ bool run_set(struct stream *stream, const json_t *params, struct error *error)
 {
     pthread_mutex_lock(&stream->lock);
     bool ok = stream_update(stream, (struct update){params, SET_BY_PROGRAM}, NULL, error);
+    if (note_first_values(stream))
+        stream_announce_list(stream);
     pthread_mutex_unlock(&stream->lock);
     return ok;
 }

@@ -17,7 +17,8 @@ static void init_shared(struct shared *shared, const struct engine_options *opti
     shared->controls.is_fed = feed != FEED_FILES;
     shared->assignments = json_deep_copy(plan->assignments);
     TAILQ_INIT(&shared->requests);
-    shared->run = (struct run){.presses = json_object(), .defaults = json_object()};
+    shared->run = (struct run){
+        .presses = json_object(), .first_set = json_object(), .defaults = json_object()};
     shared->status.report = json_object();
     shared->status.notices = json_array();
     shared->page = journal_claim(plan->name);
@@ -92,6 +93,7 @@ static void release_shared(struct shared *shared)
     json_decref(shared->assignments);
     json_decref(shared->run.presses);
     json_decref(shared->run.defaults);
+    json_decref(shared->run.first_set);
     json_decref(shared->status.excerpt);
     json_decref(shared->status.notices);
     json_decref(shared->status.report);

@@ -50,13 +50,27 @@ static json_t *write_summary(const struct stream *stream)
     return summary;
 }
 
+static json_t *describe_params(const struct stream *stream)
+{
+    json_t *descriptions = controls_describe(&stream->shared.controls), *description;
+    size_t i;
+    json_array_foreach (descriptions, i, description) {
+        const char *name = json_string_value(json_object_get(description, "name"));
+        const json_t *initial = json_object_get(stream->shared.run.first_set, name);
+        if (initial && json_is_true(json_object_get(description, "saved")))
+            json_object_set_new(description, "default", json_deep_copy(initial));
+    }
+    return descriptions;
+}
+
 static json_t *write_list(const struct stream *stream)
 {
     const struct controls *controls = &stream->shared.controls;
-    return json_pack("{ss ss ss so so sI so*}", "type", "stream", "name", stream->name, "label",
-                     stream->label, "params", controls_describe(controls), "values",
-                     controls_values(controls), "revision", (json_int_t)controls->revision,
-                     "capture", stream->shared.run.listener.captured ? json_true() : NULL);
+    return json_pack("{ss ss ss so so so sI so*}", "type", "stream", "name", stream->name, "label",
+                     stream->label, "params", describe_params(stream), "values",
+                     controls_values(controls), "hidden", controls_hidden_values(controls),
+                     "revision", (json_int_t)controls->revision, "capture",
+                     stream->shared.run.listener.captured ? json_true() : NULL);
 }
 
 static json_t *write_values(const struct stream *stream)

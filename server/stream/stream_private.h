@@ -35,6 +35,7 @@ struct run {
     struct pointer_space space;
     struct awaited_answer answer;
     json_t *presses;     /* of each event, by name */
+    json_t *first_set;   /* the first value that the program set for each name */
     json_t *defaults;    /* that this run or an earlier one declared, by name */
     int64_t ended_at;    /* by clock_wall(); 0 while it runs */
     unsigned end_number; /* of host->runs_ended */

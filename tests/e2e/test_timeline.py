@@ -200,6 +200,16 @@ def test_a_new_run_returns_to_the_present_and_pushes_the_last_one_out(start):
     assert second.stored() == list(range(21))
 
 
+def test_a_resumed_job_keeps_the_frames_of_its_run(start):
+    first = start()
+    first.count(range(0, 26))
+    first.view.close()
+    second = start(server=first.server)
+    second.count(range(20, 50))
+    assert second.step(history__step=13) == 13
+    assert second.stored() == [*range(0, 26), *range(20, 50)]
+
+
 async def test_viewers_are_told_of_steps_times_and_the_limit(start):
     began = time.time()
     run = start("--history-memory", "1M")

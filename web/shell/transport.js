@@ -4,7 +4,7 @@ import { h, refiller, setText } from "../kit/dom.js";
 import { icon, iconButton } from "../kit/icons.js";
 import { clamp, percent } from "../kit/numbers.js";
 import { segments } from "../panel/fields.js";
-import { isHeld, isRun } from "./stored.js";
+import { historyOf, isHeld, isRun } from "./stored.js";
 
 /** @import { Session } from "../link/session.js" */
 
@@ -107,7 +107,8 @@ function clock(session, signal) {
 function describeMoment(session) {
   const back = session.number("history.back");
   if (isRun(session) && isHeld(session)) {
-    return session.params.has("time.paused") ? "Go live" : "Newest";
+    const isRecording = historyOf(session)?.most_bytes === undefined;
+    return session.params.has("time.paused") && !isRecording ? "Go live" : "Newest";
   }
   if (back > 0) return `−${back}`;
   if (session.state !== "open") return "Offline";
