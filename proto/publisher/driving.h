@@ -33,4 +33,3 @@ void camera_answer(farglass_stream *stream, const farglass_pose *pose, struct wi
 /* pixel_buffer.c. For farglass_close(), once no copy is running. */
 
 void pixel_buffers_free(farglass_stream *stream);
-#define texture_readers_free pixel_buffers_free
