@@ -3,9 +3,9 @@
 #include <libwebsockets.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "net/server.h"
 
 enum {
     SILENCE_SECONDS = 120, /* a snapshot of a large file may take long to begin */
@@ -121,16 +121,11 @@ static int hear(struct lws *wsi, enum lws_callback_reasons reason, UNUSED void *
     return ok ? 0 : -1;
 }
 
-static void log_library(UNUSED int level, const char *line)
-{
-    log_debug("libwebsockets: %.*s", (int)strcspn(line, "\n"), line);
-}
-
 static struct lws_context *create_context(struct transfer *transfer, bool is_secure)
 {
     static const struct lws_protocols protocols[] = {{"http", hear}, {0}};
     unsetenv("http_proxy"); /* which the library would obey, even for loopback */
-    lws_set_log_level(LLL_ERR, log_library);
+    server_log_library_errors();
     return lws_create_context(&(struct lws_context_creation_info){
         .options = is_secure ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0,
         .port = CONTEXT_PORT_NO_LISTEN,

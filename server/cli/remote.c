@@ -1,11 +1,11 @@
 /* farglass get, set, snapshot and remove: they control a server that is running. */
-#include <float.h>
 #include <libwebsockets.h>
 
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/http_client.h"
+#include "net/send_queue.h"
 
 #define TOKEN_MARK "#token="
 
@@ -51,22 +51,9 @@ static json_t *ask(const struct options *options, const char *route, struct http
     return answer;
 }
 
-/* Numbers are short where that is exact, such as 0.8. The caller frees it. */
-static char *write_json(const json_t *json, size_t flags)
-{
-    char *text = json_dumps(json, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
-    json_t *read_back = json_loads(text, JSON_DECODE_ANY, NULL);
-    if (!json_equal(json, read_back)) {
-        free(text);
-        text = json_dumps(json, flags | JSON_ENCODE_ANY);
-    }
-    json_decref(read_back);
-    return text;
-}
-
 static bool print_json(const json_t *json, bool is_long, struct error *error)
 {
-    char *text = write_json(json, JSON_INDENT(is_long ? 2 : 0));
+    char *text = text_from_json(json, JSON_INDENT(is_long ? 2 : 0));
     bool ok = puts(text) >= 0 && fflush(stdout) == 0;
     free(text);
     return ok || FAIL(error, ERROR_SYSTEM, "cannot write to standard output: %m");

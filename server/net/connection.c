@@ -7,7 +7,7 @@
 enum { MAX_QUESTIONS = 1024, MAX_QUESTIONS_EACH = 256 };
 
 struct question {
-    struct errand errand;
+    struct net_task task;
     LIST_ENTRY(question) link;
     struct server *server;
     struct connection *connection; /* NULL once it has closed */
@@ -19,46 +19,47 @@ struct question {
     struct error error;
 };
 
-void errand_post(struct server *server, struct errand *errand)
+void net_task_post(struct server *server, struct net_task *task)
 {
     pthread_mutex_lock(&server->lock);
-    if (TAILQ_EMPTY(&server->errands) && server->context)
+    if (TAILQ_EMPTY(&server->tasks) && server->context)
         lws_cancel_service(server->context);
-    if (!errand->is_posted)
-        TAILQ_INSERT_TAIL(&server->errands, errand, link);
-    errand->is_posted = true;
+    if (!task->is_posted)
+        TAILQ_INSERT_TAIL(&server->tasks, task, link);
+    task->is_posted = true;
     pthread_mutex_unlock(&server->lock);
 }
 
-static void unlink_errand(struct server *server, struct errand *errand)
+static void unlink_task(struct server *server, struct net_task *task)
 {
-    if (errand && errand->is_posted) {
-        TAILQ_REMOVE(&server->errands, errand, link);
-        errand->is_posted = false;
+    if (task && task->is_posted) {
+        TAILQ_REMOVE(&server->tasks, task, link);
+        task->is_posted = false;
     }
 }
 
-void errands_run(struct server *server)
+void net_tasks_run(struct server *server)
 {
     for (;;) {
         pthread_mutex_lock(&server->lock);
-        struct errand *errand = TAILQ_FIRST(&server->errands);
-        unlink_errand(server, errand);
+        struct net_task *task = TAILQ_FIRST(&server->tasks);
+        unlink_task(server, task);
         pthread_mutex_unlock(&server->lock);
-        if (!errand)
+        if (!task)
             return;
-        errand->run(errand);
+        task->run(task);
     }
 }
 
 static void move_to(struct connection *connection, enum place place)
 {
     struct server *server = connection->server;
-    if (connection->place == PLACE_LOBBY)
-        TAILQ_REMOVE(&server->lobby, connection, link);
-    if (place == PLACE_LOBBY)
-        TAILQ_INSERT_TAIL(&server->lobby, connection, link);
-    server->lobby_count += (place == PLACE_LOBBY) - (connection->place == PLACE_LOBBY);
+    if (connection->place == PLACE_UNAUTHORIZED)
+        TAILQ_REMOVE(&server->unauthorized, connection, link);
+    if (place == PLACE_UNAUTHORIZED)
+        TAILQ_INSERT_TAIL(&server->unauthorized, connection, link);
+    server->unauthorized_count +=
+        (place == PLACE_UNAUTHORIZED) - (connection->place == PLACE_UNAUTHORIZED);
     server->admitted_count += (place == PLACE_ADMITTED) - (connection->place == PLACE_ADMITTED);
     connection->place = place;
 }
@@ -83,10 +84,10 @@ bool connection_admit(struct connection *connection, struct error *error)
 void connection_dismiss(struct connection *connection)
 {
     struct server *server = connection->server;
-    move_to(connection, PLACE_LOBBY);
+    move_to(connection, PLACE_UNAUTHORIZED);
     connection_expect_progress(connection);
-    if (server->lobby_count > LOBBY_SIZE)
-        connection_drop(TAILQ_FIRST(&server->lobby));
+    if (server->unauthorized_count > MOST_UNAUTHORIZED)
+        connection_drop(TAILQ_FIRST(&server->unauthorized));
 }
 
 static void check_deadline(lws_sorted_usec_list_t *timer);
@@ -136,15 +137,15 @@ void connection_wake(struct connection *connection)
     lws_callback_on_writable(connection->wsi);
 }
 
-static void run_wake(struct errand *errand)
+static void run_wake(struct net_task *task)
 {
-    connection_wake(lws_container_of(errand, struct connection, wake));
+    connection_wake(lws_container_of(task, struct connection, wake));
 }
 
 static void post_wake(void *context)
 {
     struct connection *connection = context;
-    errand_post(connection->server, &connection->wake);
+    net_task_post(connection->server, &connection->wake);
 }
 
 struct waker connection_waker(struct connection *connection)
@@ -165,7 +166,7 @@ void connection_destroy(struct connection *connection)
 {
     struct server *server = connection->server;
     pthread_mutex_lock(&server->lock);
-    unlink_errand(server, &connection->wake);
+    unlink_task(server, &connection->wake);
     pthread_mutex_unlock(&server->lock);
     struct question *question;
     LIST_FOREACH (question, &connection->questions, link)
@@ -176,9 +177,9 @@ void connection_destroy(struct connection *connection)
     free(connection);
 }
 
-static void hear_answer(struct errand *errand)
+static void hear_answer(struct net_task *task)
 {
-    struct question *question = lws_container_of(errand, struct question, errand);
+    struct question *question = lws_container_of(task, struct question, task);
     question->server->question_count--;
     if (question->connection) {
         LIST_REMOVE(question, link);
@@ -198,7 +199,7 @@ static void post_answer(void *context, const struct answer *answer)
     question->message = json_deep_copy(answer->message);
     if (answer->error)
         question->error = *answer->error;
-    errand_post(question->server, &question->errand);
+    net_task_post(question->server, &question->task);
 }
 
 bool connection_ask(struct connection *connection, answer_callback *hear, int64_t id,
@@ -212,7 +213,7 @@ bool connection_ask(struct connection *connection, answer_callback *hear, int64_
     if (own >= MAX_QUESTIONS_EACH || server->question_count >= MAX_QUESTIONS)
         return FAIL(error, ERROR_BUSY, "too many requests await an answer; wait for some");
     question = NEW(struct question);
-    *question = (struct question){.errand = {.run = hear_answer},
+    *question = (struct question){.task = {.run = hear_answer},
                                   .server = server,
                                   .connection = connection,
                                   .hear = hear,

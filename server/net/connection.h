@@ -1,5 +1,5 @@
 /* The server's state, and the life of a connection. All of it belongs to the network thread, and
- * other threads reach it only by posting errands. */
+ * other threads reach it only by posting tasks. */
 #pragma once
 
 #include <pthread.h>
@@ -14,14 +14,14 @@
 
 #define SUBPROTOCOL "farglass.v1"
 
-/* Connections that are not being served with a token have these places, and none of the others'. */
-enum { LOBBY_SIZE = 256 };
+/* Connections that have yet to present a token. They do not count towards --max-connections. */
+enum { MOST_UNAUTHORIZED = 256 };
 
 /* Something for the network thread to do. */
-struct errand {
-    TAILQ_ENTRY(errand) link;
+struct net_task {
+    TAILQ_ENTRY(net_task) link;
     bool is_posted;
-    void (*run)(struct errand *errand);
+    void (*run)(struct net_task *task);
 };
 
 struct server {
@@ -33,10 +33,10 @@ struct server {
 
     pthread_mutex_t lock;        /* for the next two */
     struct lws_context *context; /* NULL once it has stopped */
-    TAILQ_HEAD(, errand) errands;
+    TAILQ_HEAD(, net_task) tasks;
 
-    TAILQ_HEAD(, connection) lobby; /* oldest first */
-    int lobby_count, admitted_count, question_count;
+    TAILQ_HEAD(, connection) unauthorized; /* oldest first */
+    int unauthorized_count, admitted_count, question_count;
     size_t upload_bytes;
     uint64_t refusals, timeouts;
     LIST_HEAD(, socket_group) socket_groups;
@@ -50,7 +50,7 @@ struct server {
     _Atomic int64_t last_used_at;
 };
 
-enum place { PLACE_NONE, PLACE_LOBBY, PLACE_ADMITTED };
+enum place { PLACE_NONE, PLACE_UNAUTHORIZED, PLACE_ADMITTED };
 
 struct connection {
     struct server *server;
@@ -59,7 +59,7 @@ struct connection {
     enum place place;
     int64_t deadline, timer_due;
     lws_sorted_usec_list_t timer;
-    struct errand wake;
+    struct net_task wake;
     LIST_HEAD(, question) questions;
     struct send_queue send_queue;
 
@@ -71,18 +71,18 @@ struct connection {
 void server_begin_use(struct server *server);
 void server_end_use(struct server *server);
 
-/* Any thread may post. An errand that is waiting already runs once. */
-void errand_post(struct server *server, struct errand *errand);
-void errands_run(struct server *server);
+/* Any thread may post. A task that is waiting already runs once. */
+void net_task_post(struct server *server, struct net_task *task);
+void net_tasks_run(struct server *server);
 
-/* Starts in the lobby, from which the oldest is thrown out when it is full. */
+/* It starts unauthorized. If too many are, the oldest of them is dropped. */
 struct connection *connection_create(struct server *server, struct lws *wsi);
 void connection_destroy(struct connection *connection);
 
-/* Gives it one of the places for those with a token. */
+/* It has presented a token, and now counts towards --max-connections. */
 bool connection_admit(struct connection *connection, struct error *error);
 
-/* Back to the lobby, where it must present its next request in time. */
+/* It is unauthorized again, and must present its next request in time. */
 void connection_dismiss(struct connection *connection);
 
 /* It is closed unless this is called again within the timeout, or the next one is. */

@@ -13,8 +13,8 @@ static void accept_connections(struct server *server, struct lws *listener)
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
         int socket = listen_accept(lws_get_socket_fd(listener));
         if (socket < 0) {
-            if (errno == EMFILE && !TAILQ_EMPTY(&server->lobby))
-                connection_drop(TAILQ_FIRST(&server->lobby));
+            if (errno == EMFILE && !TAILQ_EMPTY(&server->unauthorized))
+                connection_drop(TAILQ_FIRST(&server->unauthorized));
             return;
         }
         struct lws *wsi = lws_adopt_socket_vhost(lws_get_vhost(listener), socket);
@@ -82,7 +82,7 @@ static bool handle_connection(struct connection *connection, enum lws_callback_r
 static void close_connection(struct connection *connection)
 {
     lws_set_opaque_user_data(connection->wsi, NULL);
-    connection->wsi = NULL; /* it is half freed, and errands may yet run */
+    connection->wsi = NULL; /* it is half freed, and tasks may yet run */
     exchange_close(connection);
     socket_close(connection);
     connection_destroy(connection);
@@ -94,7 +94,7 @@ int events_handle(struct lws *wsi, enum lws_callback_reasons reason, void *user,
     (void)user;
     struct connection *connection = wsi ? lws_get_opaque_user_data(wsi) : NULL;
     if (reason == LWS_CALLBACK_EVENT_WAIT_CANCELLED)
-        errands_run(lws_context_user(lws_get_context(wsi)));
+        net_tasks_run(lws_context_user(lws_get_context(wsi)));
     else if (reason == LWS_CALLBACK_RAW_RX_FILE)
         accept_connections(lws_context_user(lws_get_context(wsi)), wsi);
     else if (connection && reason == LWS_CALLBACK_WSI_DESTROY)

@@ -32,7 +32,7 @@ static void print_server(FILE *out, struct server *server)
                  gpu_memory_used(engine_gpu(server->engine)));
     print_single(out, "connections", "gauge", "Being served with a token.", server->admitted_count);
     print_single(out, "waiting_connections", "gauge", "Idle, or without a token.",
-                 server->lobby_count);
+                 server->unauthorized_count);
     print_single(out, "video_encoders", "gauge", "Open H.264 encoders.", video_encoders_open());
     struct snapshot_counters owner = snapshot_queue_counters(server->owner_snapshots);
     struct snapshot_counters guests = snapshot_queue_counters(server->guest_snapshots);

@@ -22,16 +22,21 @@ struct blob *blob_from_text(char *text)
     return blob_wrap(text, strlen(text), free, text);
 }
 
-struct blob *blob_from_json(const json_t *json)
+char *text_from_json(const json_t *json, size_t flags)
 {
-    char *text = json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(SHORT_DIGITS));
-    json_t *read_back = json_loads(text, 0, NULL);
+    char *text = json_dumps(json, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(SHORT_DIGITS));
+    json_t *read_back = json_loads(text, JSON_DECODE_ANY, NULL);
     if (!json_equal(json, read_back)) {
         free(text);
-        text = json_dumps(json, JSON_COMPACT);
+        text = json_dumps(json, flags | JSON_ENCODE_ANY);
     }
     json_decref(read_back);
-    return blob_from_text(text);
+    return text;
+}
+
+struct blob *blob_from_json(const json_t *json)
+{
+    return blob_from_text(text_from_json(json, JSON_COMPACT));
 }
 
 void send_queue_add_range(struct send_queue *queue, struct blob *blob, size_t from, size_t to)

@@ -43,5 +43,7 @@ void send_queue_free(struct send_queue *queue);
 /* Takes over a string from malloc(). */
 struct blob *blob_from_text(char *text);
 
-/* Numbers are short where that is exact, such as 0.8. */
+/* Numbers are short where that is exact, such as 0.8. `flags` are Jansson's, and the caller frees
+ * the text. */
+char *text_from_json(const json_t *json, size_t flags);
 struct blob *blob_from_json(const json_t *json);

@@ -38,7 +38,7 @@ static bool fit_descriptors(struct server_limits *limits, struct error *error)
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return FAIL(error, ERROR_SYSTEM, "cannot read the limit on open files: %m");
-    rlim_t spare = LOBBY_SIZE + SPARE_DESCRIPTORS;
+    rlim_t spare = MOST_UNAUTHORIZED + SPARE_DESCRIPTORS;
     limit.rlim_cur = MIN(limits->connections + 8 * spare, limit.rlim_max);
     if (setrlimit(RLIMIT_NOFILE, &limit) != 0)
         return FAIL(error, ERROR_SYSTEM, "cannot set the limit on open files: %m");
@@ -88,6 +88,11 @@ static void log_library(int level, const char *line)
     log_debug("libwebsockets: %.*s", (int)strcspn(line, "\n"), line);
 }
 
+void server_log_library_errors(void)
+{
+    lws_set_log_level(LLL_ERR, log_library);
+}
+
 static struct lws_vhost *create_host(struct server *server, struct error *error)
 {
     static const struct lws_protocols protocols[] = {
@@ -116,7 +121,7 @@ static struct lws_vhost *create_host(struct server *server, struct error *error)
         .keepalive_timeout = timeout,
         .retry_and_idle_policy = &server->ping_policy,
     };
-    lws_set_log_level(LLL_ERR, log_library);
+    server_log_library_errors();
     server->context = lws_create_context(&info);
     struct lws_vhost *host = server->context ? lws_create_vhost(server->context, &info) : NULL;
     if (!host && server->context && options->cert)
@@ -186,8 +191,8 @@ struct server *server_start(const struct server_options *options, struct engine 
     struct server *server = NEW(struct server);
     *server =
         (struct server){.options = *options, .engine = engine, .lock = PTHREAD_MUTEX_INITIALIZER};
-    TAILQ_INIT(&server->errands);
-    TAILQ_INIT(&server->lobby);
+    TAILQ_INIT(&server->tasks);
+    TAILQ_INIT(&server->unauthorized);
     struct server_limits *limits = &server->options.limits;
     *limits = complete_limits(*limits);
 
@@ -232,7 +237,7 @@ void server_stop(struct server *server)
 
 void server_destroy(struct server *server)
 {
-    errands_run(server);
+    net_tasks_run(server);
     pthread_mutex_destroy(&server->lock);
     free(server);
 }

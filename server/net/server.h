@@ -45,6 +45,9 @@ int server_listen(const struct server_options *options, struct error *error);
 struct server *server_start(const struct server_options *options, struct engine *engine,
                             struct error *error);
 
+/* Sends libwebsockets' own errors to the debug log, and not to standard error. */
+void server_log_library_errors(void);
+
 int server_port(const struct server *server);
 
 /* For any thread: when the last viewer left, or the last request that concerns one stream ended. It

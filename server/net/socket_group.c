@@ -22,7 +22,7 @@ struct asker {
 
 /* A message on its way to the network thread. */
 struct notice {
-    struct errand errand;
+    struct net_task task;
     struct socket_group *group;
     json_t *message;
     struct asker asker;
@@ -61,9 +61,9 @@ static void send_removal(struct socket *socket)
     json_decref(message);
 }
 
-static void pass_on(struct errand *errand)
+static void pass_on(struct net_task *task)
 {
-    struct notice *notice = lws_container_of(errand, struct notice, errand);
+    struct notice *notice = lws_container_of(task, struct notice, task);
     struct socket_group *group = notice->group;
     struct socket *socket;
     if (message_has_type(notice->message, "stats")) {
@@ -93,7 +93,7 @@ static void hear(void *context, const json_t *message, const void *origin)
     /* Others may set parameters too, with origins of their own kind. */
     if (origin && pthread_equal(pthread_self(), group->server->thread))
         notice->asker = *(const struct asker *)origin;
-    errand_post(group->server, &notice->errand);
+    net_task_post(group->server, &notice->task);
 }
 
 static struct socket_group *find_group(struct server *server, const struct stream *stream)
@@ -115,7 +115,7 @@ void socket_group_join(struct socket *socket)
         LIST_INSERT_HEAD(&server->socket_groups, group, link);
         stream_listen(group->stream, &group->listener);
     }
-    errands_run(server); /* what the stream has said so far is older than its description */
+    net_tasks_run(server); /* what the stream has said so far is older than its description */
     socket->group = group;
     LIST_INSERT_HEAD(&group->members, socket, link);
     json_t *description = stream_describe(group->stream);
@@ -135,7 +135,7 @@ void socket_group_leave(struct socket *socket)
     if (!LIST_EMPTY(&group->members))
         return;
     stream_unlisten(group->stream, &group->listener);
-    errands_run(group->server); /* notices point at the group */
+    net_tasks_run(group->server); /* notices point at the group */
     LIST_REMOVE(group, link);
     blob_unref(group->stats);
     free(group);
@@ -145,7 +145,8 @@ bool socket_group_set(struct socket *socket, const json_t *params, int64_t id, s
 {
     bool is_accepted =
         stream_set_for(socket->stream, socket, params, &(struct asker){socket, id}, error);
-    errands_run(socket->connection->server); /* so that answers keep the order of their questions */
+    net_tasks_run(
+        socket->connection->server); /* so that answers keep the order of their questions */
     return is_accepted;
 }
 
