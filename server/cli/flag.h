@@ -25,6 +25,7 @@ struct flag {
     double min, max;
     enum flag_scope scope;
     char letter;
+    bool suits_remote; /* the commands that control a server take it, and refuse all others */
 };
 
 extern const struct flag flags[];

@@ -168,9 +168,10 @@ static bool check_scope(const struct flag *flag, const struct command *command, 
     bool takes_output = command->run == command_snapshot && flag->letter == 'o';
     if (flag->scope == FLAG_RENDER && command->run != command_render && !takes_output)
         return FAIL(error, ERROR_BAD_REQUEST, "--%s is for farglass render", flag->name);
-    if (flag->scope == FLAG_SOURCE && command->is_remote)
-        return FAIL(error, ERROR_BAD_REQUEST, "--%s is not for farglass %s", flag->name,
-                    command->name);
+    if (command->is_remote && !flag->suits_remote && !takes_output)
+        return FAIL(error, ERROR_BAD_REQUEST, "--%s is not for farglass %s%s", flag->name,
+                    command->name,
+                    flag->read == flag_read_size ? ": set view.size=W,H instead" : "");
     /* Or `farglass stop --url` would end this user's own server. */
     if (flag->read == flag_read_server_url && !command->is_remote)
         return FAIL(error, ERROR_BAD_REQUEST, "--url is for get, set, snapshot and remove");

@@ -30,8 +30,10 @@ static json_t *ask(const struct options *options, const char *route, struct http
 {
     char *own_url = options->url ? NULL : publish_ask_control_url(options->socket, error);
     struct http_server server = {own_url ? own_url : options->url, .is_own = own_url};
-    if (!server.url)
+    if (!server.url) {
+        error_prefix(error, "start a server, or name one with --url (farglass url lists yours)");
         return NULL;
+    }
     char token[TOKEN_MAX_LENGTH + 2] = "";
     server.token = find_token(&server, options, token);
 
@@ -43,20 +45,50 @@ static json_t *ask(const struct options *options, const char *route, struct http
     request.path = path;
     json_t *answer = http_ask(&server, &request, error);
     if (!answer && error->code == ERROR_UNAUTHORIZED)
-        error_set(error, ERROR_UNAUTHORIZED,
-                  "the server needs its token: end --url with "
-                  "#token=TOKEN, or give --token-file");
+        error_set(error, ERROR_UNAUTHORIZED, "%s",
+                  server.token ? "the server refused the token; farglass url prints the present one"
+                               : "the server needs its token: end --url with #token=TOKEN, or give "
+                                 "--token-file");
     free(path);
     free(own_url);
     return answer;
 }
 
-static bool print_json(const json_t *json, bool is_long, struct error *error)
+static void print_value(const char *before, const json_t *json)
 {
-    char *text = text_from_json(json, JSON_INDENT(is_long ? 2 : 0));
-    bool ok = puts(text) >= 0 && fflush(stdout) == 0;
+    char *text = text_from_json(json, 0);
+    printf("%s%s", before, text);
     free(text);
-    return ok || FAIL(error, ERROR_SYSTEM, "cannot write to standard output: %m");
+}
+
+/* A line for each parameter, or for each stream. */
+static void print_lines(json_t *json)
+{
+    const char *name, *separator = "\n  ";
+    size_t index;
+    json_t *value;
+    putchar(json_is_array(json) ? '[' : '{');
+    json_array_foreach (json, index, value)
+        print_value(index ? ",\n  " : separator, value);
+    json_object_foreach (json, name, value) {
+        json_t *key = json_string(name);
+        print_value(separator, key);
+        print_value(": ", value);
+        json_decref(key);
+        separator = ",\n  ";
+    }
+    bool is_empty = json_array_size(json) + json_object_size(json) == 0;
+    printf("%s%c", is_empty ? "" : "\n", json_is_array(json) ? ']' : '}');
+}
+
+static bool print_json(json_t *json, bool is_list, struct error *error)
+{
+    if (is_list)
+        print_lines(json);
+    else
+        print_value("", json);
+    return (puts("") >= 0 && fflush(stdout) == 0 && !ferror(stdout)) ||
+           FAIL(error, ERROR_SYSTEM, "cannot write to standard output: %m");
 }
 
 int command_get(struct options *options)
@@ -64,7 +96,7 @@ int command_get(struct options *options)
     const char *stream = options_operand(options, 0), *name = options_operand(options, 1);
     struct error error;
     json_t *answer = ask(options, stream ? "/params" : "", (struct http_request){"GET"}, &error);
-    const json_t *wanted = name ? json_object_get(answer, name) : answer;
+    json_t *wanted = name ? json_object_get(answer, name) : answer;
     if (answer && !wanted)
         error_set(&error, ERROR_BAD_PARAM, "%s has no parameter named \"%s\"", stream, name);
     bool ok = wanted && print_json(wanted, !name, &error);

@@ -152,6 +152,8 @@ test("the example of a page of one's own shows a stream and steers it", async (t
   await page.waitForFunction(() => document.querySelector("canvas").width === 160);
   await slide(page.getByRole("slider"), 1);
   await holds(server, "julia", { zoom: 8 }, 0.1);
+  await server.params("julia", { zoom: 2 });
+  await eventually(async () => assert.equal(await page.getByRole("slider").inputValue(), "2"));
   const list = ([url, token]) =>
     fetch(`${url}api/streams`, { headers: { Authorization: `Bearer ${token}` } }).then((r) =>
       r.json(),

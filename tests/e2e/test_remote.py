@@ -43,6 +43,8 @@ def test_the_commands_control_this_users_server_whatever_its_token(flat, farglas
     assert [stream["name"] for stream in json.loads(farglass("get").stdout)] == ["größe"]
     assert json.loads(farglass("get", "größe").stdout)["level"] == 0.2
 
+    assert '\n  "at": [0, 0],\n' in farglass("get", "größe").stdout
+
     changed = farglass("set", "größe", "level=3", "on=yes", "at=0,.4")
     assert (changed.returncode, changed.stdout) == (0, "") and "level is now 1" in changed.stderr
     assert farglass("get", "größe", "at").stdout == "[0, 0.4]\n"
@@ -71,6 +73,8 @@ def test_a_command_that_fails_says_why_and_changes_nothing(flat, farglass, tmp_p
     for arguments, status, text in [
         (["set", "größe", "on=1", "level=high"], 2, "level"),
         (["set", "größe", "level"], 2, "NAME=VALUE"),
+        (["snapshot", "größe", "-o", "a.png", "--size", "4x4"], 2, "view.size"),
+        (["get", "--url", f"{server.url}#token=bad"], 1, "refused the token"),
         (["get", ""], 2, "empty"),
         (["get", "größe", "other"], 2, '"other"'),
         (["snapshot", "absent", "-o", "old.png"], 1, '"absent"'),
@@ -107,8 +111,10 @@ def test_remote_does_the_same_from_python(flat, package, tmp_path):
     assert server.token not in repr(remote)
     assert remote.streams() == package.Remote().streams() == server.json("api/streams")
     assert remote.set("größe", {"level": np.float32(2), "at": np.array([0, 0.4])})["level"] == 1
-    with pytest.raises(ValueError, match="other"):
-        remote.set("größe", {"on": True, "other": 1})
+    for name, value in [("other", 1), ("level", np.nan)]:
+        with pytest.raises(ValueError, match=name):
+            remote.set("größe", {"on": True, name: value})
+    assert remote.get("größe", "on") is False
     remote.snapshot("größe", tmp_path / "a.png")
     remote.remove("größe")
     with pytest.raises(package.Error, match="no stream"):

@@ -14,7 +14,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Optional, Union
 
-from ._library import Error, check, library
+from ._library import Error, last_error, library
 from ._stream import as_list
 
 SNAPSHOTS = {".png": "frame.png", ".jpg": "frame.jpg", ".jpeg": "frame.jpg", ".npy": "frame.npy"}
@@ -43,13 +43,21 @@ class Remote:
         """Each stream's "name", "width", "height", "state", "viewers" and "error"."""
         return list(self._ask("GET", ""))
 
-    def get(self, stream: str) -> dict[str, Any]:
-        """The values of its parameters, by name."""
-        return dict(self._ask("GET", f"{quote(stream)}/params"))
+    def get(self, stream: str, name: Optional[str] = None) -> Any:
+        """The values of its parameters by name, or the value of one."""
+        values = self._ask("GET", f"{quote(stream)}/params")
+        if name is not None and name not in values:
+            raise ValueError(f'{stream} has no parameter named "{name}"')
+        return values if name is None else values[name]
 
     def set(self, stream: str, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Sets parameters, all or nothing, and returns the values of all."""
-        body = json.dumps(dict(values), default=as_list, allow_nan=False).encode()
+        """Sets parameters, all or nothing, and returns the values of all, as clamped."""
+        for name, value in values.items():
+            try:
+                json.dumps(value, default=as_list, allow_nan=False)
+            except ValueError as fault:
+                raise ValueError(f"{name}: {fault}") from None
+        body = json.dumps(dict(values), default=as_list).encode()
         return dict(self._ask("POST", f"{quote(stream)}/params", body))
 
     def snapshot(self, stream: str, path: Union[str, "os.PathLike[str]"]) -> None:
@@ -59,6 +67,8 @@ class Remote:
         if not route:
             raise ValueError(f"a snapshot's name ends in .png, .jpg or .npy: {os.fspath(path)}")
         target = Path(path).resolve()
+        if not os.access(target.parent, os.W_OK):
+            raise OSError(f"cannot write {os.fspath(path)}: its folder is missing or read-only")
         temporary = target.with_name(f".{target.name[:50]}.{secrets.token_hex(8)}")
         try:
             with (
@@ -127,6 +137,8 @@ class Remote:
             time.sleep(1)
 
     def _check(self, answer: http.client.HTTPResponse) -> None:
+        if answer.status == 401 and self._token:
+            raise Error(f"{self._where} refused the token; farglass url prints the present one")
         if answer.status == 401:
             raise Error(f"{self._where} needs its token: end the address with #token=TOKEN")
         if answer.status != 200:
@@ -143,5 +155,7 @@ def quote(stream: str) -> str:
 
 def find_own_server() -> str:
     url = ctypes.create_string_buffer(1024)
-    check(library.farglass_find_server(url, ctypes.c_size_t(len(url))), Error)
+    if library.farglass_find_server(url, ctypes.c_size_t(len(url))):
+        advice = "start a server, or give Remote() its address (farglass url lists yours)"
+        raise Error(f"{advice}: {last_error()}")
     return url.value.decode()
