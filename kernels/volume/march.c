@@ -85,7 +85,9 @@ INLINE vec4 surface_light(const struct marched_volume *volume, const struct ray 
         normal[axis] = voxels_sample(&volume->voxels, point + step) / 2 -
                        voxels_sample(&volume->voxels, point - step) / 2;
     }
-    normal = normal / vector_length(normal[0], normal[1], normal[2]) * volume->scale;
+    normal = normal / vector_length(normal[0], normal[1], normal[2]);
+    normal =
+        volume->rows[0] * normal[0] + volume->rows[1] * normal[1] + volume->rows[2] * normal[2];
     float cosine =
         fabsf(dot3(normal, ray->direction)) / (vector_length(normal[0], normal[1], normal[2]) *
                                                sqrtf(dot3(ray->direction, ray->direction)));

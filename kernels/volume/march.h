@@ -18,8 +18,8 @@ struct marched_volume {
     float side;
     enum volume_mode mode;
     vec4 surface_colour;
-    vec4 scale, offset; /* from a point of a ray to voxel coordinates */
-    vec4 low, high;     /* the box that is drawn, in voxel coordinates */
+    vec4 rows[3], offset; /* of the map from a point of a ray to voxel coordinates */
+    vec4 low, high;       /* the box that is drawn, in voxel coordinates */
 };
 
 /* A vector that varies across the picture, whose top left corner is (0, 0). */

@@ -53,11 +53,17 @@ INLINE float dot3(vec4 a, vec4 b)
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
+INLINE vec4 in_voxels(const struct marched_volume *volume, vec4 vector)
+{
+    const vec4 *rows = volume->rows;
+    return vec4_of(dot3(rows[0], vector), dot3(rows[1], vector), dot3(rows[2], vector), 0);
+}
+
 /* If the ray misses, `enter` is not less than `exit`. */
 INLINE struct course course_through(const struct marched_volume *volume, const struct ray *ray)
 {
-    struct course course = {ray->origin * volume->scale + volume->offset,
-                            ray->direction * volume->scale,
+    struct course course = {in_voxels(volume, ray->origin) + volume->offset,
+                            in_voxels(volume, ray->direction),
                             ray->near,
                             ray->far,
                             0,

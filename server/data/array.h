@@ -17,6 +17,9 @@ struct axis {
     int64_t stride;   /* in bytes. It may be negative or zero */
     double spacing;   /* of a spatial axis: the size of a sample, or 0 if that is not known */
     bool is_reversed; /* of a spatial axis: drawn from its last index to its first */
+    /* Of a spatial axis: how far one index leads along the world's x, y and z. Zeros unless the
+     * source places the array, in which case its first element lies at appearance.position. */
+    double step[3];
 };
 
 enum alpha {
@@ -41,6 +44,7 @@ struct appearance {
     bool is_missing_filler;    /* its reader chose it, for the parts that this picture leaves out */
     char file[FILE_NAME_SIZE]; /* the name of a series' frame */
     char unit[UNIT_SIZE];      /* of the spacing */
+    double position[3];        /* see axis.step */
     struct blob *palette;      /* RGBA8 for each index, red first; or NULL */
     /* If the first has a name, they start as a composite. */
     struct channel_style channels[COMPOSITE_MAX_CHANNELS];

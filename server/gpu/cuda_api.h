@@ -37,9 +37,9 @@
     X(cuMemExportToShareableHandle) X(cuMemGetAllocationGranularity) \
     X(cuArray3DCreate) X(cuArrayDestroy) \
     X(cuSurfObjectCreate) X(cuSurfObjectDestroy) X(cuTexObjectCreate) X(cuTexObjectDestroy) \
-    X(cuGraphicsGLRegisterImage) X(cuGraphicsGLRegisterBuffer) X(cuGraphicsUnregisterResource) \
+    X(cuGraphicsGLRegisterImage) X(cuGraphicsUnregisterResource) \
     X(cuGraphicsMapResources) X(cuGraphicsUnmapResources) \
-    X(cuGraphicsSubResourceGetMappedArray) X(cuGraphicsResourceGetMappedPointer)
+    X(cuGraphicsSubResourceGetMappedArray)
 // clang-format on
 
 /* Filled once a GPU with BACKEND_CUDA is open. */

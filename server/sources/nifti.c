@@ -57,7 +57,9 @@ static bool orient(const struct nifti_header *header, bool is_rgb, struct array 
             direction == NIFTI_R2L || direction == NIFTI_P2A || direction == NIFTI_I2S;
         double spacing = fabs(header->pixdim[1 + i]);
         array->axes[i].spacing = isnormal(spacing) ? spacing : 0;
+        memcpy(array->axes[i].step, header->steps[i], sizeof header->steps[i]);
     }
+    memcpy(array->appearance.position, header->position, sizeof header->position);
     /* A single slice is shown in its own plane, whichever that is. */
     if (rank == 2 || header->dim[3] == 1)
         memcpy(layout, directions[0] < directions[1] ? "WHZ" : "HWZ", SPACE);

@@ -96,41 +96,45 @@ static void read_qform(const struct stored *stored, double axes[SPACE][SPACE])
     memcpy(axes, rotated, sizeof rotated);
 }
 
-/* The unit vectors of i, j and k in the patient's coordinates. False if the file gives none. */
-static bool read_axes(const struct stored *stored, double axes[SPACE][SPACE])
+/* From the sform, or else the qform. False if the file gives neither. */
+static bool read_affine(const struct stored *stored, struct nifti_header *header)
 {
-    if (integer_at(stored, stored->version->form_codes, 1) > 0)
-        for (int i = 0; i < SPACE * SPACE; i++)
-            axes[i % SPACE][i / SPACE] =
-                number_at(stored, stored->version->srow, i / SPACE * 4 + i % SPACE);
-    else if (integer_at(stored, stored->version->form_codes, 0) > 0)
-        read_qform(stored, axes);
-    else
+    const struct version *version = stored->version;
+    bool has_sform = integer_at(stored, version->form_codes, 1) > 0;
+    if (!has_sform && integer_at(stored, version->form_codes, 0) <= 0)
         return false;
+    read_qform(stored, header->steps);
     for (int i = 0; i < SPACE; i++) {
-        double length = hypot(hypot(axes[i][0], axes[i][1]), axes[i][2]);
-        if (!isnormal(length))
-            return false;
+        double *step = header->steps[i], spacing = fabs(header->pixdim[1 + i]);
         for (int j = 0; j < SPACE; j++)
-            axes[i][j] /= length;
+            step[j] = has_sform ? number_at(stored, version->srow, 4 * j + i)
+                                : step[j] * (isnormal(spacing) ? spacing : 1);
+        header->position[i] = has_sform ? number_at(stored, version->srow, 4 * i + 3)
+                                        : number_at(stored, version->quatern, 3 + i);
+        if (!isnormal(hypot(hypot(step[0], step[1]), step[2])))
+            return false;
     }
     return true;
 }
 
+static double cosine(const double step[SPACE], int axis)
+{
+    return step[axis] / hypot(hypot(step[0], step[1]), step[2]);
+}
+
 /* Pairs i, j and k with the patient's axes in the way that fits best. */
-static void find_directions(const struct stored *stored, enum nifti_direction directions[SPACE])
+static void find_directions(struct nifti_header *header)
 {
     static const int orders[][SPACE] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},
                                         {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
-    double axes[SPACE][SPACE], best_fit = 0;
-    for (int i = 0; i < SPACE; i++)
-        directions[i] = 2 * i;
-    bool has_axes = read_axes(stored, axes);
-    for (int n = 0; has_axes && n < COUNT_OF(orders); n++) {
+    double best_fit = 0;
+    for (int n = 0; n < COUNT_OF(orders); n++) {
         const int *order = orders[n];
-        double fit = fabs(axes[0][order[0]]) + fabs(axes[1][order[1]]) + fabs(axes[2][order[2]]);
+        double fit = 0;
+        for (int i = 0; i < SPACE; i++)
+            fit += fabs(cosine(header->steps[i], order[i]));
         for (int i = 0; fit > best_fit && i < SPACE; i++)
-            directions[i] = 2 * order[i] + (axes[i][order[i]] < 0);
+            header->directions[i] = 2 * order[i] + (header->steps[i][order[i]] < 0);
         best_fit = fmax(fit, best_fit);
     }
 }
@@ -167,6 +171,7 @@ bool nifti_read_header(struct input *input, struct nifti_header *header, struct 
         /* Some writers leave 0. */
         .data_offset =
             fmax(number_at(&stored, version->vox_offset, 0), version->size + EXTENSION_FLAG_SIZE),
+        .directions = {NIFTI_L2R, NIFTI_P2A, NIFTI_I2S},
         .slope = number_at(&stored, version->scl, 0),
         .intercept = number_at(&stored, version->scl, 1),
     };
@@ -174,6 +179,10 @@ bool nifti_read_header(struct input *input, struct nifti_header *header, struct 
         header->dim[i] = integer_at(&stored, version->dim, i);
         header->pixdim[i] = number_at(&stored, version->pixdim, i);
     }
-    find_directions(&stored, header->directions);
+    struct nifti_header placed = *header;
+    if (read_affine(&stored, &placed)) {
+        find_directions(&placed);
+        *header = placed;
+    }
     return true;
 }

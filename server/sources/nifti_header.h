@@ -16,6 +16,9 @@ struct nifti_header {
     int64_t dim[8];
     double pixdim[8], data_offset, slope, intercept;
     enum nifti_direction directions[NIFTI_SPACE]; /* the nearest to those of i, j and k */
+    /* In the patient's coordinates: one index along i, j and k, and the first voxel. Zeros if the
+     * file gives none. */
+    double steps[NIFTI_SPACE][3], position[3];
 };
 
 bool nifti_read_header(struct input *input, struct nifti_header *header, struct error *error);

@@ -5,6 +5,7 @@ import asyncio
 import numpy as np
 import pytest
 from client import connect
+from volumes import nifti
 
 WIDTH, HEIGHT = 96, 72
 GREY = {"colormap": "gray"}
@@ -182,9 +183,8 @@ def test_an_isosurface_of_distances_is_a_lit_sphere_at_its_depth(world):
     along = ((centre - world.origins) * world.rays).sum(2) / lengths
     half_chords = np.sqrt(np.maximum(100 - (world.reach**2 - along**2), 0))
     inside, outside = half_chords > 2, world.reach**2 - along**2 > 101
-    np.testing.assert_allclose(
-        world.depth()[inside], ((along - half_chords) / lengths)[inside], atol=0.08
-    )
+    across_surface = (world.depth() * lengths - (along - half_chords)) * half_chords / 10
+    assert np.abs(across_surface[inside]).max() < 0.03
     light = world.picture()[..., 0]
     np.testing.assert_allclose(light[inside], 0.2 + 0.08 * half_chords[inside], atol=0.015)
     assert inside.sum() > 1500 and not light[outside].any()
@@ -231,3 +231,29 @@ def test_a_file_with_a_depth_is_shown_as_a_volume(render, tmp_path):
     picture = render("stack.npy", "--size", "96x72", *(f"--set={s}" for s in settings))
     covered = (picture != picture[0, 0]).any(2)
     assert picture.shape[:2] == (72, 96) and 50 < covered.sum() < 1000
+
+
+async def find_surface(server, stream, target):
+    """The place on the isosurface that lies in front of `target`, seen down z."""
+    camera = {"target": list(target), "yaw": 0, "pitch": 0, "orthographic": True}
+    async with connect(server, stream) as client:
+        await client.set({"view.size": [65, 65], **{f"camera.{k}": v for k, v in camera.items()}})
+        return (await client.probe(32, 32))["position"]
+
+
+async def test_a_volume_lies_where_its_file_or_its_user_puts_it(serve, tmp_path):
+    steps, first = np.array([[0, -1.6, 0.6], [0.9, 0, 0], [0, 1.2, 0.8]]), np.array([90, -60, 5])
+    centre = steps @ [12, 7, 15] + first
+    places = np.moveaxis(np.indices((22, 16, 28)), 0, 3) @ steps.T + first
+    distances = np.float32(np.linalg.norm(places - centre, axis=3))
+    (tmp_path / "ct.nii").write_bytes(nifti(distances, np.c_[steps, first]))
+    settings = ["view.plane=volume", "volume.mode=isosurface", "volume.level=6"]
+    server = serve("ct.nii", *(f"--set={setting}" for setting in settings))
+    found = await find_surface(server, "ct", centre)
+    np.testing.assert_allclose(found, centre + [0, 0, 6], atol=0.1)
+
+    sizes = server.json("api/streams/ct/params")["volume.voxel_size"]
+    moved = {"volume.position": [0, 0, 0], "volume.voxel_size": [2 * size for size in sizes]}
+    server.json("api/streams/ct/params", moved)
+    found = await find_surface(server, "ct", 2 * (centre - first))
+    np.testing.assert_allclose(found, 2 * (centre - first) + [0, 0, 12], atol=0.2)

@@ -34,12 +34,12 @@ NIFTI_TYPES = {"u1": 2, "i2": 4, "i4": 8, "f4": 16, "c8": 32, "f8": 64, "u2": 51
 
 
 def nifti(voxels, affine=None, slope=0.0, intercept=0.0, order="<", version=1, shape=None):
-    """`voxels` is indexed (i, j, k, t). The affine's first three columns go into the sform."""
+    """`voxels` is indexed (i, j, k, t). The affine, of 3x3 or 3x4, is the sform."""
     shape = shape or voxels.shape
     affine = np.eye(3) if affine is None else np.array(affine, float)
     dim = [len(shape), *shape] + [1] * (7 - len(shape))
-    pixdim = [1, *np.linalg.norm(affine, axis=0), 1, 1, 1, 1]
-    rows = np.pad(affine, [(0, 0), (0, 1)]).flat
+    pixdim = [1, *np.linalg.norm(affine[:, :3], axis=0), 1, 1, 1, 1]
+    rows = np.pad(affine, [(0, 0), (0, 4 - affine.shape[1])]).flat
     kind, millimetres = (NIFTI_TYPES[voxels.dtype.str[1:]], 8 * voxels.itemsize), 2
     if version == 1:
         fields = [(0, "i", 348), (40, "8h", *dim), (70, "2h", *kind), (76, "8f", *pixdim)]

@@ -41,14 +41,21 @@ static struct marched_volume describe(const struct volume *volume, const struct 
         .mode = (enum volume_mode)values[VOLUME_MODE].number[0],
         .surface_colour = scaled(values[VOLUME_COLOR].number, 1),
     };
+    const struct voxel_grid *grid = &volume->grid;
+    double rows[3][3];
+    voxel_grid_invert(grid, rows);
     for (int i = 0; i < 3; i++) {
-        double size = marched.voxels.size[i], step = volume->step[i];
+        double size = grid->size[i], eye = 0.5;
+        for (int j = 0; j < 3; j++)
+            eye += rows[i][j] * (camera->eye[j] - grid->position[j]);
+        marched.offset[i] = (float)eye;
+        marched.rows[i] = scaled(rows[i], camera->reach);
+        marched.side =
+            fmaxf(marched.side, (float)(voxel_grid_spacing(grid, i) * size / camera->reach));
         const double *clip = values[VOLUME_CLIP_X + i].number;
-        marched.side = fmaxf(marched.side, (float)(fabs(step) * size / camera->reach));
-        marched.scale[i] = (float)(camera->reach / step);
-        marched.offset[i] = (float)((camera->eye[i] - volume->origin[i]) / step + 0.5);
-        marched.low[i] = (float)(size * (step > 0 ? clip[0] : 1 - clip[0]));
-        marched.high[i] = (float)(size * (step > 0 ? clip[1] : 1 - clip[1]));
+        bool runs_back = grid->steps[i][i] < 0;
+        marched.low[i] = (float)(size * (runs_back ? 1 - clip[0] : clip[0]));
+        marched.high[i] = (float)(size * (runs_back ? 1 - clip[1] : clip[1]));
     }
     return marched;
 }
@@ -66,8 +73,8 @@ static struct march_args describe_all(struct layer *const *layers, int count,
 /* Roughly, and if none is skipped. */
 static double count_samples(const struct volume *volume, const struct camera *camera)
 {
-    struct layer_bounds bounds = volume_bounds(volume);
-    const int *size = volume->contents.texture.voxels.size;
+    struct layer_bounds bounds = voxel_grid_bounds(&volume->grid);
+    const int *size = volume->grid.size;
     double distance = 0, voxels = (double)size[0] * size[1] * size[2];
     for (int i = 0; i < 3; i++)
         distance = hypot(distance, (bounds.low[i] + bounds.high[i]) / 2 - camera->eye[i]);

@@ -20,6 +20,8 @@ static const struct param params[VOLUME_PARAM_COUNT] = {
     [VOLUME_CLIP_X] = {"clip_x", "Clip x", PARAM_VEC2, .initial.number = {0, 1}, .max = {1, 1}},
     [VOLUME_CLIP_Y] = {"clip_y", "Clip y", PARAM_VEC2, .initial.number = {0, 1}, .max = {1, 1}},
     [VOLUME_CLIP_Z] = {"clip_z", "Clip z", PARAM_VEC2, .initial.number = {0, 1}, .max = {1, 1}},
+    [VOLUME_POSITION] = {"position", "Position", PARAM_VEC3},
+    [VOLUME_VOXEL_SIZE] = {"voxel_size", "Voxel size", PARAM_VEC3, .initial.number = {1, 1, 1}},
 };
 
 /* RGBA8 for one channel of a composite, which is shown from black to that. Otherwise 0. */
@@ -38,6 +40,11 @@ static void volume_fit_params(struct layer *layer, struct param *fitted)
     uint32_t tint = tint_of(layer);
     for (int c = 0; c < 3 && tint; c++)
         fitted[VOLUME_COLOR].initial.number[c] = (tint >> 8 * c & 255) / 255.0;
+    struct voxel_grid grid = voxel_grid_of(layer->item);
+    for (int i = 0; i < 3; i++) {
+        fitted[VOLUME_POSITION].initial.number[i] = grid.position[i];
+        fitted[VOLUME_VOXEL_SIZE].initial.number[i] = voxel_grid_spacing(&grid, i);
+    }
     fitted[VOLUME_LEVEL].initial.number[0] = ((struct volume *)layer)->middle;
     fitted[VOLUME_LEVEL].is_hidden = !is_isosurface(layer);
     fitted[VOLUME_COLOR].is_hidden = !is_isosurface(layer) && !tint;
@@ -59,19 +66,21 @@ static const double *given_range(const struct layer *layer)
 
 static bool place(struct volume *volume, struct error *error)
 {
-    const struct item *item = volume->layer.item;
-    const json_t *origin = json_object_get(item->info, "origin");
+    const struct value *position = &volume->layer.values[VOLUME_POSITION];
+    const struct value *voxel_size = &volume->layer.values[VOLUME_VOXEL_SIZE];
+    struct voxel_grid *grid = &volume->grid;
+    *grid = voxel_grid_of(volume->layer.item);
     for (int i = 0; i < 3; i++) {
-        const struct axis *axis = &item->array->axes[2 - i];
-        double spacing = axis->spacing > 0 ? axis->spacing : 1;
-        double length = spacing * (double)(axis->size - 1);
-        volume->step[i] = axis->is_reversed ? -spacing : spacing;
-        volume->origin[i] =
-            json_number_value(json_array_get(origin, i)) + axis->is_reversed * length;
-        if (!isfinite(volume->origin[i] + length))
-            return FAIL(error, ERROR_BAD_FILE, "its origin and spacing must be finite");
+        double stretch = voxel_size->number[i] / voxel_grid_spacing(grid, i);
+        for (int j = 0; j < 3 && voxel_size->is_set; j++)
+            grid->steps[i][j] *= stretch;
+        if (position->is_set)
+            grid->position[i] = position->number[i];
     }
-    return true;
+    double rows[3][3];
+    return voxel_grid_invert(grid, rows) ||
+           FAIL(error, ERROR_BAD_PARAM,
+                "its position must be finite, and its voxels must have a size");
 }
 
 static unsigned colour_at(const struct layer *layer, int level)
@@ -137,23 +146,10 @@ static bool volume_prepare(struct layer *layer, struct gpu *gpu, struct error *e
            hold_levels(volume, gpu, is_new, error) && hold_transfer(volume, gpu, error);
 }
 
-struct layer_bounds volume_bounds(const struct volume *volume)
-{
-    struct layer_bounds bounds = {0};
-    for (int i = 0; i < 3; i++) {
-        double first = volume->origin[i] - volume->step[i] / 2;
-        double length = volume->step[i] * volume->contents.texture.voxels.size[i];
-        bounds.low[i] = fmin(first, first + length);
-        bounds.high[i] = fmax(first, first + length);
-        bounds.radius = hypot(bounds.radius, length / 2);
-    }
-    return bounds;
-}
-
 static bool volume_find_bounds(struct layer *layer, UNUSED struct gpu *gpu,
                                struct layer_bounds *bounds, UNUSED struct error *error)
 {
-    *bounds = volume_bounds((struct volume *)layer);
+    *bounds = voxel_grid_bounds(&((struct volume *)layer)->grid);
     return true;
 }
 
@@ -186,9 +182,9 @@ static void volume_describe(struct layer *layer, json_t *entry)
     struct volume *volume = (struct volume *)layer;
     const struct volume_report *report = volume->contents.report.data;
     const struct volume_levels_args *levels = &volume->levels_held;
-    struct layer_bounds bounds = volume_bounds(volume);
+    struct layer_bounds bounds = voxel_grid_bounds(&volume->grid);
     json_object_set_new(entry, "bounds", layer_describe_box(bounds.low, bounds.high));
-    const int *size = volume->contents.texture.voxels.size;
+    const int *size = volume->grid.size;
     json_object_set_new(entry, "shape", json_pack("[iii]", size[2], size[1], size[0]));
     if (report->extremes.low > report->extremes.high) {
         text_print(layer->notice, sizeof layer->notice, "none of its voxels is a finite number");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "view/volume/contents.h"
+#include "view/volume/grid.h"
 #include "view/volume/transfer.h"
 #include "view/world/layer.h"
 
@@ -16,14 +17,15 @@ enum volume_param {
     VOLUME_CLIP_X,
     VOLUME_CLIP_Y,
     VOLUME_CLIP_Z,
+    VOLUME_POSITION,
+    VOLUME_VOXEL_SIZE,
     VOLUME_PARAM_COUNT,
 };
 
 struct volume {
     struct layer layer;
     struct volume_contents contents;
-    /* Voxel [k, j, i] has its centre at origin + (i, j, k) * step. A step may be negative. */
-    double origin[3], step[3];
+    struct voxel_grid grid;
     struct gpu_buffer transfer;
     vec4 transfer_held[TRANSFER_SIZE + 1];
     struct volume_levels_args levels_held;
@@ -33,9 +35,6 @@ struct volume {
 };
 
 extern const struct layer_kind volume_layer;
-
-/* Its box, in the data's coordinates. */
-struct layer_bounds volume_bounds(const struct volume *volume);
 
 /* The layer kind's draw() and probe(). */
 bool volumes_draw(struct layer *const *layers, int count, struct canvas *canvas,
