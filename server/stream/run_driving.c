@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "stream/stream_private.h"
 #include "view/world/camera.h"
 
@@ -41,9 +42,25 @@ static bool update_view(struct stream *stream)
     return true;
 }
 
+/* A stored picture cannot follow the camera. */
+static void return_to_present(struct stream *stream)
+{
+    const struct controls *controls = &stream->shared.controls;
+    if (controls_shown(controls, controls->first_own + OWN_BACK).number[0] == 0)
+        return;
+    json_t *update = json_pack("{si}", "history.back", 0);
+    struct error error;
+    if (!stream_update(stream, (struct update){update}, NULL, &error))
+        log_warn("%s: cannot return to the present: %s", stream->name, error.message);
+    json_decref(update);
+}
+
 struct wire_view run_view(struct stream *stream)
 {
     pthread_mutex_lock(&stream->lock);
+    if (stream->shared.run.answer.has_moved)
+        return_to_present(stream);
+    stream->shared.run.answer.has_moved = false;
     update_view(stream);
     struct wire_view view = stream->shared.run.answer.view;
     pthread_mutex_unlock(&stream->lock);
@@ -67,7 +84,9 @@ bool run_will_answer(struct stream *stream, json_t *values)
         return false;
     if (!run->answer.until)
         run->answer.until = clock_now() + ANSWER_PATIENCE;
-    return has_only_camera(values);
+    bool only_moves = has_only_camera(values);
+    run->answer.has_moved |= only_moves;
+    return only_moves;
 }
 
 static void end_wait(struct stream *stream)

@@ -5,7 +5,8 @@
 #include "proto/publish_input.h"
 #include "stream/stream.h"
 
-/* The camera that the parameters and the viewer's size now give. `look_at` is left 0. */
+/* The camera that the parameters and the viewer's size now give. `look_at` is left 0.
+ * If a driven program's camera has been moved, the stream returns from any stored frame. */
 struct wire_view run_view(struct stream *stream);
 
 /* Call it once the source has a picture, with what that answers. */
@@ -21,6 +22,7 @@ bool run_capture(struct stream *stream, struct wire_event *event, struct error *
  * frame that its successor needs. So the stream waits for the program, for a few seconds. */
 struct awaited_answer {
     bool is_driven; /* the last picture had a camera */
+    bool has_moved; /* by an update, since the last run_view() */
     struct wire_view view;
     int64_t until; /* by clock_now(); 0 while nothing is awaited */
 };

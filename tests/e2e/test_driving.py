@@ -139,6 +139,19 @@ def test_a_snapshot_waits_for_the_full_picture_of_the_camera_that_was_set(host, 
             renderer.join()
 
 
+async def test_moving_the_camera_returns_from_a_stored_frame(host, package):
+    with package.Stream("x") as view:
+        for step in range(3):
+            view.show(PICTURE + step, camera=view.camera(), step=step)
+            assert view.flush()
+        async with connect(host, "x") as viewer:
+            await viewer.set({"history.step": 0})
+            await viewer.next_frame(lambda frame: frame.annotations["moment"]["step"] == 0)
+            await viewer.set({"camera.yaw": 10})
+            view.show(PICTURE + 3, camera=at_rest(view), step=3)
+            await viewer.next_frame(lambda frame: frame.annotations["moment"]["step"] == 3)
+
+
 def test_the_camera_and_its_start_outlast_the_server(host, serve, package, eventually):
     with package.Stream("x") as view:
         view.look_at((0, 0, 2))
@@ -184,6 +197,7 @@ async def test_a_program_that_captures_gets_every_kind_of_event(host, package):
                 None,
             )
             assert (down.type, int(down.x), down.y, down.pressed) == ("down", 99, 0, True)
+            assert repr(up).endswith("button=2)") and repr(keyup).endswith("key='KeyW')")
             assert (down.button, down.modifiers) == (2, {"shift", "alt"})
             assert (wheel.type, wheel.delta, up.type, up.pressed) == ("wheel", 120, "up", False)
             assert [(e.type, e.key) for e in (keydown, keyup)] == [

@@ -106,6 +106,11 @@ class Event(EventFields):
     key: Optional[str] = None  # as a browser's `code`, such as "KeyW"
     modifiers: frozenset[str] = frozenset()
 
+    def __repr__(self) -> str:
+        given = {name: value for name, value in vars(self).items() if value}
+        shown = self._asdict() | given | ({} if self.button is None else {"button": self.button})
+        return f"Event({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
+
 
 def read_event(raw: RawEvent) -> Event:
     event = Event(EVENT_TYPES[raw.type], raw.x, raw.y, raw.pressed)
