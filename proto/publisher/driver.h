@@ -14,7 +14,7 @@ enum {
     CUDA_POINTER_DEVICE_ORDINAL = 9,
     CUDA_MEMORY_HOST = 1,
     CUDA_MEMORY_DEVICE = 2,
-    CUDA_EVENT_SLEEPS_WITHOUT_TIMING = 3,
+    CUDA_EVENT_WITHOUT_TIMING = 2,
     CUDA_STREAM_NON_BLOCKING = 1,
     CUDA_CAPTURE_RELAXED = 2,
     CUDA_ALLOCATION_PINNED = 1,
@@ -64,7 +64,6 @@ struct cuda_copy_2d {
     X(cuEventDestroy, "_v2", (void *)) \
     X(cuEventRecord, "", (void *, void *)) \
     X(cuEventQuery, "", (void *)) \
-    X(cuEventSynchronize, "", (void *)) \
     X(cuMemGetInfo, "_v2", (size_t *, size_t *)) \
     X(cuMemAlloc, "_v2", (uint8_t **, size_t)) \
     X(cuMemFree, "_v2", (void *)) \

@@ -8,7 +8,7 @@ void frames_init(struct frames *frames)
 {
     TAILQ_INIT(&frames->unsent);
     TAILQ_INIT(&frames->sent);
-    TAILQ_INIT(&frames->copying);
+    STAILQ_INIT(&frames->copies);
 }
 
 struct target *frames_find_target(struct frames *frames, const char *layer)
@@ -60,7 +60,6 @@ void frames_free(farglass_stream *stream, struct queued_frame *frame)
     struct target *target = frame->target;
     for (int i = 0; i < WIRE_REGIONS; i++)
         region_release(&frame->regions[i]);
-    gpu_event_release(stream, frame->written);
     stream->frames.cost -= frame->cost;
     if (target->newest == frame)
         target->newest = NULL;

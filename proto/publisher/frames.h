@@ -40,12 +40,20 @@ struct queued_frame {
     struct region regions[WIRE_REGIONS];
     size_t cost;        /* in bytes, against RECORDING_BYTES */
     int64_t created_at; /* by microseconds_now() */
-    TAILQ_ENTRY(queued_frame) in_queue, in_copies;
+    TAILQ_ENTRY(queued_frame) in_queue;
 
     /* If a GPU copies into it. */
+    void *context;
+    struct frame_copy *last_copy; /* NULL once that has ended */
+    bool is_spoiled;              /* filling it failed, so it only waits to be freed */
+};
+
+/* One call's copies into a frame. A frame that is overwritten has several under way. */
+struct frame_copy {
+    STAILQ_ENTRY(frame_copy) in_queue;
+    struct queued_frame *frame;
     struct gpu_event *written;
-    uint64_t first_sequence; /* of those that it has had since its copies were last seen to end */
-    bool is_spoiled;         /* filling it failed, so it only waits to be freed */
+    uint64_t sequence;
 };
 
 TAILQ_HEAD(frame_list, queued_frame);
@@ -63,7 +71,7 @@ struct target {
 struct frames {
     struct target targets[MOST_TARGETS]; /* the picture's is first */
     struct frame_list unsent, sent;      /* oldest first */
-    struct frame_list copying;           /* those that wait for a GPU */
+    STAILQ_HEAD(, frame_copy) copies;    /* that have not been seen to end; oldest first */
     size_t cost, sent_cost;
     uint32_t skipped; /* since the last one that was sent */
     double last_time;
@@ -95,10 +103,10 @@ struct target *frames_add_target(struct frames *frames, const char *layer);
 /* Frees a frame that is in no list. */
 void frames_free(farglass_stream *stream, struct queued_frame *frame);
 
-/* Frees one that is in `unsent` alone, and counts it as skipped. */
+/* Frees one that is in `unsent`, and counts it as skipped. */
 void frames_skip(farglass_stream *stream, struct queued_frame *frame);
 
-/* For one that is in `unsent` alone. It may be freed. */
+/* For one that is in `unsent`, and has no copy under way. It may be freed. */
 void frames_mark_ready(farglass_stream *stream, struct queued_frame *frame);
 
 /* Frees them all, once no copy is running. */

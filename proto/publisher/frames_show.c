@@ -36,7 +36,7 @@ static struct queued_frame *find_replaced(const farglass_stream *stream,
 static bool can_overwrite(const struct queued_frame *frame, const struct wire_frame *wire,
                           const void *context)
 {
-    return frame->state == FRAME_COPYING && frame->written->context == context &&
+    return frame->state == FRAME_COPYING && frame->context == context &&
            frame->regions[WIRE_BY_GPU].size >= wire->regions[WIRE_BY_GPU].bytes;
 }
 
@@ -83,12 +83,11 @@ static int fill_on_host(farglass_stream *stream, struct queued_frame *frame,
 
 /* Each array is copied on its own CUDA stream. Where that changes, the next stream waits for the
  * last, so that one event covers them all. So does the first, if it overwrites an earlier frame. */
-static bool queue_copies(const struct queued_frame *frame, const struct planned_frame *planned,
-                         bool is_overwriting)
+static bool queue_copies(struct region region, const struct planned_frame *planned, void *event,
+                         void *overwritten)
 {
-    struct region region = frame->regions[WIRE_BY_GPU];
-    void *event = frame->written->handle, *cuda_stream = planned->cuda_stream;
-    bool ok = !is_overwriting || CUDA(cuStreamWaitEvent, cuda_stream, event, 0);
+    void *cuda_stream = planned->cuda_stream;
+    bool ok = !overwritten || CUDA(cuStreamWaitEvent, cuda_stream, overwritten, 0);
     for (int i = 0; ok && i < planned->copy_count; i++) {
         const struct planned_copy *copy = &planned->copies[i];
         if (copy->region != WIRE_BY_GPU)
@@ -105,21 +104,28 @@ static bool queue_copies(const struct queued_frame *frame, const struct planned_
     return ok && CUDA(cuEventRecord, event, cuda_stream);
 }
 
-static int fill_on_gpu(farglass_stream *stream, struct queued_frame *frame,
-                       const struct planned_frame *planned, void *context)
+static int prepare_copy(farglass_stream *stream, struct queued_frame *frame,
+                        const struct planned_frame *planned, void *context,
+                        struct frame_copy **copy)
 {
-    bool is_overwriting = frame->written;
-    if (!is_overwriting) {
-        struct region_request request = {planned->wire.regions[WIRE_BY_GPU].bytes, context,
-                                         planned->device};
-        frame->regions[WIRE_BY_GPU] =
-            pool_take(stream, &frame->target->pools[WIRE_BY_GPU], request);
-        if (!frame->regions[WIRE_BY_GPU].memory)
-            return FARGLASS_ERROR_MEMORY;
-        if (!(frame->written = gpu_event_take(stream, context)))
-            return FARGLASS_ERROR_CUDA;
+    struct region *region = &frame->regions[WIRE_BY_GPU];
+    struct region_request request = {planned->wire.regions[WIRE_BY_GPU].bytes, context,
+                                     planned->device};
+    if (!region->memory)
+        *region = pool_take(stream, &frame->target->pools[WIRE_BY_GPU], request);
+    if (!region->memory)
+        return FARGLASS_ERROR_MEMORY;
+    frame->context = context;
+    struct frame_copy *made = malloc(sizeof *made);
+    if (!made)
+        return fail_for_memory();
+    *made = (struct frame_copy){.frame = frame, .written = gpu_event_take(stream, context)};
+    if (!made->written) {
+        free(made);
+        return FARGLASS_ERROR_CUDA;
     }
-    return queue_copies(frame, planned, is_overwriting) ? FARGLASS_OK : FARGLASS_ERROR_CUDA;
+    *copy = made;
+    return FARGLASS_OK;
 }
 
 /* No two frames have the same time, even if the clock is set back: it identifies them. */
@@ -151,7 +157,7 @@ static void describe(farglass_stream *stream, struct queued_frame *frame,
 }
 
 /* With the lock held. A frame that is spoiled goes the same way, since a GPU may be writing it. */
-static void enqueue(farglass_stream *stream, struct queued_frame *frame)
+static void enqueue(farglass_stream *stream, struct queued_frame *frame, struct frame_copy *copy)
 {
     struct frames *frames = &stream->frames;
     frame->wire.sequence = ++stream->sequence;
@@ -160,17 +166,17 @@ static void enqueue(farglass_stream *stream, struct queued_frame *frame)
     if (!frame->is_spoiled)
         frame->target->newest = frame;
     TAILQ_INSERT_TAIL(&frames->unsent, frame, in_queue);
-    if (!frame->written) {
-        frames_mark_ready(stream, frame);
-        link_flush(stream);
+    if (copy) {
+        copy->sequence = frame->wire.sequence;
+        frame->last_copy = copy;
+        STAILQ_INSERT_TAIL(&frames->copies, copy, in_queue);
+    }
+    if (frame->last_copy) {
+        frame->state = FRAME_COPYING;
         return;
     }
-    if (frame->first_sequence)
-        TAILQ_REMOVE(&frames->copying, frame, in_copies);
-    else
-        frame->first_sequence = frame->wire.sequence;
-    TAILQ_INSERT_TAIL(&frames->copying, frame, in_copies);
-    frame->state = FRAME_COPYING;
+    frames_mark_ready(stream, frame);
+    link_flush(stream);
 }
 
 /* Leaves `*frame` NULL if there is nothing to do. */
@@ -193,19 +199,24 @@ static int show(farglass_stream *stream, const struct planned_frame *planned, vo
     struct queued_frame *frame = NULL;
     pthread_mutex_lock(&stream->lock);
     int status = start_frame(stream, &planned->wire, context, &frame);
+    void *overwritten = frame && frame->last_copy ? frame->last_copy->written->handle : NULL;
     pthread_mutex_unlock(&stream->lock);
     if (!frame)
         return status;
 
+    struct frame_copy *copy = NULL;
     status = fill_on_host(stream, frame, planned);
     if (status == FARGLASS_OK && context)
-        status = fill_on_gpu(stream, frame, planned, context);
+        status = prepare_copy(stream, frame, planned, context, &copy);
+    if (copy &&
+        !queue_copies(frame->regions[WIRE_BY_GPU], planned, copy->written->handle, overwritten))
+        status = FARGLASS_ERROR_CUDA;
 
     pthread_mutex_lock(&stream->lock);
     frame->is_spoiled = status != FARGLASS_OK;
     if (!frame->is_spoiled)
         describe(stream, frame, planned);
-    enqueue(stream, frame);
+    enqueue(stream, frame, copy);
     pthread_mutex_unlock(&stream->lock);
     if (context)
         pthread_cond_signal(&stream->work);

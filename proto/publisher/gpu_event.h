@@ -1,4 +1,7 @@
 /* CUDA events, which tell when a copy is over. A stream keeps its spare ones for the next copies.
+ *
+ * They are polled. The kind that a thread can sleep on holds its caller up once about 56 of them
+ * are queued, which a loop that is ahead of its GPU soon reaches.
  */
 #pragma once
 
@@ -17,7 +20,10 @@ void gpu_event_release(farglass_stream *stream, struct gpu_event *event);
 
 /* These are for the watcher, and change its context. */
 
-/* Whether the work before the event is over, for better or worse. */
-bool gpu_event_has_passed(const struct gpu_event *event);
-bool gpu_event_wait(const struct gpu_event *event);
+enum event_state { EVENT_PENDING, EVENT_PASSED, EVENT_FAILED };
+
+enum event_state gpu_event_query(const struct gpu_event *event);
+
+/* Polls without a pause for `spin_us`, and then sleeps between polls. False if CUDA has failed. */
+bool gpu_event_wait(const struct gpu_event *event, int64_t spin_us);
 void gpu_event_destroy_spares(farglass_stream *stream);

@@ -24,7 +24,7 @@ int process_rank(void)
 
 static bool is_copying(farglass_stream *stream)
 {
-    return !TAILQ_EMPTY(&stream->frames.copying) || samples_are_copying(&stream->samples);
+    return !STAILQ_EMPTY(&stream->frames.copies) || samples_are_copying(&stream->samples);
 }
 
 static bool is_delivered(farglass_stream *stream)

@@ -104,13 +104,12 @@ void samples_collect(farglass_stream *stream)
     struct readback *readback;
     while ((readback = STAILQ_FIRST(&stream->samples.readbacks))) {
         pthread_mutex_unlock(&stream->lock);
-        bool has_passed = gpu_event_has_passed(readback->written);
-        bool ok = has_passed && gpu_event_wait(readback->written);
+        enum event_state state = gpu_event_query(readback->written);
         pthread_mutex_lock(&stream->lock);
-        if (!has_passed)
+        if (state == EVENT_PENDING)
             return;
         if (!readback->is_spoiled)
-            fill_in(stream, readback, ok);
+            fill_in(stream, readback, state == EVENT_PASSED);
         STAILQ_REMOVE_HEAD(&stream->samples.readbacks, in_queue);
         region_release(&readback->cells);
         gpu_event_release(stream, readback->written);

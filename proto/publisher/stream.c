@@ -244,9 +244,9 @@ farglass_progress farglass_get_progress(farglass_stream *stream)
         return (farglass_progress){0};
     pthread_mutex_lock(&stream->lock);
     farglass_progress progress = {stream->sequence, stream->sequence};
-    const struct queued_frame *frame;
-    TAILQ_FOREACH (frame, &stream->frames.copying, in_copies)
-        progress.copied = MIN(progress.copied, frame->first_sequence - 1);
+    const struct frame_copy *copy = STAILQ_FIRST(&stream->frames.copies);
+    if (copy)
+        progress.copied = copy->sequence - 1;
     const struct readback *readback = STAILQ_FIRST(&stream->samples.readbacks);
     if (readback)
         progress.copied = MIN(progress.copied, readback->sequence - 1);

@@ -1,9 +1,17 @@
 /* The thread that waits for the GPU on the caller's behalf. Each step starts and ends with the
  * stream locked, and waits with it unlocked. */
+#include <stdlib.h>
+
 #include "driver.h"
 #include "stream.h"
 
-enum { POLL_US = 250, PROMPT_US = 600, READBACK_INTERVAL_MS = 20, READBACK_LINGER_MS = 1000 };
+enum {
+    SPIN_US = 250,
+    PROMPT_US = 600,
+    TIGHT_LOOP_US = 200,
+    READBACK_INTERVAL_MS = 20,
+    READBACK_LINGER_MS = 1000
+};
 
 static void free_retired(farglass_stream *stream)
 {
@@ -24,57 +32,63 @@ static void finish(farglass_stream *stream, struct queued_frame *frame, bool ok)
     link_flush(stream);
 }
 
+static bool download(farglass_stream *stream, struct region from, struct region to, size_t bytes)
+{
+    struct gpu_event *event = gpu_event_take(stream, from.memory->context);
+    bool ok = event &&
+              memory_download(from.memory, from.offset, region_data(to), bytes, event->handle) &&
+              gpu_event_wait(event, 0);
+    pthread_mutex_lock(&stream->lock);
+    gpu_event_release(stream, event);
+    pthread_mutex_unlock(&stream->lock);
+    return ok;
+}
+
 static void stage(farglass_stream *stream, struct queued_frame *frame)
 {
     struct region *region = &frame->regions[WIRE_BY_GPU], host = {0};
     struct region_request request = {.bytes = frame->wire.regions[WIRE_BY_GPU].bytes,
-                                     .context = frame->written->context,
+                                     .context = frame->context,
                                      .must_be_on_host = true};
     frame->state = FRAME_STAGING;
     pthread_mutex_unlock(&stream->lock);
     if (CUDA(cuCtxSetCurrent, request.context))
         host = pool_take(stream, &frame->target->staging_pool, request);
-    bool ok = host.memory &&
-              memory_download(region->memory, region->offset, region_data(host), request.bytes,
-                              frame->written->handle) &&
-              gpu_event_wait(frame->written);
+    bool ok = host.memory && download(stream, *region, host, request.bytes);
     pthread_mutex_lock(&stream->lock);
     region_release(region);
     *region = host;
     finish(stream, frame, ok);
 }
 
-static struct queued_frame *oldest_copying(farglass_stream *stream)
-{
-    struct queued_frame *frame = TAILQ_FIRST(&stream->frames.copying);
-    return frame && frame->state == FRAME_WRITING ? TAILQ_NEXT(frame, in_copies) : frame;
-}
+/* The shortest sleep lasts longer than an idle GPU takes to copy. So a wait spins at first, for as
+ * long as copies end promptly. In a tight loop it does not: that would only keep the caller waiting
+ * for the driver's lock. */
+struct last_wait {
+    bool was_prompt;
+    int64_t ended_at;
+};
 
-/* The GPU's interrupt takes as long to wake a thread as an idle GPU takes to copy. So this polls at
- * first, for as long as copies end promptly. */
-static bool await_event(const struct gpu_event *event, bool *is_prompt)
+/* Meanwhile the caller may begin to overwrite the frame. */
+static void await_oldest_copy(farglass_stream *stream, struct last_wait *last)
 {
-    int64_t start = microseconds_now();
-    while (*is_prompt && !gpu_event_has_passed(event) && microseconds_now() < start + POLL_US)
-        continue;
-    bool ok = gpu_event_wait(event);
-    *is_prompt = microseconds_now() < start + PROMPT_US;
-    return ok;
-}
-
-/* Meanwhile the caller may overwrite the frame, which then needs a wait of its own. */
-static void await_copy(farglass_stream *stream, struct queued_frame *frame, bool *is_prompt)
-{
-    uint64_t sequence = frame->wire.sequence;
-    const struct gpu_event *event = frame->written;
+    struct frame_copy *copy = STAILQ_FIRST(&stream->frames.copies);
     pthread_mutex_unlock(&stream->lock);
-    bool ok = await_event(event, is_prompt);
+    int64_t start = microseconds_now();
+    bool spins = last->was_prompt && start > last->ended_at + TIGHT_LOOP_US;
+    bool ok = gpu_event_wait(copy->written, spins ? SPIN_US : 0);
+    last->ended_at = microseconds_now();
+    last->was_prompt = last->ended_at < start + PROMPT_US;
     pthread_mutex_lock(&stream->lock);
-    frame->first_sequence = sequence + 1;
-    if (frame->state == FRAME_COPYING && frame->wire.sequence == sequence) {
-        TAILQ_REMOVE(&stream->frames.copying, frame, in_copies);
-        finish(stream, frame, ok);
+    STAILQ_REMOVE_HEAD(&stream->frames.copies, in_queue);
+    struct queued_frame *frame = copy->frame;
+    if (frame->last_copy == copy) {
+        frame->last_copy = NULL;
+        if (frame->state == FRAME_COPYING)
+            finish(stream, frame, ok);
     }
+    gpu_event_release(stream, copy->written);
+    free(copy);
 }
 
 /* Samples are in no hurry. While a program plots, this thread looks for them now and then, which
@@ -100,7 +114,7 @@ static void *watch(void *context)
     int mode = CUDA_CAPTURE_RELAXED;
     if (!CUDA(cuThreadExchangeStreamCaptureMode, &mode))
         say("%s", farglass_error());
-    bool is_prompt = false;
+    struct last_wait last_wait = {0};
     pthread_mutex_lock(&stream->lock);
     while (!stream->is_stopping) {
         samples_collect(stream);
@@ -109,8 +123,8 @@ static void *watch(void *context)
             free_retired(stream);
         else if ((frame = frames_to_stage(stream)))
             stage(stream, frame);
-        else if ((frame = oldest_copying(stream)))
-            await_copy(stream, frame, &is_prompt);
+        else if (!STAILQ_EMPTY(&stream->frames.copies))
+            await_oldest_copy(stream, &last_wait);
         else if (!stream->is_stopping)
             await_work(stream);
     }

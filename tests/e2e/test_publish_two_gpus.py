@@ -43,6 +43,12 @@ def one_of(array):
 
 busy = ctypes.c_bool.in_dll(cuda, "stand_in_is_busy")
 
+def blocks_in_use():
+    enter(0)
+    free, total = c_size_t(), c_size_t()
+    cuda.cuMemGetInfo_v2(byref(free), byref(total))
+    return total.value - free.value
+
 def resources():
     return ctypes.c_int.in_dll(cuda, "stand_in_resources").value
 """
@@ -125,7 +131,7 @@ with farglass.Stream("x") as view:
         view.plot({"a": scalars[turn % 4], "host": turn, "b": scalars[1]})
         view.plot({"a": -1.0}, step=turn)
         view.show(arrays[turn % 2 * 2], labels=np.full((4, 1000), turn), depth=arrays[0])
-    assert resources() < before + 1000
+    assert blocks_in_use() < 32 << 20
     busy.value = False
 assert resources() == before
 """

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "driver.h"
 
@@ -172,13 +171,6 @@ int cuEventQuery(void *event)
     return stand_in_is_busy ? CUDA_NOT_READY : 0;
 }
 
-int cuEventSynchronize(void *event)
-{
-    while (cuEventQuery(event) == CUDA_NOT_READY)
-        usleep(1000);
-    return 0;
-}
-
 // clang-format off
 #define DONE(effect) { (void)(effect); return 0; }
 #define CHECKED(condition) DONE(REQUIRE(condition))
@@ -193,7 +185,7 @@ int cuCtxSetCurrent(void *context) DONE(current = context)
 int cuThreadExchangeStreamCaptureMode(int *mode) DONE(*mode = 0)
 int cuStreamCreate(void **stream, unsigned flags) DONE(create(stream))
 int cuStreamDestroy(void *stream) DONE(destroy(stream))
-int cuEventCreate(void **event, unsigned flags) DONE(create(event))
+int cuEventCreate(void **event, unsigned flags) DONE((REQUIRE(flags == CUDA_EVENT_WITHOUT_TIMING), create(event)))
 int cuEventDestroy(void *event) DONE(destroy(event))
 
 int cuStreamIsCapturing(void *stream, int *status) CHECKED(is_ours(stream))

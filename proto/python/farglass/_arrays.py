@@ -4,9 +4,10 @@ No framework is imported: one that made the array is in sys.modules already.
 """
 
 import ctypes
+import functools
 import struct
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Optional
 
@@ -25,6 +26,16 @@ FLOAT8 = [f"float8_{name}" for name in ["e4m3fn", "e5m2", "e4m3fnuz", "e5m2fnuz"
 TYPE_NAMES = "u1 u2 u4 u8 i1 i2 i4 i8 f2 bfloat16 f4 f8 b1 c8 c16"
 TYPES = {name: index for index, name in enumerate(TYPE_NAMES.split() + FLOAT8)}
 TORCH_FLOAT8 = {f"torch.{name}": name for name in FLOAT8}
+TORCH_TYPES = {
+    "torch.float32": "f4",
+    "torch.float64": "f8",
+    "torch.float16": "f2",
+    "torch.bfloat16": "bfloat16",
+    "torch.uint8": "u1",
+    "torch.int64": "i8",
+    "torch.int32": "i4",
+    "torch.bool": "b1",
+}
 DLPACK_KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
 DLPACK_NAMES = {4: "bfloat16", **dict(zip([10, 12, 11, 13, 14], FLOAT8))}
 DLPACK_MEMORIES = {1: HOST, 2: DEVICE, 3: HOST, 13: DETECT}
@@ -113,13 +124,42 @@ def pack_capsule(capsule: object, stream: int, code: Optional[str] = None) -> by
     return pack(data + offset, code, shape, strides, DLPACK_MEMORIES[device], stream)
 
 
+@functools.cache
+def find_torch_type(dtype: Any) -> int:
+    """Its farglass_type, or -1."""
+    return TYPES.get(TORCH_TYPES.get(str(dtype), ""), -1)
+
+
+@functools.cache
+def find_stream_reader(torch: Any) -> Callable[[int], int]:
+    """Gives a device's current CUDA stream. The public way is slow: it makes an object."""
+    return getattr(torch._C, "_cuda_getCurrentRawStream", None) or (
+        lambda device: torch.cuda.current_stream(device).cuda_stream
+    )
+
+
+def from_plain_tensor(torch: Any, x: Any) -> Optional[Described]:
+    """A short path for the usual kind. None for any other."""
+    kind, shape, is_cuda = find_torch_type(x.dtype), x.shape, x.is_cuda
+    if kind < 0 or len(shape) > MOST_AXES or x.is_neg() or not (is_cuda or x.is_cpu):
+        return None
+    size, rank = x.element_size(), len(shape)
+    strides = [size * stride for stride in x.stride()]
+    place = (DEVICE, find_stream_reader(torch)(x.get_device())) if is_cuda else (HOST, 0)
+    return Described(
+        ARRAYS[rank].pack(x.data_ptr(), kind, rank, *shape, *strides, True, False, *place), x
+    )
+
+
 def from_torch(torch: Any, x: Any) -> Described:
+    if type(x) is torch.Tensor and (plain := from_plain_tensor(torch, x)):
+        return plain
     if x.requires_grad or x.is_neg() or x.is_conj():
         x = x.detach().resolve_neg().resolve_conj()
     code = TORCH_FLOAT8.get(str(x.dtype)) if x.element_size() == 1 else None
     if code:  # older versions cannot export these
         x = x.view(torch.uint8)
-    stream = torch.cuda.current_stream(x.get_device()).cuda_stream if x.is_cuda else 0
+    stream = find_stream_reader(torch)(x.get_device()) if x.is_cuda else 0
     capsule = torch.to_dlpack(x)
     return Described(pack_capsule(capsule, stream, code), capsule)
 

@@ -1,7 +1,6 @@
 """The values of a plot(), as an array of farglass_sample."""
 
 import ctypes
-import functools
 import numbers
 import struct
 import sys
@@ -14,24 +13,16 @@ from ._arrays import (
     ARRAY_TAIL,
     DLPACK_MEMORIES,
     HOST,
-    TYPES,
     ArrayError,
     Described,
     describe,
+    find_stream_reader,
+    find_torch_type,
     is_instance,
     name_kind,
 )
 
 SAMPLE = struct.Struct("@PdPiP")
-TORCH_TYPES = {
-    "torch.float32": "f4",
-    "torch.float64": "f8",
-    "torch.float16": "f2",
-    "torch.bfloat16": "bfloat16",
-    "torch.int64": "i8",
-    "torch.int32": "i4",
-    "torch.bool": "b1",
-}
 
 
 class CurveNames(dict[str, int]):
@@ -47,11 +38,6 @@ class CurveNames(dict[str, int]):
         self._buffers.append(buffer)
         self[name] = address = ctypes.addressof(buffer)
         return address
-
-
-@functools.cache
-def find_torch_type(dtype: object) -> int:
-    return TYPES.get(TORCH_TYPES.get(str(dtype), ""), -1)
 
 
 def refusal(name: str, x: Any) -> ArrayError:
@@ -100,17 +86,16 @@ def pack_samples(values: Mapping[str, Any], names: CurveNames, arrays: list[Desc
     """
     torch = sys.modules.get("torch")
     tensor = getattr(torch, "Tensor", None)
-    streams: dict[int, int] = {}
     packed = []
     for name, x in values.items():
         kind = type(x)
         if kind is float or kind is int:
             packed.append(SAMPLE.pack(names[name], x, 0, 0, 0))
         elif torch and kind is tensor and is_plain_gpu_scalar(x):
-            if (device := x.get_device()) not in streams:
-                streams[device] = torch.cuda.current_stream(device).cuda_stream
-            sample = names[name], 0, x.data_ptr(), find_torch_type(x.dtype), streams[device]
-            packed.append(SAMPLE.pack(*sample))
+            stream = find_stream_reader(torch)(x.get_device())
+            packed.append(
+                SAMPLE.pack(names[name], 0, x.data_ptr(), find_torch_type(x.dtype), stream)
+            )
         else:
             packed.append(pack_any(name, names[name], x, arrays))
     return b"".join(packed)

@@ -138,8 +138,9 @@ class Stream(Layers, Driving):
         if not is_plain or layout or format or bits or unit:
             look = make_look(range, layout, format, bits, spacing, unit, origin, missing)
         arrays = [describe(x)]
-        given = step, camera, depth, labels, names, boxes, box_names, marks, caption
-        if any(each is not None for each in given):
+        has_no_arrays = depth is labels is boxes is marks is None
+        if not (has_no_arrays and step is camera is names is box_names is caption is None):
+            given = step, camera, depth, labels, names, boxes, box_names, marks, caption
             look = look or Look()
             look.extras = ctypes.pointer(make_extras(arrays, *given))
         self._finish(library.farglass_show_array(self._handle, arrays[0].packed, look), arrays)
@@ -156,10 +157,15 @@ class Stream(Layers, Driving):
         )
 
     def _finish(self, status: int, arrays: list[Described]) -> None:
-        kept = [array for array in arrays if array.must_be_kept]
-        if kept or self._kept:
-            self._keep(kept)
-        check(status, ArrayError)
+        for array in arrays:
+            if array.must_be_kept:
+                self._keep(arrays)
+                break
+        else:
+            if self._kept:
+                self._keep(None)
+        if status:
+            check(status, ArrayError)
 
     def _keep(self, owner: object) -> None:
         progress = library.farglass_get_progress(self._handle)
