@@ -97,7 +97,7 @@ static const char *describe_spacing(const double spacing[3], struct wire_frame *
     int count = spacing[2] ? 3 : spacing[1] ? 2 : spacing[0] != 0;
     for (int i = 0; i < count; i++)
         if (!(spacing[i] > 0 && isfinite(spacing[i])))
-            return "spacings are finite, and above zero";
+            return "spacing must be finite and above zero";
     if (count == 3 && !frame->layout[0])
         strcpy(frame->layout, choose_volume_layout(&frame->parts[WIRE_VALUES]));
     if (count == 3 && !strchr(frame->layout, 'Z'))
@@ -125,7 +125,7 @@ const char *describe_range(const farglass_look *look, struct wire_frame *frame)
         return NULL;
     memcpy(frame->range, range, sizeof frame->range);
     bool is_valid = isfinite(range[0]) && isfinite(range[1]) && range[0] != range[1];
-    return is_valid ? NULL : "a range is two different finite numbers";
+    return is_valid ? NULL : "range must be two different finite numbers";
 }
 
 /* Where the layout is left to the server's guess, so is this. */

@@ -186,18 +186,26 @@ int farglass_show_lines(farglass_stream *stream, const farglass_array *segments,
     return show_with_colour(stream, &planned, colour, count);
 }
 
-static const char *describe_grid(const farglass_layer *layer, struct wire_frame *wire)
+static int refuse_numbers(const char *rule, const double given[3])
+{
+    return fail(FARGLASS_ERROR_ARGUMENT, "%s, not (%g, %g, %g)", rule, given[0], given[1],
+                given[2]);
+}
+
+static int describe_grid(const farglass_layer *layer, struct wire_frame *wire)
 {
     bool has_spacing = layer->spacing[0] || layer->spacing[1] || layer->spacing[2];
     for (int i = 0; i < 3; i++) {
         wire->spacing[i] = has_spacing ? layer->spacing[i] : 1;
         wire->origin[i] = layer->origin[i];
         if (!(wire->spacing[i] > 0 && isfinite(wire->spacing[i])))
-            return "its three spacings are finite, and above zero";
+            return refuse_numbers("spacing must be finite and above zero", layer->spacing);
         if (!isfinite(wire->origin[i]))
-            return "its origin must be finite";
+            return refuse_numbers("origin must be finite", layer->origin);
     }
-    return describe_range(&(farglass_look){.range = {layer->range[0], layer->range[1]}}, wire);
+    const char *problem =
+        describe_range(&(farglass_look){.range = {layer->range[0], layer->range[1]}}, wire);
+    return problem ? fail(FARGLASS_ERROR_ARGUMENT, "%s", problem) : FARGLASS_OK;
 }
 
 int farglass_show_volume(farglass_stream *stream, const farglass_array *density,
@@ -218,13 +226,12 @@ int farglass_show_volume(farglass_stream *stream, const farglass_array *density,
         memmove(grid.shape, grid.shape + 1, grid.rank * sizeof *grid.shape);
         memmove(grid.strides, grid.strides + 1, grid.rank * sizeof *grid.strides);
     }
-    const char *problem = grid.rank != 3 || array_is_complex(&grid)
-                              ? "accepted are Z x Y x X real values"
-                              : describe_grid(layer, &planned.wire);
-    if (problem)
-        return refuse_array("a volume", density, "%s", problem);
-    status = plan_part(&planned, WIRE_VALUES, &grid);
-    return status == FARGLASS_OK ? plan_show(stream, &planned) : status;
+    if (grid.rank != 3 || array_is_complex(&grid))
+        return refuse_array("a volume", density, "accepted are Z x Y x X real values");
+    if ((status = describe_grid(layer, &planned.wire)) != FARGLASS_OK ||
+        (status = plan_part(&planned, WIRE_VALUES, &grid)) != FARGLASS_OK)
+        return status;
+    return plan_show(stream, &planned);
 }
 
 int farglass_remove(farglass_stream *stream, const char *name)

@@ -48,6 +48,7 @@ def test_colours_are_for_vertices_faces_ends_or_all(view, tmp_path):
     calls = [
         (lambda: view.points(XYZ, XYZ[:, 0]), XYZ[:, 0]),
         (lambda: view.points(XYZ[:3], (1, 0, 0)), [[1.0, 0, 0]] * 3),
+        (lambda: view.points(XYZ, "#ff0033"), [[1, 0, 0.2]] * 6),
         (lambda: view.points(XYZ, np.array([9, 8, 7], "u1")), [[9, 8, 7]] * 6),
         (lambda: view.mesh(XYZ, FACES, XYZ[:2], name="points"), XYZ[:2]),
         (lambda: view.lines(ends, [5.0, 6, 7], name="points"), [5, 6, 7]),
@@ -102,7 +103,9 @@ def test_a_bad_layer_is_refused_with_its_shape(view):
         (lambda: view.lines(XYZ), r"\(6, 3\).*N x 2 x 3"),
         (lambda: view.points(XYZ * 1j), "real"),
         (lambda: view.volume(DENSITY[0]), r"\(4, 5\).*Z x Y x X"),
-        (lambda: view.volume(DENSITY, spacing=(1, -1, 1)), "above zero"),
+        (lambda: view.volume(DENSITY, spacing=(1, 0, 1)), r"above zero, not \(1, 0, 1\)"),
+        (lambda: view.volume(DENSITY, spacing=0), "above zero"),
+        (lambda: view.points(XYZ, "red"), "color must be .*'red'"),
         (lambda: view.volume(DENSITY, spacing=(1, 1)), "three numbers"),
         (lambda: view.volume(DENSITY, origin=(0, np.nan, 0)), "finite"),
         (lambda: view.points(XYZ, name="a.b"), "A-Z a-z"),

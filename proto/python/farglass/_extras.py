@@ -104,7 +104,7 @@ def make_extras(
     marks: Any,
     caption: Any,
 ) -> Extras:
-    """Adds the arrays that it points to to `arrays`."""
+    """The result holds only addresses. So it appends to `arrays` what must stay alive."""
     extras = Extras(point_to_step(step))
 
     def keep(array: Described) -> bytes:

@@ -1,45 +1,50 @@
 """The calls of a stream that show the layers of its 3-D world."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Optional, Union
 
-from ._arrays import Described, describe, in_row_order
+from ._arrays import ArrayError, Described, describe, in_row_order
 from ._extras import count_axes, point_to_step
 from ._library import Layer, check, encode, library
 from ._look import read_range
 from ._params import plain
 
 
+def read_hex_colour(text: str) -> tuple[float, ...]:
+    if not re.fullmatch("#([0-9A-Fa-f]{2}){3,4}", text):
+        raise ArrayError(f'color must be a tuple, an array or "#rrggbb", not {text!r}')
+    return tuple(byte / 255 for byte in bytes.fromhex(text[1:]))
+
+
 def describe_colour(color: Any) -> Described:
-    """A tuple is one colour, in which (1, 0, 0) is red, as (255, 0, 0) is."""
+    if isinstance(color, str):
+        color = read_hex_colour(color)
     if isinstance(color, (tuple, list)) and len(color) in (3, 4) and count_axes(color) == 1:
+        # Integers run to 255, but whoever writes (1, 0, 0) means red.
         numbers = [float(part) for part in color] if max(color) <= 1 else list(color)
+        # A tuple is always one colour. A list is the values, if there are that many vertices.
         return describe([numbers] if isinstance(color, tuple) else numbers)
     is_for_each_end = count_axes(color) > 1 and getattr(color, "shape", (0, 0))[1] == 2
     return describe(in_row_order(color) if is_for_each_end else color)
 
 
-def make_layer(arrays: list[Described], name: str, step: Any, color: Any = None) -> Layer:
-    """Adds the array that it points to to `arrays`."""
-    if not isinstance(name, str) or "\0" in name:
-        raise ValueError(f"a layer's name has 1 to 64 of A-Z a-z 0-9 _ -, and is not {name!r}")
-    layer = Layer(encode(name), point_to_step(step))
-    if color is not None:
-        arrays.append(describe_colour(color))
-        layer.colour = arrays[-1].packed
-    return layer
+def make_layer(name: str, step: Any) -> Layer:
+    if not isinstance(name, str) or "\0" in name:  # the library checks the rest
+        raise ValueError(f"a layer's name must be a string with no NUL, not {name!r}")
+    return Layer(encode(name), point_to_step(step))
 
 
 def three_numbers(what: str, given: Any) -> tuple[float, ...]:
     given = plain(given)
     numbers = tuple(map(float, given)) if isinstance(given, Iterable) else (float(given),) * 3
     if len(numbers) != 3:
-        raise ValueError(f"a volume's {what} is three numbers, along Z, Y and X")
+        raise ArrayError(f"{what} must be three numbers, along Z, Y and X, not {numbers}")
     return numbers
 
 
 class Layers:
-    """A part of Stream."""
+    """The methods of a Stream that show layers. Stream provides the first two."""
 
     @property
     def _handle(self) -> int:
@@ -48,16 +53,24 @@ class Layers:
     def _finish(self, status: int, arrays: list[Described]) -> None:
         raise NotImplementedError
 
+    def _show_layer(
+        self, show: Callable[..., int], layer: Layer, given: list[Any], color: Any = None
+    ) -> None:
+        arrays = [describe(array) for array in given]
+        packed = [array.packed for array in arrays]
+        if color is not None:
+            arrays.append(describe_colour(color))
+            layer.colour = arrays[-1].packed
+        self._finish(show(self._handle, *packed, layer), arrays)
+
     def points(
         self, xyz: Any, color: Any = None, name: str = "points", *, step: Optional[int] = None
     ) -> None:
         """Shows N x 3 positions as a layer, in place of the one of that name.
 
-        `color` is N values, N x 3 or N x 4 colours, or one colour as a tuple.
+        `color` is N values, N x 3 or N x 4 colours, or one colour as a tuple or "#rrggbb".
         """
-        arrays = [describe(xyz)]
-        layer = make_layer(arrays, name, step, color)
-        self._finish(library.farglass_show_points(self._handle, arrays[0].packed, layer), arrays)
+        self._show_layer(library.farglass_show_points, make_layer(name, step), [xyz], color)
 
     def mesh(
         self,
@@ -72,10 +85,9 @@ class Layers:
 
         `color` is as for points(), for each vertex or for each face.
         """
-        arrays = [describe(vertices), describe(faces)]
-        layer = make_layer(arrays, name, step, color)
-        status = library.farglass_show_mesh(self._handle, arrays[0].packed, arrays[1].packed, layer)
-        self._finish(status, arrays)
+        self._show_layer(
+            library.farglass_show_mesh, make_layer(name, step), [vertices, faces], color
+        )
 
     def lines(
         self, segments: Any, color: Any = None, name: str = "lines", *, step: Optional[int] = None
@@ -84,9 +96,8 @@ class Layers:
 
         `color` is as for points(), for each segment or for each end.
         """
-        arrays = [describe(in_row_order(segments))]
-        layer = make_layer(arrays, name, step, color)
-        self._finish(library.farglass_show_lines(self._handle, arrays[0].packed, layer), arrays)
+        layer = make_layer(name, step)
+        self._show_layer(library.farglass_show_lines, layer, [in_row_order(segments)], color)
 
     def volume(
         self,
@@ -103,15 +114,14 @@ class Layers:
         `spacing` is the size of a voxel, and `origin` the centre of the first one. Both are in the
         order of the array's axes: Z, Y, X.
         """
-        arrays = [describe(density)]
-        layer = make_layer(arrays, name, step)
+        layer = make_layer(name, step)
         layer.spacing = sizes = three_numbers("spacing", spacing)
-        if not all(sizes):
-            raise ValueError("a volume's spacing is above zero")
+        if not any(sizes):  # the library would take three zeros for its default
+            raise ArrayError(f"spacing must be finite and above zero, not {sizes}")
         layer.origin = three_numbers("origin", origin)
         if range is not None:
             layer.range = read_range(range)
-        self._finish(library.farglass_show_volume(self._handle, arrays[0].packed, layer), arrays)
+        self._show_layer(library.farglass_show_volume, layer, [density])
 
     def remove(self, name: str) -> None:
         """Removes the layer of that name, if there is one."""

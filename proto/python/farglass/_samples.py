@@ -80,7 +80,7 @@ def pack_any(name: str, address: int, x: Any, arrays: list[Described]) -> bytes:
 
 
 def pack_samples(values: Mapping[str, Any], names: CurveNames, arrays: list[Described]) -> bytes:
-    """Adds the arrays that it points to to `arrays`, but for PyTorch's, which `values` holds.
+    """The result holds only addresses. So it appends to `arrays` what must stay alive.
 
     Numbers and PyTorch's tensors have short paths, since a loop may plot at every step.
     """
