@@ -138,8 +138,9 @@ class Stream(Layers, Driving):
         if not is_plain or layout or format or bits or unit:
             look = make_look(range, layout, format, bits, spacing, unit, origin, missing)
         arrays = [describe(x)]
-        has_no_arrays = depth is labels is boxes is marks is None
-        if not (has_no_arrays and step is camera is names is box_names is caption is None):
+        has_no_arrays = depth is None and labels is None and boxes is None and marks is None
+        has_no_texts = names is None and box_names is None and caption is None
+        if not (has_no_arrays and has_no_texts and step is None and camera is None):
             given = step, camera, depth, labels, names, boxes, box_names, marks, caption
             look = look or Look()
             look.extras = ctypes.pointer(make_extras(arrays, *given))
