@@ -39,27 +39,38 @@ struct drawn_world {
 /* A place on a point, a segment or a triangle. */
 struct surface_point {
     const struct drawn_layer *layer;
-    int index;       /* of the point or face */
-    int vertices[3]; /* the last is repeated if there are fewer */
-    vec4 weights;    /* of those */
-    vec4 seen[3];    /* as projection_see() gives them; not for points */
+    int index;        /* of the point or face */
+    int vertex_count; /* 1, 2 or 3 */
+    int vertices[3];  /* the last is repeated if there are fewer */
+    vec4 weights;     /* of those */
+    vec4 seen[3];     /* as projection_see() gives them; not for points */
 };
 
-/* `key` is not NO_KEY, and was drawn at (x, y), in pixels from the picture's corner. */
-INLINE_ON_GPU struct surface_point surface_find(const struct drawn_world *world,
-                                                unsigned long long key, float x, float y)
+/* `key` is not NO_KEY. For a face, this finds only its layer and its index. */
+INLINE struct surface_point surface_find_point(const struct drawn_world *world,
+                                               unsigned long long key)
 {
     const struct drawn_layer *layer = world->layers + world->layer_count - 1;
     while (layer > world->layers && (unsigned)key < layer->first_number)
         layer--;
     int index = (int)((unsigned)key - layer->first_number);
-    struct surface_point point = {layer, index, {index, index, index}, vec4_of(1, 0, 0, 0)};
+    struct surface_point point = {layer, index, 1, {index, index, index}, vec4_of(1, 0, 0, 0)};
+    return point;
+}
+
+/* `key` is not NO_KEY, and was drawn at (x, y), in pixels from the picture's corner. */
+INLINE_ON_GPU struct surface_point surface_find(const struct drawn_world *world,
+                                                unsigned long long key, float x, float y)
+{
+    struct surface_point point = surface_find_point(world, key);
+    const struct drawn_layer *layer = point.layer;
     if (layer->mesh.corner_count == 0)
         return point;
 
     const struct projection *projection = &world->projection;
     vec4 corners[3];
-    mesh_corners(&layer->mesh, index, point.vertices);
+    point.vertex_count = layer->mesh.corner_count;
+    mesh_corners(&layer->mesh, point.index, point.vertices);
     UNROLLED
     for (int i = 0; i < 3; i++) {
         point.seen[i] = projection_see(projection, &layer->mesh.positions, point.vertices[i]);
@@ -72,12 +83,6 @@ INLINE_ON_GPU struct surface_point surface_find(const struct drawn_world *world,
     else if (triangle_set_up(&triangle, corners))
         point.weights = triangle_weights_at(&triangle, x, y);
     return point;
-}
-
-INLINE int surface_corner_count(const struct surface_point *point)
-{
-    int count = point->layer->mesh.corner_count;
-    return count ? count : 1;
 }
 
 INLINE int surface_nearest_vertex(const struct surface_point *point)
@@ -94,9 +99,9 @@ INLINE_ON_GPU double surface_interpolate(const struct surface_point *point,
                                          const struct vertex_array *array, int component)
 {
     double first = vertex_array_at(array, point->vertices[0], component), sum = first;
-    if (surface_corner_count(point) > 1)
+    if (point->vertex_count > 1)
         sum += (vertex_array_at(array, point->vertices[1], component) - first) * point->weights[1];
-    if (surface_corner_count(point) > 2)
+    if (point->vertex_count > 2)
         sum += (vertex_array_at(array, point->vertices[2], component) - first) * point->weights[2];
     return sum;
 }

@@ -120,7 +120,7 @@ INLINE void scan_floats(const struct bounds_args *args, int lane, int row, const
                         const double high[3], struct findings *found)
 {
     enum { AT_ONCE = 4 };
-    bool has_values = bounds_take_values_along(args);
+    bool has_values = bounds_read_layer_values_along(args);
     for (int step = 0; step < BOUNDS_ROW / BOUNDS_LANES; step += AT_ONCE) {
         float rows[AT_ONCE][4];
         UNROLLED

@@ -37,7 +37,7 @@ struct bounds_args {
 };
 
 /* Whether bounds_find_box finds the range too, and bounds_find_range need not run. */
-INLINE bool bounds_take_values_along(const struct bounds_args *args)
+INLINE bool bounds_read_layer_values_along(const struct bounds_args *args)
 {
     return args->value_count == args->mesh.count &&
            vertex_array_holds(&args->mesh.positions, ELEMENT_F32) &&

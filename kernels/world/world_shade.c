@@ -38,7 +38,7 @@ INLINE vec4 unlit_colour(const struct surface_point *point)
 
 /* Points have no normals. Darkening those that lie behind their neighbours in the picture shows
  * slopes and outlines all the same. */
-INLINE float point_brightness(const struct drawn_world *world, int x, int y, float shading)
+INLINE float pixels_behind(const struct drawn_world *world, int x, int y)
 {
     const struct projection *projection = &world->projection;
     float depth = key_depth(world->keys.points[y * projection->width + x]), behind = 0;
@@ -48,8 +48,12 @@ INLINE float point_brightness(const struct drawn_world *world, int x, int y, flo
         float other = key_depth(world->keys.points[at_y * projection->width + at_x]);
         behind += other < depth ? depth - other : 0;
     }
-    float pixels = behind * projection->focal[1] / (projection->is_orthographic ? 1 : depth);
-    return 1 - shading * pixels / (pixels + 12);
+    return behind * projection->focal[1] / (projection->is_orthographic ? 1 : depth);
+}
+
+INLINE float point_brightness(float behind, float shading)
+{
+    return 1 - shading * behind / (behind + 12);
 }
 
 /* Both sides are lit alike, by lamps that move with the camera. */
@@ -83,8 +87,9 @@ INLINE_ON_GPU vec4 shade_sample(const struct drawn_world *world, unsigned long l
     int corner_count = point.layer->mesh.corner_count;
     if (corner_count == 2 || point.layer->shading == 0)
         return colour;
-    return corner_count == 3 ? light_triangle(&world->projection, &point, colour)
-                             : colour * point_brightness(world, x, y, point.layer->shading);
+    return corner_count == 3
+               ? light_triangle(&world->projection, &point, colour)
+               : colour * point_brightness(pixels_behind(world, x, y), point.layer->shading);
 }
 
 /* The key of a sample, or NO_KEY if the backdrop is nearer. Its depth is scaled as keys' are. */
@@ -105,7 +110,7 @@ INLINE bool has_no_face(const struct keys *keys, long long pixel)
 }
 
 /* Whatever covers several of a pixel's samples is shaded once, at the first. */
-INLINE void world_shade(const struct shade_args *args, int x, int y)
+INLINE void world_shade(const struct world_shade_args *args, int x, int y)
 {
     const struct drawn_world *world = &args->world;
     const struct projection *projection = &world->projection;
@@ -136,6 +141,21 @@ INLINE void world_shade(const struct shade_args *args, int x, int y)
     args->depth[pixel] = (float)(key == NO_KEY ? far : key_depth(key) / projection->inverse_reach);
 }
 
+INLINE void world_shade_points(const struct world_shade_args *args, int x, int y)
+{
+    const struct drawn_world *world = &args->world;
+    const float *background = args->backdrop.colour;
+    unsigned long long key = world->keys.points[y * world->projection.width + x];
+    vec4 colour = vec4_of(background[0], background[1], background[2], 1);
+    if (key != NO_KEY) {
+        float behind = pixels_behind(world, x, y);
+        struct surface_point point = surface_find_point(world, key);
+        colour = unlit_colour(&point) * point_brightness(behind, point.layer->shading);
+    }
+    colour[3] = 1;
+    plane_store(&args->colour, x, y, colour);
+}
+
 INLINE_ON_GPU void store_if_wanted(const struct plane *plane, int x, int y, vec4 value)
 {
     if (plane->shape.channels)
@@ -148,7 +168,7 @@ INLINE void store_index(const struct raster *raster, int x, int y, int index)
         *(int *)raster_address(raster, x, y, 0) = index;
 }
 
-INLINE void world_measure(const struct measure_args *args, int x, int y)
+INLINE void world_measure(const struct world_measure_args *args, int x, int y)
 {
     const struct projection *projection = &args->world.projection;
     long long pixel = (long long)y * projection->width + x;
@@ -179,12 +199,13 @@ INLINE void world_measure(const struct measure_args *args, int x, int y)
     store_index(&args->face, x, y, face);
 }
 
-INLINE void world_pick(const struct pick_args *args, int column, int row)
+INLINE void world_pick(const struct world_pick_args *args, int column, int row)
 {
     (void)column, (void)row;
     const struct drawn_world *world = &args->world;
     const struct projection *projection = &world->projection;
-    struct pick pick = {-1, -1, -1, backdrop_depth(&args->backdrop, projection, args->x, args->y)};
+    struct world_pick pick = {-1, -1, -1,
+                              backdrop_depth(&args->backdrop, projection, args->x, args->y)};
     unsigned long long key = visible_key(world, (long long)args->y * projection->width + args->x, 0,
                                          (float)(pick.depth * projection->inverse_reach));
     if (key != NO_KEY) {
@@ -206,6 +227,7 @@ INLINE void world_pick(const struct pick_args *args, int column, int row)
     *args->pick = pick;
 }
 
-PIXEL_KERNEL(world_shade, struct shade_args)
-PIXEL_KERNEL(world_measure, struct measure_args)
-PIXEL_KERNEL(world_pick, struct pick_args)
+PIXEL_KERNEL(world_shade, struct world_shade_args)
+PIXEL_KERNEL(world_shade_points, struct world_shade_args)
+PIXEL_KERNEL(world_measure, struct world_measure_args)
+PIXEL_KERNEL(world_pick, struct world_pick_args)

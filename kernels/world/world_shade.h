@@ -5,7 +5,7 @@
 #include "kernels/world/backdrop.h"
 #include "kernels/world/surface.h"
 
-struct shade_args {
+struct world_shade_args {
     struct drawn_world world;
     struct backdrop backdrop;
     struct plane colour;
@@ -15,9 +15,12 @@ struct shade_args {
 /* Over the picture. */
 extern const struct kernel world_shade_kernel;
 
+/* The same, more quickly, where there are points but no faces, no picture and no `depth`. */
+extern const struct kernel world_shade_points_kernel;
+
 /* What is at each pixel's centre. A plane with no channels, or a raster with no data, is left out.
  */
-struct measure_args {
+struct world_measure_args {
     struct drawn_world world;
     const float *depths; /* from world_shade, and perhaps lowered by a volume since */
     struct plane depth, mask, normal, barycentric;
@@ -27,7 +30,7 @@ struct measure_args {
 /* Over the picture. */
 extern const struct kernel world_measure_kernel;
 
-struct pick {
+struct world_pick {
     int layer; /* among those that were drawn, or -1 */
     int index, face;
     double depth; /* in the data's units, or infinity */
@@ -35,11 +38,11 @@ struct pick {
     double values[3];
 };
 
-struct pick_args {
+struct world_pick_args {
     struct drawn_world world;
     struct backdrop backdrop;
     int x, y;
-    struct pick *pick;
+    struct world_pick *pick;
 };
 
 /* Over 1 by 1. */

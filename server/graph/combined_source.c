@@ -9,9 +9,9 @@ struct combined_source {
     struct pass pass;
     struct pass *first;
     char *path;
-    char name[NAME_SIZE];   /* for the first source's layer */
-    struct frame *layers;   /* of the other files */
-    json_t *layer_notices;  /* that those came with */
+    char name[NAME_SIZE];         /* for the first source's layer */
+    struct frame *layers;         /* of the other files */
+    json_t *layer_notices;        /* that those came with */
     struct frame *own, *combined; /* the first source's last frame, and what was made of it */
 };
 
@@ -152,8 +152,9 @@ static bool add_array(struct frame *layers, const char *name, struct array array
 static struct frame *read_once(struct pass *source, struct error *error)
 {
     if (!source->ops->read || source->is_live || source->ops->count_stored) {
-        error_set(error, ERROR_BAD_FILE,
-                  "only a single file of points, lines, a mesh or a volume can be added as a layer");
+        error_set(
+            error, ERROR_BAD_FILE,
+            "only a single file of points, lines, a mesh or a volume can be added as a layer");
         return NULL;
     }
     struct value *values = memory_zeroed(source->params.count + 1, sizeof *values);
@@ -181,7 +182,10 @@ static bool add_file(struct combined_source *self, struct pass_spec spec, pass_o
         frame_add(self->layers, rename_item(frame->items[0], name));
     if (!ok)
         error_prefix(error, "%s", spec.path);
-    json_array_extend(self->layer_notices, source->notices);
+    for (size_t i = 0; i < json_array_size(source->notices); i++)
+        json_array_append_new(self->layer_notices,
+                              json_sprintf("Layer %s: %s", name,
+                                           json_string_value(json_array_get(source->notices, i))));
     frame_unref(frame);
     pass_close(source);
     return ok;
@@ -205,8 +209,19 @@ static bool add_files(struct combined_source *self, const struct pass_spec *spec
     return true;
 }
 
-static bool open_first(struct combined_source *self, const struct pass_spec *spec, pass_opener *open,
-                      struct error *error)
+/* A file of one array can be refused now. Other sources' frames are checked as they are read. */
+static bool check_first(struct combined_source *self, struct error *error)
+{
+    struct frame *own = read_once(self->first, error);
+    struct frame *combined = own ? combine(self, own, error) : NULL;
+    bool ok = combined;
+    frame_unref(combined);
+    frame_unref(own);
+    return ok;
+}
+
+static bool open_first(struct combined_source *self, const struct pass_spec *spec,
+                       pass_opener *open, struct error *error)
 {
     struct pass *first = self->first = open(spec, error);
     if (!first)
@@ -218,7 +233,8 @@ static bool open_first(struct combined_source *self, const struct pass_spec *spe
     self->pass.gives = first->gives & GIVES_ARRAY ? first->gives : GIVES_LAYERS;
     self->pass.uses = first->uses;
     self->pass.is_live = first->is_live;
-    return param_list_add(&self->pass.params, first->params.items, first->params.count, error);
+    return (first->is_live || first->params.count > 0 || check_first(self, error)) &&
+           param_list_add(&self->pass.params, first->params.items, first->params.count, error);
 }
 
 struct pass *combined_source_open(const struct pass_spec *spec, pass_opener *open,

@@ -5,9 +5,13 @@
 #include "base/memory.h"
 #include "graph/scene.h"
 
+/* A program may give every layer a new name. */
+enum { MOST_REMEMBERED = 1 << 16 };
+
 void layer_controls_release(struct layer_controls *layers)
 {
     json_decref(layers->defaults);
+    json_decref(layers->ever_listed);
     param_list_clear(&layers->listed);
 }
 
@@ -17,6 +21,47 @@ bool layer_controls_knows(const struct layer_controls *layers, const char *name,
     char prefix[NAME_SIZE];
     text_print(prefix, sizeof prefix, "%.*s", (int)strcspn(name, "."), name);
     return layers->find && layers->find(name, param) && !scene_name_is_reserved(prefix);
+}
+
+const char *layer_controls_resolve(const struct layer_controls *layers, const char *name)
+{
+    struct param known;
+    if (!layers->file_name[0] || param_list_find(&layers->listed, name) >= 0 ||
+        !layer_controls_knows(layers, name, &known))
+        return name;
+    char own_prefix[NAME_SIZE + 1], other[PARAM_NAME_SIZE];
+    text_print(own_prefix, sizeof own_prefix, "%s.", layers->file_name);
+    const char *prefixes[] = {own_prefix, "", "points."}, *dot = strchr(name, '.');
+    if (dot && !text_starts_with(name, prefixes[0]) && !text_starts_with(name, prefixes[2]))
+        return name;
+    for (int i = 0; i < COUNT_OF(prefixes); i++) {
+        text_print(other, sizeof other, "%s%s", prefixes[i], dot ? dot + 1 : name);
+        int index = param_list_find(&layers->listed, other);
+        if (index >= 0)
+            return layers->listed.items[index].name;
+    }
+    return name;
+}
+
+void layer_controls_warn(const struct layer_controls *layers, json_t *set,
+                         const struct param_list *others, json_t *notices)
+{
+    if (layers->listed.count == 0)
+        return;
+    const char *name;
+    json_t *json;
+    json_object_foreach (set, name, json) {
+        int index = param_list_find(&layers->listed, name);
+        struct param known;
+        struct value value;
+        struct error why;
+        if (index >= 0 && !param_read(&layers->listed.items[index], json, &value, &why))
+            json_array_append_new(notices, json_string(why.message));
+        else if (!json_object_get(layers->ever_listed, name) &&
+                 layer_controls_knows(layers, name, &known) && param_list_find(others, name) < 0)
+            json_array_append_new(
+                notices, json_sprintf("%s is set, but no layer has that parameter yet.", name));
+    }
 }
 
 json_t *layer_controls_check(const struct layer_controls *layers, const char *name,
@@ -73,6 +118,13 @@ bool layer_controls_list(struct layer_controls *layers, const struct param_list 
     bool looks_same = count == layers->listed.count;
     for (int i = 0; looks_same && i < count; i++)
         looks_same = param_looks_same(&own[i], &layers->listed.items[i]);
+    if (!layers->ever_listed ||
+        (!looks_same && json_object_size(layers->ever_listed) > MOST_REMEMBERED)) {
+        json_decref(layers->ever_listed);
+        layers->ever_listed = json_object();
+    }
+    for (int i = 0; !looks_same && i < count; i++)
+        json_object_set_new(layers->ever_listed, own[i].name, json_null());
     param_list_update(&layers->listed, own, count);
     free(own);
     return !looks_same;

@@ -10,8 +10,10 @@
 struct layer_controls {
     /* Whether a name could be that of a layer's parameter, and if so what it takes. */
     bool (*find)(const char *name, struct param *param);
-    json_t *defaults;         /* that scenes give */
-    struct param_list listed; /* of the layers that there are */
+    json_t *defaults;          /* that scenes give */
+    char file_name[NAME_SIZE]; /* of the first source, unless that is a program */
+    json_t *ever_listed;       /* an object with the names of all that have been */
+    struct param_list listed;  /* of the layers that there are */
 };
 
 void layer_controls_release(struct layer_controls *layers);
@@ -20,6 +22,14 @@ void layer_controls_release(struct layer_controls *layers);
  * is known with no data. */
 bool layer_controls_knows(const struct layer_controls *layers, const char *name,
                           struct param *param);
+
+/* The first file's layer is named after it once it has company. Alone it has no name, or is named
+ * "points". Any of these stands for whichever is listed, so this returns that name, or `name`. */
+const char *layer_controls_resolve(const struct layer_controls *layers, const char *name);
+
+/* Appends a sentence for each of the `set` values that suits no layer that there has been. */
+void layer_controls_warn(const struct layer_controls *layers, json_t *set,
+                         const struct param_list *others, json_t *notices);
 
 /* Checks and clamps a value for such a name, and returns it. With `is_strict`, it must suit a layer
  * that is there. */

@@ -232,7 +232,7 @@ async def test_each_picture_tells_its_camera_and_its_layers(front, dtype):
     assert layer["colorbar"]["range"] == [-4, 9]
 
 
-def test_layers_are_drawn_into_a_picture_behind_its_depth(front):
+async def test_layers_are_drawn_into_a_picture_behind_its_depth(front):
     picture, depth = np.zeros((HEIGHT, WIDTH, 3), "f4"), np.zeros((HEIGHT, WIDTH), "f4")
     picture[..., 2], depth[:60], depth[60:, :80] = 0.2, 9, 11
     front.view.set({"mesh.shading": 0})
@@ -241,6 +241,12 @@ def test_layers_are_drawn_into_a_picture_behind_its_depth(front):
     expected = np.full((HEIGHT, WIDTH, 3), [0, 0, 51])
     expected[60:80, 60:100] = RED
     assert_array_equal(front.picture(), expected)
+    async with connect(front.server, "x") as viewer:
+        answer = await viewer.probe(80, 50)
+    assert (
+        answer["layer"] is None and np.float32(answer["value"]).tolist() == picture[0, 0].tolist()
+    )
+    assert_allclose(answer["position"], [0.0225, 0.4275, 1], atol=1e-9)
     front.view.remove("mesh")
     assert front.view.flush()
     assert_array_equal(front.server.frame("x"), picture)
@@ -364,3 +370,13 @@ async def test_a_program_that_has_ended_can_still_be_probed(front, eventually):
     eventually(lambda: front.server.json("api/streams")[0]["state"] == "ended")
     async with connect(front.server, "x") as viewer:
         assert (await viewer.probe(70, 50))["face"] == 1
+
+
+def test_choosing_a_plane_makes_a_guessed_batch_a_volume(serve, tmp_path):
+    block = np.random.default_rng(4).random((6, 7, 8), "f4")
+    (tmp_path / "block.npy").write_bytes(npy(block))
+    server = serve("block.npy", *SIZE)
+    values = server.json("api/streams/block/params", {"view.plane": "volume"})
+    assert values["data.layout"] == "ZHW" and values["volume.visible"]
+    server.json("api/streams/block/params", {"view.plane": "xz"})
+    assert_array_equal(server.frame("block"), block[:, 3])

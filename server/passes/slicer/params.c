@@ -79,6 +79,15 @@ static int read_choice(const struct value *value)
     return value->is_set ? (int)fmin(fmax(value->number[0], 0), INT32_MAX) : NOT_CHOSEN;
 }
 
+/* Three axes that were only guessed to be a batch or many channels. Choosing a plane through them
+ * says that they are a volume. */
+static bool may_have_depth(const struct array *array)
+{
+    int channels = array_find_axis(array, 'C');
+    return array->rank == 3 && array->layout_source == LAYOUT_GUESSED && array->axes[0].size > 1 &&
+           (channels < 0 || array->axes[channels].size > 4);
+}
+
 bool slicer_params_read(const struct value *values, struct array *array, struct choices *choices,
                         struct error *error)
 {
@@ -102,7 +111,9 @@ bool slicer_params_read(const struct value *values, struct array *array, struct 
         text_print(choices->layout, sizeof choices->layout, "%s", values[LAYOUT].text);
         array_set_layout(array, choices->layout, LAYOUT_FROM_USER, &does_not_suit);
     }
-    return array_guess_layout(array, error);
+    return array_guess_layout(array, error) &&
+           (choices->plane == PLANE_XY || !may_have_depth(array) ||
+            array_set_layout(array, "ZHW", LAYOUT_FROM_USER, error));
 }
 
 static void show_text(struct param *param, const char *text)
@@ -150,10 +161,12 @@ void slicer_params_fit(struct param *params, const struct array *source, const s
     struct error never;
     if (array->packing.kind != PACKING_NONE || !array_guess_layout(&usual, &never))
         return;
-    show_text(&params[LAYOUT], usual.layout);
+    show_text(&params[LAYOUT], may_have_depth(&usual) && array_find_axis(array, 'Z') == 0
+                                   ? array->layout
+                                   : usual.layout);
     show_text(&params[MISSING], source->appearance.missing);
     int depth = array_find_axis(array, 'Z');
-    params[PLANE].is_hidden = depth < 0 || array->axes[depth].size == 1;
+    params[PLANE].is_hidden = (depth < 0 || array->axes[depth].size == 1) && !may_have_depth(array);
     fit_page(&params[PAGE], array, slicing);
     for (int i = 0; i < STEERED_AXIS_COUNT; i++)
         fit_axis(&params[FIRST_AXIS + 2 * i], array, slicing, i);

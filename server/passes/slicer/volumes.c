@@ -30,9 +30,12 @@ static struct box choose_box(const struct slicing *slicing)
     struct box box = {0};
     for (int i = 0; i < slicing->slice.rank; i++) {
         const struct sliced_axis *axis = &slicing->slice.axes[i];
-        bool is_spatial = strchr(SPATIAL_AXES, axis->letter), is_channels = axis->role == ROLE_CHANNELS;
+        bool is_spatial = strchr(SPATIAL_AXES, axis->letter),
+             is_channels = axis->role == ROLE_CHANNELS;
         box.start[i] = is_spatial || is_channels ? 0 : axis->index;
-        box.count[i] = is_spatial ? axis->size : is_channels ? MIN(axis->size, COMPOSITE_MAX_CHANNELS) : 1;
+        box.count[i] = is_spatial    ? axis->size
+                       : is_channels ? MIN(axis->size, COMPOSITE_MAX_CHANNELS)
+                                     : 1;
     }
     return box;
 }
@@ -45,10 +48,11 @@ static bool read_box(const struct array *array, const struct box *box, struct ar
         bytes *= (double)box->count[i];
     double most = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2;
     if (array->residence == ARRAY_UNREAD && bytes > most)
-        return FAIL(error, ERROR_LIMIT,
-                    "a volume of %.1f GB is more than half of this machine's memory; set view.plane "
-                    "to xy, xz or yz",
-                    bytes / 1e9);
+        return FAIL(
+            error, ERROR_LIMIT,
+            "a volume of %.1f GB is more than half of this machine's memory; set view.plane "
+            "to xy, xz or yz",
+            bytes / 1e9);
     if (!array_read(array, box, part, error))
         return false;
     if (array_fills_box(part, array, box))
@@ -69,7 +73,7 @@ static uint32_t usual_colour(int channel, int64_t count)
     return colour;
 }
 
-/* `part` holds a box of `whole`. `channel_axis` is -1 if it has just the spatial axes' worth. */
+/* `part` holds a box of `whole`. `channel_axis` is -1 unless each channel becomes a volume. */
 static struct array take_volume(const struct array *part, const struct array *whole,
                                 int channel_axis, int channel)
 {
@@ -151,13 +155,14 @@ static bool makes_same_volumes(const struct volume_task *task, const struct arra
 {
     struct box own = choose_box(&task->slicing), wanted = choose_box(slicing);
     return task->array.version == array->version && task->array.memory == array->memory &&
-           strcmp(task->array.layout, array->layout) == 0 && memcmp(&own, &wanted, sizeof own) == 0 &&
+           strcmp(task->array.layout, array->layout) == 0 &&
+           memcmp(&own, &wanted, sizeof own) == 0 &&
            strncmp(task->missing, missing, sizeof task->missing - 1) == 0;
 }
 
 void volume_task_start(struct volume_task **task, const struct frame *frame,
-                       const struct array *array, const struct slicing *slicing, const char *missing,
-                       const struct waker *waker)
+                       const struct array *array, const struct slicing *slicing,
+                       const char *missing, const struct waker *waker)
 {
     if (!*task || !makes_same_volumes(*task, array, slicing, missing)) {
         static const struct job_ops ops = {read_volumes, destroy};

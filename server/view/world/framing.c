@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 
-bool framing_is_due(struct framing *framing, struct layer_list *layers, const struct frame *frame,
-                    const struct moment *moment)
+bool framing_note_frame(struct camera_framing *framing, struct layer_list *layers,
+                        const struct frame *frame, const struct moment *moment)
 {
     bool has_new_layer = false;
     for (int i = 0; i < layers->count; i++) {
@@ -38,9 +38,9 @@ static double farthest_from(const struct layer_bounds *bounds, const double poin
                 length(to_corner[0], to_corner[1], to_corner[2]));
 }
 
-static struct framing enclose(const struct layer_bounds *each, int count, double fov)
+static struct camera_framing enclose(const struct layer_bounds *each, int count, double fov)
 {
-    struct framing framing = {.fov = fov, .made_at = (double)clock_wall() / SECOND};
+    struct camera_framing framing = {.fov = fov, .made_at = (double)clock_wall() / SECOND};
     struct layer_bounds all = each[0];
     for (int axis = 0; axis < 3; axis++) {
         for (int i = 1; i < count; i++) {
@@ -54,7 +54,7 @@ static struct framing enclose(const struct layer_bounds *each, int count, double
     return framing;
 }
 
-bool framing_fit(struct framing *framing, const struct layer_list *layers, struct gpu *gpu,
+bool framing_fit(struct camera_framing *framing, const struct layer_list *layers, struct gpu *gpu,
                  double fov, struct error *error)
 {
     struct layer_bounds each[WORLD_MAX_LAYERS];
@@ -72,12 +72,12 @@ bool framing_fit(struct framing *framing, const struct layer_list *layers, struc
     return true;
 }
 
-struct value framing_target(const struct framing *framing)
+struct value framing_target(const struct camera_framing *framing)
 {
     return (struct value){.number = {framing->centre[0], framing->centre[1], framing->centre[2]}};
 }
 
-struct value framing_scale(const struct framing *framing, double aspect)
+struct value framing_scale(const struct camera_framing *framing, double aspect)
 {
     double scale = camera_fitting_scale(framing->radius, framing->fov, aspect);
     return scale > 0 && isfinite(scale) ? (struct value){.number = {scale}}

@@ -23,7 +23,7 @@ bool geometry_bounds_measure(struct geometry_bounds *bounds, struct gpu *gpu,
            gpu_launch(gpu, &bounds_trim_kernel, &args, BOUNDS_SAMPLES, 3, error) &&
            launch_over(gpu, &bounds_find_box_kernel, &args, mesh->count, error) &&
            launch_over(gpu, &bounds_find_range_kernel, &args,
-                       bounds_take_values_along(&args) ? 0 : value_count, error) &&
+                       bounds_read_layer_values_along(&args) ? 0 : value_count, error) &&
            launch_over(gpu, &bounds_check_faces_kernel, &args,
                        mesh->corners.data ? mesh->face_count : 0, error) &&
            gpu_launch(gpu, &bounds_finish_kernel, &args, 1, 1, error);

@@ -11,16 +11,29 @@ json_t *layer_describe_box(const double low[3], const double high[3])
                      high[2]);
 }
 
-static json_t *describe_stops(const char *name)
+static json_t *write_stops(enum colormap map)
 {
     json_t *stops = json_array();
-    for (int map = 0; map < COLORMAP_LABELS; map++)
-        for (int i = 0; i < COLORBAR_STOPS && strcmp(colormap_names[map], name) == 0; i++) {
-            unsigned colour = colormap_at(map, i / (COLORBAR_STOPS - 1.0));
-            json_array_append_new(stops, json_sprintf("#%02x%02x%02x", colour & 255,
-                                                      colour >> 8 & 255, colour >> 16 & 255));
-        }
+    for (int i = 0; i < COLORBAR_STOPS; i++) {
+        unsigned colour = colormap_at(map, i / (COLORBAR_STOPS - 1.0));
+        json_array_append_new(stops, json_sprintf("#%02x%02x%02x", colour & 255, colour >> 8 & 255,
+                                                  colour >> 16 & 255));
+    }
     return stops;
+}
+
+/* Each list is written once, since that takes as long as a small kernel. */
+static json_t *describe_stops(const char *name)
+{
+    static json_t *written[COLORMAP_LABELS];
+    for (int map = 0; map < COLORMAP_LABELS; map++) {
+        if (strcmp(colormap_names[map], name) != 0)
+            continue;
+        if (!written[map])
+            written[map] = write_stops(map);
+        return json_incref(written[map]);
+    }
+    return json_array();
 }
 
 json_t *layer_describe_colorbar(const char *label, const char *colormap, double low, double high)

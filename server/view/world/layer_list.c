@@ -16,7 +16,8 @@ static struct listed_layer take_entry(struct layer_list *list, const struct item
 {
     for (int i = 0; i < list->count; i++) {
         struct listed_layer listed = list->items[i];
-        if (listed.layer && listed.layer->kind == kind && strcmp(listed.layer->name, item->name) == 0) {
+        if (listed.layer && listed.layer->kind == kind &&
+            strcmp(listed.layer->name, item->name) == 0) {
             list->items[i].layer = NULL;
             return listed;
         }
@@ -27,7 +28,8 @@ static struct listed_layer take_entry(struct layer_list *list, const struct item
     return (struct listed_layer){layer};
 }
 
-static void follow_frame(struct layer_list *list, struct gpu *gpu, const struct frame *frame)
+static void match_layers_to_items(struct layer_list *list, struct gpu *gpu,
+                                  const struct frame *frame)
 {
     struct layer_list next = {0};
     for (int i = 0; frame && i < frame->count && next.count < WORLD_MAX_LAYERS; i++) {
@@ -46,7 +48,8 @@ static void follow_frame(struct layer_list *list, struct gpu *gpu, const struct 
 }
 
 /* A value that does not suit the data gives way to the default. */
-static struct value name_and_read(struct param *param, const char *prefix, const json_t *named)
+static struct value prefix_and_read_param(struct param *param, const char *prefix,
+                                          const json_t *named)
 {
     char name[PARAM_NAME_SIZE];
     text_print(name, sizeof name, "%s%s", prefix, param->name);
@@ -60,35 +63,51 @@ static struct value name_and_read(struct param *param, const char *prefix, const
 }
 
 /* Returns how many `params` it has filled. */
-static int take_values(struct listed_layer *listed, const json_t *named, struct param *params)
+static int read_layer_values(struct listed_layer *listed, const json_t *named, struct param *params)
 {
     struct layer *layer = listed->layer;
     const struct layer_kind *kind = layer->kind;
     params[0] = layer_visible_param;
-    listed->is_visible = name_and_read(&params[0], listed->prefix, named).number[0];
+    listed->is_visible = prefix_and_read_param(&params[0], listed->prefix, named).number[0];
     memcpy(params + 1, kind->params, kind->param_count * sizeof *params);
     if (kind->fit_params)
         kind->fit_params(layer, params + 1);
     for (int i = 0; i < kind->param_count; i++)
-        layer->values[i] = name_and_read(&params[1 + i], listed->prefix, named);
+        layer->values[i] = prefix_and_read_param(&params[1 + i], listed->prefix, named);
     if (kind->hide_params)
         kind->hide_params(layer, params + 1);
     return 1 + kind->param_count;
 }
 
+/* As it is for most pictures of a camera that moves. */
+static bool is_current(struct layer_list *list, const struct frame *frame,
+                       struct layer_settings settings)
+{
+    int count = 0;
+    for (int i = 0; frame && i < frame->count; i++)
+        count += item_role_is_layer(frame->items[i]->role);
+    return count == list->count && settings.named == list->named &&
+           strcmp(settings.own_prefix, list->own_prefix) == 0 && layer_list_find_items(list, frame);
+}
+
 bool layer_list_update(struct layer_list *list, struct gpu *gpu, const struct frame *frame,
                        struct layer_settings settings, struct param_list *params)
 {
-    follow_frame(list, gpu, frame);
+    if (is_current(list, frame, settings))
+        return false;
+    match_layers_to_items(list, gpu, frame);
+    list->named = json_incref((json_t *)settings.named);
+    text_print(list->own_prefix, sizeof list->own_prefix, "%s", settings.own_prefix);
     struct param *fitted =
         memory_resize(NULL, list->count * (1 + LAYER_MAX_PARAMS) + 1, sizeof *fitted);
     int count = 0;
     for (struct listed_layer *listed = list->items; listed < list->items + list->count; listed++) {
-        if (settings.own_layer ? strcmp(listed->layer->name, settings.own_layer) == 0 : list->count == 1)
+        if (settings.own_layer ? strcmp(listed->layer->name, settings.own_layer) == 0
+                               : list->count == 1)
             text_print(listed->prefix, sizeof listed->prefix, "%s", settings.own_prefix);
         else
             text_print(listed->prefix, sizeof listed->prefix, "%s.", listed->layer->name);
-        count += take_values(listed, settings.named, fitted + count);
+        count += read_layer_values(listed, settings.named, fitted + count);
     }
     bool has_changed = param_list_update(params, fitted, count);
     free(fitted);
@@ -137,9 +156,9 @@ json_t *layer_list_describe(const struct layer_list *list)
     for (const struct listed_layer *listed = list->items; listed < list->items + list->count;
          listed++) {
         struct layer *layer = listed->layer;
-        json_t *entry = json_pack("{ss ss ss sb}", "name", layer->name, "prefix", listed->prefix,
-                                  "kind", item_role_name(layer->kind->role), "visible",
-                                  listed->is_visible);
+        json_t *entry =
+            json_pack("{ss ss ss sb}", "name", layer->name, "prefix", listed->prefix, "kind",
+                      item_role_name(layer->kind->role), "visible", listed->is_visible);
         if (listed->is_prepared)
             layer->kind->describe(layer, entry);
         json_array_append_new(entries, entry);
@@ -161,5 +180,6 @@ void layer_list_release(struct layer_list *list, struct gpu *gpu)
 {
     for (int i = 0; i < list->count; i++)
         destroy(list->items[i].layer, gpu);
-    list->count = 0;
+    json_decref(list->named);
+    *list = (struct layer_list){0};
 }

@@ -18,6 +18,9 @@ struct listed_layer {
 struct layer_list {
     struct listed_layer items[WORLD_MAX_LAYERS];
     int count;
+    /* What they were last updated with. */
+    json_t *named;
+    char own_prefix[NAME_SIZE + 1];
 };
 
 /* Where layers find their values. */

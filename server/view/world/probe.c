@@ -1,16 +1,14 @@
 /* What lies under the cursor in the world. */
+#include "data/values.h"
 #include "kernels/world/world_shade.h"
 #include "view/world/layer_kinds.h"
 #include "view/world/state.h"
 
-/* As probes write the numbers of arrays. */
 static json_t *write_number(double number, bool is_whole)
 {
-    if (!isfinite(number))
-        return json_string(isnan(number) ? "nan" : number > 0 ? "inf" : "-inf");
     return is_whole && number == floor(number) && fabs(number) <= 0x1p53
                ? json_integer((json_int_t)number)
-               : json_real(number);
+               : element_to_json((const uint8_t *)&number, ELEMENT_F64);
 }
 
 static json_t *write_numbers(const double *numbers, int count, bool is_whole)
@@ -21,7 +19,7 @@ static json_t *write_numbers(const double *numbers, int count, bool is_whole)
     return array;
 }
 
-static void describe_pick(const struct visible_layer *visible, const struct pick *pick,
+static void describe_pick(const struct visible_layer *visible, const struct world_pick *pick,
                           json_t *answer)
 {
     const struct drawn_layer *drawn = visible->drawn;
@@ -40,7 +38,7 @@ static void describe_pick(const struct visible_layer *visible, const struct pick
 
 /* Preparing the layers again refreshes their views of arrays, which may have moved. The keys of the
  * last picture will do, unless they were freed, or name a layer that can no longer be read. */
-static bool refresh(struct world *world, struct error *error)
+static bool prepare_for_probe(struct world *world, struct error *error)
 {
     if (!layer_list_prepare(&world->layers, world->gpu, error))
         return false;
@@ -54,14 +52,14 @@ static bool probe_opaque(struct world *world, const struct frame *frame, int x, 
                          struct layer_hit *hit, struct error *error)
 {
     struct gpu *gpu = world->gpu;
-    struct pick_args args = {.x = x, .y = y};
-    if (!refresh(world, error) ||
+    struct world_pick_args args = {.x = x, .y = y};
+    if (!prepare_for_probe(world, error) ||
         !visibility_describe(&world->visibility, gpu, &args.world, error) ||
-        (world->has_picture &&
-         !world_view_depth(world, frame, world->picture_shape, &args.backdrop, error)) ||
-        !gpu_buffer_reserve(gpu, &world->pick, sizeof(struct pick), ON_HOST, error))
+        (world->picture &&
+         !world_view_depth(world, frame, world->picture->shape, &args.backdrop, error)) ||
+        !gpu_buffer_reserve(gpu, &world->pick, sizeof(struct world_pick), ON_HOST, error))
         return false;
-    const struct pick *pick = args.pick = world->pick.data;
+    const struct world_pick *pick = args.pick = world->pick.data;
     if (!gpu_launch(gpu, &world_pick_kernel, &args, 1, 1, error) || !gpu_wait(gpu, error))
         return false;
     hit->depth = pick->depth;
@@ -87,13 +85,24 @@ static bool probe_translucent(struct world *world, int x, int y, struct layer_hi
     return true;
 }
 
+/* The world's own pixel is only a colour of 8 bits, so the value is the layer's or the picture's.
+ */
+static bool read_backdrop(struct world *world, const struct layer_hit *hit, int x, int y,
+                          json_t *answer, struct error *error)
+{
+    json_object_clear(answer);
+    json_object_set_new(answer, "value", json_null());
+    if (hit->layer || !world->picture)
+        return true;
+    struct shape shape = world->picture->shape;
+    return image_probe(world->gpu, world->picture,
+                       backdrop_place(x, world->camera.width, shape.width),
+                       backdrop_place(y, world->camera.height, shape.height), answer, error);
+}
+
 static void answer_with(const struct world *world, const struct layer_hit *hit, int x, int y,
                         json_t *answer)
 {
-    if (hit->layer || !world->has_picture) {
-        json_object_clear(answer);
-        json_object_set_new(answer, "value", json_null());
-    }
     json_object_set_new(answer, "layer", hit->layer ? json_string(hit->layer->name) : json_null());
     if (!isfinite(hit->depth))
         return;
@@ -112,7 +121,8 @@ bool world_probe(struct world *world, const struct frame *frame, int x, int y, j
         return true;
     struct layer_hit hit = {.depth = INFINITY, .answer = json_object()};
     bool ok = probe_opaque(world, frame, x, y, &hit, error) &&
-              probe_translucent(world, x, y, &hit, error);
+              probe_translucent(world, x, y, &hit, error) &&
+              read_backdrop(world, &hit, x, y, answer, error);
     if (ok)
         answer_with(world, &hit, x, y, answer);
     json_decref(hit.answer);

@@ -17,23 +17,24 @@ struct world {
     const char *own_layer;
 
     struct layer_list layers;
-    struct framing framing;
+    struct camera_framing framing;
     struct visibility visibility;
     struct device_array picture_depths;
     struct gpu_buffer depths, pick;
 
     /* Of the last run. */
-    bool has_run;  /* and it succeeded */
-    bool has_keys; /* which trimming frees */
-    struct camera camera;
-    uint64_t data_version; /* of all the frame's items */
-    struct shape picture_shape;
-    bool has_moved, has_picture, has_unfit_depth, is_out_of_view, was_steered_away;
+    bool has_run;                /* and it succeeded */
+    bool has_keys;               /* which trimming frees */
+    struct camera camera;        /* at the size of the output */
+    struct camera chosen_camera; /* before it was resized to that */
+    struct image *picture;       /* a program's own, which the pass before holds; or NULL */
+    uint64_t data_version;       /* of all the frame's items */
+    bool has_moved, has_unfit_depth, is_out_of_view, was_steered_away;
     uint64_t shared_input, shared_output; /* the versions of a picture that was only passed on */
     json_t *description;                  /* of the layers */
 };
 
-/* The pictures: picture.c */
+/* Drawing: draw.c */
 
 /* The depth of the frame's picture, if it has one that fits. It sets no colours. */
 bool world_view_depth(struct world *world, const struct frame *frame, struct shape picture,

@@ -70,10 +70,10 @@ void world_fit_params(struct world *world, const struct pass_run *run, struct pa
 }
 
 /* The first data is framed, unless a program has a camera of its own in mind. */
-static bool frame_data(struct world *world, const struct pass_run *run, struct error *error)
+static bool fit_camera_if_due(struct world *world, const struct pass_run *run, struct error *error)
 {
     const struct value *values = run->values + world->first_param;
-    bool is_due = framing_is_due(&world->framing, &world->layers, run->frame, run->moment);
+    bool is_due = framing_note_frame(&world->framing, &world->layers, run->frame, run->moment);
     if (!values[CAMERA_FIT].number[0] && (!is_due || answered_camera(run->frame)))
         return true;
     world->pass->has_new_params = true;
@@ -90,9 +90,9 @@ static struct camera choose_camera(const struct world *world, const struct pass_
         values[CAMERA_TARGET] = framing_target(&world->framing);
     if (!values[CAMERA_SCALE].is_set)
         values[CAMERA_SCALE] = framing_scale(&world->framing, aspect_of(run));
-    if (!world->has_picture)
+    if (!world->picture)
         return camera_place(values, run->view_width, run->view_height);
-    struct shape shape = world->picture_shape;
+    struct shape shape = world->picture->shape;
     struct camera camera = camera_place(values, shape.width, shape.height);
     camera_read_json(&camera, answered_camera(run->frame));
     bool is_stretched = camera.width >= shape.width && camera.height >= shape.height &&
@@ -121,20 +121,19 @@ bool world_run(struct world *world, const struct pass_run *run, struct error *er
 {
     world->has_run = false;
     update_layers(world, run);
-    world->has_picture = frame_find_role(run->frame, ITEM_PICTURE) && run->inputs[0];
+    world->picture = frame_find_role(run->frame, ITEM_PICTURE) ? run->inputs[0] : NULL;
     world->has_unfit_depth = false;
-    if (world->has_picture)
-        world->picture_shape = run->inputs[0]->shape;
-    if (!layer_list_prepare(&world->layers, world->gpu, error) || !frame_data(world, run, error))
+    if (!layer_list_prepare(&world->layers, world->gpu, error) ||
+        !fit_camera_if_due(world, run, error))
         return false;
 
     /* New data under a still camera is drawn in full, since it may never come to rest. */
     struct camera camera = choose_camera(world, run);
     uint64_t data_version = sum_versions(run->frame);
     bool is_first = world->camera.width == 0;
-    world->has_moved = !is_first && !have_same_view(&camera, &world->camera);
+    world->has_moved = !is_first && !have_same_view(&camera, &world->chosen_camera);
     bool is_steered = world->has_moved || (!is_first && data_version == world->data_version);
-    world->camera = camera;
+    world->camera = world->chosen_camera = camera;
     world->data_version = data_version;
     world->has_run = world_draw(world, run, run->may_draft && is_steered, error);
     return world->has_run;
@@ -181,7 +180,7 @@ void world_finish(struct world *world)
         return;
     json_decref(world->description);
     world->description = layer_list_describe(&world->layers);
-    bool is_out_of_view = !world->has_picture && is_all_out_of_view(world);
+    bool is_out_of_view = !world->picture && is_all_out_of_view(world);
     world->was_steered_away = is_out_of_view && (world->was_steered_away || world->has_moved);
     world->is_out_of_view = is_out_of_view && !world->was_steered_away;
     give_notices(world);

@@ -5,16 +5,19 @@
 #include "view/world/state.h"
 
 static const struct shape formats[WORLD_OUTPUT_COUNT] = {
-    [WORLD_COLOUR] = {.channels = 4, SAMPLE_U8},
-    [WORLD_DEPTH] = {.channels = 1, SAMPLE_F32},
-    [WORLD_MASK] = {.channels = 1, SAMPLE_U8},
-    [WORLD_NORMAL] = {.channels = 3, SAMPLE_F32},
+    [WORLD_COLOUR] = {.channels = 4, SAMPLE_U8},       [WORLD_DEPTH] = {.channels = 1, SAMPLE_F32},
+    [WORLD_MASK] = {.channels = 1, SAMPLE_U8},         [WORLD_NORMAL] = {.channels = 3, SAMPLE_F32},
     [WORLD_BARYCENTRIC] = {.channels = 3, SAMPLE_F32},
 };
 
 static bool is_wanted(const struct pass_run *run, enum world_output output)
 {
     return output == WORLD_COLOUR || run->wanted_outputs >> output & 1;
+}
+
+static bool wants_data_outputs(const struct pass_run *run)
+{
+    return run->wanted_outputs >> (WORLD_COLOUR + 1);
 }
 
 static bool open_plane(const struct world *world, const struct pass_run *run,
@@ -66,9 +69,9 @@ static bool open_backdrop(struct world *world, const struct pass_run *run,
                           struct backdrop *backdrop, struct error *error)
 {
     const double *background = run->values[world->first_param + WORLD_BACKGROUND].number;
-    *backdrop = (struct backdrop){{(float)background[0], (float)background[1], (float)background[2]},
-                                  .gain = 1};
-    struct image *picture = world->has_picture ? run->inputs[0] : NULL;
+    *backdrop = (struct backdrop){
+        {(float)background[0], (float)background[1], (float)background[2]}, .gain = 1};
+    struct image *picture = world->picture;
     if (!picture)
         return true;
     const struct meaning *meaning = &picture->meaning;
@@ -116,7 +119,7 @@ static bool has_prepared(const struct world *world, bool must_be_translucent)
 static bool reserve_depths(struct world *world, const struct pass_run *run, float **depths,
                            struct error *error)
 {
-    if (run->wanted_outputs <= 1 && !has_prepared(world, true))
+    if (!wants_data_outputs(run) && !has_prepared(world, true))
         return true;
     size_t size = (size_t)world->camera.width * world->camera.height * sizeof(float);
     bool ok = gpu_buffer_reserve(world->gpu, &world->depths, size, ON_DEVICE, error);
@@ -125,10 +128,10 @@ static bool reserve_depths(struct world *world, const struct pass_run *run, floa
 }
 
 static bool fill_data_outputs(const struct world *world, const struct pass_run *run,
-                              const struct shade_args *shaded, struct error *error)
+                              const struct world_shade_args *shaded, struct error *error)
 {
-    struct measure_args args = {shaded->world, shaded->depth};
-    return run->wanted_outputs <= 1 ||
+    struct world_measure_args args = {shaded->world, shaded->depth};
+    return !wants_data_outputs(run) ||
            (open_plane(world, run, WORLD_DEPTH, &args.depth, error) &&
             open_plane(world, run, WORLD_MASK, &args.mask, error) &&
             open_plane(world, run, WORLD_NORMAL, &args.normal, error) &&
@@ -142,7 +145,7 @@ static bool fill_data_outputs(const struct world *world, const struct pass_run *
 /* With nothing to draw into it, a picture keeps its true values, and costs no kernel. */
 static bool pass_picture_on(struct world *world, const struct pass_run *run, struct error *error)
 {
-    struct image *picture = run->inputs[0], **output = &run->outputs[WORLD_COLOUR];
+    struct image *picture = world->picture, **output = &run->outputs[WORLD_COLOUR];
     if (*output && (*output)->version == world->shared_output &&
         picture->version == world->shared_input)
         return true;
@@ -156,13 +159,16 @@ static bool pass_picture_on(struct world *world, const struct pass_run *run, str
 static bool compose(struct world *world, const struct pass_run *run, struct canvas *canvas,
                     struct error *error)
 {
-    struct shade_args args = {0};
+    struct world_shade_args args = {0};
     if (!visibility_describe(&world->visibility, run->gpu, &args.world, error) ||
         !open_backdrop(world, run, &args.backdrop, error) ||
         !open_plane(world, run, WORLD_COLOUR, &args.colour, error) ||
-        !reserve_depths(world, run, &args.depth, error) ||
-        !gpu_launch(run->gpu, &world_shade_kernel, &args, canvas->camera.width,
-                    canvas->camera.height, error))
+        !reserve_depths(world, run, &args.depth, error))
+        return false;
+    bool has_only_points =
+        args.world.keys.points && !args.world.keys.faces && !world->picture && !args.depth;
+    if (!gpu_launch(run->gpu, has_only_points ? &world_shade_points_kernel : &world_shade_kernel,
+                    &args, canvas->camera.width, canvas->camera.height, error))
         return false;
     canvas->colour = args.colour;
     canvas->depth = args.depth;
@@ -172,12 +178,12 @@ static bool compose(struct world *world, const struct pass_run *run, struct canv
 bool world_draw(struct world *world, const struct pass_run *run, bool may_draft,
                 struct error *error)
 {
-    bool passes_on = world->has_picture && !has_prepared(world, false);
+    bool passes_on = world->picture && !has_prepared(world, false);
     if (passes_on)
-        world->camera =
-            camera_resize(&world->camera, world->picture_shape.width, world->picture_shape.height);
+        world->camera = camera_resize(&world->camera, world->picture->shape.width,
+                                      world->picture->shape.height);
     struct canvas canvas = {run->gpu, world->camera, .may_draft = may_draft};
-    bool composes = !passes_on || run->wanted_outputs > 1;
+    bool composes = !passes_on || wants_data_outputs(run);
     bool ok = world_draw_keys(world, &canvas, error) &&
               (!composes || compose(world, run, &canvas, error)) &&
               (!passes_on || pass_picture_on(world, run, error));
