@@ -158,7 +158,7 @@ static const char *const patterns[] = {"auto", "rggb", "bggr", "grbg", "gbrg", N
 const struct filter debayer_filter = {
     .name = "debayer",
     .params = {[PATTERN] = {.name = "pattern", .options = patterns},
-               [BLACK] = {.name = "black", .max = 65535},
+               [BLACK] = {.name = "black", .max = 65535, .is_level = true},
                [RED_GAIN] = {.name = "red_gain", .initial = 1, .max = 8},
                [BLUE_GAIN] = {.name = "blue_gain", .initial = 1, .max = 8},
                [GAMMA] = {.name = "gamma", .initial = 1, .min = 0.1, .max = 5}},

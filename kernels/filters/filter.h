@@ -20,6 +20,7 @@ struct filter_param {
     const char *name;
     double initial, min, max;
     const char *const *options; /* for a choice: its names, ending in NULL */
+    bool is_level; /* in the input's stored values, so it ends where their range does */
 };
 
 /* What the output's samples stand for. */

@@ -6,11 +6,10 @@
 #include "cli/awaited.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "cli/render_recording.h"
 #include "cli/render_y4m.h"
 #include "cli/supervisor.h"
 #include "snapshots/snapshot.h"
-#include "sources/recording/format.h"
-#include "sources/recording/recording.h"
 
 enum { FRAMES_IN_FLIGHT = 4, INTERRUPTION_POLL = 50 * MILLISECOND };
 
@@ -82,25 +81,12 @@ static bool render_frames(struct job *job, struct error *error)
     return ok || progress_is_interrupted(); /* which makes a read or a write fail */
 }
 
-/* A film of a recording has all its frames, unless --frames says otherwise. */
-static int count_frames(const struct job *job, const struct stream_plan *plan)
-{
-    const char *use = json_string_value(json_object_get(json_array_get(plan->entries, 0), "use"));
-    if (job->options->frames > 0 || !job->output.takes_every_frame || !use ||
-        !recording_exists(use))
-        return MAX(job->options->frames, 1);
-    struct error error; /* loading the stream reports it */
-    struct recording *recording = recording_open(use, FRAMES_ALONE, &error);
-    int64_t count = recording ? recording_state(recording).frame_count : 0;
-    recording_unref(recording);
-    return (int)MIN(MAX(count, 1), INT32_MAX);
-}
-
 static int render_stream(struct job *job)
 {
     struct error error;
     struct stream_plan plan = options_stream_plan(job->options, 0);
-    job->total = count_frames(job, &plan);
+    int recorded = render_recording_choose_frames(job->options, &job->output);
+    job->total = recorded > 0 ? recorded : MAX(job->options->frames, 1);
     if (!(job->stream = engine_add(job->engine, &plan, &error)))
         return command_fail(&error);
     if (!await_load(job->stream, &error))

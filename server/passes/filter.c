@@ -21,6 +21,7 @@ struct filter_pass {
     struct gpu *gpu;
     struct gpu_buffer scratch;
     struct image *gapped;
+    double top_level; /* of the last input, in stored values; 0 if it is not known */
 };
 
 static struct shape result_shape(enum filter_result result, struct shape input)
@@ -110,6 +111,22 @@ static float white_of(const struct image *image)
     return is_given ? (float)meaning->range[1] / sample_scale(image->shape.type) : 1;
 }
 
+static void note_top_level(struct filter_pass *self, const struct image *input)
+{
+    double scale = sample_scale(input->shape.type);
+    double top = input->meaning.has_range || scale > 1 ? round(white_of(input) * scale) : 0;
+    self->pass.has_new_params |= top != self->top_level;
+    self->top_level = top;
+}
+
+static void fit_levels(struct pass *pass, UNUSED const struct pass_run *run, struct param *params)
+{
+    const struct filter_pass *self = (struct filter_pass *)pass;
+    for (int i = 0; i < pass->params.count; i++)
+        if (self->filter->params[i].is_level && self->top_level > 0)
+            params[i].max[0] = MIN(params[i].max[0], self->top_level);
+}
+
 static bool launch_steps(struct filter_pass *self, struct filter_args *args, struct error *error)
 {
     const struct filter *filter = self->filter;
@@ -138,6 +155,7 @@ static bool run_filter(struct pass *pass, const struct pass_run *run, struct err
                     "%s has no image to work on: put it after a source, as in SOURCE --then %s",
                     filter->name, filter->name);
     tell_losses(pass, filter->name, input);
+    note_top_level(self, input);
     bool has_gaps = input->meaning.has_missing && !input->palette;
     if (has_gaps && !(input = mark_gaps(self, input, error)))
         return false;
@@ -199,7 +217,8 @@ struct pass *render_open_filter(const struct pass_spec *spec, struct error *erro
         error_set(error, ERROR_NOT_FOUND, "there is no built-in pass named %s", spec->path);
         return NULL;
     }
-    static const struct pass_ops ops = {.run = run_filter, .close = close_filter};
+    static const struct pass_ops ops = {
+        .run = run_filter, .fit_params = fit_levels, .close = close_filter};
     struct filter_pass *self = pass_create(&ops, sizeof *self);
     self->filter = filters[index];
     self->gpu = spec->gpu;

@@ -101,7 +101,10 @@ static bool find_pixels(struct raw_format *format, const char *name, struct erro
             return true;
         list_add(names, format->pixels->name);
     }
-    return FAIL(error, ERROR_BAD_REQUEST, "unknown pixel format \"%s\"; there are %s", name, names);
+    return FAIL(error, ERROR_BAD_REQUEST,
+                "unknown pixel format \"%s\"; there are %s. For a sensor's 10 to 14 bits in two "
+                "bytes, such as V4L2's RG10, give a 16le format and the number of bits",
+                name, names);
 }
 
 static bool check_stride(const struct raw_format *format, int stride, struct error *error)
@@ -184,7 +187,7 @@ bool raw_format_check_total(const struct raw_format *format, uint64_t found, str
 {
     if (found > 0 && found % format->bytes == 0)
         return true;
-    char one[LIST_SIZE] = "", several[LIST_SIZE] = "", padded[64] = "";
+    char one[LIST_SIZE] = "", several[LIST_SIZE] = "", padded[64] = "", height[64] = "";
     struct raw_format other = *format;
     for (int i = 0; i < COUNT_OF(pixel_formats) && found > 0; i++) {
         other.pixels = &pixel_formats[i];
@@ -197,11 +200,19 @@ bool raw_format_check_total(const struct raw_format *format, uint64_t found, str
     size_t least = find_row_bytes(format);
     if (other.bytes == found && other.pitch > least && other.pitch < 2 * least)
         snprintf(padded, sizeof padded, " Padded rows would fit with --stride %zu.", other.pitch);
+    other = *format;
+    double rows = round((double)found / (double)format->bytes * format->height);
+    other.height = (int)MIN(rows, SHAPE_MAX_SIDE);
+    lay_out(&other, format->pitch);
+    if (found > 0 && other.bytes == found &&
+        abs(other.height - format->height) < format->height / 8)
+        snprintf(height, sizeof height, " One frame of %dx%d would fit.", other.width,
+                 other.height);
     return FAIL(error, ERROR_BAD_FILE,
                 "expected frames of %zu bytes for %dx%d %s, and found %" PRIu64 " bytes. Formats "
-                "that would fit at this size, as one frame: %s; as several: %s.%s",
+                "that would fit at this size, as one frame: %s; as several: %s.%s%s",
                 format->bytes, format->width, format->height, format->pixels->name, found,
-                *one ? one : "none", *several ? several : "none", padded);
+                *one ? one : "none", *several ? several : "none", padded, height);
 }
 
 bool raw_format_is_yuv(const struct raw_format *format)

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
+import { linearTicks } from "../../web/charts/scale.js";
 import {
   button,
   downloaded,
@@ -83,8 +84,36 @@ test("a spike and a NaN can be read, and a click shows that step's frame", async
     await reads(page, "loss", /step 12,\d\d\d$/);
   });
   await button(page, "Reset zoom").click();
+  await reads(page, "loss", /^9\s+step 12,345$/); // of the frame on show
+  await button(page, "Go live").click();
   program.tell();
   await reads(page, "loss", /^0.125\s+step 50,000$/);
+});
+
+test("an axis has two numbers at least", () => {
+  for (let low = 0; low < 10; low += 0.13) {
+    for (let span = 0.1; span < 10; span *= 1.1) {
+      const { length } = linearTicks([low, low + span], 3);
+      assert.ok(length >= 2 && length <= 5, `${length} from ${low} over ${span}`);
+    }
+  }
+});
+
+test("a click far from any stored frame says which one it shows", async (t) => {
+  const { page } = await watch(
+    t,
+    `for i in range(101):
+    view.plot({"loss": i == 20}, step=i)
+    if i >= 99:
+        view.show(np.eye(8), step=i)
+        view.flush()`,
+  );
+  await reads(page, "loss", /step 100$/);
+  await page.locator("#timeline > :not([hidden])").waitFor();
+  await eventually(async () => {
+    await page.mouse.click(...(await pixels(page, "loss"))[0]);
+    assert.match(await page.locator("#toast").innerText(), /nearest stored frame is of step 99/);
+  });
 });
 
 test("curves without a picture fill the stage, with a log scale and smoothing", async (t) => {

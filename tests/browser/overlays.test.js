@@ -7,6 +7,7 @@ import { allBut, hasLabel, toggleLabel } from "../../web/overlays/label-set.js";
 import {
   assertNear,
   button,
+  chromiumOnly,
   drag,
   eventually,
   file,
@@ -18,6 +19,7 @@ import {
   seesColour,
   seesText,
   serve,
+  touch,
   VIEW_TOKEN,
   visit,
 } from "./support.js";
@@ -258,6 +260,56 @@ input()
   await page.keyboard.press("0");
   await holds(server, "image", { "view.zoom": 1 });
   await holds(server, "depth", { "view.zoom": 2 });
+});
+
+test("linked stacks share their plane and grid, and a measurement fits its tile", async (t) => {
+  const code = `
+stack, mask = farglass.Stream("stack"), farglass.Stream("mask")
+stack.show(np.random.default_rng(0).random((4, 8, 40, 40)), layout="ZCHW")
+stack.set({"axis.c_mode": "composite"})
+mask.show(np.zeros((4, 40, 40), int), layout="ZHW")
+stack.flush(), mask.flush()
+print("ready")
+input()
+`;
+  const server = await serve(t, flat());
+  await publish(t, code).line();
+  const page = await visit(t, server, { query: "?stream=stack,mask,flat" });
+  const box = await fitted(page);
+  await page.locator(".legend li").nth(7).waitFor();
+  await page.keyboard.press("n");
+  await page.keyboard.press("m");
+  await drag(page, placer(box, 40, 40)(30, 2), [20, 20]);
+  await seesText(page, ".measurement", /Channel 7/);
+  assert.ok((await page.locator(".readings").first().boundingBox()).y > box.y + 44);
+
+  await server.params("stack", { "view.plane": "xz", "axis.z_mode": "max" });
+  await holds(server, "mask", { "view.plane": "xz", "axis.z_mode": "slice" });
+  await page.locator(".measurement").first().waitFor({ state: "hidden" });
+  await server.params("stack", { "axis.z_mode": "tile" });
+  await holds(server, "mask", { "axis.z_mode": "tile" });
+});
+
+test("a finger measures", chromiumOnly, async (t) => {
+  const { page, box } = await watch(t, SCENE, { hasTouch: true });
+  const at = placer(box, 200, 100);
+  await page.touchscreen.tap(...at(100, 20));
+  await button(page, "Measure a rectangle").tap();
+  await touch(page, [at(100.5, 10.5)], [at(110.5, 15.5)], [at(119.5, 19.5)]);
+  await seesText(page, ".measurement", /20 × 10\s+at 100, 10/);
+});
+
+test("a box's name keeps clear of the caption", async (t) => {
+  const code = `
+view = farglass.Stream("run")
+view.show(np.zeros((100, 200), "u1"), boxes=[[98, 7, 150, 60]], box_names=["_" * 9], caption="_" * 99)
+view.flush()
+print("ready")
+input()
+`;
+  const { page, box } = await watch(t, code);
+  const [x, y] = placer(box, 200, 100)(98, 7);
+  await seesDrawn(page, [x + 10, y + 6], YELLOW); // inside the box, and not above it
 });
 
 test("the cursor names a mesh's layer, face and place", async (t) => {

@@ -208,6 +208,8 @@ def test_the_wrong_format_names_those_that_fit(farglass, tmp_path, source):
     [
         ("--raw 60x4:gray", "--stride 64"),
         ("--raw 64x4:yuv410p", "nv12, nv21"),
+        ("--raw 16x17:gray", "One frame of 16x16 would fit"),
+        ("--raw 16x8:RG10", "a 16le format and the number of bits"),
         ("--raw 64:gray", "WxH:FORMAT"),
         ("--raw 99999x4:gray", "limit"),
         ("--raw 32x4:gray16le --stride 32", "it is in bytes"),
@@ -219,3 +221,12 @@ def test_a_wrong_description_is_explained(farglass, tmp_path, options, cause):
     (tmp_path / "frame.raw").write_bytes(bytes(256))
     result = farglass("render", "frame.raw", *options.split(), "-o", "out.png")
     assert result.returncode in (1, 2) and cause in result.stderr
+
+
+def test_the_black_level_ends_where_the_sensors_range_does(serve, tmp_path):
+    (tmp_path / "frame.raw").write_bytes(bytes(256))
+    server = serve("frame.raw", "--raw", "16x8:bayer_rggb16le", "--bits", "10")
+    server.frame("frame")
+    server.json("api/streams/frame/params", {"debayer.black": 5000})
+    server.frame("frame")
+    assert server.json("api/streams/frame/params")["debayer.black"] == 1023

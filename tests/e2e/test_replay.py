@@ -113,6 +113,44 @@ def test_render_takes_a_step_and_a_film_outlasts_a_change_of_size(
     assert len(subprocess.check_output(command)) == 6 * 32 * 48
 
 
+@pytest.mark.parametrize(
+    ("options", "steps"),
+    [
+        ("-o 0.npy", [40]),
+        ("-o 0.npy --frames 2", [10]),
+        ("-o 0.npy --set history.back=1", [30]),
+        ("-o %d.npy --set history.step=19", [20, 30, 40]),
+        ("-o %d.npy --set history.back=3 --frames 2", [10, 20]),
+    ],
+)
+def test_render_starts_at_the_chosen_frame(recorded, farglass, tmp_path, options, steps):
+    result = farglass("render", "run", *options.split())
+    assert result.returncode == 0, result.stderr
+    assert [np.load(path)[0, 0] for path in sorted(tmp_path.glob("*.npy"))] == steps
+
+
+def test_render_says_that_it_leaves_boxes_out(farglass):
+    for step, has_boxes in [(0, True), (1, False)]:
+        result = farglass(
+            "render", SAVED / "recording_1", "--set", f"history.step={step}", "-o", "x.png"
+        )
+        assert (result.returncode, "boxes" in result.stderr) == (0, has_boxes)
+
+
+def test_a_long_text_replays_whole(host, package, serve, tmp_path):
+    prompts = ["é" * 3000 + ending for ending in "ab"]
+    with package.Stream("job", record=tmp_path / "run") as view:
+        view.param("prompt", "")
+        for prompt in prompts:
+            view.set({"prompt": prompt})
+            view.show(np.eye(2))
+            view.flush()
+    server = serve("run", "--socket", "other")
+    for step in [1, 0, 1]:
+        seek(server, step)
+        assert server.json("api/streams/run/params")["prompt"] == prompts[step]
+
+
 def test_damage_costs_only_what_it_touches(recorded, serve, tmp_path):
     frames = read_frames(recorded)
     np.save(tmp_path / "private.npy", np.ones((2, 2)))

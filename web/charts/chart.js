@@ -157,7 +157,13 @@ export class Chart {
     const { cursor } = this.#axis;
     if (cursor === undefined) return undefined;
     if (this.#pointed?.step === cursor && !this.entry.array) return this.#pointed;
-    return nearest(this.#samplesOnShow(), ({ step }) => Math.abs(step - cursor));
+    return this.#sampleNear(cursor);
+  }
+
+  /** @param {number | undefined} wanted */
+  #sampleNear(wanted) {
+    if (wanted === undefined) return undefined;
+    return nearest(this.#samplesOnShow(), ({ step }) => Math.abs(step - wanted));
   }
 
   #draw() {
@@ -166,17 +172,18 @@ export class Chart {
     const span = this.#board.smoothing(this.#axis);
     const smoothed = span > 0 ? smooth(curve.columns, span) : undefined;
     const picked = this.#picked();
+    const heldStep = this.entry.array ? undefined : this.#board.heldStep();
     this.#scales = paint(this.canvas, {
       size: this.#size,
       columns: curve.columns,
       smoothed,
       range: this.#axis.range,
       isLog: this.#isLog,
-      heldStep: this.entry.array ? undefined : this.#board.heldStep(),
+      heldStep,
       picked,
       selection: this.#selection,
     });
-    const { step, value } = picked ?? curve.last;
+    const { step, value } = picked ?? this.#sampleNear(heldStep) ?? curve.last;
     const average = picked && smoothed && nearest(smoothed, (each) => Math.abs(each.step - step));
     const place = `${this.entry.array ? "index" : "step"} ${stepText(step)}`;
     const digits = Math.min(digitsFor(this.#scales.y.range) + 2, 15);

@@ -1,15 +1,20 @@
 /** @file The dock of a stream's curves: a chart for each, on one axis of steps. */
 
 import { h, keyedChildren, onResize, setText } from "../kit/dom.js";
+import { toast } from "../kit/toast.js";
+import { momentOf } from "../shell/stored.js";
 import { Axis } from "./axis.js";
 import { Chart } from "./chart.js";
 import { Feed } from "./feed.js";
+import { stepText } from "./scale.js";
 import { csvButton, smoothingControl } from "./toolbar.js";
 
 /** @import { Entry } from "./feed.js" */
 
 /** More curves than this get a field to filter them by. */
 const FEW_CURVES = 6;
+/** A frame is far from the step that was clicked beyond this share of all steps. */
+const FAR_SHARE = 0.1;
 
 class Dock {
   #session;
@@ -80,6 +85,21 @@ class Dock {
     this.#redraw();
   }
 
+  /**
+   * The curves may reach far past the stored frames, as they do once a job has resumed.
+   * @param {number} step
+   */
+  async #showStep(step) {
+    const session = this.#session;
+    if (!(await session.set({ "history.step": step }))) return;
+    await session.caughtUp();
+    const shown = momentOf(session)?.step ?? step;
+    const [low, high] = this.#steps.extent;
+    if (Math.abs(shown - step) <= FAR_SHARE * (high - low)) return;
+    const advice = "recording" in session.stats ? " Open the recording to see all frames." : "";
+    toast(`The nearest stored frame is of step ${stepText(shown)}.${advice}`, "info");
+  }
+
   #showHint() {
     const hasFrames = this.#session.canSet("history.step") && !this.element.matches(".alone");
     const use = hasFrames ? "Drag to zoom. Click to see that step." : "Drag to zoom.";
@@ -118,7 +138,7 @@ class Dock {
       feed: this.#feed,
       smoothing: this.#smoothing.spanOn,
       heldStep: () => this.#heldStep,
-      show: (/** @type {number} */ step) => this.#session.set({ "history.step": step }),
+      show: (/** @type {number} */ step) => this.#showStep(step),
     };
     const chart = new Chart(entry, this.#axisOf(entry), board, signal);
     this.#charts.set(chart.element, chart);

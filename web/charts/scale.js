@@ -47,16 +47,19 @@ export function rangeOf(values, isLog) {
 }
 
 /**
- * Round numbers within the range: `most` of them at most, and about half as many at least.
+ * Round numbers within the range: up to about `most`, and two at least, since one gives no scale.
  * @param {number[]} range
  * @param {number} most
  */
 export function linearTicks([low, high], most, leastGap = 0) {
-  const wanted = 2 * (halfSpan(low, high) / most);
-  const gap = Math.max(roundDown(2.4 * wanted), leastGap);
-  const first = Math.ceil(low / gap);
-  const count = Math.min(Math.floor(high / gap) - first + 1, most + 1) || 0;
-  return Array.from({ length: Math.max(count, 0) }, (_, i) => snap((first + i) * gap, gap));
+  const every = (/** @type {number} */ gap) => {
+    const first = Math.ceil(low / gap);
+    const count = Math.min(Math.floor(high / gap) - first + 1, most + 2) || 0;
+    return Array.from({ length: Math.max(count, 0) }, (_, i) => snap((first + i) * gap, gap));
+  };
+  const gap = roundDown(2.4 * 2 * (halfSpan(low, high) / most));
+  const ticks = every(Math.max(gap, leastGap));
+  return ticks.length > 1 ? ticks : every(Math.max(roundDown(0.9 * gap), leastGap));
 }
 
 /**

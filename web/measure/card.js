@@ -27,6 +27,20 @@ function colourOf(session, index, count) {
 
 /**
  * @param {Session} session
+ * @param {string} name
+ * @param {number} index
+ */
+function rowHeading(session, name, index) {
+  const heading = h("th", { scope: "row", title: name }, name);
+  if (session.stats.channels) {
+    heading.className = "swatch";
+    heading.style.setProperty("--swatch", channelOf(session, index).colour);
+  }
+  return heading;
+}
+
+/**
+ * @param {Session} session
  * @param {Measurement} measurement
  */
 function statisticsTable(session, measurement) {
@@ -46,7 +60,7 @@ function statisticsTable(session, measurement) {
     h(
       "tr",
       {},
-      hasNames && h("th", { scope: "row" }, name),
+      hasNames && rowHeading(session, name, i),
       ...STATISTICS.map((key) => h("td", {}, text(key, i))),
     ),
   );

@@ -57,6 +57,13 @@ export class MeasureTool {
       for (const each of this.buttons) each.hidden = !this.#applies;
       if (!this.#applies) this.choose(undefined);
     });
+    let plane = view.session.values["view.plane"];
+    view.session.watch(["values"], () => {
+      if (plane === view.session.values["view.plane"]) return;
+      plane = view.session.values["view.plane"];
+      this.#region = undefined; // its coordinates were along other axes
+      this.choose(this.#kind);
+    });
     const stop = (/** @type {KeyboardEvent} */ { key }) => {
       const closesDialog = document.querySelector("dialog[open], :popover-open");
       if (key === "Escape" && !closesDialog) this.choose(undefined);

@@ -7,7 +7,7 @@
 
 import { clamp } from "../kit/numbers.js";
 import { drawShapes } from "./shapes.js";
-import { drawCaptions } from "./tags.js";
+import { drawCaptions, placeCaptions } from "./tags.js";
 
 /** @import { Rectangle } from "../link/frame.js" */
 /** @import { Annotations } from "../link/annotations.js" */
@@ -115,8 +115,9 @@ function drawOverlays(surface, { overlays, shapes, pinned_shapes }, isTile) {
     { x: box.x + split, width: box.width - split, shapes, captions },
   ]) {
     surface.bounds = { ...box, x: side.x, width: side.width };
-    drawShapes(surface, side.shapes ?? {});
-    drawCaptions(surface, side.captions ?? [], [0, 0, ...size], top);
+    const placed = placeCaptions(surface, side.captions ?? [], [0, 0, ...size], top);
+    drawShapes(surface, side.shapes ?? {}, placed);
+    drawCaptions(surface, placed);
   }
 }
 

@@ -87,10 +87,10 @@ const overlap = (a, b) =>
  * @param {Surface} surface
  * @param {{box: Rectangle, name: string, colour: string}[]} named
  * @param {Rectangle} area
+ * @param {Rectangle[]} captions
  */
-function drawNames(surface, named, area) {
-  /** @type {Rectangle[]} */
-  const taken = [];
+function drawNames(surface, named, area, captions) {
+  const taken = captions.filter((caption) => overlap(caption, area));
   const edge = Math.round((LINE_WIDTH * surface.ratio) / 2);
   for (const { box, name, colour } of named) {
     const tag = tagOf(surface, name, area.width);
@@ -107,8 +107,9 @@ function drawNames(surface, named, area) {
 /**
  * @param {Surface} surface
  * @param {ShapeList} list
+ * @param {Rectangle[]} captions
  */
-function drawBoxes(surface, list) {
+function drawBoxes(surface, list, captions) {
   const { context, ratio } = surface;
   const { xy, colours } = decode(list);
   let namesLeft = MOST_NAMES;
@@ -133,7 +134,7 @@ function drawBoxes(surface, list) {
     }
     const named = isCrowd ? [] : boxes.filter(({ name }) => name).slice(0, namesLeft);
     namesLeft -= named.length;
-    drawNames(surface, named, area);
+    if (named.length > 0) drawNames(surface, named, area, captions);
   });
 }
 
@@ -169,8 +170,9 @@ function drawMarks(surface, list) {
 /**
  * @param {Surface} surface
  * @param {Shapes} shapes
+ * @param {Rectangle[]} captions Names keep clear of these.
  */
-export function drawShapes(surface, { boxes, marks }) {
-  if (boxes) drawBoxes(surface, boxes);
+export function drawShapes(surface, { boxes, marks }, captions) {
+  if (boxes) drawBoxes(surface, boxes, captions);
   if (marks) drawMarks(surface, marks);
 }

@@ -3,10 +3,12 @@
 /** @import { Surface } from "./painter.js" */
 /** @typedef {{lines: string[], size: number, width: number, height: number}} Tag */
 /** @typedef {{text: string, area?: number[]}} Caption With an area, it is one tile's. */
+/** @typedef {Tag & {x: number, y: number, area: number[]}} PlacedCaption */
 
 /** In CSS pixels. */
 const [SMALL_TEXT, LARGE_TEXT] = [11, 13];
 const CAPTION_MARGIN = 8;
+const INDEX_HEIGHT = 17;
 const LEAST_CAPTIONED_TILE = 48;
 /** As shares of the text's size. */
 const [LINE_HEIGHT, PADDING] = [1.4, 0.4];
@@ -104,28 +106,35 @@ export function drawTag(surface, { lines, size, width, height }, { x, y }, colou
 }
 
 /**
- * A tile's caption lies along its foot, clear of its index. Any other is at the picture's top.
+ * A tile's caption lies along its foot, and any other at the picture's top. Both are clear of the
+ * tiles' indices.
  * @param {Surface} surface
  * @param {Caption[]} captions
  * @param {number[]} whole The data's area.
  * @param {number} top Something else lies on the surface above this.
+ * @returns {PlacedCaption[]} Those that are in view.
  */
-export function drawCaptions(surface, captions, whole, top) {
-  const margin = CAPTION_MARGIN * surface.ratio;
-  for (const { text, area } of captions) {
-    surface.within(area ?? whole, ({ x, y, width, height }) => {
-      if (!area) {
-        const tag = tagOf(surface, text, width - 2 * margin, LARGE_TEXT, 6);
-        drawTag(
-          surface,
-          tag,
-          { x: x + (width - tag.width) / 2, y: Math.max(y + margin, top) },
-          CAPTION_COLOUR,
-        );
-      } else if (Math.min(width, height) >= LEAST_CAPTIONED_TILE * surface.ratio) {
-        const tag = tagOf(surface, text, width, SMALL_TEXT, 2);
-        drawTag(surface, tag, { x, y: y + height - tag.height }, CAPTION_COLOUR);
-      }
-    });
+export function placeCaptions(surface, captions, whole, top) {
+  const { ratio } = surface;
+  return captions.flatMap(({ text, area }) => {
+    const { x, y, width, height } = surface.visiblePart(area ?? whole);
+    if (Math.min(width, height) < (area ? LEAST_CAPTIONED_TILE * ratio : 1)) return [];
+    if (area) {
+      const tag = tagOf(surface, text, width, SMALL_TEXT, 2);
+      return { ...tag, area, x, y: y + height - tag.height };
+    }
+    const tag = tagOf(surface, text, width - 2 * CAPTION_MARGIN * ratio, LARGE_TEXT, 6);
+    const corner = { x: x + (width - tag.width) / 2, y: Math.max(y + INDEX_HEIGHT * ratio, top) };
+    return { ...tag, area: whole, ...corner };
+  });
+}
+
+/**
+ * @param {Surface} surface
+ * @param {PlacedCaption[]} captions
+ */
+export function drawCaptions(surface, captions) {
+  for (const caption of captions) {
+    surface.within(caption.area, () => drawTag(surface, caption, caption, CAPTION_COLOUR));
   }
 }

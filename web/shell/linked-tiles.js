@@ -10,9 +10,10 @@ import { pointOf } from "../view/gestures.js";
 /** @import { Point } from "../view/navigator.js" */
 /** @import { View } from "../view/view.js" */
 
-const SHARED = /^(view\.(zoom|center)|camera\.(yaw|pitch|distance|pan|target|fov|orthographic))$/;
+const SHARED =
+  /^(view\.(zoom|center|plane)|camera\.(yaw|pitch|distance|pan|target|fov|orthographic))$/;
 /** These are shared only between axes of the same length. */
-const INDEX = /^axis\.[nzt]$/;
+const AXIS = /^(axis\.[nzt])(_mode)?$/;
 
 const changes = new EventTarget();
 let isLinked = recall("sessionStorage", "linked tiles") === "true";
@@ -41,9 +42,13 @@ export function linkButton(signal) {
  * @param {Session} follower
  */
 function shareView(leader, follower) {
-  const isShared = (/** @type {string} */ name) =>
-    SHARED.test(name) ||
-    (INDEX.test(name) && leader.params.get(name)?.max === follower.params.get(name)?.max);
+  const isShared = (/** @type {string} */ name) => {
+    const [, axis, isMode] = AXIS.exec(name) ?? [];
+    if (!axis) return SHARED.test(name);
+    // A slice may stay beside a projection. But a grid has its samples in other places.
+    const hasGrid = [leader, follower].some(({ values }) => values[name] === "tile");
+    return leader.params.get(axis)?.max === follower.params.get(axis)?.max && (!isMode || hasGrid);
+  };
   const differing = Object.entries(leader.values).filter(
     ([name, value]) =>
       leader.params.has(name) && isShared(name) && String(value) !== String(follower.values[name]),
@@ -116,6 +121,9 @@ function remoteCursor({ element, canvas, session, navigator }, signal) {
   return aim;
 }
 
+/** @param {View} view */
+const planeOf = ({ session }) => session.values["view.plane"] ?? "xy";
+
 /**
  * @param {View[]} views
  * @param {AbortSignal} signal
@@ -127,7 +135,9 @@ function shareCursor(views, signal) {
       const at = point && navigator.isOnData(point) ? navigator.locate(point) : undefined;
       const { width, height } = navigator.dataSize;
       const share = at && { x: at.x / width, y: at.y / height };
-      for (const [i, aim] of cursors.entries()) if (i !== own) aim(share);
+      for (const [i, aim] of cursors.entries()) {
+        if (i !== own) aim(planeOf(views[i]) === planeOf(views[own]) ? share : undefined);
+      }
     };
     canvas.addEventListener("pointermove", (event) => show(pointOf(event)), { signal });
     canvas.addEventListener("pointerleave", () => show(undefined), { signal });

@@ -1,6 +1,7 @@
 #include "sources/recording/recorded_params.h"
 
 #include <stdlib.h>
+#include <zlib.h>
 
 /* The rest of the list's room is for the passes that follow. */
 enum { MOST_PARAMS = 256 };
@@ -11,18 +12,26 @@ static bool is_lacking(const struct param_list *params, const char *name)
     return params->count < MOST_PARAMS && name_is_valid(name) && param_list_find(params, name) < 0;
 }
 
+/* A value has no room for a long text, so a checksum in it tells that the text has changed. */
+static void take_text(struct param *param, const json_t *text)
+{
+    param->long_default = json_string_value(text);
+    param->initial.number[0] =
+        (double)crc32_z(0, (const Bytef *)param->long_default, json_string_length(text));
+}
+
 static void take_value(struct param *param, const json_t *value)
 {
     param->is_hidden = !value;
+    param->long_default = NULL;
     if (param->type != PARAM_TEXT) {
         param->initial.number[0] = json_is_true(value) ? 1 : json_number_value(value);
+    } else if (json_is_string(value)) {
+        take_text(param, value);
     } else if (value) {
-        char *other = json_is_string(value)
-                          ? NULL
-                          : json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
-        text_print(param->initial.text, sizeof param->initial.text, "%s",
-                   other ? other : json_string_value(value));
-        free(other);
+        char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+        text_print(param->initial.text, sizeof param->initial.text, "%s", text ? text : "");
+        free(text);
     }
 }
 

@@ -6,6 +6,9 @@
 #include "data/curves.h"
 #include "data/pass.h"
 
+/* Offline, a recording's source has this parameter: the index of the frame that it starts at. */
+#define RECORDING_FIRST_FRAME "recording.first_frame"
+
 struct recording;
 
 enum recording_parts { FRAMES_ALONE, FRAMES_AND_CURVES };

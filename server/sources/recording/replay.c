@@ -79,8 +79,10 @@ static struct frame_stamp stamp_of(struct pass *pass, int64_t index)
 static int64_t choose_index(struct replay *self, const struct pass_run *run)
 {
     int64_t last = count_frames(&self->pass) - 1;
-    if (run->stored_index >= 0 || self->is_offline)
-        return MIN(run->stored_index >= 0 ? run->stored_index : run->moment->index, last);
+    if (run->stored_index >= 0)
+        return MIN(run->stored_index, last);
+    if (self->is_offline)
+        return MIN((int64_t)run->values[0].number[0] + run->moment->index, last);
     if (self->newest < 0) {
         self->growths_of_newest = self->growths;
         self->newest = count_frames(&self->pass) - 1;
@@ -220,6 +222,10 @@ struct pass *source_open_recording(const struct pass_spec *spec, struct error *e
     self->pass.is_live = true;
     self->pass.recorded_curves = recording_curves(recording);
 
+    static const struct param first_frame = {
+        .name = RECORDING_FIRST_FRAME, .type = PARAM_INT, .max = {INT32_MAX}, .is_hidden = true};
+    if (self->is_offline)
+        param_list_add(&self->pass.params, &first_frame, 1, error); /* the list is empty */
     json_t *line = read_newest_line(self);
     self->pass.suggested_values = json_deep_copy(json_object_get(line, "view"));
     recorded_params_declare(&self->pass.params, json_object_get(line, "params"));
