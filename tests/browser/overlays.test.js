@@ -280,7 +280,7 @@ input()
   await page.keyboard.press("n");
   await page.keyboard.press("m");
   await drag(page, placer(box, 40, 40)(30, 2), [20, 20]);
-  await seesText(page, ".measurement", /Channel 7/);
+  await seesText(page, ".measurement:not([hidden])", /Channel 7/);
   assert.ok((await page.locator(".readings").first().boundingBox()).y > box.y + 44);
 
   await server.params("stack", { "view.plane": "xz", "axis.z_mode": "max" });
@@ -302,13 +302,13 @@ test("a finger measures", chromiumOnly, async (t) => {
 test("a box's name keeps clear of the caption", async (t) => {
   const code = `
 view = farglass.Stream("run")
-view.show(np.zeros((100, 200), "u1"), boxes=[[98, 7, 150, 60]], box_names=["_" * 9], caption="_" * 99)
+view.show(np.zeros((100, 200), "u1"), boxes=[[98, 9, 150, 60]], box_names=["_" * 9], caption="_" * 99)
 view.flush()
 print("ready")
 input()
 `;
   const { page, box } = await watch(t, code);
-  const [x, y] = placer(box, 200, 100)(98, 7);
+  const [x, y] = placer(box, 200, 100)(98, 9);
   await seesDrawn(page, [x + 10, y + 6], YELLOW); // inside the box, and not above it
 });
 
