@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -71,10 +72,13 @@ def find_licence_texts(package: Package) -> list[Path]:
     return texts or sys.exit(f"{package['name']} came without the text of its licence")
 
 
+def licence_of(package: Package) -> str:
+    return str(LICENCE_OF_LIBRARY.get(package["name"], package["license"]))
+
+
 def copy_licence(package: Package, folder: Path) -> str:
     """Returns its entry in the index."""
-    name = package["name"]
-    licence = LICENCE_OF_LIBRARY.get(name, package["license"])
+    name, licence = package["name"], licence_of(package)
     if GPL.search(licence):
         sys.exit(f"{name} is under {licence}, and the wheel may hold no GPL library")
     (folder / name).mkdir(parents=True)
@@ -83,7 +87,20 @@ def copy_licence(package: Package, folder: Path) -> str:
     return f"{name} {package['version']} (build {package['build']}): {licence}\n"
 
 
-def bundle(package_folder: Path, licences: Path) -> None:
+def declare_licences(info: Path, packages: Iterable[Package]) -> None:
+    """Licence scanners read the metadata, which so far speaks of our own code alone."""
+    terms = sorted({licence_of(package) for package in packages} - {"MIT"})
+    expression = " AND ".join(f"({term})" if " " in term else term for term in ["MIT", *terms])
+    texts = sorted(filter(Path.is_file, (info / "licenses" / "bundled").rglob("*")))
+    fields = f"License-Expression: {expression}\n" + "".join(
+        f"License-File: {text.relative_to(info / 'licenses')}\n" for text in texts
+    )
+    before, after = (info / "METADATA").read_text().split("License-Expression: MIT\n", 1)
+    (info / "METADATA").write_text(before + fields + after)
+
+
+def bundle(package_folder: Path, info: Path) -> None:
+    licences = info / "licenses" / "bundled"
     owners = find_packages()
     libraries = find_libraries(package_folder / "bin" / "farglass")
     (package_folder / "lib" / "bundled").mkdir()
@@ -101,6 +118,7 @@ def bundle(package_folder: Path, licences: Path) -> None:
         "They are linked dynamically, so you may replace them. The recipe in each package\n"
         "(info/recipe) names its source and holds its patches.\n\n" + "".join(lines)
     )
+    declare_licences(info, packages.values())
 
 
 def derive_tag(folder: Path) -> str:
@@ -128,7 +146,7 @@ def main(plain: str, destination: str) -> None:
         wheel_tool("unpack", "--dest", scratch, plain)
         (folder,) = Path(scratch).iterdir()
         (info,) = folder.glob("*.dist-info")
-        bundle(folder / "farglass", info / "licenses" / "bundled")
+        bundle(folder / "farglass", info)
         tag = derive_tag(folder)
         wheel_tool("pack", "--dest-dir", scratch, folder)
         # As auditwheel does, it gives the tag that was aimed for too.

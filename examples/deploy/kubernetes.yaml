@@ -2,6 +2,10 @@
 # host, and make the secret first:
 #
 #   kubectl create secret generic farglass --from-literal=token=$(openssl rand -hex 16)
+#
+# Then open that address with #token=TOKEN after it. This prints the token:
+#
+#   kubectl get secret farglass -o jsonpath={.data.token} | base64 -d
 apiVersion: apps/v1
 kind: Deployment
 metadata: { name: farglass }

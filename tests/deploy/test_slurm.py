@@ -122,6 +122,13 @@ def test_the_server_ends_with_its_job_and_does_not_hold_it_up(cluster, submit, e
     assert cluster.run("node1", f"find /tmp -name 'node1-{ending}.sock'") == ""
 
 
+def test_a_job_s_server_is_controlled_from_the_login_node(cluster, submit):
+    job = submit()
+    control = f"srun --jobid={job} --overlap -N1 -n1 farglass"
+    cluster.run("login", f"{control} set job{job} display.gamma=2")
+    assert cluster.run("login", f"{control} get job{job} display.gamma") == "2"
+
+
 def test_a_server_of_the_batch_script_lasts_from_one_program_to_the_next(
     cluster, submit, eventually
 ):

@@ -1,5 +1,6 @@
 """The wheel of `./run wheel`, on a system that has only glibc 2.28, Python, Mesa and g++."""
 
+import email
 import json
 import re
 import subprocess
@@ -74,7 +75,12 @@ def test_it_has_cuda_and_the_licence_of_each_library(wheel):
         index = archive.read(next(name for name in names if name.endswith("/INDEX"))).decode()
         licences = dict(re.findall(r"^(\S+) \S+ \(build \S+\): (.*)", index, re.M))
         assert {"libtiff", "libwebsockets", "openssl", "libglib"} <= licences.keys()
+        (metadata,) = (name for name in names if name.endswith("/METADATA"))
+        declared = email.message_from_bytes(archive.read(metadata))
+        texts = {name.partition("/licenses/")[2] for name in names} - {""}
+        assert set(declared.get_all("License-File")) == texts
         for package, licence in licences.items():
+            assert licence in declared["License-Expression"]
             assert not re.search(r"\bGPL", licence) or "WITH GCC-exception" in licence
             assert any(f"/licenses/bundled/{package}/" in name for name in names)
         assert not any("jbig" in name for name in names)

@@ -31,7 +31,7 @@ async function startRelay(t) {
   }
   const env = {
     PATH: process.env.PATH,
-    FARGLASS_URL: server.url.href,
+    FARGLASS_URL: new URL("?stream=show#token=unused", server.url).href,
     FARGLASS_VIEW_TOKEN: VIEW_TOKEN,
     MTX_HLSMUXERCLOSEAFTER: "10s",
     MTX_WEBRTCIPSFROMINTERFACES: "false",
