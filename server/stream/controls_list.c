@@ -204,6 +204,8 @@ bool controls_build(struct controls *controls, const struct chain *chain, struct
         return false;
     }
     controls->layers.find = chain->find_layer_param;
+    strcpy(controls->layers.file_name,
+           chain->count > 0 && !controls->has_program ? chain->nodes[0].name : "");
     json_decref(controls->layers.defaults);
     controls->layers.defaults = json_deep_copy(chain->defaults);
     for (int i = 0; i < chain->count; i++)

@@ -31,6 +31,7 @@ static bool check_layer_change(const struct controls *controls, struct update up
                                const json_t *json, struct change *change, struct error *error)
 {
     const json_t *set = controls->set_by[update.setter];
+    change->name = layer_controls_resolve(&controls->layers, change->name);
     if (json_object_size(set) >= MOST_NAMES_SET && !json_object_get(set, change->name))
         return FAIL(error, ERROR_LIMIT, "more than %d parameters have been set", MOST_NAMES_SET);
     /* The update's other values may bring the layer, as view.plane does. */
@@ -52,7 +53,9 @@ static bool check_change(const struct controls *controls, struct update update, 
     struct param offered = controls_offer(controls, index);
     if (offered.read_only)
         return FAIL(error, ERROR_BAD_PARAM, "%s is read-only%s", name,
-                    controls->has_ended ? ", since its program has ended" : "");
+                    index == controls->first_own + OWN_SIZE ? ", since --size has fixed it"
+                    : controls->has_ended                   ? ", since its program has ended"
+                                                            : "");
     bool is_of_other_data =
         index < controls->first_display || (index < controls->first_own && declared->is_hidden);
     if (offered.is_hidden && is_of_other_data && !may_come_to_suit(&offered, update))
@@ -235,7 +238,10 @@ json_t *controls_set(struct controls *controls, struct update update, struct err
             answer = NULL;
             break;
         }
-        json_object_set_new(answer, name, changes[count++].answer);
+        if (json_object_get(answer, changes[count].name)) /* under another of its names */
+            json_decref(changes[count].answer);
+        else if (!json_object_set_new(answer, changes[count].name, changes[count].answer))
+            count++;
     }
     if (answer) {
         apply(controls, update, changes, count);

@@ -72,6 +72,10 @@ void stream_share_notices(struct stream *stream)
     const struct gpu_info *info = gpu_info(stream->host->gpu);
     json_t *notices = chain ? chain_notices(chain) : json_array(), *notice;
     json_array_extend(notices, stream->rendering.first_notices);
+    const struct controls *controls = &stream->shared.controls;
+    if (controls->has_program) /* any other stream refuses such values */
+        layer_controls_warn(&controls->layers, controls->set_by[SET_BY_USER], &controls->params,
+                            notices);
     size_t own_count = json_array_size(notices), i;
     add_device_notices(notices, info);
     json_array_foreach (notices, i, notice) {
