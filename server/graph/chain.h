@@ -96,9 +96,6 @@ struct wire chain_route(const struct chain *chain, struct wire wire);
 /* The frame that `node` was made from, or else the first source's. It may be NULL. */
 struct frame *chain_source_frame(const struct chain *chain, int node);
 
-/* What the first slicer made, or NULL. */
-const struct image *chain_sliced_image(const struct chain *chain);
-
 /* The first active slicer, or NULL. */
 const struct node *chain_slicer(const struct chain *chain);
 

@@ -42,14 +42,6 @@ struct frame *chain_source_frame(const struct chain *chain, int node)
     return from < 0 ? NULL : chain->nodes[from].instance->frame;
 }
 
-const struct image *chain_sliced_image(const struct chain *chain)
-{
-    for (const struct node *node = chain->nodes; node < chain->nodes + chain->count; node++)
-        if (node->instance->pass->takes == DATA_ARRAY)
-            return node->instance->outputs[0];
-    return NULL;
-}
-
 const struct node *chain_slicer(const struct chain *chain)
 {
     for (const struct node *node = chain->nodes; node < chain->nodes + chain->count; node++)

@@ -117,10 +117,9 @@ struct update {
 /* Applies it, all or nothing. Returns what was set, as clamped, with its side effects. */
 json_t *controls_set(struct controls *controls, struct update update, struct error *error);
 
-/* Applies first values, an array of [name, value] or [name, value, file]. Strings are read as on
- * the command line. What a file has and the stream lacks is skipped, and told in `notices`. */
-bool controls_assign(struct controls *controls, const json_t *assignments, json_t *notices,
-                     struct error *error);
+/* Whether controls_set() would take this value alone, whatever the data. */
+bool controls_accepts(const struct controls *controls, const char *name, const json_t *value,
+                      struct error *error);
 
 /* Fails if the value that was set does not suit the present data. */
 bool controls_check_effect(const struct controls *controls, const char *name, struct error *error);
@@ -130,6 +129,13 @@ void controls_unset(struct controls *controls, const char *name);
 
 /* Forgets the viewer's size. Returns whether view.size has changed. */
 bool controls_release_size(struct controls *controls, const void *viewer);
+
+/* First values: controls_assign.c */
+
+/* Applies first values, an array of [name, value] or [name, value, file]. Strings are read as on
+ * the command line. What a file has and the stream lacks is skipped, and told in `notices`. */
+bool controls_assign(struct controls *controls, const json_t *assignments, json_t *notices,
+                     struct error *error);
 
 /* Values: controls.c */
 

@@ -75,7 +75,8 @@ static void note_failure(struct stream *stream, const struct error *error)
 static struct pointer_space find_pointer_space(const struct renderer *renderer)
 {
     struct pointer_space space = {.shown = renderer->data->shape};
-    const struct image *sliced = chain_sliced_image(renderer->chain);
+    const struct node *slicer = chain_slicer(renderer->chain);
+    const struct image *sliced = slicer ? slicer->instance->outputs[0] : NULL;
     if (sliced) {
         space.sliced = sliced->shape;
         space.slice = sliced->meaning.slice;
