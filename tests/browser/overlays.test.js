@@ -307,7 +307,7 @@ view.flush()
 print("ready")
 input()
 `;
-  const { page, box } = await watch(t, code);
+  const { page, box } = await watch(t, code, { viewport: { width: 1280, height: 800 } });
   const [x, y] = placer(box, 200, 100)(98, 9);
   await seesDrawn(page, [x + 10, y + 6], YELLOW); // inside the box, and not above it
 });

@@ -125,7 +125,7 @@ def test_render_takes_a_step_and_a_film_outlasts_a_change_of_size(
 )
 def test_render_starts_at_the_chosen_frame(recorded, farglass, tmp_path, options, steps):
     result = farglass("render", "run", *options.split())
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0 and "warning" not in result.stderr, result.stderr
     assert [np.load(path)[0, 0] for path in sorted(tmp_path.glob("*.npy"))] == steps
 
 

@@ -146,9 +146,11 @@ static struct frame *read_frame(struct pass *pass, const struct pass_run *run, s
 
 static void fit_params(struct pass *pass, UNUSED const struct pass_run *run, struct param *params)
 {
-    const json_t *line = ((struct replay *)pass)->shown.line;
-    if (line)
-        recorded_params_fit(params, pass->params.count, json_object_get(line, "params"));
+    const struct replay *self = (struct replay *)pass;
+    int own = self->is_offline ? 1 : 0; /* the first frame's */
+    if (self->shown.line)
+        recorded_params_fit(params + own, pass->params.count - own,
+                            json_object_get(self->shown.line, "params"));
 }
 
 static bool has_news(struct pass *pass)
@@ -223,7 +225,7 @@ struct pass *source_open_recording(const struct pass_spec *spec, struct error *e
     self->pass.recorded_curves = recording_curves(recording);
 
     static const struct param first_frame = {
-        .name = RECORDING_FIRST_FRAME, .type = PARAM_INT, .max = {INT32_MAX}, .is_hidden = true};
+        .name = RECORDING_FIRST_FRAME, .type = PARAM_INT, .max = {INT32_MAX}};
     if (self->is_offline)
         param_list_add(&self->pass.params, &first_frame, 1, error); /* the list is empty */
     json_t *line = read_newest_line(self);
