@@ -63,7 +63,8 @@ static void note_failure(struct stream *stream, const struct error *error)
     *last = *error;
     rendering->failed_revision = rendering->renderer.settings.revision;
     if (error->code != ERROR_UNAVAILABLE && is_new) {
-        log_error("%s: %s", stream->name, error->message);
+        if (!stream->host->options.is_offline) /* where the command reports it */
+            log_error("%s: %s", stream->name, error->message);
         stream_tell_program(stream, error->message);
     }
     if (error->code != ERROR_UNAVAILABLE && (is_new || answers_update))
