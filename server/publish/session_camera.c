@@ -28,14 +28,20 @@ bool session_take_look_at(struct session *session, const struct wire_message *me
     return true;
 }
 
-void session_report_camera(struct session *session)
+/* A program has no data to fit the camera to, so camera.fit returns to its look_at(). */
+static void follow_fit(struct session *session)
 {
     struct session_camera *camera = &session->camera;
     double fits = run_number(session->stream, camera_params[CAMERA_FIT].name);
     if (fits != camera->fits && camera->look_at.number)
         apply_look_at(session);
     camera->fits = fits;
+}
 
+void session_report_camera(struct session *session)
+{
+    struct session_camera *camera = &session->camera;
+    follow_fit(session);
     struct wire_view view = run_view(session->stream);
     view.look_at = camera->look_at.number;
     if (memcmp((char *)&view, (char *)&camera->sent, sizeof view) == 0)

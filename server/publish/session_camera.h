@@ -19,7 +19,8 @@ struct session_camera {
 bool session_take_look_at(struct session *session, const struct wire_message *message,
                           struct error *error);
 
-/* Sends the camera if it has changed. A program that reads slowly gets only the newest. */
+/* Acts on a press of camera.fit, and sends the camera if it has changed. A program that reads
+ * slowly gets only the newest. */
 void session_report_camera(struct session *session);
 
 /* Adds "camera" and "answers" to a frame's `info`, as far as the picture has them. `*info` may be

@@ -27,9 +27,10 @@ struct awaited_answer {
     int64_t until; /* by clock_now(); 0 while nothing is awaited */
 };
 
-/* Takes note of an update that has been applied. Returns whether it needs no frame but the
- * program's answer. */
+/* Starts the wait if an update that has been applied moved the camera. Returns whether it needs no
+ * frame but the program's answer. */
 bool run_will_answer(struct stream *stream, json_t *values);
 
-/* When the wait will be given up, or NEVER if there is none. */
+/* Ends a wait that has run out, and returns when the present one will, or NEVER. It never blocks.
+ */
 int64_t run_await_answer(struct stream *stream);

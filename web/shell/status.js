@@ -69,6 +69,12 @@ function qualityOf({ frame, stats, pinned }) {
   return CODEC_NAMES[codec] + quality + scale;
 }
 
+/** @param {Session} session */
+function recordedOf({ stats }) {
+  const { recording } = /** @type {{recording?: {frames: number}}} */ (stats);
+  return recording ? `Frames recorded: ${recording.frames.toLocaleString("en")}` : "";
+}
+
 /**
  * @param {Session} session
  * @returns {Record<string, string>}
@@ -83,6 +89,7 @@ function readings(session) {
     rate: bitRate(rates.bitRate),
     codec: qualityOf(session),
     video: session.noVideo && "No video",
+    recorded: recordedOf(session),
     viewers: stats.viewers && stats.viewers > 1 ? `${stats.viewers} viewers` : "",
     size: frame ? dimensions(frame) : "",
     renderer: [stats.backend?.toUpperCase(), stats.renderer || stats.device]
@@ -100,7 +107,9 @@ export function status(session, signal) {
   const title = "The picture is lossless: these are the pixels that the server holds";
   const exact = h("span", { class: "exact", title }, icon("check"), "Exact");
   const left = ["fps", "latency", "rate", "codec", "video"];
-  const cells = [...left, "viewers", "size", "renderer"].map((name) => h("span", { class: name }));
+  const cells = [...left, "recorded", "viewers", "size", "renderer"].map((name) =>
+    h("span", { class: name }),
+  );
   const more = { class: "readouts", popovertarget: "details", title: "Quality and timings (I)" };
 
   const update = () => {
