@@ -250,6 +250,17 @@ export async function drag(page, [x, y], [dx, dy], steps = 2) {
   await page.mouse.up();
 }
 
+/** Firefox's driver makes two single clicks of it, so there the event is added. */
+export async function doubleClick(page, [x, y]) {
+  await page.mouse.dblclick(x, y);
+  if (!isFirefox) return;
+  const add = (at) =>
+    document
+      .elementFromPoint(at.clientX, at.clientY)
+      .dispatchEvent(new MouseEvent("dblclick", { ...at, bubbles: true }));
+  await page.evaluate(add, { clientX: x, clientY: y });
+}
+
 const THUMB_WIDTH = 13;
 
 /** Where a slider's thumb is at a share of its travel, or else where it is now. */

@@ -8,6 +8,7 @@ import {
   button,
   choose,
   chromiumOnly,
+  doubleClick,
   drag,
   enter,
   eventually,
@@ -80,8 +81,7 @@ test("the camera zooms to a detail, turns about it, flies and fits", async (t) =
   const start = await server.params("squares");
   const red = await findRed(page);
 
-  await page.mouse.move(...red.at);
-  await page.mouse.dblclick(...red.at);
+  await doubleClick(page, red.at);
   await holds(server, "squares", { "camera.target": [FAR + 5, 4, 6] }, 0.1);
   await page.mouse.wheel(0, -800);
   await seesGrowInPlace(page, red, 16);
@@ -259,7 +259,7 @@ test("a volume's curve, level and clipping box follow the mouse", async (t) => {
     [0.5, 0.65],
     [1, 1],
   ]);
-  await slider(page, "Point 2").dblclick();
+  await doubleClick(page, middle(await slider(page, "Point 2").boundingBox()));
   await curveIs([
     [0, 0],
     [1, 1],

@@ -136,7 +136,7 @@ function choiceEditor({ session, param, label, set }) {
 
 /** @param {Subject} subject @returns {Editor} */
 function textEditor({ session, param, label, set }) {
-  const isWord = param.name === "data.missing";
+  const isWord = ["data.missing", "labels.hidden"].includes(param.name);
   const field = isWord
     ? textField({ class: "text", "aria-label": label, placeholder: "none" }, set)
     : textBox(label, (text) => session.set({ [param.name]: text }));

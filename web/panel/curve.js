@@ -37,13 +37,14 @@ export class Curve {
     const { element } = this;
     element.append(svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" }, this.#line));
     let offset = [0, 0];
-    let wasThere = false;
+    // A double click on a free place adds a point, and must not remove it again.
+    let pressesOnPoints = 0;
     element.addEventListener("pointerdown", (event) => {
       if (event.button !== 0) return;
       const { x, y, width, height } = element.getBoundingClientRect();
       const at = [(event.clientX - x) / width, 1 - (event.clientY - y) / height];
       const index = this.#knobs.indexOf(/** @type {HTMLElement} */ (event.target));
-      wasThere = index >= 0 && index === this.#chosen;
+      pressesOnPoints = index < 0 ? 0 : pressesOnPoints + 1;
       // A point that is taken by its edge does not jump.
       offset = index < 0 ? [0, 0] : this.#points[index].map((each, i) => each - at[i]);
       this.#choose(index < 0 ? this.#add(at) : index);
@@ -52,7 +53,7 @@ export class Curve {
     element.addEventListener("mousedown", (event) => event.preventDefault());
     const area = () => element.getBoundingClientRect();
     onDrag(element, area, (x, y) => this.#move(x + offset[0], 1 - y + offset[1]));
-    element.addEventListener("dblclick", () => wasThere && this.#remove());
+    element.addEventListener("dblclick", () => pressesOnPoints >= 2 && this.#remove());
   }
 
   /** The chosen point in words, or "". */
