@@ -1,7 +1,7 @@
 // The parts of the page that need no browser.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { bitRate, brief, digitsFor, exact, inFull, snap } from "../../web/kit/numbers.js";
 import { readNumber } from "../../web/kit/typed-number.js";
@@ -162,5 +162,26 @@ test("a recording is cut after its last whole picture, however its bytes were di
         ends.read(file.subarray(at, Math.min(at + step, length)));
       assert.equal(ends.last, length === 124 ? 124 : length >= 78 ? 78 : 0);
     }
+  }
+});
+
+test("the modules keep to the forms that the server can join", () => {
+  const form = /^(import \{[\w\s,]*\} from "\.[^"]+";$|export ((async )?function|const|class) \w+\b)/m;
+  const check = (url, importers) => {
+    assert.ok(!importers.includes(url.href), `${url} imports itself through ${importers}`);
+    const text = readFileSync(url, "utf8");
+    for (const { index } of text.matchAll(/^(import|export)\b(?! \{\};)/gm)) {
+      const match = text.slice(index).match(form);
+      assert.ok(match?.index === 0 && !/\sas\s/.test(match[0]), `${url}: ${text.slice(index, index + 60)}`);
+    }
+    for (const [, path] of text.matchAll(/^(?:import .*|\}) from "(.*)";$/gm)) {
+      if (!checked.has(new URL(path, url).href)) check(new URL(path, url), [...importers, url.href]);
+    }
+    checked.add(url.href);
+  };
+  const checked = new Set();
+  const web = new URL("../../web/", import.meta.url);
+  for (const name of readdirSync(web, { recursive: true })) {
+    if (name.endsWith(".js")) check(new URL(name, web), []);
   }
 });

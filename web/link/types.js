@@ -1,4 +1,4 @@
-/** @file The shapes of what the server sends, for the type checker. No browser loads this. */
+/** @file The shapes of what the server sends, for the type checker. Nothing imports this. */
 
 /** @typedef {number | boolean | string | number[]} Value */
 /** @typedef {Record<string, Value>} Values */
@@ -110,7 +110,7 @@
 
 /**
  * @typedef {{type: "stream", label?: string, params: Param[], values: Values, can_control: boolean,
- *     capture?: boolean}
+ *     capture?: boolean, hidden?: Values}
  *   | {type: "values", id?: number, revision: number, values: Values}
  *   | {type: "probe", id?: number} & Probe
  *   | {type: "pong", id: number, rendering: boolean}
