@@ -4,13 +4,11 @@
 // photo that pans at 1080p. The server and the browser share the machine. Plain HTTP has no
 // WebCodecs, so its video goes through Media Source Extensions.
 
-import { spawn } from "node:child_process";
-import { EventEmitter, once } from "node:events";
-import { mkdtempSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { chromiumSetup, file, folder, PLAIN_HOST, serve, TOKEN } from "./support.js";
+import { openBare } from "./bare.js";
+import { file, PLAIN_HOST, serve, TOKEN } from "./support.js";
 
 const SAMPLES = 20;
 const picture = resolve(process.env.INIT_CWD, process.argv[2]);
@@ -25,36 +23,6 @@ const pan = file(
   }`,
 );
 const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
-
-/**
- * Gives a function that runs a script in the page. Playwright cannot be used: it has every
- * WebSocket message copied to it as text, which costs more than decoding does.
- */
-async function openBare(t, url) {
-  const { executablePath, args } = chromiumSetup();
-  args.push("--headless", "--remote-debugging-pipe", "--window-size=1280,860");
-  args.push("--no-first-run", "--disable-background-networking", "--disable-component-update");
-  args.push(`--user-data-dir=${mkdtempSync(join(folder, "profile"))}`);
-  if (process.getuid() === 0) args.push("--no-sandbox");
-  const child = spawn(executablePath, args, { stdio: [0, "ignore", "ignore", "pipe", "pipe"] });
-  t.after(() => child.kill() && once(child, "exit"));
-
-  const answers = new EventEmitter();
-  let [unread, lastId] = ["", 0];
-  child.stdio[4].setEncoding("utf8").on("data", (text) => {
-    const messages = (unread + text).split("\0");
-    unread = messages.pop();
-    for (const { id, result } of messages.map(JSON.parse)) answers.emit(id, result);
-  });
-  async function call(method, params, sessionId) {
-    child.stdio[3].write(`${JSON.stringify({ id: ++lastId, method, params, sessionId })}\0`);
-    return (await once(answers, String(lastId)))[0];
-  }
-  const { targetId } = await call("Target.createTarget", { url });
-  const { sessionId } = await call("Target.attachToTarget", { targetId, flatten: true });
-  return async (expression) =>
-    (await call("Runtime.evaluate", { expression }, sessionId)).result.value;
-}
 
 const find = (selector) => `document.querySelector("${selector}")`;
 const slide = (label, value) => `Object.assign(${find(`[type=range][aria-label=${label}]`)},

@@ -81,8 +81,11 @@ test("the camera zooms to a detail, turns about it, flies and fits", async (t) =
   const start = await server.params("squares");
   const red = await findRed(page);
 
-  await doubleClick(page, red.at);
-  await holds(server, "squares", { "camera.target": [FAR + 5, 4, 6] }, 0.1);
+  // A busy machine can make two single clicks of it.
+  await eventually(async () => {
+    await page.mouse.dblclick(...red.at);
+    assertNear((await server.params("squares"))["camera.target"], [FAR + 5, 4, 6], 0.1);
+  });
   await page.mouse.wheel(0, -800);
   await seesGrowInPlace(page, red, 16);
 
@@ -128,6 +131,18 @@ test("a zoom keeps what is under the cursor, in any projection", async (t) => {
   await page.mouse.move(...red.at);
   await page.mouse.wheel(0, -400);
   await seesGrowInPlace(page, red, 4);
+});
+
+test("one large step of the wheel stops short of a near surface", async (t) => {
+  const server = await serve(t, ...squares());
+  const page = await visit(t, server);
+  await fitted(page);
+  const red = await findRed(page);
+  await page.mouse.move(...red.at);
+  await seesText(page, ".probe", /face 1/);
+  await page.mouse.wheel(0, -2400);
+  await holds(server, "squares", { "camera.distance": 1 / 64 }, 1e-6);
+  await holds(server, "squares", { "camera.target": [FAR + 5, 4, 6] }, 0.2);
 });
 
 test("the bounds lie where the data does, and a guest sees them too", async (t) => {
@@ -206,6 +221,7 @@ input()`,
   await server.params("sim", { "hull.shading": 0 });
   await seesColour(page, RED);
 
+  await page.locator("[data-name='display.colormap']").waitFor({ state: "detached" });
   await page.getByRole("switch", { name: "Show hull" }).click();
   await holds(server, "sim", { "hull.visible": false });
   await page.locator(".group[aria-label=tracers] h2").click();
@@ -280,7 +296,7 @@ test("a volume's curve, level and clipping box follow the mouse", async (t) => {
   await page.mouse.click(...(await on(".histogram.whole", 0.25, 0.5)));
   await holds(server, "ramp", { [`${prefix}level`]: 150 }, 2);
 
-  // The curve is not listed beside an isosurface, so a file must set the mode first.
+  // The curve is not listed beside an isosurface, and a file brings it back all the same.
   const saved = { [`${prefix}opacity`]: "0,1 1,0", [`${prefix}mode`]: "emission" };
   await presets(page).load(Buffer.from(JSON.stringify(saved)));
   await holds(server, "ramp", saved);

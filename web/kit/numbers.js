@@ -82,13 +82,19 @@ export function digitsFor([low, high]) {
 }
 
 /**
- * A value as a label on a scale. One that the scale cannot tell from zero reads as 0, not as 1e-17.
+ * A value that its scale cannot tell from zero reads better as 0 than as 1e-17.
  * @param {number} value
  * @param {number[]} range
  */
-export function briefWithin(value, [low, high]) {
-  return brief(Math.abs(value) < 1e-4 * Math.abs(high - low) ? 0 : value, digitsFor([low, high]));
-}
+export const zeroWithin = (value, [low, high]) =>
+  Math.abs(value) < 1e-6 * Math.abs(high - low) ? 0 : value;
+
+/**
+ * A value as a label on a scale.
+ * @param {number} value
+ * @param {number[]} range
+ */
+export const briefWithin = (value, range) => brief(zeroWithin(value, range), digitsFor(range));
 
 /** @param {number} ms */
 export const duration = (ms) => `${ms.toFixed(ms < 0.995 ? 2 : ms < 9.95 ? 1 : 0)} ms`;

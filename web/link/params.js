@@ -2,7 +2,8 @@
 
 /** @param {import("./types.js").Param} param */
 export function labelOf({ name, label }) {
-  if (label && label !== name) return label;
-  const words = name.slice(name.indexOf(".") + 1).replaceAll("_", " ");
+  const own = name.slice(name.indexOf(".") + 1);
+  if (label && label !== name && label !== own) return label;
+  const words = own.replaceAll("_", " ");
   return words.charAt(0).toUpperCase() + words.slice(1);
 }

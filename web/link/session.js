@@ -16,10 +16,14 @@ export class Session {
   params = new Map();
   /** The server's values, under this page's changes that are still on their way. @type {Values} */
   values = {};
+  /** Values that were set for parameters which are not listed at present. @type {Values} */
+  hidden = {};
   /** @type {Stats} */
   stats = {};
   /** @type {Drawn | undefined} */
   frame;
+  /** Where in the 3-D world a probe last found something. @type {number[] | undefined} */
+  lastProbedPosition;
   canControl = false;
   /** Its program takes all input on the picture. */
   captures = false;
@@ -210,7 +214,9 @@ export class Session {
    */
   async probe(x, y) {
     const answer = await this.request({ type: "probe", x, y });
-    return answer?.type === "probe" ? answer : undefined;
+    if (answer?.type !== "probe") return undefined;
+    this.lastProbedPosition = answer.position ?? this.lastProbedPosition;
+    return answer;
   }
 
   /** @param {Partial<Session["pinned"]>} choice */
@@ -262,6 +268,7 @@ export class Session {
   #read(message) {
     if (message.type === "stream") {
       this.params = new Map(message.params.map((param) => [param.name, param]));
+      this.hidden = message.hidden ?? {};
       this.label = message.label ?? this.name;
       this.canControl = message.can_control;
       this.captures = message.capture === true;

@@ -43,7 +43,8 @@ function numberEditor({ session, param, label, set }) {
     field.show(session.number(param.name), digitsOf(param));
     track.show(session.number(param.name));
   };
-  return { beside: [field.element], below: track.element, update };
+  const isReading = param.read_only && param.min === undefined && param.max === undefined;
+  return { beside: [field.element], below: isReading ? undefined : track.element, update };
 }
 
 /** @param {Subject} subject @returns {Editor} */

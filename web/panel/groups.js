@@ -30,6 +30,8 @@ const ELSEWHERE =
   /^(input\..*|time\.(paused|step|restart|now|frame)|camera\.(fit|scale)|history\.(back|step|previous|next|pin|unpin|compare|wipe))$/;
 /** These come first in their groups, in this order. */
 const LEADING = ["data.array", "data.layout", "view.plane", "display.range", "view.pass"];
+/** These would work on the 3-D world's picture, and so seem to be about its data. */
+const OF_FLAT_DATA = /^(display\.(range|auto|log|channel|colormap)|view\.(zoom|center))$/;
 const AXIS = /^axis\.[a-z](?=(_mode)?$)/;
 const CHANNEL = /^channel(\d)\.(range|color|visible|auto)$/;
 
@@ -88,8 +90,22 @@ function fitButton({ session, fit }, signal) {
   return button;
 }
 
+/**
+ * Whether the picture is nothing but layers, in their own colours.
+ * @param {Session} session
+ */
+export function showsOnlyLayers({ stats: { layers, display }, params }) {
+  const hasBackground = [...params.keys()].some((name) => BACKGROUND.test(name));
+  return (
+    Boolean(layers?.length) && hasBackground && display?.mode === "colour" && !display.difference
+  );
+}
+
 /** @param {View} view */
 function shownParams({ session }) {
+  const isWorld = showsOnlyLayers(session);
+  const isIdle = (/** @type {Param} */ { name, default: usual }) =>
+    isWorld && OF_FLAT_DATA.test(name) && String(session.values[name]) === String(usual);
   // A TIFF's page counts through the same pictures as its axes.
   const hasAxes = indexParams(session).length > 0;
   const isShown = (/** @type {Param} */ { name, saved }) =>
@@ -100,7 +116,9 @@ function shownParams({ session }) {
     LEADING.includes(name)
       ? LEADING.indexOf(name)
       : LEADING.length + Number(name === "data.missing");
-  return [...session.params.values()].filter(isShown).sort((a, b) => rank(a) - rank(b));
+  return [...session.params.values()]
+    .filter((param) => isShown(param) && !isIdle(param))
+    .sort((a, b) => rank(a) - rank(b));
 }
 
 /**

@@ -1,7 +1,7 @@
 /** @file A live histogram, with the handles of a range on it. */
 
 import { h, onArrows, onDrag, setText, svg } from "../kit/dom.js";
-import { brief, clamp, digitsFor, percent, snap } from "../kit/numbers.js";
+import { brief, clamp, digitsFor, percent, snap, zeroWithin } from "../kit/numbers.js";
 import { numberField } from "./fields.js";
 import { ValueAxis } from "./value-axis.js";
 
@@ -139,6 +139,7 @@ export class Levels {
     const range = this.#range;
     // A range that was found has no last digit, but one that was typed has.
     const digits = digitsFor(range) + (this.isAutomatic ? 1 : 3);
+    const isRough = this.isAutomatic && !this.#display?.log;
     this.element.disabled = !this.#session.canSet(this.#subject.name);
     for (const [end, { handle, field }] of this.#ends.entries()) {
       const share = clamp(this.#axis.place(range[end]), 0, 1);
@@ -148,7 +149,7 @@ export class Levels {
       handle.ariaValueNow = brief(range[end], digits);
       handle.hidden = field.element.disabled = end === 0 && this.#isDifference;
       handle.ariaDisabled = String(this.element.disabled);
-      field.show(range[end], digits);
+      field.show(isRough ? zeroWithin(range[end], range) : range[end], digits);
     }
   }
 }

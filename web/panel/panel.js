@@ -3,7 +3,7 @@
 import { h, keyedChildren, refiller } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { findLayer } from "../world/layers.js";
-import { groupedRows, TITLES } from "./groups.js";
+import { groupedRows, showsOnlyLayers, TITLES } from "./groups.js";
 import { layerHeading } from "./layer.js";
 import { load, resetAll, save } from "./presets.js";
 
@@ -34,7 +34,7 @@ function startsOpen(session, group) {
 function watchGroups(session, update, signal) {
   let [params, layers] = [{}, ""];
   const check = () => {
-    const now = String(session.stats.layers?.map(({ prefix, kind }) => prefix + kind));
+    const now = `${session.stats.layers?.map(({ prefix, kind }) => prefix + kind)} ${showsOnlyLayers(session)}`;
     if (params !== session.params || layers !== now) update();
     [params, layers] = [session.params, now];
   };

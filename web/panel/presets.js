@@ -12,10 +12,8 @@ const DECISIVE = [
   /^data\.array$/,
   /^data\.layout$/,
   /^view\.plane$/,
-  /^(axis\.._mode|view\.pass|camera\.up)$/,
+  /^(axis\.._mode|view\.pass)$/,
 ];
-/** The same for a layer's own parameters. */
-const DECISIVE_IN_LAYER = ["visible", "mode", "draw", "color_by"];
 /** The server lists these only where they do something, so to lack one is no loss. */
 const OPTIONAL = /^(time|history|display)\./;
 const CLOCK = /^time\.(now|frame)$/;
@@ -27,11 +25,7 @@ const CLOCK = /^time\.(now|frame)$/;
  * @returns {Promise<boolean>} Whether the server accepted everything.
  */
 async function setInOrder(session, wanted) {
-  const inLayers = DECISIVE_IN_LAYER.map((own) => ({
-    test: (/** @type {string} */ name) =>
-      session.stats.layers?.some(({ prefix }) => name === prefix + own),
-  }));
-  for (const pattern of [...DECISIVE, ...inLayers]) {
+  for (const pattern of DECISIVE) {
     const changes = Object.entries(wanted()).filter(
       ([name, value]) =>
         pattern.test(name) && session.canSet(name) && session.values[name] !== value,
@@ -53,14 +47,16 @@ const savedParams = (session) => [...session.params.values()].filter(({ saved })
  * @param {Session} session
  */
 export function save(session) {
-  const isStill = Boolean(session.values["time.paused"] || session.values["history.back"]);
+  // With no clock to return to, pausing would only stop a program.
+  const isStored = session.params.has("time.now") && session.values["history.back"];
+  const isStill = Boolean(session.values["time.paused"] || isStored);
   /** @type {Values} */
   const values = { ...session.values, "time.paused": isStill };
   const names = savedParams(session)
     .map(({ name }) => name)
     .filter((name) => !CLOCK.test(name) || isStill);
   const text = JSON.stringify(
-    Object.fromEntries(names.map((name) => [name, values[name]])),
+    { ...Object.fromEntries(names.map((name) => [name, values[name]])), ...session.hidden },
     null,
     2,
   );
@@ -97,6 +93,23 @@ async function read(file) {
 }
 
 /**
+ * A value may be for another mode than the one on show. The server takes it if the stream has such a
+ * parameter at all, and the update has more than that one.
+ * @param {Session} session
+ * @param {string} name
+ * @param {Values[string]} value
+ * @returns {Promise<boolean>} Whether it did.
+ */
+async function restoreHidden(session, name, value) {
+  if (/^(time|history|input)\./.test(name)) return false;
+  const answer = await session.request({
+    type: "set",
+    params: { [name]: value, "history.back": 0 },
+  });
+  return answer?.type === "values";
+}
+
+/**
  * @param {Session} session
  * @param {File} file
  */
@@ -106,8 +119,17 @@ async function loadFile(session, file) {
   if (!names.some((name) => session.canSet(name))) {
     throw new Error(`it names no parameter of ${session.label}`);
   }
-  if (!(await setInOrder(session, () => ({ "history.back": 0, ...values })))) return;
-  const skipped = names.filter((name) => !session.canSet(name) && !OPTIONAL.test(name));
+  // The last update may itself change the list, so what it leaves out is noted before it is sent.
+  let unlisted = names;
+  const wanted = () => {
+    unlisted = names.filter((name) => !session.canSet(name));
+    return { "history.back": 0, ...values };
+  };
+  if (!(await setInOrder(session, wanted))) return;
+  const kept = await Promise.all(
+    unlisted.map((name) => restoreHidden(session, name, values[name])),
+  );
+  const skipped = unlisted.filter((name, i) => !kept[i] && !OPTIONAL.test(name));
   if (skipped.length === 0) return toast(`Loaded ${file.name}`);
   const list = skipped.slice(0, 5).join(", ") + (skipped.length > 5 ? ", …" : "");
   toast(`Loaded ${file.name}, except what this stream lacks: ${list}`, "error");

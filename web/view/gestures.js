@@ -17,8 +17,8 @@ const WHEEL_PIXELS = [1, 32, 400];
 
 /** How far three fingers fly as they cross the picture, in its heights at the target. */
 const FLIGHT_HEIGHTS = 4;
-/** The four moments of a double tap lie this near in place, and all within this time. */
-const [TAP_PIXELS, DOUBLE_TAP_MS] = [24, 600];
+/** A double click or tap must end within this time, and stay this near to where it began. */
+const [DOUBLE_PRESS_MS, CLICK_PIXELS, TAP_PIXELS] = [700, 5, 24];
 
 /** @param {MouseEvent} event */
 export const pointOf = (event) => ({ x: event.clientX, y: event.clientY });
@@ -56,17 +56,13 @@ function followDrags(canvas, session, navigator) {
     const to = pointOf(event);
     const earlier = [...pointers.values()];
     pointers.set(event.pointerId, to);
-    if (pointers.size > 2 && navigator.drag === "orbit") {
+    if (pointers.size > 2 && navigator.hasCamera) {
       const share = 1 / pointers.size / navigator.box.height;
-      navigator.steering.fly([
-        (from.x - to.x) * share,
-        0,
-        (from.y - to.y) * share * FLIGHT_HEIGHTS,
-      ]);
+      navigator.camera.fly([(from.x - to.x) * share, 0, (from.y - to.y) * share * FLIGHT_HEIGHTS]);
     } else if (pointers.size > 1) {
       const [before, after] = [earlier, [...pointers.values()]].map(pinchOf);
       navigator.move(before, after, after.span / before.span);
-    } else if (action === "orbit") navigator.steering.orbit(to.x - from.x, to.y - from.y);
+    } else if (action === "orbit") navigator.camera.orbit(to.x - from.x, to.y - from.y);
     else if (!press) navigator.move(from, to);
     else if (event.buttons & 1) press.move(to);
     else press.lift(); // with another button down, a release comes as a move
@@ -82,29 +78,27 @@ function followDrags(canvas, session, navigator) {
 }
 
 /**
- * Not every browser makes a double click of two taps, so those are counted here.
+ * Not every browser makes a double click of two taps, so presses are counted here.
  * @param {HTMLElement} canvas
  * @param {(point: Point) => unknown} pressed
  */
 function onDoublePress(canvas, pressed) {
-  /** The last few times that the first finger went down or up. @type {PointerEvent[]} */
-  let moments = [];
+  /** The last four times that the main button or the first finger went down or up. @type {PointerEvent[]} */
+  let events = [];
   const note = (/** @type {PointerEvent} */ event) => {
-    const counts = event.pointerType === "touch" && event.isPrimary && !event.defaultPrevented;
-    moments = counts ? [...moments.slice(-3), event] : [];
+    const counts = event.isPrimary && event.button === 0 && !event.defaultPrevented;
+    events = counts ? [...events.slice(-3), event] : [];
   };
-  const isTap = (/** @type {PointerEvent} */ { x, y, timeStamp }) =>
-    Math.hypot(x - moments[0].x, y - moments[0].y) < TAP_PIXELS &&
-    timeStamp - moments[0].timeStamp < DOUBLE_TAP_MS;
+  const isNearFirst = (/** @type {PointerEvent} */ { x, y, timeStamp, pointerType }) =>
+    Math.hypot(x - events[0].x, y - events[0].y) <
+      (pointerType === "mouse" ? CLICK_PIXELS : TAP_PIXELS) &&
+    timeStamp - events[0].timeStamp < DOUBLE_PRESS_MS;
   canvas.addEventListener("pointerdown", note);
   canvas.addEventListener("pointerup", (event) => {
     note(event);
-    if (moments.length < 4 || moments[0].type !== "pointerdown" || !moments.every(isTap)) return;
-    moments = [event];
+    if (events.length < 4 || events[0].type !== "pointerdown" || !events.every(isNearFirst)) return;
+    events = [];
     pressed(pointOf(event));
-  });
-  canvas.addEventListener("dblclick", (event) => {
-    if (!event.defaultPrevented && moments.length === 0) pressed(pointOf(event));
   });
 }
 
@@ -131,8 +125,8 @@ export function followGestures(canvas, session, navigator) {
   });
   onDoublePress(canvas, async (point) => {
     if (navigator.drag === "pan") navigator.reset();
-    if (navigator.drag === "orbit" && !(await navigator.steering.turnAbout(point))) {
-      toast("Nothing is known to lie there, so the camera turns about the same point.", "info");
+    if (navigator.hasCamera && !(await navigator.camera.turnAbout(point))) {
+      toast("Nothing is there. Double-click an object to turn about it.", "info");
     }
   });
   canvas.addEventListener("keydown", (event) => {
@@ -140,7 +134,7 @@ export function followGestures(canvas, session, navigator) {
     if (dx === undefined || event.defaultPrevented || event.altKey || event.metaKey) return;
     event.preventDefault();
     const { middle } = navigator;
-    if (navigator.drag === "orbit" && !event.shiftKey) navigator.steering.orbit(dx, dy);
+    if (navigator.hasCamera && !event.shiftKey) navigator.camera.orbit(dx, dy);
     else navigator.move(middle, { x: middle.x + dx, y: middle.y + dy });
   });
 }

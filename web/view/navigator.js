@@ -1,7 +1,7 @@
 /** @file Turns movements on the screen into parameters: the camera, zoom and pan. */
 
 import { clamp } from "../kit/numbers.js";
-import { Steering } from "../world/steering.js";
+import { CameraControls } from "../world/camera-controls.js";
 
 /** @typedef {{x: number, y: number}} Point In the window's CSS pixels, unless stated. */
 
@@ -16,7 +16,7 @@ export class Navigator {
   constructor(session, canvas) {
     this.#session = session;
     this.#canvas = canvas;
-    this.steering = new Steering(session, this);
+    this.camera = new CameraControls(session, this);
   }
 
   /** What a plain drag does. */
@@ -25,6 +25,11 @@ export class Navigator {
     if (this.#session.canSet("camera.yaw")) return "orbit";
     if (this.#session.canSet("input.pointer")) return "point";
     return this.#session.canSet("view.center") ? "pan" : "none";
+  }
+
+  /** Whether this viewer moves a 3-D camera. */
+  get hasCamera() {
+    return this.drag === "orbit";
   }
 
   /** Where the picture lies in the window. The canvas centres it, in proportion. */
@@ -80,7 +85,7 @@ export class Navigator {
    * @param {Point} to
    */
   move(from, to, factor = 1) {
-    if (this.drag === "orbit") this.steering.move(from, to, factor);
+    if (this.hasCamera) this.camera.move(from, to, factor);
     else if (this.drag !== "none") this.#moveView(from, to, factor);
   }
 
@@ -95,13 +100,13 @@ export class Navigator {
   }
 
   /** The 3-D world has no pixels of its own, so it is fitted. */
-  actualSize() {
-    if (this.drag === "orbit") this.steering.fit();
+  actualSizeOrFit() {
+    if (this.hasCamera) this.camera.fit();
     else this.zoom(1 / this.magnification);
   }
 
   reset() {
-    if (this.drag === "orbit") this.steering.reset();
+    if (this.hasCamera) this.camera.reset();
     this.#session.set({ "view.zoom": 1, "view.center": [0.5, 0.5] });
   }
 

@@ -44,7 +44,7 @@ export function zoomBar({ session, navigator, canvas }, tools, signal) {
   );
   const element = h("div", { class: "zoom glass" }, ...tools, steps);
   const update = () => {
-    const hasCamera = navigator.drag === "orbit";
+    const { hasCamera } = navigator;
     steps.hidden =
       !session.frame || session.captures || !(hasCamera || session.canSet("view.zoom"));
     if (steps.hidden) return;

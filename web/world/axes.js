@@ -1,7 +1,7 @@
 /** @file The axes in the picture's corner. They turn with the camera, and each end is a button. */
 
 import { h, svg } from "../kit/dom.js";
-import { cameraOf, columnsOf } from "./lens.js";
+import { cameraOf, columnsOf } from "./projection.js";
 
 /** @param {import("../view/view.js").View} view */
 export function axes({ session, navigator, canvas }) {
@@ -13,7 +13,7 @@ export function axes({ session, navigator, canvas }) {
       const attributes = { class: `${name} ${sign > 0 ? "plus" : "minus"}`, "aria-label": label };
       const button = h("button", { ...attributes, title }, sign > 0 && name);
       button.onclick = ({ detail: clicks }) => {
-        navigator.steering.viewAlong(axis, sign);
+        navigator.camera.viewAlong(axis, sign);
         if (clicks > 0) canvas.focus(); // so that the keys go on flying
       };
       return { button, axis, sign };
@@ -30,7 +30,7 @@ export function axes({ session, navigator, canvas }) {
     const camera = cameraOf(session);
     element.hidden = !camera;
     if (!camera) return;
-    element.disabled = navigator.drag !== "orbit";
+    element.disabled = !navigator.hasCamera;
     const [right, down, forward] = columnsOf(camera);
     for (const [axis, line] of lines.entries()) {
       line.setAttribute("x2", String(right[axis]));

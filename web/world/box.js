@@ -4,7 +4,7 @@ import { brief, briefWithin, digitsFor, roundDown, snap } from "../kit/numbers.j
 import { combine } from "./vectors.js";
 
 /** @import { Box } from "./layers.js" */
-/** @import { Lens } from "./lens.js" */
+/** @import { Projection } from "./projection.js" */
 /** @import { Vector } from "./vectors.js" */
 
 /**
@@ -36,12 +36,15 @@ export const unionOf = (boxes) => ({
 
 /**
  * @param {Box} box
- * @param {Lens} lens
+ * @param {Projection} projection
  * @returns {Edge[]} Those that have a length.
  */
-export function edgesOf({ low, high }, lens) {
+export function edgesOf({ low, high }, projection) {
   /** Whether the camera sees the low face across each axis, and the high one. */
-  const sees = [lens.rayTo(low).map((d) => d > 1e-9), lens.rayTo(high).map((d) => d < -1e-9)];
+  const sees = [
+    projection.rayTo(low).map((d) => d > 1e-9),
+    projection.rayTo(high).map((d) => d < -1e-9),
+  ];
   const axes = [0, 1, 2].filter((axis) => high[axis] > low[axis]);
   return axes.flatMap((axis) =>
     [0, 1, 2, 3].map((corner) => {
@@ -82,10 +85,10 @@ function ticksOf([low, high], count) {
  * @param {Edge} edge
  * @param {number[][]} line Its ends on the canvas.
  * @param {number[]} middle Of the box, on the canvas.
- * @param {Lens} lens
+ * @param {Projection} projection
  * @returns {Label[]}
  */
-function labelsAlong({ axis, ends }, [a, b], middle, lens) {
+function labelsAlong({ axis, ends }, [a, b], middle, projection) {
   const length = Math.hypot(b[0] - a[0], b[1] - a[1]);
   if (length < SHORTEST_EDGE) return [];
   const normal = [(a[1] - b[1]) / length, (b[0] - a[0]) / length];
@@ -93,7 +96,7 @@ function labelsAlong({ axis, ends }, [a, b], middle, lens) {
   const outward = normal.map((each) => each * side);
   const range = ends.map((end) => end[axis]);
   const numbers = ticksOf(range, length / 56).flatMap(({ value, text }) => {
-    const at = lens.project(ends[0].with(axis, value));
+    const at = projection.project(ends[0].with(axis, value));
     return at ? { at, outward, text, axis } : [];
   });
   const room = Math.max(...numbers.map((label) => depthOf(label))) + 8;
@@ -142,19 +145,19 @@ function withoutClashes(labels, { size, taken }) {
  * Each axis has its numbers on one edge of the outline: the lower or the left one, unless another
  * has more of itself on the canvas.
  * @param {Box} box
- * @param {Lens} lens
+ * @param {Projection} projection
  * @param {Room} room
  */
-export function labelsOf(box, lens, room) {
-  const middle = lens.project(combine([0.5, 0.5], [box.low, box.high]));
+export function labelsOf(box, projection, room) {
+  const middle = projection.project(combine([0.5, 0.5], [box.low, box.high]));
   if (!middle) return [];
-  const outline = edgesOf(box, lens).filter(({ facing }) => facing === 1);
+  const outline = edgesOf(box, projection).filter(({ facing }) => facing === 1);
   const labels = [0, 1, 2].flatMap((axis) => {
     const choices = outline
       .filter((edge) => edge.axis === axis)
       .map((edge) => {
-        const line = lens.projectLine(edge.ends);
-        const along = withoutClashes(line ? labelsAlong(edge, line, middle, lens) : [], room);
+        const line = projection.projectLine(edge.ends);
+        const along = withoutClashes(line ? labelsAlong(edge, line, middle, projection) : [], room);
         const [x, y] = along[0]?.outward ?? [0, 0];
         return { along, merit: Math.min(along.length, 3) + 0.3 * y - 0.2 * x };
       });

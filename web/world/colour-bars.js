@@ -32,7 +32,8 @@ export function colourBars(session) {
   const element = h("div", { class: "colour-bars" });
   const show = refiller(element, (/** @type {ColourBar[]} */ bars) => bars.map(colourBar));
   session.watch(["frame"], () => {
-    const layers = drawnLayers(session);
+    // An output such as "points.depth" does not have the layers' colours.
+    const layers = String(session.values["view.pass"]).includes(".") ? [] : drawnLayers(session);
     const bars = layers.flatMap(({ name, colorbar }) => {
       if (!colorbar) return [];
       const isPlain = layers.length === 1 || colorbar.label === name;

@@ -16,8 +16,10 @@ const DIRECTIONS = {
 };
 const HEIGHTS_PER_SECOND = 0.8;
 const SHIFT_FACTOR = 4;
-/** The step of a key's going down, and the longest that a busy page may make up for. */
-const [FIRST_MS, MOST_MS] = [20, 100];
+/** A key moves the camera this far at once, so that a short tap counts. */
+const FIRST_MS = 20;
+/** The camera does not jump after the page has stalled. */
+const MOST_MS = 100;
 
 /**
  * @param {HTMLElement} canvas
@@ -32,11 +34,11 @@ export function followFlight(canvas, navigator, signal) {
   const advance = (/** @type {number} */ ms) => {
     const step = (HEIGHTS_PER_SECOND * (isFast ? SHIFT_FACTOR : 1) * ms) / 1000;
     const directions = [...held].map((code) => DIRECTIONS[code]);
-    navigator.steering.fly(combine(Array(held.size).fill(step), directions));
+    navigator.camera.fly(combine(Array(held.size).fill(step), directions));
     last = performance.now();
     cancelAnimationFrame(request);
     request = requestAnimationFrame(() => {
-      if (held.size === 0 || navigator.drag !== "orbit") held.clear();
+      if (held.size === 0 || !navigator.hasCamera) held.clear();
       else advance(Math.min(performance.now() - last, MOST_MS));
     });
   };
@@ -44,7 +46,7 @@ export function followFlight(canvas, navigator, signal) {
   canvas.addEventListener("keydown", (event) => {
     isFast = event.shiftKey;
     const isChord = event.ctrlKey || event.metaKey || event.altKey;
-    if (event.defaultPrevented || isChord || navigator.drag !== "orbit") return;
+    if (event.defaultPrevented || isChord || !navigator.hasCamera) return;
     if (event.key === "Escape") canvas.blur();
     if (!(event.code in DIRECTIONS)) return;
     event.preventDefault();

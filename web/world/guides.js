@@ -4,12 +4,12 @@ import { onResize, svg } from "../kit/dom.js";
 import { recall, remember } from "../kit/storage.js";
 import { centreOf, edgesOf, labelsOf, stubsOf, unionOf } from "./box.js";
 import { drawnLayers } from "./layers.js";
-import { lensOf } from "./lens.js";
+import { projectionOf } from "./projection.js";
 
 /** @import { Session } from "../link/session.js" */
 /** @import { View } from "../view/view.js" */
 /** @import { Box, Layer } from "./layers.js" */
-/** @import { Lens } from "./lens.js" */
+/** @import { Projection } from "./projection.js" */
 
 const TICK_PIXELS = 4;
 const PIVOT_MS = 900;
@@ -27,16 +27,16 @@ function path(kind, lines) {
  * The page has no depth to hide lines with. So only the outline is whole, which never crosses the
  * data, and the near corner is marked.
  * @param {Box} box
- * @param {Lens} lens
+ * @param {Projection} projection
  * @param {import("./box.js").Room} room
  */
-function drawBounds(box, lens, room) {
-  const edges = edgesOf(box, lens);
+function drawBounds(box, projection, room) {
+  const edges = edgesOf(box, projection);
   const lines = [
     ...edges.filter(({ facing }) => facing === 1).map(({ ends }) => ends),
     ...edges.filter(({ facing }) => facing === 2).flatMap(stubsOf),
   ];
-  const labels = labelsOf(box, lens, room);
+  const labels = labelsOf(box, projection, room);
   const ticks = labels
     .filter(({ isName }) => !isName)
     .map(({ at, outward }) => [at, at.map((each, i) => each + TICK_PIXELS * outward[i])]);
@@ -45,23 +45,26 @@ function drawBounds(box, lens, room) {
     const kind = `${"xyz"[label.axis]} ${label.isName ? "name" : "number"}`;
     return svg("text", { class: kind, x, y }, label.text);
   });
-  return [path("bounds", [...lines.map((ends) => lens.projectLine(ends)), ...ticks]), ...texts];
+  return [
+    path("bounds", [...lines.map((ends) => projection.projectLine(ends)), ...ticks]),
+    ...texts,
+  ];
 }
 
 /**
  * @param {Session} session
  * @param {Layer} layer
- * @param {Lens} lens
+ * @param {Projection} projection
  */
-function drawClip(session, { prefix, bounds }, lens) {
+function drawClip(session, { prefix, bounds }, projection) {
   if (!bounds || !session.params.has(`${prefix}clip_x`)) return [];
   const shares = [..."xyz"].map((axis) => session.vector(`${prefix}clip_${axis}`));
   if (shares.every(([from, to]) => from === 0 && to === 1)) return [];
   const [low, high] = [0, 1].map((end) =>
     bounds.low.map((start, axis) => start + shares[axis][end] * (bounds.high[axis] - start)),
   );
-  const seen = edgesOf({ low, high }, lens).filter(({ facing }) => facing > 0);
-  const lines = seen.map(({ ends }) => lens.projectLine(ends));
+  const seen = edgesOf({ low, high }, projection).filter(({ facing }) => facing > 0);
+  const lines = seen.map(({ ends }) => projection.projectLine(ends));
   return [path("clip", lines)];
 }
 
@@ -93,7 +96,7 @@ export class Guides {
     this.element.append(this.#lines, this.#pivot);
     view.session.watch(["frame"], () => this.#draw());
     onResize(view.canvas, () => this.#draw(), signal);
-    view.navigator.steering.addEventListener("turn", () => {
+    view.navigator.camera.addEventListener("turn", () => {
       this.#draw();
       for (const animation of this.#pivot.getAnimations()) animation.cancel();
       this.#pivot.animate({ opacity: [1, 1, 0] }, PIVOT_MS);
@@ -108,19 +111,19 @@ export class Guides {
 
   #draw() {
     const { session, canvas } = this.#view;
-    const lens = lensOf(this.#view);
-    this.element.toggleAttribute("hidden", !lens);
-    if (!lens) return;
+    const projection = projectionOf(this.#view);
+    this.element.toggleAttribute("hidden", !projection);
+    if (!projection) return;
     const layers = drawnLayers(session);
     const boxes = this.showsBounds
       ? layers.flatMap(({ core, bounds }) => core ?? bounds ?? [])
       : [];
     this.#lines.replaceChildren(
-      ...(boxes.length > 0 ? drawBounds(unionOf(boxes), lens, roomOn(canvas)) : []),
-      ...layers.flatMap((layer) => drawClip(session, layer, lens)),
+      ...(boxes.length > 0 ? drawBounds(unionOf(boxes), projection, roomOn(canvas)) : []),
+      ...layers.flatMap((layer) => drawClip(session, layer, projection)),
     );
     const target = session.params.has("camera.target") && session.vector("camera.target");
-    const [x, y] = (target && lens.project(target)) || [-99, -99];
+    const [x, y] = (target && projection.project(target)) || [-99, -99];
     this.#pivot.setAttribute("transform", `translate(${x} ${y})`);
   }
 }

@@ -16,7 +16,7 @@ const DEGREE = Math.PI / 180;
  * The directions that yaw and pitch are measured from.
  * @param {Values} values
  */
-function groundOf(values) {
+function horizonOf(values) {
   const name = String(values["camera.up"]);
   const up =
     name === "custom"
@@ -28,21 +28,20 @@ function groundOf(values) {
 }
 
 export class Pose {
-  #ground;
+  #horizon;
   #distance;
   #scale;
   #pan;
   #isOrthographic;
-  /** The picture's height at a depth of 1. */
-  #spread;
+  #heightAtUnitDepth;
 
   /** @param {Values} values */
   constructor(values) {
     const [yaw, pitch, fov] = ["yaw", "pitch", "fov"].map(
       (name) => Number(values[`camera.${name}`]) * DEGREE,
     );
-    this.#ground = groundOf(values);
-    const { x, up, front } = this.#ground;
+    this.#horizon = horizonOf(values);
+    const { x, up, front } = this.#horizon;
     const level = combine([Math.sin(yaw), Math.cos(yaw)], [x, front]);
     const right = combine([Math.cos(yaw), -Math.sin(yaw)], [x, front]);
     const forward = combine([-Math.cos(pitch), -Math.sin(pitch)], [level, up]);
@@ -53,7 +52,7 @@ export class Pose {
     this.#scale = Number(values["camera.scale"]);
     this.#pan = /** @type {number[]} */ (values["camera.pan"]);
     this.#isOrthographic = values["camera.orthographic"] === true;
-    this.#spread = 2 * Math.tan(fov / 2);
+    this.#heightAtUnitDepth = 2 * Math.tan(fov / 2);
   }
 
   /** The target's depth. */
@@ -64,6 +63,11 @@ export class Pose {
   /** @param {Vector} point */
   depthOf(point) {
     return this.reach + dot(minus(point, this.target), this.axes[2]);
+  }
+
+  /** @param {Vector} point */
+  placeOf(point) {
+    return this.#across(point).map((length) => length / this.#heightAt(this.depthOf(point)));
   }
 
   /**
@@ -91,10 +95,7 @@ export class Pose {
    */
   turnAbout(point) {
     const reach = this.#isOrthographic ? this.reach : this.depthOf(point);
-    const pan = this.#pan.map((share, i) => {
-      const across = dot(minus(point, this.target), this.axes[i]);
-      return (across + share * this.#heightAt(this.reach)) / this.#heightAt(reach);
-    });
+    const pan = this.#across(point).map((length) => length / this.#heightAt(reach));
     return { "camera.target": point, "camera.distance": reach / this.#scale, "camera.pan": pan };
   }
 
@@ -106,8 +107,8 @@ export class Pose {
    */
   fly([right, up, forward]) {
     const steps = [right, up, this.#isOrthographic ? 0 : forward];
-    const lengths = steps.map((step) => step * Math.max(this.#spread, 0.1) * this.reach);
-    const directions = [this.axes[0], this.#ground.up, this.axes[2], this.target];
+    const lengths = steps.map((step) => step * Math.max(this.#heightAtUnitDepth, 0.1) * this.reach);
+    const directions = [this.axes[0], this.#horizon.up, this.axes[2], this.target];
     return {
       "camera.target": combine([...lengths, 1], directions),
       ...(this.#isOrthographic && { "camera.distance": this.#distance * 2 ** -forward }),
@@ -120,15 +121,27 @@ export class Pose {
    * @returns {Values}
    */
   lookFrom(side) {
-    const [x, up, front] = Object.values(this.#ground).map((direction) => dot(side, direction));
+    const { x, up, front } = this.#horizon;
+    const level = [dot(side, x), dot(side, front)];
     return {
-      "camera.yaw": Math.hypot(x, front) < 1e-9 ? 0 : Math.atan2(x + 0, front) / DEGREE,
-      "camera.pitch": Math.asin(clamp(up, -1, 1)) / DEGREE,
+      "camera.yaw": Math.hypot(...level) < 1e-9 ? 0 : Math.atan2(level[0], level[1]) / DEGREE,
+      "camera.pitch": Math.asin(clamp(dot(side, up), -1, 1)) / DEGREE,
     };
+  }
+
+  /**
+   * How far a point lies to the right of the line of sight, and below it.
+   * @param {Vector} point
+   */
+  #across(point) {
+    return this.#pan.map(
+      (share, i) =>
+        dot(minus(point, this.target), this.axes[i]) + share * this.#heightAt(this.reach),
+    );
   }
 
   /** @param {number} depth */
   #heightAt(depth) {
-    return this.#spread * (this.#isOrthographic ? this.reach : depth);
+    return this.#heightAtUnitDepth * (this.#isOrthographic ? this.reach : depth);
   }
 }

@@ -54,7 +54,7 @@ struct frame *mesh_file_read(const char *path, json_t *notices, struct error *er
     char name[NAME_SIZE];
     name_from_path(name, path);
     if (decoded.notice[0])
-        json_array_append_new(notices, json_sprintf("%s: %s", name, decoded.notice));
+        json_array_append_new(notices, json_string(decoded.notice));
     int corners = decoded.geometry->corner_count;
     enum item_role role = corners == 3 ? ITEM_MESH : corners == 2 ? ITEM_LINES : ITEM_POINTS;
     struct frame *frame = frame_create(0);

@@ -9,19 +9,18 @@ import { dot, unit } from "./vectors.js";
 /** @import { Vector } from "./vectors.js" */
 
 const DEGREES_PER_PIXEL = 0.35;
-/** A zoom goes on towards the same thing while the cursor stays this near, and rests no longer. */
-const [AIM_PIXELS, AIM_MS] = [12, 400];
+/** A point that was probed counts as under the cursor while it is seen this near to it. */
+const ANCHOR_PIXELS = 12;
 /** Where to look for a thing when the cursor has just missed it, as with points and lines. */
 const NEARBY = [2, 4, 7].flatMap((radius) =>
   [0, 1, 2, 3, 4, 5].map((i) => [radius * Math.cos(i + radius), radius * Math.sin(i + radius)]),
 );
 
 /** It sends a "turn" event when the camera turns, or gets a new point to turn about. */
-export class Steering extends EventTarget {
+export class CameraControls extends EventTarget {
   #session;
   #navigator;
-  /** What the present zoom goes towards. @type {{at: Point, time: number, position?: Vector}} */
-  #aim = { at: { x: 0, y: 0 }, time: -Infinity };
+  #isProbing = false;
 
   /**
    * @param {Session} session
@@ -90,7 +89,7 @@ export class Steering extends EventTarget {
    * @param {number} sign
    */
   viewAlong(axis, sign) {
-    if (this.#navigator.drag !== "orbit") return;
+    if (!this.#navigator.hasCamera) return;
     const pose = this.#pose;
     const isThere = dot(pose.axes[2], unit(axis, sign)) < -0.99999;
     this.#set(pose.lookFrom(unit(axis, isThere ? -sign : sign)));
@@ -125,21 +124,23 @@ export class Steering extends EventTarget {
   }
 
   /**
-   * The depth of what lies at `point`, so that a zoom nears it and never passes through. Until the
-   * server has answered, and over the background, it is the target's.
+   * The depth of what lies at `point`, so that a zoom nears it and does not pass through. A zoom
+   * cannot wait for the server, so it uses the last answer, which the cursor's reading has usually
+   * asked for already. Where that is of another place, it uses the target's depth.
    * @param {Point} point
    */
   #depthAt(point) {
-    const [now, { at, time }] = [performance.now(), this.#aim];
-    if (now - time > AIM_MS || Math.hypot(point.x - at.x, point.y - at.y) > AIM_PIXELS) {
-      const aim = { at: point, time: now };
-      this.#aim = aim;
-      this.#positionAt(point).then((position) => Object.assign(aim, { position }));
+    if (!this.#isProbing) {
+      this.#isProbing = true;
+      this.#positionAt(point).then(() => {
+        this.#isProbing = false;
+      });
     }
-    this.#aim.time = now;
-    const pose = this.#pose;
-    const depth = this.#aim.position ? pose.depthOf(this.#aim.position) : 0;
-    return depth > 0 ? depth : pose.reach;
+    const [pose, anchor] = [this.#pose, this.#session.lastProbedPosition];
+    if (!anchor || pose.depthOf(anchor) <= 0) return pose.reach;
+    const [seen, place] = [pose.placeOf(anchor), this.#placeOf(point)];
+    const pixels = Math.hypot(seen[0] - place[0], seen[1] - place[1]) * this.#navigator.box.height;
+    return pixels <= ANCHOR_PIXELS ? pose.depthOf(anchor) : pose.reach;
   }
 
   /** @param {Values} values */

@@ -19,7 +19,7 @@ export const cameraOf = ({ frame }) =>
  */
 export const columnsOf = ({ c2w }) => [0, 1, 2, 3].map((i) => [c2w[i], c2w[4 + i], c2w[8 + i]]);
 
-export class Lens {
+export class Projection {
   #camera;
   #axes;
   #eye;
@@ -85,10 +85,15 @@ export class Lens {
 }
 
 /** @param {View} view */
-export function lensOf({ session, navigator, canvas }) {
+export function projectionOf({ session, navigator, canvas }) {
   const camera = cameraOf(session);
   if (!camera || !session.frame) return undefined;
   const [outer, { x, y, width, height }] = [canvas.getBoundingClientRect(), navigator.box];
   if (!(width > 0)) return undefined;
-  return new Lens(camera, session.frame.shown, { x: x - outer.x, y: y - outer.y, width, height });
+  return new Projection(camera, session.frame.shown, {
+    x: x - outer.x,
+    y: y - outer.y,
+    width,
+    height,
+  });
 }
