@@ -166,16 +166,21 @@ test("a recording is cut after its last whole picture, however its bytes were di
 });
 
 test("the modules keep to the forms that the server can join", () => {
-  const form = /^(import \{[\w\s,]*\} from "\.[^"]+";$|export ((async )?function|const|class) \w+\b)/m;
+  const form =
+    /^(import \{[\w\s,]*\} from "\.[^"]+";$|export ((async )?function|const|class) \w+\b)/m;
   const check = (url, importers) => {
     assert.ok(!importers.includes(url.href), `${url} imports itself through ${importers}`);
     const text = readFileSync(url, "utf8");
     for (const { index } of text.matchAll(/^(import|export)\b(?! \{\};)/gm)) {
       const match = text.slice(index).match(form);
-      assert.ok(match?.index === 0 && !/\sas\s/.test(match[0]), `${url}: ${text.slice(index, index + 60)}`);
+      assert.ok(
+        match?.index === 0 && !/\sas\s/.test(match[0]),
+        `${url}: ${text.slice(index, index + 60)}`,
+      );
     }
     for (const [, path] of text.matchAll(/^(?:import .*|\}) from "(.*)";$/gm)) {
-      if (!checked.has(new URL(path, url).href)) check(new URL(path, url), [...importers, url.href]);
+      if (!checked.has(new URL(path, url).href))
+        check(new URL(path, url), [...importers, url.href]);
     }
     checked.add(url.href);
   };
