@@ -5,7 +5,6 @@
 
 /* Nothing restricts framing: notebooks embed the page, and without the token it is empty. */
 #define COMMON_HEADERS                                                                             \
-    "Cache-Control: no-store\r\n"                                                                  \
     "X-Content-Type-Options: nosniff\r\n"                                                          \
     "Referrer-Policy: same-origin\r\n"                                                             \
     "Content-Security-Policy: default-src 'self'; img-src 'self' blob: data:; "                    \
@@ -138,9 +137,11 @@ void respond_head(struct exchange *exchange, int status, const char *type, long 
                    "Access-Control-Allow-Origin: %s\r\n"
                    "Access-Control-Expose-Headers: Retry-After\r\nVary: Origin\r\n",
                    exchange->origin);
+    const char *caching =
+        strstr(more_headers, "Cache-Control:") ? "" : "Cache-Control: no-store\r\n";
     send_queue_print(&connection->send_queue,
-                     "HTTP/1.1 %d %s\r\nContent-Type: %s\r\n%s\r\n" COMMON_HEADERS "%s%s\r\n",
-                     status, status_text(status), type, framing, sharing, more_headers);
+                     "HTTP/1.1 %d %s\r\nContent-Type: %s\r\n%s\r\n%s" COMMON_HEADERS "%s%s\r\n",
+                     status, status_text(status), type, framing, caching, sharing, more_headers);
     drop_body(exchange);
     connection_expect_progress(connection);
     connection_wake(connection);

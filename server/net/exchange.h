@@ -42,7 +42,8 @@ void exchange_read_body(struct exchange *exchange, size_t limit, const char *fla
 /* For when there is nothing to write until connection_wake(). */
 void exchange_pause(struct exchange *exchange);
 
-/* Queues the status line and headers. A `length` of -1 lasts until the connection closes. */
+/* Queues the status line and headers. A `length` of -1 lasts until the connection closes. No cache
+ * may keep the response, unless `more_headers` has a Cache-Control. */
 void respond_head(struct exchange *exchange, int status, const char *type, long long length,
                   const char *more_headers);
 

@@ -1,8 +1,7 @@
 #include "net/routes.h"
 
-#include "base/embedded.h"
-#include "base/file.h"
 #include "base/memory.h"
+#include "net/page.h"
 #include "net/plots.h"
 #include "net/video_mp4.h"
 
@@ -120,28 +119,6 @@ static const struct route *authorize(struct exchange *exchange, const char *path
     return connection_admit(exchange->connection, error) ? route : NULL;
 }
 
-/* False if the page has no such file. */
-static bool serve_page(struct exchange *exchange, const char *path)
-{
-    static const char *const types[][2] = {
-        {".html", "text/html; charset=utf-8"},
-        {".js", "text/javascript; charset=utf-8"},
-        {".css", "text/css; charset=utf-8"},
-        {".svg", "image/svg+xml"},
-    };
-    char name[PATH_SIZE + sizeof "web"];
-    text_print(name, sizeof name, "web%s", strcmp(path, "/") == 0 ? "/index.html" : path);
-    const struct embedded *file = embedded_find(name);
-    for (int i = 0; file && i < COUNT_OF(types); i++)
-        if (path_has_extension(name, types[i][0])) {
-            struct blob *body = blob_wrap((void *)file->data, file->end - file->data, NULL, NULL);
-            respond(exchange, HTTP_STATUS_OK, types[i][1], body);
-            blob_unref(body);
-            return true;
-        }
-    return false;
-}
-
 static int read_target(struct lws *wsi, char path[PATH_SIZE])
 {
     char *target = "";
@@ -196,7 +173,7 @@ void routes_serve(struct connection *connection)
     bool only_reads = method == LWSHUMETH_GET || exchange->is_head;
     struct error error;
     bool is_own_host = check_host(connection, &error);
-    if (is_own_host && only_reads && serve_page(exchange, path))
+    if (is_own_host && only_reads && page_serve(exchange, path))
         return;
     if (is_own_host && method == LWSHUMETH_OPTIONS &&
         lws_hdr_total_length(connection->wsi, WSI_TOKEN_ORIGIN) > 0) {

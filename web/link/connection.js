@@ -36,7 +36,7 @@ export class Connection {
   overlays = new OverlayLink();
   #name;
   #listener;
-  #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  #worker = new Worker(new URL("../joined/page.js", import.meta.url), { type: "module" });
   #media = new MediaSourceDecoder();
   /** @type {Map<number, (answer?: Message) => void>} */
   #requests = new Map();
