@@ -2,7 +2,7 @@
 
 #include "kernels/kernel.h"
 
-INLINE vec4 light_at(const struct blend_args *args, int x, int y)
+INLINE vec4 light_at(const struct volume_blend_args *args, int x, int y)
 {
     x = clamp_int(x, 0, args->width - 1), y = clamp_int(y, 0, args->height - 1);
     unsigned packed = args->results[y * args->width + x].colour;
@@ -10,7 +10,7 @@ INLINE vec4 light_at(const struct blend_args *args, int x, int y)
            (1.0f / 255);
 }
 
-INLINE vec4 light_between(const struct blend_args *args, int x, int y)
+INLINE vec4 light_between(const struct volume_blend_args *args, int x, int y)
 {
     /* One is added so that truncating rounds down. */
     float across = ((float)x + 0.5f) / (float)args->coarseness + 0.5f;
@@ -24,7 +24,7 @@ INLINE vec4 light_between(const struct blend_args *args, int x, int y)
     return above * (1 - down) + below * down;
 }
 
-INLINE void volume_blend(const struct blend_args *args, int x, int y)
+INLINE void volume_blend(const struct volume_blend_args *args, int x, int y)
 {
     vec4 light = args->coarseness == 1 ? light_at(args, x, y) : light_between(args, x, y);
     if (light[3] == 0)
@@ -35,4 +35,4 @@ INLINE void volume_blend(const struct blend_args *args, int x, int y)
     *depth = lesser(surface * args->depth_unit, *depth);
 }
 
-PIXEL_KERNEL(volume_blend, struct blend_args)
+PIXEL_KERNEL(volume_blend, struct volume_blend_args)

@@ -3,7 +3,7 @@
 
 #include "kernels/volume/march.h"
 
-struct blend_args {
+struct volume_blend_args {
     const struct ray_result *results;
     int coarseness, width, height; /* of the rays */
     struct plane colour;

@@ -19,7 +19,7 @@ INLINE struct interval hull_of_group(const struct block_grid *blocks, int group)
 }
 
 /* The extremes of the groups, without the `skipped` furthest on either side. */
-INLINE struct interval find_body(const struct interval *groups, int skipped)
+INLINE struct interval trimmed_extremes(const struct interval *groups, int skipped)
 {
     struct interval own = {-FLOAT_INFINITY, FLOAT_INFINITY};
     TEAM_FOR (group, 0, VOLUME_GROUPS) {
@@ -73,14 +73,14 @@ INLINE struct interval rebased(struct found_range old, struct anchor anchor)
 INLINE void volume_range(const struct volume_range_args *args, int x, int group)
 {
     (void)x;
-    struct volume_memory *memory = args->memory;
+    struct volume_state *memory = args->memory;
     struct interval hull = hull_of_group(&args->blocks, group);
     if (TEAM_MEMBER == 0)
         memory->groups[group] = hull;
     if (!team_is_last(&memory->finished_groups, VOLUME_GROUPS))
         return;
-    struct interval extremes = find_body(memory->groups, 0);
-    struct interval body = find_body(memory->groups, MOST_STRAY_GROUPS);
+    struct interval extremes = trimmed_extremes(memory->groups, 0);
+    struct interval body = trimmed_extremes(memory->groups, MOST_STRAY_GROUPS);
     bool has_body = body.high > body.low && block_count(&args->blocks) >= LEAST_GROUPS_FOR_STRAYS;
     struct interval range = has_body ? without_strays(memory->groups, body) : extremes;
     if (TEAM_MEMBER != 0)
@@ -142,8 +142,8 @@ INLINE void volume_levels(const struct volume_levels_args *args, int x, int part
         return;
     args->report->bins = bins;
     args->memory->levels.ramp = ramp_over(range);
-    args->memory->levels.surface = args->has_surface ? anchor_apply(anchor, args->surface, false)
-                                                     : 0.5f * range.low + 0.5f * range.high;
+    args->memory->levels.isovalue = args->has_isovalue ? anchor_apply(anchor, args->isovalue, false)
+                                                       : 0.5f * range.low + 0.5f * range.high;
 }
 
 TEAM_KERNEL(volume_range, struct volume_range_args, 1, 1, 1)

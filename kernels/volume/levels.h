@@ -4,17 +4,18 @@
 #include "kernels/display/survey.h"
 #include "kernels/volume/load.h"
 
-/* The number of groups is prime, so that neighbouring blocks fall in different ones. */
+/* A team finds the extremes of one group of blocks: those whose index leaves one remainder. The
+ * number of groups is prime, so that neighbouring blocks fall in different ones. */
 enum { VOLUME_GROUPS = 61, VOLUME_HISTOGRAM_PARTS = 16 };
 
 /* What rays need, in terms of samples. */
 struct volume_levels {
     struct ramp ramp; /* over the range in use */
-    float surface;    /* where the isosurface lies */
+    float isovalue;
 };
 
 /* On the device, from one launch to the next. It starts as zeros. */
-struct volume_memory {
+struct volume_state {
     struct magnitudes magnitudes;
     struct interval groups[VOLUME_GROUPS];
     unsigned finished_groups;
@@ -33,7 +34,7 @@ struct volume_range_args {
     struct block_grid blocks;
     struct volume_anchor anchor;
     bool continues; /* the last range was of an earlier frame of the same data */
-    struct volume_memory *memory;
+    struct volume_state *memory;
     struct volume_report *report;
 };
 
@@ -42,12 +43,12 @@ extern const struct kernel volume_range_kernel;
 
 struct volume_levels_args {
     struct voxels voxels;
-    bool has_range, has_surface; /* if not, the automatic range counts; and the range's middle */
-    double range[2], surface;    /* true values */
-    struct volume_memory *memory;
+    bool has_range, has_isovalue; /* if not, the automatic range counts; and the range's middle */
+    double range[2], isovalue;    /* true values */
+    struct volume_state *memory;
     struct volume_report *report;
 };
 
-/* Follows that one: sets the levels, and counts a histogram whose bins span both the automatic
- * range and the one in use. Its grid is 1 by VOLUME_HISTOGRAM_PARTS. */
+/* Runs after volume_range_kernel. It sets the levels, and counts a histogram whose bins span both
+ * the automatic range and the one in use. Its grid is 1 by VOLUME_HISTOGRAM_PARTS. */
 extern const struct kernel volume_levels_kernel;

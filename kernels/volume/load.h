@@ -1,4 +1,5 @@
-/* Copies an array into a volume's texture, and finds what it takes to skip empty space. */
+/* Copies an array into a volume's texture, and finds what it takes to skip empty space:
+ * the extremes of each block of 8x8x8 voxels, and from those the extremes of each cell. */
 #pragma once
 
 #include "kernels/display/reading.h"

@@ -5,7 +5,8 @@
 /* Less light than this changes no pixel. */
 #define LEAST_TRANSMITTANCE (1.0f / 512)
 
-/* What shows most along a ray, so far. Where it is NULL, the search for it is compiled out. */
+/* The strongest contribution that a ray has met so far. Only a probe asks for it: where the pointer
+ * is NULL, the search is compiled out. */
 struct peak {
     int volume;
     float depth, weight;
@@ -34,13 +35,13 @@ INLINE vec4 slab_light(vec4 amount)
 /* Isosurfaces */
 
 /* Between two depths whose samples, less the level, are `before` and `after`. */
-INLINE float find_crossing(const struct marched_volume *volume, const struct course *course,
+INLINE float find_crossing(const struct marched_volume *volume, const struct voxel_ray *path,
                            float near, float far, float before, float after)
 {
     for (int i = 0; i < 3; i++) {
         float middle = (near + far) / 2;
-        float there =
-            voxels_sample(&volume->voxels, course_point(course, middle)) - volume->levels->surface;
+        float there = voxels_sample(&volume->voxels, voxel_ray_point(path, middle)) -
+                      volume->levels->isovalue;
         if ((there < 0) == (before < 0))
             near = middle, before = there;
         else
@@ -50,17 +51,17 @@ INLINE float find_crossing(const struct marched_volume *volume, const struct cou
 }
 
 /* The depth at which the ray first crosses the level, or infinity. */
-INLINE float surface_depth(const struct marched_volume *volume, const struct course *course)
+INLINE float surface_depth(const struct marched_volume *volume, const struct voxel_ray *path)
 {
-    float level = volume->levels->surface, depth = course->enter;
-    for (int n = 0; n < MOST_SEGMENTS && depth < course->exit; n++) {
-        struct segment segment = segment_from(course, depth);
-        struct interval extremes = segment_extremes(volume, course, &segment);
+    float level = volume->levels->isovalue, depth = path->enter;
+    for (int n = 0; n < MOST_SEGMENTS && depth < path->exit; n++) {
+        struct segment segment = segment_from(path, depth);
+        struct interval extremes = segment_extremes(volume, path, &segment);
         depth = segment.to;
         if (!(extremes.low < level && extremes.high >= level))
             continue;
         float samples[SEGMENT_SAMPLES], before = 0, after = 0;
-        segment_sample(volume, course, &segment, samples);
+        segment_sample(volume, path, &segment, samples);
         int crossing = 0;
         UNROLLED
         for (int i = SEGMENT_SAMPLES - 1; i > 0; i--) {
@@ -69,7 +70,7 @@ INLINE float surface_depth(const struct marched_volume *volume, const struct cou
                 crossing = i, before = a, after = b;
         }
         if (crossing)
-            return find_crossing(volume, course, segment_depth(&segment, crossing - 1),
+            return find_crossing(volume, path, segment_depth(&segment, crossing - 1),
                                  segment_depth(&segment, crossing), before, after);
     }
     return FLOAT_INFINITY;
@@ -105,11 +106,11 @@ INLINE vec4 trace_surfaces(const struct march_args *args, int count, struct ray 
         const struct marched_volume *volume = &args->volumes[v];
         if (volume->mode != VOLUME_ISOSURFACE)
             continue;
-        struct course course = course_through(volume, ray);
-        float depth = surface_depth(volume, &course);
+        struct voxel_ray path = voxel_ray_through(volume, ray);
+        float depth = surface_depth(volume, &path);
         if (depth < ray->far) {
             ray->far = depth;
-            light = surface_light(volume, ray, course_point(&course, depth));
+            light = surface_light(volume, ray, voxel_ray_point(&path, depth));
             if (peak)
                 peak->volume = v, peak->depth = depth;
         }
@@ -127,14 +128,14 @@ INLINE struct segment next_segment(const struct march_args *args, int count, con
     struct segment best = {FLOAT_INFINITY, FLOAT_INFINITY, 0, FLOAT_INFINITY};
     float next_start = FLOAT_INFINITY;
     for (int v = 0; v < count; v++) {
-        struct course course = course_through(&args->volumes[v], ray);
-        float start = greater(course.enter, depth);
-        if (args->volumes[v].mode != VOLUME_EMISSION || !(start < course.exit))
+        struct voxel_ray path = voxel_ray_through(&args->volumes[v], ray);
+        float start = greater(path.enter, depth);
+        if (args->volumes[v].mode != VOLUME_EMISSION || !(start < path.exit))
             continue;
         if (start != best.from)
             next_start = lesser(next_start, greater(start, best.from));
-        if (start < best.from || (start == best.from && course.step < best.step))
-            best = segment_from(&course, start);
+        if (start < best.from || (start == best.from && path.step < best.step))
+            best = segment_from(&path, start);
     }
     best.to = lesser(best.to, next_start);
     return best;
@@ -145,19 +146,19 @@ INLINE vec4 segment_light(const struct marched_volume *volume, const struct ray 
                           struct segment segment, struct peak *peak)
 {
     vec4 light = vec4_of(0, 0, 0, 0);
-    struct course course = course_through(volume, ray);
-    segment.to = lesser(segment.to, course.exit);
-    if (volume->mode != VOLUME_EMISSION || !(course.enter <= segment.from) ||
+    struct voxel_ray path = voxel_ray_through(volume, ray);
+    segment.to = lesser(segment.to, path.exit);
+    if (volume->mode != VOLUME_EMISSION || !(path.enter <= segment.from) ||
         !(segment.from < segment.to))
         return light;
     struct ramp ramp = volume->levels->ramp;
-    struct interval extremes = segment_extremes(volume, &course, &segment);
+    struct interval extremes = segment_extremes(volume, &path, &segment);
     if (extremes.low > extremes.high || transfer_mean(volume, transfer_index(ramp, extremes.low),
                                                       transfer_index(ramp, extremes.high))[3] == 0)
         return light;
 
     float samples[SEGMENT_SAMPLES];
-    segment_sample(volume, &course, &segment, samples);
+    segment_sample(volume, &path, &segment, samples);
     float sides_per_depth = sqrtf(dot3(ray->direction, ray->direction)) / volume->side;
     UNROLLED
     for (int i = 1; i < SEGMENT_SAMPLES; i++) {
@@ -205,32 +206,32 @@ INLINE vec4 trace_emission(const struct march_args *args, int count, const struc
 
 /* Maximum projections */
 
-/* Gives the level from 0 to 1 and beyond, or minus infinity if the ray meets no data. */
-INLINE float greatest_level(const struct marched_volume *volume, const struct course *course,
+/* Gives the maximum as a share of the range, or minus infinity if the ray meets no data. */
+INLINE float greatest_share(const struct marched_volume *volume, const struct voxel_ray *path,
                             float *found_depth)
 {
     struct ramp ramp = volume->levels->ramp;
-    float best = -FLOAT_INFINITY, depth = course->enter;
-    for (int n = 0; n < MOST_SEGMENTS && depth < course->exit; n++) {
-        struct segment segment = segment_from(course, depth);
-        struct interval extremes = segment_extremes(volume, course, &segment);
+    float best = -FLOAT_INFINITY, depth = path->enter;
+    for (int n = 0; n < MOST_SEGMENTS && depth < path->exit; n++) {
+        struct segment segment = segment_from(path, depth);
+        struct interval extremes = segment_extremes(volume, path, &segment);
         depth = segment.to;
         if (!(ramp_at(ramp, ramp.slope > 0 ? extremes.high : extremes.low) > best))
             continue;
         float samples[SEGMENT_SAMPLES];
-        segment_sample(volume, course, &segment, samples);
+        segment_sample(volume, path, &segment, samples);
         UNROLLED
         for (int i = 0; i < SEGMENT_SAMPLES; i++) {
-            float level = ramp_at(ramp, samples[i]);
-            if (level > best)
-                best = level, *found_depth = segment_depth(&segment, i);
+            float share = ramp_at(ramp, samples[i]);
+            if (share > best)
+                best = share, *found_depth = segment_depth(&segment, i);
         }
     }
     return best;
 }
 
-/* A projection is as opaque as a whole side of its value would be. Several are added, like the
- * channels of a composite. */
+/* A maximum has no thickness, so it gets the opacity of a slab of that value which is as thick as
+ * the volume's longest side. Several are added, like the channels of a composite. */
 INLINE vec4 trace_maxima(const struct march_args *args, int count, const struct ray *ray,
                          struct peak *peak)
 {
@@ -239,11 +240,11 @@ INLINE vec4 trace_maxima(const struct march_args *args, int count, const struct 
         const struct marched_volume *volume = &args->volumes[v];
         if (volume->mode != VOLUME_MAXIMUM)
             continue;
-        struct course course = course_through(volume, ray);
-        float depth = 0, level = greatest_level(volume, &course, &depth);
-        if (level == -FLOAT_INFINITY)
+        struct voxel_ray path = voxel_ray_through(volume, ray);
+        float depth = 0, share = greatest_share(volume, &path, &depth);
+        if (share == -FLOAT_INFINITY)
             continue;
-        int index = (int)(clamp_float(level, 0, 1) * (TRANSFER_SIZE - 1) + 0.5f);
+        int index = (int)(clamp_float(share, 0, 1) * (TRANSFER_SIZE - 1) + 0.5f);
         vec4 light = slab_light(transfer_mean(volume, index, index));
         peak_offer(peak, v, depth, light[3] * (1 + (float)index));
         sum = vec4_of(sum[0] + light[0], sum[1] + light[1], sum[2] + light[2],
@@ -278,7 +279,7 @@ INLINE struct ray_result trace(const struct march_args *args, int count, struct 
     return result;
 }
 
-INLINE void volume_march(const struct picture_args *args, int column, int row)
+INLINE void volume_march(const struct volume_march_args *args, int column, int row)
 {
     /* Rays that run together share more voxels as a patch of 8x4 than as a row of 32. */
     int x = (column & ~31) + row % 4 * 8 + column % 8, y = (row & ~3) + column % 32 / 8;
@@ -290,12 +291,12 @@ INLINE void volume_march(const struct picture_args *args, int column, int row)
                 clamp_int((int)across, 0, args->picture_width - 1);
     const struct march_args *march = &args->march;
     struct ray ray = ray_at(march, across, down, args->depths[pixel] / args->depth_unit);
-    /* With a constant count, the ray's course is worked out once and not for each segment. */
+    /* With a constant count, the ray in voxels is worked out once and not for each segment. */
     args->results[y * args->width + x] =
         march->count == 1 ? trace(march, 1, ray) : trace(march, march->count, ray);
 }
 
-INLINE void volume_pick(const struct pick_args *args, int x, int y)
+INLINE void volume_pick(const struct volume_pick_args *args, int x, int y)
 {
     const struct march_args *march = &args->march;
     struct ray ray =
@@ -314,13 +315,13 @@ INLINE void volume_pick(const struct pick_args *args, int x, int y)
     if (peak.volume < 0)
         return;
     const struct marched_volume *volume = &march->volumes[peak.volume];
-    struct course course = course_through(volume, &ray);
-    vec4 point = course_point(&course, peak.depth);
+    struct voxel_ray path = voxel_ray_through(volume, &ray);
+    vec4 point = voxel_ray_point(&path, peak.depth);
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
         args->peak->voxel[axis] =
             (int)clamp_float(point[axis], 0, (float)(volume->voxels.size[axis] - 1));
 }
 
-PIXEL_KERNEL(volume_march, struct picture_args)
-PIXEL_KERNEL(volume_pick, struct pick_args)
+PIXEL_KERNEL(volume_march, struct volume_march_args)
+PIXEL_KERNEL(volume_pick, struct volume_pick_args)

@@ -47,7 +47,7 @@ struct march_args {
     float near;
 };
 
-struct picture_args {
+struct volume_march_args {
     struct march_args march;
     const float *depths; /* of the picture's opaque layers, where rays end. Rows have no gaps */
     int picture_width, picture_height;
@@ -61,7 +61,7 @@ struct picture_args {
 /* Its grid is the rays', rounded up to whole blocks of threads. */
 extern const struct kernel volume_march_kernel;
 
-struct pick_args {
+struct volume_pick_args {
     struct march_args march;
     int x, y;
     float far;

@@ -18,7 +18,7 @@ struct ray {
 };
 
 /* The ray in voxel coordinates. All the numbers are depths. */
-struct course {
+struct voxel_ray {
     vec4 origin, direction;
     float enter, exit;
     float phase, step; /* samples lie at phase + n * step */
@@ -60,41 +60,41 @@ INLINE vec4 in_voxels(const struct marched_volume *volume, vec4 vector)
 }
 
 /* If the ray misses, `enter` is not less than `exit`. */
-INLINE struct course course_through(const struct marched_volume *volume, const struct ray *ray)
+INLINE struct voxel_ray voxel_ray_through(const struct marched_volume *volume,
+                                          const struct ray *ray)
 {
-    struct course course = {in_voxels(volume, ray->origin) + volume->offset,
-                            in_voxels(volume, ray->direction),
-                            ray->near,
-                            ray->far,
-                            0,
-                            FLOAT_INFINITY};
+    struct voxel_ray path = {in_voxels(volume, ray->origin) + volume->offset,
+                             in_voxels(volume, ray->direction),
+                             ray->near,
+                             ray->far,
+                             0,
+                             FLOAT_INFINITY};
     UNROLLED
     for (int axis = 0; axis < 3; axis++) {
-        float slope = course.direction[axis], start = course.origin[axis];
+        float slope = path.direction[axis], start = path.origin[axis];
         float inverse = 1 / (fabsf(slope) > 1e-20f ? slope : 1e-20f);
         float low = (volume->low[axis] - start) * inverse;
         float high = (volume->high[axis] - start) * inverse;
-        course.enter = greater(lesser(low, high), course.enter);
-        course.exit = lesser(greater(low, high), course.exit);
-        if (fabsf(inverse) < course.step)
-            course.step = fabsf(inverse), course.phase = (0.5f - start) * inverse;
+        path.enter = greater(lesser(low, high), path.enter);
+        path.exit = lesser(greater(low, high), path.exit);
+        if (fabsf(inverse) < path.step)
+            path.step = fabsf(inverse), path.phase = (0.5f - start) * inverse;
     }
-    return course;
+    return path;
 }
 
-INLINE vec4 course_point(const struct course *course, float depth)
+INLINE vec4 voxel_ray_point(const struct voxel_ray *path, float depth)
 {
-    return course->origin + course->direction * depth;
+    return path->origin + path->direction * depth;
 }
 
-INLINE struct segment segment_from(const struct course *course, float depth)
+INLINE struct segment segment_from(const struct voxel_ray *path, float depth)
 {
     /* The last segment ended on a plane, but for rounding. */
-    float plane = floorf((depth - course->phase) / course->step + 0.05f);
-    float base = course->phase + plane * course->step;
-    struct segment segment = {depth,
-                              lesser(base + (SEGMENT_SAMPLES - 1) * course->step, course->exit),
-                              base, course->step};
+    float plane = floorf((depth - path->phase) / path->step + 0.05f);
+    float base = path->phase + plane * path->step;
+    struct segment segment = {depth, lesser(base + (SEGMENT_SAMPLES - 1) * path->step, path->exit),
+                              base, path->step};
     return segment;
 }
 
@@ -106,9 +106,9 @@ INLINE float segment_depth(const struct segment *segment, int index)
 
 /* No sample of the segment lies outside this. */
 INLINE struct interval segment_extremes(const struct marched_volume *volume,
-                                        const struct course *course, const struct segment *segment)
+                                        const struct voxel_ray *path, const struct segment *segment)
 {
-    vec4 from = course_point(course, segment->from), to = course_point(course, segment->to);
+    vec4 from = voxel_ray_point(path, segment->from), to = voxel_ray_point(path, segment->to);
     int block[3];
     UNROLLED
     for (int axis = 0; axis < 3; axis++)
@@ -116,13 +116,13 @@ INLINE struct interval segment_extremes(const struct marched_volume *volume,
     return *block_at(&volume->cells, block[0], block[1], block[2]);
 }
 
-INLINE void segment_sample(const struct marched_volume *volume, const struct course *course,
+INLINE void segment_sample(const struct marched_volume *volume, const struct voxel_ray *path,
                            const struct segment *segment, float samples[SEGMENT_SAMPLES])
 {
     UNROLLED
     for (int i = 0; i < SEGMENT_SAMPLES; i++)
         samples[i] =
-            voxels_sample(&volume->voxels, course_point(course, segment_depth(segment, i)));
+            voxels_sample(&volume->voxels, voxel_ray_point(path, segment_depth(segment, i)));
 }
 
 /* Which term of the transfer function a sample has. */

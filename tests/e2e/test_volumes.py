@@ -225,9 +225,17 @@ def test_a_bad_opacity_curve_is_refused_by_name(world):
         assert answer.status == 400 and "opacity takes points" in answer.json()["message"], curve
 
 
+def test_classes_are_not_offered_as_a_colour_map(world):
+    world.view.volume(blobs((8, 8, 8)), name="v")
+    before = world.picture()
+    world.host.post("api/streams/w/params", {"v.colormap": "labels"})
+    assert before.any() and (world.picture() == before).all()
+    assert world.host.json("api/streams/w/params")["v.colormap"] == "viridis"
+
+
 def test_a_file_with_a_depth_is_shown_as_a_volume(render, tmp_path):
     np.save(tmp_path / "stack.npy", blobs((24, 24, 24)))
-    settings = ["data.layout=ZHW", "view.plane=volume", "volume.mode=isosurface"]
+    settings = ["view.plane=volume", "volume.mode=isosurface"]
     picture = render("stack.npy", "--size", "96x72", *(f"--set={s}" for s in settings))
     covered = (picture != picture[0, 0]).any(2)
     assert picture.shape[:2] == (72, 96) and 50 < covered.sum() < 1000

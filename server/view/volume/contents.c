@@ -18,7 +18,7 @@ static enum sample_type choose_type(const struct array *array, bool has_missing)
 }
 
 static struct volume_anchor choose_anchor(const struct array *array, enum sample_type type,
-                                          struct volume_memory *memory)
+                                          struct volume_state *memory)
 {
     double steps = sample_scale(type);
     bool is_shifted = type != SAMPLE_F32 && element_is_signed_integer(array->element);
@@ -45,7 +45,7 @@ static bool reserve(struct volume_contents *contents, struct gpu *gpu, const str
     size_t count = block_count(&args->blocks);
     if (!gpu_buffer_reserve(gpu, &contents->intervals, 2 * count * sizeof(struct interval),
                             ON_DEVICE, error) ||
-        !gpu_buffer_reserve(gpu, &contents->memory, sizeof(struct volume_memory), ON_DEVICE,
+        !gpu_buffer_reserve(gpu, &contents->memory, sizeof(struct volume_state), ON_DEVICE,
                             error) ||
         !gpu_buffer_reserve(gpu, &contents->report, sizeof(struct volume_report), ON_HOST, error))
         return false;
@@ -57,7 +57,7 @@ static bool reserve(struct volume_contents *contents, struct gpu *gpu, const str
     return true;
 }
 
-static void point_at(struct load_args *args, const struct array *slab, const uint8_t *data)
+static void set_source(struct load_args *args, const struct array *slab, const uint8_t *data)
 {
     args->data = data;
     args->is_swapped = slab->is_swapped;
@@ -83,22 +83,25 @@ static bool stage(struct volume_contents *contents, struct gpu *gpu, struct arra
     struct extent extent = array_extent(slab);
     if (!gpu_buffer_reserve(gpu, &contents->staging, extent.size, ON_DEVICE, error))
         return false;
-    point_at(args, slab, (uint8_t *)contents->staging.data + (slab->data - extent.first));
+    set_source(args, slab, (uint8_t *)contents->staging.data + (slab->data - extent.first));
     return gpu_buffer_write(gpu, &contents->staging, extent.first, extent.size, error);
 }
 
-static bool launch_on_slab(struct gpu *gpu, const struct kernel *kernel,
-                           const struct load_args *args, struct error *error)
+enum slab_work { SCAN, LOAD };
+
+static bool launch_on_slab(struct gpu *gpu, enum slab_work work, const struct load_args *args,
+                           struct error *error)
 {
-    int layers = howmany(args->slice_count, BLOCK_SIDE);
-    int height = kernel == &volume_scan_kernel ? args->voxels.size[1]
-                                               : layers * args->blocks.size[1] * BLOCK_SIDE;
-    return gpu_launch(gpu, kernel, args, args->voxels.size[0], height, error);
+    const int *size = args->voxels.size;
+    if (work == SCAN)
+        return gpu_launch(gpu, &volume_scan_kernel, args, size[0], size[1], error);
+    int block_rows = howmany(args->slice_count, BLOCK_SIDE) * args->blocks.size[1];
+    return gpu_launch(gpu, &volume_load_kernel, args, size[0], block_rows * BLOCK_SIDE, error);
 }
 
 static bool launch_on_slabs(struct volume_contents *contents, struct gpu *gpu,
-                            const struct array *array, const struct kernel *kernel,
-                            struct load_args args, struct error *error)
+                            const struct array *array, enum slab_work work, struct load_args args,
+                            struct error *error)
 {
     bool is_staged = array->residence == ARRAY_ON_HOST && gpu_info(gpu)->backend == BACKEND_CUDA;
     int depth = args.voxels.size[2];
@@ -112,9 +115,9 @@ static bool launch_on_slabs(struct volume_contents *contents, struct gpu *gpu,
         box.start[0] = args.first_slice;
         box.count[0] = args.slice_count = MIN((int)layers * BLOCK_SIDE, depth - args.first_slice);
         array_crop(&slab, &box);
-        point_at(&args, &slab, slab.data);
+        set_source(&args, &slab, slab.data);
         ok = (!is_staged || stage(contents, gpu, &slab, &args, error)) &&
-             launch_on_slab(gpu, kernel, &args, error);
+             launch_on_slab(gpu, work, &args, error);
         array_release(&slab);
     }
     return ok;
@@ -123,13 +126,13 @@ static bool launch_on_slabs(struct volume_contents *contents, struct gpu *gpu,
 static bool scan(struct volume_contents *contents, struct gpu *gpu, const struct array *array,
                  const struct load_args *args, struct error *error)
 {
-    _Static_assert(offsetof(struct volume_memory, magnitudes) == 0, "a fill starts at the start");
+    _Static_assert(offsetof(struct volume_state, magnitudes) == 0, "a fill starts at the start");
     return gpu_buffer_fill(gpu, &contents->memory, 0xff, sizeof(struct magnitudes), error) &&
-           launch_on_slabs(contents, gpu, array, &volume_scan_kernel, *args, error);
+           launch_on_slabs(contents, gpu, array, SCAN, *args, error);
 }
 
-static bool survey(struct volume_contents *contents, struct gpu *gpu, const struct load_args *load,
-                   bool continues, struct error *error)
+static bool find_cells_and_range(struct volume_contents *contents, struct gpu *gpu,
+                                 const struct load_args *load, bool continues, struct error *error)
 {
     struct cells_args cells = {load->blocks, contents->cells};
     struct volume_range_args range = {load->blocks, load->anchor, continues, contents->memory.data,
@@ -155,8 +158,8 @@ bool volume_contents_load(struct volume_contents *contents, struct gpu *gpu,
     contents->element = array->element;
     if (!reserve(contents, gpu, array, &args, error) ||
         (args.anchor.magnitudes && !scan(contents, gpu, array, &args, error)) ||
-        !launch_on_slabs(contents, gpu, array, &volume_load_kernel, args, error) ||
-        !survey(contents, gpu, &args, continues, error))
+        !launch_on_slabs(contents, gpu, array, LOAD, args, error) ||
+        !find_cells_and_range(contents, gpu, &args, continues, error))
         return false;
     contents->version = array->version;
     return true;

@@ -10,7 +10,7 @@
 struct volume_contents {
     struct volume_texture texture;
     struct block_grid cells;
-    struct gpu_buffer memory; /* a struct volume_memory */
+    struct gpu_buffer memory; /* a struct volume_state */
     struct gpu_buffer report; /* a struct volume_report, good after gpu_wait() */
     uint64_t version;         /* of the array that it holds, or 0 */
     /* Private. */

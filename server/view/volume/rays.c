@@ -19,7 +19,7 @@ static vec4 scaled(const double axis[3], double factor)
                    0);
 }
 
-static void aim(struct march_args *args, const struct camera *camera)
+static void set_ray_fields(struct march_args *args, const struct camera *camera)
 {
     struct linear_field spread = {.per_x = scaled(camera->axes[0], 1 / camera->focal[0]),
                                   .per_y = scaled(camera->axes[1], 1 / camera->focal[1])};
@@ -30,13 +30,14 @@ static void aim(struct march_args *args, const struct camera *camera)
     args->near = (float)(camera->near / camera->reach);
 }
 
-static struct marched_volume describe(const struct volume *volume, const struct camera *camera)
+static struct marched_volume marched_volume_of(const struct volume *volume,
+                                               const struct camera *camera)
 {
     const struct value *values = volume->layer.values;
     struct marched_volume marched = {
         .voxels = volume->contents.texture.voxels,
         .cells = volume->contents.cells,
-        .levels = &((struct volume_memory *)volume->contents.memory.data)->levels,
+        .levels = &((struct volume_state *)volume->contents.memory.data)->levels,
         .transfer = volume->transfer.data,
         .mode = (enum volume_mode)values[VOLUME_MODE].number[0],
         .surface_colour = scaled(values[VOLUME_COLOR].number, 1),
@@ -60,17 +61,17 @@ static struct marched_volume describe(const struct volume *volume, const struct 
     return marched;
 }
 
-static struct march_args describe_all(struct layer *const *layers, int count,
-                                      const struct camera *camera)
+static struct march_args march_args_of(struct layer *const *layers, int count,
+                                       const struct camera *camera)
 {
     struct march_args args = {.count = MIN(count, MOST_VOLUMES)};
-    aim(&args, camera);
+    set_ray_fields(&args, camera);
     for (int i = 0; i < args.count; i++)
-        args.volumes[i] = describe((struct volume *)layers[i], camera);
+        args.volumes[i] = marched_volume_of((struct volume *)layers[i], camera);
     return args;
 }
 
-/* Roughly, and if none is skipped. */
+/* Roughly, and if none is skipped. A cube covers about 1.3 times the square of its radius. */
 static double count_samples(const struct volume *volume, const struct camera *camera)
 {
     struct layer_bounds bounds = voxel_grid_bounds(&volume->grid);
@@ -104,11 +105,13 @@ bool volumes_draw(struct layer *const *layers, int count, struct canvas *canvas,
     int coarseness = choose_coarseness(layers, MIN(count, MOST_VOLUMES), canvas);
     int width = howmany(camera->width, coarseness), height = howmany(camera->height, coarseness);
     struct gpu_buffer *results = &((struct volume *)layers[0])->results;
+    for (int i = 1; i < count; i++) /* it may once have been the first */
+        gpu_buffer_free(canvas->gpu, &((struct volume *)layers[i])->results);
     if (!gpu_buffer_reserve(canvas->gpu, results, sizeof(struct ray_result) * width * height,
                             ON_DEVICE, error))
         return false;
-    struct picture_args rays = {
-        .march = describe_all(layers, count, camera),
+    struct volume_march_args rays = {
+        .march = march_args_of(layers, count, camera),
         .depths = canvas->depth,
         .picture_width = camera->width,
         .picture_height = camera->height,
@@ -118,8 +121,8 @@ bool volumes_draw(struct layer *const *layers, int count, struct canvas *canvas,
         .width = width,
         .height = height,
     };
-    struct blend_args blend = {results->data,  coarseness,    width,          height,
-                               canvas->colour, canvas->depth, rays.depth_unit};
+    struct volume_blend_args blend = {results->data,  coarseness,    width,          height,
+                                      canvas->colour, canvas->depth, rays.depth_unit};
     canvas->is_draft |= coarseness > 1;
     return gpu_launch(canvas->gpu, &volume_march_kernel, &rays, roundup(width, KERNEL_BLOCK_WIDTH),
                       roundup(height, KERNEL_BLOCK_HEIGHT), error) &&
@@ -136,8 +139,8 @@ bool volumes_probe(struct layer *const *layers, int count, const struct canvas *
         return false;
     struct ray_peak *peak = buffer->data;
     double reach = canvas->camera.reach;
-    struct pick_args args = {describe_all(layers, count, &canvas->camera), x, y,
-                             (float)(hit->depth / reach), peak};
+    struct volume_pick_args args = {march_args_of(layers, count, &canvas->camera), x, y,
+                                    (float)(hit->depth / reach), peak};
     if (!gpu_launch(gpu, &volume_pick_kernel, &args, 1, 1, error) || !gpu_wait(gpu, error))
         return false;
     if (peak->volume < 0)

@@ -40,6 +40,9 @@ static void volume_fit_params(struct layer *layer, struct param *fitted)
     uint32_t tint = tint_of(layer);
     for (int c = 0; c < 3 && tint; c++)
         fitted[VOLUME_COLOR].initial.number[c] = (tint >> 8 * c & 255) / 255.0;
+    static const char *gradients[COLORMAP_LABELS + 1]; /* all but labels: rays blend values */
+    memcpy(gradients, colormap_names, COLORMAP_LABELS * sizeof *gradients);
+    fitted[VOLUME_COLORMAP].options = gradients;
     struct voxel_grid grid = voxel_grid_of(layer->item);
     for (int i = 0; i < 3; i++) {
         fitted[VOLUME_POSITION].initial.number[i] = grid.position[i];
@@ -64,7 +67,7 @@ static const double *given_range(const struct layer *layer)
                                    : NULL;
 }
 
-static bool place(struct volume *volume, struct error *error)
+static bool update_grid(struct volume *volume, struct error *error)
 {
     const struct value *position = &volume->layer.values[VOLUME_POSITION];
     const struct value *voxel_size = &volume->layer.values[VOLUME_VOXEL_SIZE];
@@ -87,14 +90,14 @@ static unsigned colour_at(const struct layer *layer, int level)
 {
     enum colormap map = (enum colormap)layer->values[VOLUME_COLORMAP].number[0];
     if (!tint_of(layer))
-        return colormap_at(map == COLORMAP_LABELS ? COLORMAP_TURBO : map, level / 255.0);
+        return colormap_at(map, level / 255.0);
     unsigned packed = 0;
     for (int c = 0; c < 3; c++)
         packed |= (unsigned)lround(layer->values[VOLUME_COLOR].number[c] * level) << 8 * c;
     return packed;
 }
 
-static bool hold_transfer(struct volume *volume, struct gpu *gpu, struct error *error)
+static bool upload_transfer(struct volume *volume, struct gpu *gpu, struct error *error)
 {
     const struct value *values = volume->layer.values;
     unsigned palette[TRANSFER_SIZE];
@@ -103,9 +106,9 @@ static bool hold_transfer(struct volume *volume, struct gpu *gpu, struct error *
     vec4 sums[TRANSFER_SIZE + 1];
     transfer_fill(sums, values[VOLUME_OPACITY].text, values[VOLUME_DENSITY].number[0], palette);
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what matters
-    if (volume->transfer.data && memcmp(sums, volume->transfer_held, sizeof sums) == 0)
+    if (volume->transfer.data && memcmp(sums, volume->uploaded_transfer, sizeof sums) == 0)
         return true;
-    memcpy(volume->transfer_held, sums, sizeof sums);
+    memcpy(volume->uploaded_transfer, sums, sizeof sums);
     return gpu_buffer_reserve(gpu, &volume->transfer, sizeof sums, ON_DEVICE, error) &&
            gpu_buffer_write(gpu, &volume->transfer, sums, sizeof sums, error);
 }
@@ -113,11 +116,11 @@ static bool hold_transfer(struct volume *volume, struct gpu *gpu, struct error *
 static bool levels_equal(const struct volume_levels_args *a, const struct volume_levels_args *b)
 {
     return a->has_range == b->has_range && a->range[0] == b->range[0] &&
-           a->range[1] == b->range[1] && a->has_surface == b->has_surface &&
-           a->surface == b->surface;
+           a->range[1] == b->range[1] && a->has_isovalue == b->has_isovalue &&
+           a->isovalue == b->isovalue;
 }
 
-static bool hold_levels(struct volume *volume, struct gpu *gpu, bool is_new, struct error *error)
+static bool update_levels(struct volume *volume, struct gpu *gpu, bool is_new, struct error *error)
 {
     const double *range = given_range(&volume->layer);
     const struct value *level = &volume->layer.values[VOLUME_LEVEL];
@@ -125,14 +128,14 @@ static bool hold_levels(struct volume *volume, struct gpu *gpu, bool is_new, str
         .voxels = volume->contents.texture.voxels,
         .has_range = range,
         .range = {range ? range[0] : 0, range ? range[1] : 0},
-        .has_surface = level->is_set,
-        .surface = level->is_set ? level->number[0] : 0,
+        .has_isovalue = level->is_set,
+        .isovalue = level->is_set ? level->number[0] : 0,
         .memory = volume->contents.memory.data,
         .report = volume->contents.report.data,
     };
-    if (!is_new && levels_equal(&args, &volume->levels_held))
+    if (!is_new && levels_equal(&args, &volume->last_levels))
         return true;
-    volume->levels_held = args;
+    volume->last_levels = args;
     return gpu_launch(gpu, &volume_levels_kernel, &args, 1, VOLUME_HISTOGRAM_PARTS, error);
 }
 
@@ -141,9 +144,9 @@ static bool volume_prepare(struct layer *layer, struct gpu *gpu, struct error *e
     struct volume *volume = (struct volume *)layer;
     const struct array *array = layer->item->array;
     bool is_new = array->version != volume->contents.version;
-    return place(volume, error) &&
+    return update_grid(volume, error) &&
            (!is_new || volume_contents_load(&volume->contents, gpu, array, error)) &&
-           hold_levels(volume, gpu, is_new, error) && hold_transfer(volume, gpu, error);
+           update_levels(volume, gpu, is_new, error) && upload_transfer(volume, gpu, error);
 }
 
 static bool volume_find_bounds(struct layer *layer, UNUSED struct gpu *gpu,
@@ -181,7 +184,7 @@ static void volume_describe(struct layer *layer, json_t *entry)
 {
     struct volume *volume = (struct volume *)layer;
     const struct volume_report *report = volume->contents.report.data;
-    const struct volume_levels_args *levels = &volume->levels_held;
+    const struct volume_levels_args *levels = &volume->last_levels;
     struct layer_bounds bounds = voxel_grid_bounds(&volume->grid);
     json_object_set_new(entry, "bounds", layer_describe_box(bounds.low, bounds.high));
     const int *size = volume->grid.size;
@@ -193,9 +196,10 @@ static void volume_describe(struct layer *layer, json_t *entry)
     double low = levels->has_range ? levels->range[0] : true_value(volume, report->automatic.low);
     double high = levels->has_range ? levels->range[1] : true_value(volume, report->automatic.high);
     volume->middle = low / 2 + high / 2;
-    json_object_update_new(entry, json_pack("{s[ff] sf so}", "range", low, high, "level",
-                                            levels->has_surface ? levels->surface : volume->middle,
-                                            "histogram", describe_histogram(volume)));
+    json_object_update_new(entry,
+                           json_pack("{s[ff] sf so}", "range", low, high, "level",
+                                     levels->has_isovalue ? levels->isovalue : volume->middle,
+                                     "histogram", describe_histogram(volume)));
     const char *map = colormap_names[(int)layer->values[VOLUME_COLORMAP].number[0]];
     if (!is_isosurface(layer) && !tint_of(layer))
         json_object_set_new(entry, "colorbar",

@@ -27,8 +27,8 @@ struct volume {
     struct volume_contents contents;
     struct voxel_grid grid;
     struct gpu_buffer transfer;
-    vec4 transfer_held[TRANSFER_SIZE + 1];
-    struct volume_levels_args levels_held;
+    vec4 uploaded_transfer[TRANSFER_SIZE + 1];
+    struct volume_levels_args last_levels;
     double middle; /* of the last range that was reported */
     /* The first volume that is drawn holds these for all. */
     struct gpu_buffer results, peak;
