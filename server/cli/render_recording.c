@@ -14,10 +14,13 @@
 static struct seek read_seek(const json_t *assignment)
 {
     const char *name = json_string_value(json_array_get(assignment, 0));
-    const char *text = json_string_value(json_array_get(assignment, 1));
-    char *end;
-    double target = text ? strtod(text, &end) : NAN;
-    if (!(fabs(target) <= (double)CURVE_MAX_STEP) || end == text || *end)
+    const json_t *value = json_array_get(assignment, 1); /* text from --set, or else JSON */
+    static const struct param number = {.type = PARAM_FLOAT};
+    json_t *parsed = json_is_string(value) ? param_parse(&number, json_string_value(value))
+                                           : json_deep_copy(value);
+    double target = json_is_number(parsed) ? json_number_value(parsed) : INFINITY;
+    json_decref(parsed);
+    if (fabs(target) > (double)CURVE_MAX_STEP)
         return (struct seek){0};
     if (strcmp(name, "history.step") == 0)
         return (struct seek){SEEK_STEP, llround(target)};

@@ -166,6 +166,21 @@ input()\nview.show(np.arange(5) / 2)\nview.wait()`,
   await seesText(page, ".chart-reading", /^2\s+index 4$/);
 });
 
+test("the status line counts the frames of a run that is being recorded", async (t) => {
+  const server = await serve(t, flat());
+  const code = `view = farglass.Stream("run", record=${JSON.stringify(join(folder, "counted"))})
+for i in range(3):
+    view.show(np.eye(8))
+view.flush()\nprint("ready")\nview.wait()`;
+  await publish(t, code).line();
+  const viewport = { width: 1280, height: 800 };
+  await seesText(
+    await visit(t, server, { query: "?stream=run", viewport }),
+    "#status",
+    /recorded: 3/,
+  );
+});
+
 test("a recording opens with its curves, and a click shows that frame", async (t) => {
   await serve(t, flat());
   const run = join(folder, "recorded");
