@@ -78,6 +78,7 @@ function scaleBar([pixelsPerUnit, unit]) {
  */
 function placementOf({ frame, stats: { array, data } }, navigator, canvas) {
   if (!frame || !data?.width || !array || !(array.tiles || array.spacing)) return undefined;
+  if (frame.annotations.world) return undefined; // a volume's picture is not to the array's scale
   const [outer, { box }, { shown }] = [canvas.getBoundingClientRect(), navigator, frame];
   if (outer.width === 0 || outer.height === 0) return undefined;
   const pixel = [box.width / shown.width, box.height / shown.height];
