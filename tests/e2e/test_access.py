@@ -262,7 +262,7 @@ async def test_behind_nginx_under_a_sub_path(serve, spawn, tmp_path, eventually)
     spawn([nginx, "-p", tmp_path, "-c", "nginx.conf"])
     server = serve("level.frag", "--port", inner, "--public-url", f"http://127.0.0.1:{outer}/gpu")
     eventually(lambda: (tmp_path / "nginx.pid").exists())
-    assert server.url == f"http://127.0.0.1:{outer}/gpu/" and b"main.js" in server.get("").body
+    assert server.url == f"http://127.0.0.1:{outer}/gpu/" and b"page.js" in server.get("").body
     origin = f"http://127.0.0.1:{outer}"
     server.json("api/streams/level/params", {"level": 1}, headers={"Origin": origin})
     async with connect(server, "level", origin=origin) as viewer:
