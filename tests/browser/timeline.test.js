@@ -5,8 +5,10 @@ import { test } from "node:test";
 import { RunAxis } from "../../web/shell/run-axis.js";
 import {
   button,
+  downloaded,
   holds,
   npy,
+  presets,
   publish,
   seesColour,
   seesText,
@@ -51,7 +53,7 @@ test("a run is scrubbed by step, and holds still without pausing its program", a
   await program.line();
   const page = await visit(t, server, { query: "?stream=run" });
   await seesText(page, ".timeline .moment", /Step 1,000/);
-  await seesText(page, ".timeline .scale", /500\s*\d\d:\d\d/);
+  await seesText(page, ".timeline .scale", /^0\s*\d\d:\d\d.*500/s);
 
   await slide(slider(page, "Stored frames"), 0.3);
   await seesText(page, ".timeline .moment", /Step 300/);
@@ -89,4 +91,33 @@ test("the page says when the memory limit bounds the timeline", async (t) => {
   await seesText(page, ".timeline .bound", /Thinned to fit in 1 MiB/);
   await post(4, 280);
   await seesText(page, ".timeline .bound", /Only the last 3 fit in 1 MiB/);
+});
+
+test("saving keeps hidden values and pauses no program, and Reset keeps its setup", async (t) => {
+  const server = await serve(t, "--idle-exit", "600");
+  const program = publish(
+    t,
+    `view = farglass.Stream("run")
+view.set({"camera.up": "z"})
+for i in range(3):
+    view.volume(np.random.rand(4, 4, 4), name="smoke")
+    view.flush()
+print()
+input()`,
+  );
+  await program.line();
+  await server.params("run", { "smoke.mode": "isosurface", "smoke.level": 0.25, "camera.up": "x" });
+  await server.params("run", { "smoke.mode": "emission", "history.back": 1 });
+  const page = await visit(t, server, { query: "?stream=run" });
+  await seesText(page, "#transport .live", /Go live/);
+  const { press, load } = presets(page);
+  const { bytes } = await downloaded(page, () => press("Save"));
+  assert.equal(JSON.parse(bytes)["time.paused"], false);
+  await server.params("run", { "smoke.level": 0.75 });
+  await load(bytes);
+  await page.getByText("Loaded mine.json", { exact: true }).waitFor();
+  await server.params("run", { "smoke.mode": "isosurface" });
+  await holds(server, "run", { "smoke.level": 0.25, "camera.up": "x" });
+  await press("Reset");
+  await holds(server, "run", { "camera.up": "z" });
 });

@@ -113,16 +113,17 @@ function buttons(session, signal) {
  */
 function describeScale(axis, width) {
   const length = axis.times[axis.times.length - 1] - axis.times[0];
-  const labels = axis.labels(Math.max(width / LABEL_WIDTH, 1));
+  const labels = axis
+    .labels(Math.max(width / LABEL_WIDTH, 1))
+    .filter(({ share }) => (1 - share) * width > LABEL_WIDTH * 0.75);
+  const times = labels.map(({ time }) => timeText(time, length));
   return {
     ticks: axis.reach < axis.steps.length ? axis.shares : [],
-    labels: labels
-      .filter(({ share }) => (1 - share) * width > LABEL_WIDTH * 0.75)
-      .map(({ step, time, share }) => ({
-        step: stepText(step),
-        time: timeText(time, length),
-        share,
-      })),
+    labels: labels.map(({ step, share }, i) => ({
+      step: stepText(step),
+      time: times[i] === times[i - 1] ? "" : times[i],
+      share,
+    })),
   };
 }
 

@@ -147,7 +147,9 @@ function history(session, signal) {
     const hasOnlyCurves = "curves" in session.stats && session.stats.curves && !session.stats.data;
     element.hidden = !session.params.has("history.back") || Boolean(hasOnlyCurves);
     element.disabled = !session.canSet("history.back");
-    scrubber.hidden = isRun(session);
+    const isStill = reach === 0 && !isRun(session) && !session.params.has("time.paused");
+    scrubber.hidden = isRun(session) || isStill;
+    live.hidden = isStill;
     scrubber.disabled = reach === 0;
     scrubber.min = String(-Math.max(reach, 1));
     scrubber.value = String(-back);
