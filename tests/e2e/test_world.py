@@ -380,3 +380,22 @@ def test_choosing_a_plane_makes_a_guessed_batch_a_volume(serve, tmp_path):
     assert values["data.layout"] == "ZHW" and values["volume.visible"]
     server.json("api/streams/block/params", {"view.plane": "xz"})
     assert_array_equal(server.frame("block"), block[:, 3])
+
+
+def test_the_first_files_layer_answers_to_its_name_and_to_none(serve, tmp_path):
+    for name in ("alone", "joined"):
+        (tmp_path / f"{name}.ply").write_bytes(ply(np.float32(SQUARE), [(0, 1, 2, 3)]))
+    alone = ["alone.ply", "--set", "alone.draw=points"]
+    server = serve(*alone, "joined.ply", "--with", "alone.ply", "--set", "draw=points", *SIZE)
+    assert server.json("api/streams/alone/params")["draw"] == "points"
+    values = server.json("api/streams/joined/params", {"shading": 0, "joined.shading": 0})
+    assert (values["joined.draw"], values["alone.draw"]) == ("points", "facets")
+    assert (values["joined.shading"], values["alone.shading"]) == (0, 0.75)
+
+
+def test_a_value_that_suits_no_layer_of_a_program_gives_a_notice(scene):
+    scene.view.points(sphere(9), name="dots")
+    scene.params({"dot.visible": False, "dots.color_by": "speed", "dots.shading": 0})
+    log = scene.server.log()
+    assert "dot.visible is set, but no layer" in log and "dots.color_by must be one of" in log
+    assert "shading" not in log
