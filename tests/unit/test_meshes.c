@@ -126,7 +126,7 @@ static void a_bad_file_is_refused_with_its_cause(UNUSED void **state)
 {
     static const char *const files[][3] = {
         {"a.obj", OBJ_SQUARE "f 1 2 5\nf 1 2 3\n",
-         "line 5: it uses vertex 5, and there are 1 to 4"},
+         "line 5: it uses vertex 5, and the file has only 4"},
         {"a.obj", OBJ_SQUARE "f 0 1 2\n", "line 5: there is no vertex 0"},
         {"a.obj", OBJ_SQUARE "l 1 -5\n", "there is no vertex -5"},
         {"a.obj", OBJ_SQUARE "f 1 2 99999999999999999999\n", "there is no vertex"},

@@ -77,7 +77,8 @@ function vectorEditor({ session, param, label, set }) {
 function positionEditor({ session, param, label, set }) {
   // The camera's reach tells which digits of a place can be seen.
   const reach = () => session.number("camera.distance") * session.number("camera.scale");
-  const step = () => stepFor(param.name === "camera.target" ? reach() : 1);
+  const isTarget = param.name === "camera.target";
+  const step = () => stepFor(isTarget ? reach() : 1);
   const fields = [..."xyz"].map((axis, i) =>
     numberField(`${label} ${axis}`, step, (value) =>
       set(session.vector(param.name).with(i, value)),
@@ -85,7 +86,7 @@ function positionEditor({ session, param, label, set }) {
   );
   const update = () => {
     for (const [i, value] of session.vector(param.name).entries()) {
-      fields[i].show(snap(value, step() / 100));
+      fields[i].show(isTarget ? snap(value, step() / 100) : value);
     }
   };
   const below = h("div", { class: "triple" }, ...fields.map(({ element }) => element));

@@ -182,7 +182,7 @@ static bool add_positions(struct obj *obj, const struct blob *file, struct error
     }
     if (obj->highest_vertex >= (int64_t)obj->positions.count)
         return FAIL(error, ERROR_BAD_FILE,
-                    "line %zu: it uses vertex %" PRId64 ", and there are 1 to %zu",
+                    "line %zu: it uses vertex %" PRId64 ", and the file has only %zu",
                     scanner_line_number(&obj->highest_vertex_line), obj->highest_vertex + 1,
                     obj->positions.count);
     return (obj->colours.count == 0 || pad_colours(obj, error)) &&
