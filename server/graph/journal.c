@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/stream_name.h"
 #include "base/text.h"
 #include "graph/journal_pages.h"
 
@@ -25,6 +26,7 @@ struct ban {
 static struct journal {
     _Atomic int64_t turn_start;
     char fault[JOURNAL_TEXT_SIZE];
+    char recorded_name[STREAM_NAME_SIZE];
     struct suspects threads[NOBODY + 1];
     atomic_int guilty_thread;
     /* These change only between children. Past MAX_BANS, the oldest pass gets another try. */
@@ -39,6 +41,12 @@ bool journal_open(int max_streams, struct error *error)
 {
     journal = journal_share(sizeof *journal, error);
     return journal && journal_open_pages(max_streams, error);
+}
+
+char *journal_recorded_name(void)
+{
+    static char without_journal[STREAM_NAME_SIZE];
+    return journal ? journal->recorded_name : without_journal;
 }
 
 void journal_note_turn(int64_t start)

@@ -58,6 +58,9 @@ bool journal_keep(const struct blob *head, const struct blob *body, struct kept 
                   struct error *error);
 bool journal_fetch(int64_t offset, size_t size, struct kept *kept, struct error *error);
 
+/* Room for the name of the stream that has the folder of --record. It starts empty. */
+char *journal_recorded_name(void);
+
 void journal_note_turn(int64_t start);
 
 /* Each loader has its own suspects. All other threads work for the render thread, and share its. */

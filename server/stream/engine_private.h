@@ -30,7 +30,6 @@ struct engine {
     int stream_count, removed_count;
     struct call *calls;
     bool refuses_calls;
-    char recorded_name[STREAM_NAME_SIZE]; /* of the stream that has the options' folder */
 };
 
 /* With the lock held. */

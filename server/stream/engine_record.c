@@ -3,17 +3,18 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "graph/journal.h"
 #include "stream/engine_private.h"
 
 static bool claim(struct engine *engine, const struct stream *stream)
 {
+    char *name = journal_recorded_name();
     pthread_mutex_lock(&engine->lock);
-    if (!engine->recorded_name[0])
-        strcpy(engine->recorded_name, stream->name);
-    bool is_first = strcmp(engine->recorded_name, stream->name) == 0;
+    if (!name[0])
+        strcpy(name, stream->name);
+    bool is_first = strcmp(name, stream->name) == 0;
     if (!is_first)
-        log_warn("%s is not recorded: --record has gone to %s", stream->name,
-                 engine->recorded_name);
+        log_warn("%s is not recorded: --record has gone to %s", stream->name, name);
     pthread_mutex_unlock(&engine->lock);
     return is_first;
 }
