@@ -191,6 +191,25 @@ def test_the_flag_alone_records_the_first_stream_whatever_the_network_says(serve
     assert "b is not recorded" in server.log()
 
 
+def test_the_flag_keeps_to_its_stream_after_a_crash(serve, eventually, tmp_path):
+    server = serve("--record", "run")
+
+    def post(stream, value):
+        file = io.BytesIO()
+        np.save(file, np.full((2, 2), value))
+        return server.post(f"api/streams/{stream}/frame", file.getvalue()).status == 200
+
+    assert post("a", 1)
+    eventually(lambda: read_frames(tmp_path / "run"))
+    server.json("api/streams/a", method="DELETE")
+    renderer = family(server.process.pid)[1]
+    os.kill(renderer, signal.SIGKILL)
+    eventually(lambda: not is_running(renderer))
+    assert post("b", 2) and post("a", 3)
+    assert server.stop() == 0
+    assert [picture[0, 0] for picture in read_pictures(tmp_path / "run")] == [1, 3]
+
+
 def test_the_flag_records_each_state_of_a_file_and_continues(serve, eventually, tmp_path):
     folder = tmp_path / "run"
     for values in [(1, 2), (3,)]:
