@@ -178,8 +178,20 @@ extern const struct kernel h264_deblock_kernel, h264_interpolate_kernel, h264_so
 /* Defines `function`_kernel, in which a warp calls function(frame, step, item). The item may lie
  * past the frame's last. `blocks` is how many blocks of threads should fit on a multiprocessor. */
 #ifdef __CUDACC__
+/* ptxas refuses to aim for more threads than a multiprocessor holds. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define RESIDENT_THREADS 2048
+#elif __CUDA_ARCH__ > 800
+#define RESIDENT_THREADS 1536
+#else
+#define RESIDENT_THREADS 1024
+#endif
+#define RESIDENT_BLOCKS(wanted)                                                                    \
+    ((wanted)*KERNEL_BLOCK_THREADS > RESIDENT_THREADS ? RESIDENT_THREADS / KERNEL_BLOCK_THREADS    \
+                                                      : (wanted))
+
 #define H264_KERNEL(function, blocks)                                                              \
-    extern "C" __global__ void __launch_bounds__(KERNEL_BLOCK_THREADS, blocks)                     \
+    extern "C" __global__ void __launch_bounds__(KERNEL_BLOCK_THREADS, RESIDENT_BLOCKS(blocks))    \
         function##_entry(const __grid_constant__ h264_batch batch, int, int)                       \
     {                                                                                              \
         await_earlier_kernel();                                                                    \

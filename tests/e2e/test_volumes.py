@@ -265,3 +265,12 @@ async def test_a_volume_lies_where_its_file_or_its_user_puts_it(serve, tmp_path)
     server.json("api/streams/ct/params", moved)
     found = await find_surface(server, "ct", 2 * (centre - first))
     np.testing.assert_allclose(found, 2 * (centre - first) + [0, 0, 12], atol=0.2)
+
+
+def test_only_the_parameters_of_the_present_mode_are_listed(world):
+    world.view.volume(blobs((8, 8, 8)), name="v")
+    for mode in ["isosurface", "emission", "isosurface"]:
+        world.set("v", mode=mode)
+        world.picture()
+        listed = world.host.json("api/streams/w/params")
+        assert ("v.level" in listed) == (mode == "isosurface") == ("v.opacity" not in listed)

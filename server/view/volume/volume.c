@@ -49,6 +49,11 @@ static void volume_fit_params(struct layer *layer, struct param *fitted)
         fitted[VOLUME_VOXEL_SIZE].initial.number[i] = voxel_grid_spacing(&grid, i);
     }
     fitted[VOLUME_LEVEL].initial.number[0] = ((struct volume *)layer)->middle;
+}
+
+static void volume_hide_params(const struct layer *layer, struct param *fitted)
+{
+    bool tint = tint_of(layer);
     fitted[VOLUME_LEVEL].is_hidden = !is_isosurface(layer);
     fitted[VOLUME_COLOR].is_hidden = !is_isosurface(layer) && !tint;
     fitted[VOLUME_COLORMAP].is_hidden = is_isosurface(layer) || tint;
@@ -222,6 +227,7 @@ const struct layer_kind volume_layer = {
     .params = params,
     .param_count = VOLUME_PARAM_COUNT,
     .fit_params = volume_fit_params,
+    .hide_params = volume_hide_params,
     .prepare = volume_prepare,
     .find_bounds = volume_find_bounds,
     .draw = volumes_draw,
