@@ -1,11 +1,13 @@
 #include "sinks/host_copier.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "gpu/cuda_downloader.h"
 
-enum { LEAST_REUSED_BYTES = 16 << 10, MOST_SPARE_BYTES = 16 << 20 };
+enum { LEAST_REUSED_BYTES = 128 << 10, MOST_SPARE_BYTES = 32 << 20 };
 
 static bool array_needs_copy(const struct array *array)
 {
@@ -36,14 +38,40 @@ static bool copy_bytes(struct host_copier *copier, uint8_t *to, const struct arr
     return true;
 }
 
-/* Fresh pages cost more than the copy, and frames that are freed at random fragment the heap. */
+static void unmap_block(void *owner)
+{
+    struct extent *mapping = owner;
+    if (munmap((void *)mapping->first, mapping->size) != 0)
+        log_warn("cannot free a stored frame: %m");
+    free(mapping);
+}
+
+/* Not from malloc(), which keeps freed blocks in an arena for each worker. With many workers, that
+ * is several times what history may hold. */
+static struct blob *map_block(size_t size, struct error *error)
+{
+    void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED) {
+        error_set(error, ERROR_OUT_OF_MEMORY, "cannot map %zu bytes: %m", size);
+        return NULL;
+    }
+    if (madvise(data, size, MADV_HUGEPAGE) != 0)
+        log_debug("a stored frame gets no huge pages: %m");
+    struct extent *mapping = NEW(struct extent);
+    *mapping = (struct extent){data, size};
+    return blob_wrap(data, size, unmap_block, mapping);
+}
+
+/* Fresh pages cost more than the copy. */
 static struct blob *take_block(struct host_copier *copier, size_t size, struct error *error)
 {
     for (int i = 0; i < copier->block_count; i++)
         if (copier->blocks[i]->size == size && !blob_is_shared(copier->blocks[i]))
             return blob_ref(copier->blocks[i]);
-    struct blob *block = blob_create(size, error);
-    if (block && size >= LEAST_REUSED_BYTES) {
+    if (size < LEAST_REUSED_BYTES)
+        return blob_create(size, error);
+    struct blob *block = map_block(size, error);
+    if (block) {
         copier->blocks =
             memory_resize(copier->blocks, copier->block_count + 1, sizeof *copier->blocks);
         copier->blocks[copier->block_count++] = blob_ref(block);
