@@ -59,6 +59,7 @@ def test_points_on_the_gpu(torch, host, view):
     xyz, values = torch.rand(3, 9000, device="cuda").T, torch.rand(9000, device="cuda")
     view.points(xyz, values)
     view.set({"camera.yaw": 0})
+    assert view.flush()
     assert_array_equal(host.frame("x", "data.npy"), xyz.cpu())
     assert host.frame("x", "frame.png").std() > 5
 
