@@ -6,7 +6,8 @@
 
 struct triangle {
     /* Each is opposite the corner of its number. Dotted with (x, y, 1), in pixels from the
-     * picture's centre, it is that corner's weight but for a common factor, and negative outside. */
+     * picture's centre, it is that corner's weight but for a common factor, and negative outside.
+     */
     vec4 edges[3];
     vec4 depths;
 };

@@ -7,8 +7,8 @@
 #include "base/memory.h"
 #include "data/array.h"
 #include "data/frame.h"
-#include "passes/curve.h"
 #include "graph/combined_source.h"
+#include "passes/curve.h"
 #include "passes/passes.h"
 #include "passes/slicer.h"
 #include "sources/meshes/meshes.h"
@@ -23,7 +23,9 @@ static const struct {
     const char *extension;
     pass_opener *open;
 } kinds[] = {
-    {".frag", render_open_shader}, {".glsl", render_open_shader}, {".fs", render_open_shader},
+    {".frag", render_open_shader},
+    {".glsl", render_open_shader},
+    {".fs", render_open_shader},
     {".cu", render_open_kernel},
 };
 

@@ -16,8 +16,8 @@ pass_opener render_open_filter;
 const char *render_filter_name(int index);
 
 /* Draws the layers of its source: see view/world/world.h. The first treats the parameters of
- * a layer named "points" as its own. The second, for a source that brings nothing but layers, does so
- * for a frame's only layer. */
+ * a layer named "points" as its own. The second, for a source that brings nothing but layers, does
+ * so for a frame's only layer. */
 pass_opener world_pass_open, world_pass_open_as_source;
 
 /* A source: a file of points, lines or a mesh. */

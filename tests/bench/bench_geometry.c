@@ -1,7 +1,7 @@
 /* bench_geometry [--json]
  *
- * Times points, lines, surfaces and a user's kernel at 1080p while the camera orbits, from the back end's memory to finished JPEG
- * bytes on the host, at quality 85 and 4:2:0. */
+ * Times points, lines, surfaces and a user's kernel at 1080p while the camera orbits, from the back
+ * end's memory to finished JPEG bytes on the host, at quality 85 and 4:2:0. */
 #include "base/clock.h"
 #include "base/memory.h"
 #include "bench.h"
@@ -36,7 +36,8 @@ static void run_frame(void *context)
     if (trial->positions && (!trial->frame || trial->points_change)) {
         struct geometry *geometry = geometry_create(trial->positions, trial->heights, &error);
         bench_check(geometry, &error);
-        bench_check(!trial->corners || geometry_set_corners(geometry, trial->corners, &error), &error);
+        bench_check(!trial->corners || geometry_set_corners(geometry, trial->corners, &error),
+                    &error);
         frame_unref(trial->frame);
         trial->frame = frame_create(0);
         frame_add_geometry(trial->frame, "points", geometry);
@@ -45,7 +46,7 @@ static void run_frame(void *context)
                            &trial->moment,
                            trial->values,
                            .frame = trial->frame,
-.named = trial->named,
+                           .named = trial->named,
                            .shape = {WIDTH, HEIGHT, 4, SAMPLE_U8},
                            .view_width = WIDTH,
                            .view_height = HEIGHT,
@@ -153,15 +154,17 @@ static void measure_points(const char *form, int terms, int copies)
 static void measure_faces(const char *name, int count, int each, float size)
 {
     struct array positions, corners;
-    bench_check(array_create(&positions, ELEMENT_F32, 2, (int64_t[]){(int64_t)count * each, 3}, &error) &&
-                    array_create(&corners, ELEMENT_I32, 2, (int64_t[]){count, each}, &error),
-                &error);
+    bench_check(
+        array_create(&positions, ELEMENT_F32, 2, (int64_t[]){(int64_t)count * each, 3}, &error) &&
+            array_create(&corners, ELEMENT_I32, 2, (int64_t[]){count, each}, &error),
+        &error);
     float(*vertices)[3] = (float(*)[3])positions.memory->data;
     for (int i = 0; i < count * each; i++) {
         ((int *)corners.memory->data)[i] = i;
         for (int axis = 0; axis < 3; axis++)
-            vertices[i][axis] = i % each == 0 ? random_coordinate(1)
-                                              : vertices[i - 1][axis] + size * (random_coordinate(1) - 0.5f);
+            vertices[i][axis] = i % each == 0
+                                    ? random_coordinate(1)
+                                    : vertices[i - 1][axis] + size * (random_coordinate(1) - 0.5f);
     }
     bench_row("%s", name);
     measure((struct trial){open_world(), &positions, .corners = &corners}, 0);

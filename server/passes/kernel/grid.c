@@ -35,8 +35,8 @@ static struct geometry *describe(const struct grid *grid, struct blob *vertices,
     struct array positions = {0}, paint = {0};
     struct geometry *geometry = NULL;
     if (view_columns(&positions, vertices, residence, 0, ELEMENT_F32, 3, error) &&
-        view_columns(&paint, vertices, residence, PAINT_OFFSET, is_packed ? ELEMENT_U8 : ELEMENT_F32,
-                     is_packed ? 3 : 1, error))
+        view_columns(&paint, vertices, residence, PAINT_OFFSET,
+                     is_packed ? ELEMENT_U8 : ELEMENT_F32, is_packed ? 3 : 1, error))
         geometry =
             geometry_create(&positions, grid->options.paint == PAINT_NONE ? NULL : &paint, error);
     array_release(&positions);
@@ -56,7 +56,8 @@ static bool make_frame(struct grid *grid, void *data, enum residence residence, 
     bool has_cells = width > 1 && height > 1;
     if (has_cells)
         geometry_join_grid(geometry, width);
-    struct item *item = item_from_geometry(grid->name, has_cells ? ITEM_MESH : ITEM_POINTS, geometry);
+    struct item *item =
+        item_from_geometry(grid->name, has_cells ? ITEM_MESH : ITEM_POINTS, geometry);
     item->info = json_pack("{ss}", "draw", grid->options.starts_as_points ? "points" : "surface");
     frame_unref(grid->frame);
     grid->frame = frame_create(0);

@@ -20,8 +20,8 @@ struct volume_task;
 /* Leaves in `*task` one that makes that frame: the one that is there, or a new one. `array` is the
  * picture, with the layout in use. Without a waker it is done on return. */
 void volume_task_start(struct volume_task **task, const struct frame *frame,
-                       const struct array *array, const struct slicing *slicing, const char *missing,
-                       const struct waker *waker);
+                       const struct array *array, const struct slicing *slicing,
+                       const char *missing, const struct waker *waker);
 
 bool volume_task_is_done(struct volume_task *task);
 

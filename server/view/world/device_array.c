@@ -9,7 +9,8 @@ static bool can_copy_as_it_lies(const struct array *array)
     bool is_aligned = true;
     for (int i = 0; i < array->rank; i++)
         is_aligned &= array->axes[i].stride % (int64_t)size == 0;
-    return is_aligned && !array->is_swapped && array_extent(array).size <= array_bytes(array) * 3 / 2;
+    return is_aligned && !array->is_swapped &&
+           array_extent(array).size <= array_bytes(array) * 3 / 2;
 }
 
 static bool upload(struct device_array *cache, struct gpu *gpu, const struct array *array,

@@ -108,8 +108,8 @@ static float white_of(const struct array *colours)
 /* Bare points would be a blot in one colour, where a surface has light and shade. */
 static enum colouring colouring_without_paint(const struct layer *layer, int choice)
 {
-    bool are_bare_points = choice == BY_DATA && !geometry_shows_faces(layer) &&
-                           !layer->values[GEOMETRY_COLOR].is_set;
+    bool are_bare_points =
+        choice == BY_DATA && !geometry_shows_faces(layer) && !layer->values[GEOMETRY_COLOR].is_set;
     return choice == BY_HEIGHT || are_bare_points ? COLOUR_BY_HEIGHT : COLOUR_PLAIN;
 }
 
@@ -129,7 +129,8 @@ const struct attribute *geometry_choose_colouring(const struct layer *layer,
     memcpy(drawn->range, values[GEOMETRY_RANGE].number, sizeof drawn->range);
     drawn->plain_colour = 0;
     for (int c = 0; c < 3; c++)
-        drawn->plain_colour |= sample_quantize((float)values[GEOMETRY_COLOR].number[c], 255) << 8 * c;
+        drawn->plain_colour |= sample_quantize((float)values[GEOMETRY_COLOR].number[c], 255)
+                               << 8 * c;
     drawn->shading = (float)values[GEOMETRY_SHADING].number[0];
     return paint;
 }

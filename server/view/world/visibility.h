@@ -6,7 +6,8 @@
 #include "kernels/world/surface.h"
 #include "view/world/layer.h"
 
-/* One layer of the picture. Its drawing belongs to the layer, which may refresh the arrays in it. */
+/* One layer of the picture. Its drawing belongs to the layer, which may refresh the arrays in it.
+ */
 struct visible_layer {
     const struct layer *layer;
     const struct drawn_layer *drawn;
