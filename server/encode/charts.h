@@ -1,5 +1,5 @@
 /* The answer to GET charts: what a page needs to draw some curves, less what it has already.
- * proto/README.md specifies it. */
+ * docs/runs.md specifies it. */
 #pragma once
 
 #include "data/curves/columns.h"

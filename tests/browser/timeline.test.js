@@ -53,7 +53,7 @@ test("a run is scrubbed by step, and holds still without pausing its program", a
   await program.line();
   const page = await visit(t, server, { query: "?stream=run" });
   await seesText(page, ".timeline .moment", /Step 1,000/);
-  await seesText(page, ".timeline .scale", /^0\s*\d\d:\d\d.*500/s);
+  await seesText(page, ".timeline .ticks", /^0\s*\d\d:\d\d.*500/s);
 
   await slide(slider(page, "Stored frames"), 0.3);
   await seesText(page, ".timeline .moment", /Step 300/);

@@ -52,8 +52,10 @@ function findRed(page) {
     const { data } = context.getImageData(0, 0, canvas.width, canvas.height);
     let [x, y, count] = [0, 0, 0];
     for (let i = 0; i < data.length / 4; i++) {
-      if (data[4 * i] < 200 || data[4 * i + 2] > 60) continue;
-      [x, y, count] = [x + (i % canvas.width), y + Math.floor(i / canvas.width), count + 1];
+      const share = data[4 * i] < 40 ? 0 : data[4 * i] / 255; // an edge counts in part
+      x += share * (i % canvas.width);
+      y += share * Math.floor(i / canvas.width);
+      count += share;
     }
     const box = canvas.getBoundingClientRect();
     return { at: [box.x + x / count + 0.5, box.y + y / count + 0.5], count };

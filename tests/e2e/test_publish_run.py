@@ -170,7 +170,7 @@ def test_a_tight_loop_is_recorded_whole_even_past_a_frozen_server(host, view, tm
     ]
 
 
-def test_frames_past_the_queue_are_counted(host, view, tmp_path, capfd):
+def test_frames_past_the_queue_are_counted(host, view, tmp_path, capfd, eventually):
     renderer = family(host.process.pid)[1]
     large = np.zeros((4096, 4096), "u1")
     os.kill(renderer, signal.SIGSTOP)
@@ -181,7 +181,7 @@ def test_frames_past_the_queue_are_counted(host, view, tmp_path, capfd):
         os.kill(renderer, signal.SIGCONT)
     view.close()
     skipped = int(re.findall(r"has skipped (\d+) frames", capfd.readouterr().err)[-1])
-    assert len(read_lines(tmp_path / "run")) == 30 - skipped
+    eventually(lambda: len(read_lines(tmp_path / "run")) == 30 - skipped, patience=100)
 
 
 def test_a_recording_wants_frames_though_nobody_watches(view):

@@ -146,7 +146,7 @@ function drawScale({ ticks, labels }) {
  */
 function track(session, move, signal) {
   const slider = h("input", { type: "range", max: POSITIONS, "aria-label": "Stored frames" });
-  const scale = h("div", { class: "scale", "aria-hidden": "true" });
+  const scale = h("div", { class: "ticks", "aria-hidden": "true" });
   const showScale = refiller(scale, drawScale);
   /** @type {RunAxis | undefined} */
   let axis;
