@@ -100,7 +100,7 @@ static void await_frame(struct exchange *exchange, answer_callback *hear, int64_
         return;
     }
     exchange_pause(exchange);
-    stream_await_params(exchange->stream, reply);
+    stream_await_frame(exchange->stream, reply);
 }
 
 static void begin_export(struct connection *connection, UNUSED const struct answer *answer,

@@ -151,3 +151,11 @@ def test_files_with_one_axis_are_curves(serve, render, tmp_path):
     picture = render("ramp.npy", out="ramp.png")
     rows, columns = np.nonzero(picture[..., 1] > 128)
     assert np.corrcoef(rows, columns)[0, 1] < -0.999
+
+
+def test_a_curve_that_is_slow_to_read_is_waited_for(serve, tmp_path):
+    np.savez(tmp_path / "run.npz", loss=np.zeros(2**24, "u1"), image=np.eye(3))
+    server = serve("run.npz")
+    server.json("api/streams/run/params", {"data.array": "loss"})
+    answer = charts(server, fresh=1, curves=0)
+    assert answer["curves"][0]["steps"] == [0, 2**24 - 1]
