@@ -133,7 +133,7 @@ static void name_entry(char name[NAME_SIZE], const json_t *entry)
 static bool append_passes(struct scene *scene, const struct document *document,
                           const json_t *passes, struct error *error)
 {
-    int first_steps[SCENE_MAX_STEPS + 1];
+    int first_steps[SCENE_MAX_STEPS + 1] = {0};
     size_t i;
     json_t *entry;
     json_array_foreach (passes, i, entry) {

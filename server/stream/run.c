@@ -104,11 +104,13 @@ static void count_presses(struct stream *stream, json_t *values)
     const struct param_list *params = &stream->shared.controls.params;
     json_t *presses = stream->shared.run.presses, *value;
     const char *name;
-    json_object_foreach (values, name, value)
-        if (json_is_true(value) && params->items[param_list_find(params, name)].type == PARAM_EVENT)
+    json_object_foreach (values, name, value) {
+        int index = param_list_find(params, name); /* a layer's parameters are not there */
+        if (json_is_true(value) && index >= 0 && params->items[index].type == PARAM_EVENT)
             json_object_set_new(
                 presses, name,
                 json_integer(json_integer_value(json_object_get(presses, name)) + 1));
+    }
 }
 
 void run_note_update(struct stream *stream, json_t *values)
