@@ -33,6 +33,7 @@ static void apply(const json_t *update)
     controls_take(&controls, &settings);
     REQUIRE(settings.view_width > 0 && settings.view_height > 0);
     free(settings.values);
+    json_decref(settings.named);
     json_decref(before);
     json_decref(after);
     json_decref(set);
