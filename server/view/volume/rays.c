@@ -7,9 +7,9 @@
 #include "kernels/volume/blend.h"
 #include "view/volume/volume.h"
 
-/* How many samples a picture may take while the camera moves: a twentieth of a second's worth on a
+/* How many samples a picture may take while the camera moves: a thirtieth of a second's worth on a
  * core, and a hundredth's on a multiprocessor. */
-#define SAMPLES_PER_CORE 3e6
+#define SAMPLES_PER_CORE 2e5
 #define SAMPLES_PER_MULTIPROCESSOR 3e7
 enum { MOST_COARSENESS = 16 };
 
