@@ -17,6 +17,7 @@ import {
   npy,
   PHONE,
   seesColour,
+  seesCount,
   seesText,
   serve,
   shader,
@@ -64,8 +65,9 @@ test("on a phone, the labels of tiles' colour bars stay apart", chromiumOnly, as
   const field = npy([8, 8], (x) => -101325.25 + x / 8);
   const server = await serve(t, ...names.map((name) => file(`${name}.npy`, field)));
   const page = await visit(t, server, { ...PHONE, query: `?stream=${names}` });
-  await eventually(async () => assert.equal(await page.locator(".ticks").count(), names.length));
-  const faults = await page.locator(".ticks").evaluateAll(
+  const ticks = page.locator(".legend .ticks");
+  await seesCount(ticks, names.length);
+  const faults = await ticks.evaluateAll(
     (bars) =>
       bars.filter((bar) => {
         const tile = bar.closest(".view").getBoundingClientRect();

@@ -213,6 +213,17 @@ export function seesText(page, selector, pattern) {
   return eventually(async () => assert.match(await page.locator(selector).innerText(), pattern));
 }
 
+export function seesCount(locator, count) {
+  return eventually(async () => assert.equal(await locator.count(), count, String(locator)));
+}
+
+/** Where an element is. One that the page replaces while it is measured is looked for again. */
+export function boxOf(locator) {
+  return eventually(
+    async () => (await locator.boundingBox()) ?? assert.fail(`${locator} is not on show`),
+  );
+}
+
 export function holds(server, name, expected, tolerance) {
   return eventually(async () => {
     const values = await server.params(name);

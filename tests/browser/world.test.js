@@ -5,6 +5,7 @@ import { test } from "node:test";
 import {
   array,
   assertNear,
+  boxOf,
   button,
   choose,
   chromiumOnly,
@@ -159,18 +160,17 @@ test("the bounds lie where the data does, and a guest sees them too", async (t) 
   const server = await serve(t, ...squares(), ...front, "--set", "camera.orthographic=true");
   const page = await visit(t, server);
   await fitted(page);
-  const { at } = await findRed(page);
-  const placeOf = async (axis, text) => {
-    const label = page.locator(`.guides .${axis}.number`).getByText(text, { exact: true });
-    return middle(await label.boundingBox());
-  };
-  const [left, right] = [await placeOf("x", `${FAR - 10}`), await placeOf("x", `${FAR + 10}`)];
-  const [bottom, top] = [await placeOf("y", "-10"), await placeOf("y", "10")];
-  assertNear(
-    at,
-    [left[0] + 0.75 * (right[0] - left[0]), bottom[1] + 0.7 * (top[1] - bottom[1])],
-    2,
-  );
+  const placeOf = async (axis, text) =>
+    middle(await boxOf(page.locator(`.guides .${axis}.number`).getByText(text, { exact: true })));
+  await eventually(async () => {
+    const [[left], [right]] = [
+      await placeOf("x", `${FAR - 10}`),
+      await placeOf("x", `${FAR + 10}`),
+    ];
+    const [[, bottom], [, top]] = [await placeOf("y", "-10"), await placeOf("y", "10")];
+    const expected = [left + 0.75 * (right - left), bottom + 0.7 * (top - bottom)];
+    assertNear((await findRed(page)).at, expected, 2);
+  });
 
   const guest = await visit(t, server, { token: "guest-token" });
   await guest.locator(".guides .x.name").waitFor();
