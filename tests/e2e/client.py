@@ -111,6 +111,7 @@ class Viewer:
         self.picture = None  # (height, width, 3), composed of all frames so far
         self.acknowledges = True
         self._last_id = 0
+        self._drained = None  # the frames so far, during drain()
 
     async def send(self, type, **fields):
         await self.socket.send_json({"type": type, **fields})
@@ -137,6 +138,8 @@ class Viewer:
         if self.acknowledges:
             await self.send("ack", frame=frame.number)
         self.frame, self.picture = frame, draw_frame(self.picture, frame)
+        if self._drained is not None:
+            self._drained.append(frame)
         return frame
 
     async def until(self, condition, timeout=PATIENCE):
@@ -192,7 +195,7 @@ class Viewer:
         return self.picture.copy()
 
     async def listen(self, seconds):
-        """The frames that come in that time."""
+        """The frames that come in that time. It is for soaks and benchmarks: tests use drain()."""
         frames = []
 
         async def collect():
@@ -202,6 +205,19 @@ class Viewer:
 
         with contextlib.suppress(asyncio.TimeoutError):
             await asyncio.wait_for(collect(), seconds)
+        return frames
+
+    async def drain(self):
+        """Receives what the server owes this viewer so far, and returns the frames among it.
+
+        Use it to show that something did not come. The probe waits for a turn of the render thread.
+        Its answer may overtake that turn's frame, but the answer to a later ping cannot. Work that
+        is still on a timer or a worker, such as `stats` and lossless tiles, is not waited for.
+        """
+        self._drained = frames = []
+        await self.probe(0, 0)
+        await self.ask("ping")
+        self._drained = None
         return frames
 
 

@@ -163,14 +163,12 @@ async def test_nothing_is_rendered_for_nobody(server):
     async with connect(server, "clock") as viewer:
         await viewer.next_frame(lambda frame: frame.number > 3)
         await viewer.send("visibility", hidden=True)
-        await viewer.probe(0, 0)
-        await viewer.ask("ping")
-        made, last = pictures_made(server, "clock"), viewer.frame
+        await viewer.drain()
+        made = pictures_made(server, "clock")
         async with connect(server, "level") as witness:  # whose frames take several rounds
             for level in [0.1, 0.2, 0.3, 0.4, 0.6]:
                 await witness.frame_of((await witness.set({"level": level}))["revision"])
-        await viewer.ask("ping")
-        assert viewer.frame is last and pictures_made(server, "clock") == made
+        assert pictures_made(server, "clock") == made and await viewer.drain() == []
         await viewer.send("visibility", hidden=False)
         await viewer.next_frame()
 

@@ -59,7 +59,8 @@ async def test_any_pattern_of_skips_ends_in_the_right_picture(serve, photo, seed
             for _ in range(25):
                 left, top = dice.randrange(950), dice.randrange(530)
                 server.json("api/streams/photo/params", {"square.left": left, "square.top": top})
-                await dice.choice([one, other]).listen(dice.choice([0, 0.002, 0.02]))
+                if reader := dice.choice([one, other, None]):
+                    await reader.drain()
             revision = (await one.set({}))["revision"]
             await one.frame_of(revision)
             expected = with_square(photo, left, top)
