@@ -90,6 +90,12 @@ export class Session {
     return this.#connection.heardAt;
   }
 
+  /** Whether the picture and the statistics have come, and the picture shows this page's changes. */
+  get isSettled() {
+    const isDrawn = this.frame !== undefined && this.frame.revision >= this.#revision;
+    return isDrawn && this.#unconfirmed.size === 0 && this.stats.data !== undefined;
+  }
+
   /**
    * Calls `update` now, and whenever one of `topics` changes.
    * @param {Topic[]} topics
@@ -240,6 +246,7 @@ export class Session {
     this.#overdue.settle(false);
     this.meter = new Meter();
     this.stats = {};
+    this.#revision = 0; // a server that has started again counts from the beginning
     this.wasRemoved = this.isStalled = false;
     if (this.pinned.codec !== "auto" || this.pinned.quality) this.pin({});
   }

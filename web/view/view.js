@@ -88,6 +88,10 @@ export class View {
       canvas.dataset.drag = this.navigator.drag;
       this.element.dataset.state = this.session.state;
     });
+    // For programs that drive the page, such as its tests.
+    this.session.watch(["values", "stats", "frame"], () => {
+      canvas.toggleAttribute("data-settled", this.session.isSettled);
+    });
     this.#restWhileUnseen(signal);
   }
 
