@@ -19,8 +19,11 @@ struct inspected {
     struct image *picture;   /* the live one, or NULL */
     struct frame *frame;     /* that `image` was made from, or else the first source's, or NULL */
     struct pass *drawer; /* the nearest pass, from that one back, that has download(); or NULL */
-    struct pass *prober; /* the pass that made `image`, if it has probe(); or NULL */
-    struct frame *probed_frame;    /* that it drew */
+    /* The pass that made `image`, or else the nearest along its first inputs, that has probe(); or
+     * NULL. With it, the frame that it drew and its first output. */
+    struct pass *prober;
+    struct frame *probed_frame;
+    const struct image *probed_image;
     int fixed_width, fixed_height; /* 0 unless --size is given */
 };
 

@@ -225,6 +225,20 @@ static struct pass *find_drawer(const struct chain *chain, int node)
     return NULL;
 }
 
+static void find_prober(const struct chain *chain, int index, struct inspected *inspected)
+{
+    const struct node *node = &chain->nodes[index];
+    if (node->instance->pass->ops->probe) {
+        inspected->prober = node->instance->pass;
+        inspected->probed_frame = node_frame(chain, node);
+        inspected->probed_image = node->instance->outputs[0];
+        return;
+    }
+    int input = chain_route(chain, node->inputs[0]).node;
+    if (input >= 0 && input < index)
+        find_prober(chain, input, inspected);
+}
+
 bool renderer_inspect(struct renderer *renderer, const char *output, struct inspected *inspected,
                       struct error *error)
 {
@@ -240,7 +254,6 @@ bool renderer_inspect(struct renderer *renderer, const char *output, struct insp
                               : NULL;
     if (!image)
         return false;
-    struct pass *maker = chain->nodes[wire.node].instance->pass;
     *inspected = (struct inspected){
         .gpu = renderer->gpu,
         .revision = renderer->picture.revision,
@@ -252,10 +265,9 @@ bool renderer_inspect(struct renderer *renderer, const char *output, struct insp
         .picture = renderer->picture.image,
         .frame = chain_source_frame(chain, wire.node),
         .drawer = find_drawer(chain, wire.node),
-        .probed_frame = node_frame(chain, &chain->nodes[wire.node]),
-        .prober = maker->ops->probe && wire.output == 0 && renderer->data == renderer->live ? maker
-                                                                                            : NULL,
     };
+    if (!inspected->is_stored)
+        find_prober(chain, wire.node, inspected);
     return true;
 }
 
