@@ -15,26 +15,29 @@ struct labels_args {
 
 extern const struct kernel labels_kernel;
 
-/* A prime, so that labels which count in thousands or in powers of two seldom share a slot. */
-enum { LABEL_SLOTS = 4093 };
+/* A legend has up to 256 classes. One more tells that there are others, and label 0 may be left
+ * out.
+ */
+enum { LOWEST_LABEL_COUNT = 256 + 2 };
 
-/* Enters each label of every `row_step`th row in its slot of a table, which starts as zeros. Of
- * those that share a slot the lowest stays, so the result never depends on the order of threads. */
+/* Starts as zeros. */
+struct lowest_labels {
+    unsigned long long
+        entries[LOWEST_LABEL_COUNT]; /* the lowest label first; 0 is an empty place */
+    int has_greatest; /* whether there is the label 2^63 - 1, whose entry would be 0 */
+};
+
+/* Finds the lowest labels of an image, over its pixels. */
 struct find_labels_args {
     struct operand from;
-    int channel, row_step;
-    unsigned long long *table;
+    int channel;
+    struct lowest_labels *lowest;
 };
 
 extern const struct kernel find_labels_kernel;
 
-INLINE int label_slot(unsigned long long label)
-{
-    return (int)(label % LABEL_SLOTS);
-}
-
 /* A lower label has a greater entry. The same function turns an entry back into its label. */
-INLINE unsigned long long label_table_entry(unsigned long long label)
+INLINE unsigned long long label_entry(unsigned long long label)
 {
     return label ^ ~0ull >> 1;
 }

@@ -348,6 +348,28 @@ static void concave_faces_are_filled_exactly(UNUSED void **state)
     }
 }
 
+static void faces_with_very_many_corners_are_filled_exactly(UNUSED void **state)
+{
+    enum { COUNT = 60000, HALF = COUNT / 2 };
+    static int points[COUNT][2];
+    uint32_t seed = 2;
+
+    /* A star with spikes of all lengths. */
+    for (int i = 0; i < COUNT; i++) {
+        double radius = 2e6 + test_random(&seed) % 2000000, angle = 2 * M_PI * i / COUNT;
+        points[i][0] = (int)(radius * cos(angle)), points[i][1] = (int)(radius * sin(angle));
+    }
+    check_face(points, COUNT, 2, 0, 1);
+
+    /* A thin spiral, which has ears only at its two ends. */
+    for (int i = 0; i < COUNT; i++) {
+        int step = i < HALF ? i : COUNT - 1 - i;
+        double radius = 1e6 + 100 * step + (i < HALF ? 20 : 0), angle = step * 0.05;
+        points[i][0] = (int)(radius * cos(angle)), points[i][1] = (int)(radius * sin(angle));
+    }
+    check_face(points, COUNT, 0, 7, -1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -361,6 +383,7 @@ int main(void)
         cmocka_unit_test(materials_colour_their_faces),
         cmocka_unit_test(binary_stl_is_told_from_text_and_has_two_kinds_of_colour),
         cmocka_unit_test(concave_faces_are_filled_exactly),
+        cmocka_unit_test(faces_with_very_many_corners_are_filled_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, release_file);
 }

@@ -87,11 +87,6 @@ static bool cut_faces(struct mesh_builder *mesh, uint32_t *triangles, uint32_t *
             *face_numbers++ = (uint32_t)face;
         corners += sizes[face];
     }
-    if (cutter.given_up > 0)
-        mesh_notice(mesh,
-                    "%zu concave faces are too intricate to cut, so parts of them are overfilled. "
-                    "Save the file with triangles",
-                    cutter.given_up);
     polygon_cutter_release(&cutter);
     return ok;
 }

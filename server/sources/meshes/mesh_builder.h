@@ -24,7 +24,12 @@ struct mesh_builder {
 /* A format's reader. `path` is where the file lies. */
 typedef bool mesh_reader(struct mesh_builder *mesh, const struct blob *file, const char *path,
                          struct error *error);
-mesh_reader ply_read_mesh, obj_read_mesh, stl_read_mesh;
+
+/* The formats, by their extensions. Each is a file that defines NAME_read_mesh(). */
+#define MESH_FORMATS(X) X(ply) X(obj) X(stl)
+
+#define DECLARE_MESH_READER(name) mesh_reader name##_read_mesh;
+MESH_FORMATS(DECLARE_MESH_READER)
 
 /* Fails for none, and for more than geometry can have. */
 bool mesh_check_vertex_count(int64_t count, struct error *error);

@@ -4,10 +4,13 @@
 #include "base/memory.h"
 #include "sources/meshes/mesh_builder.h"
 
+#define AS_ENTRY(name) {"." #name, name##_read_mesh},
+#define AS_TEXT(name) " ." #name
+
 static const struct mesh_format {
     const char *extension;
     mesh_reader *read;
-} formats[] = {{".ply", ply_read_mesh}, {".obj", obj_read_mesh}, {".stl", stl_read_mesh}};
+} formats[] = {MESH_FORMATS(AS_ENTRY)};
 
 static const struct mesh_format *find_format(const char *path)
 {
@@ -29,7 +32,8 @@ bool mesh_decode(const struct blob *file, const char *path, struct decoded *out,
     *out = (struct decoded){0};
     const struct mesh_format *format = find_format(path);
     if (!format)
-        return FAIL(error, ERROR_BAD_FILE, "a mesh file's name ends in .ply, .obj or .stl");
+        return FAIL(error, ERROR_BAD_FILE,
+                    "a mesh file's name ends in one of" MESH_FORMATS(AS_TEXT));
     struct mesh_builder mesh = {0};
     if (format->read(&mesh, file, path, error))
         out->geometry = mesh_finish(&mesh, error);
@@ -55,9 +59,7 @@ struct frame *mesh_file_read(const char *path, json_t *notices, struct error *er
     name_from_path(name, path);
     if (decoded.notice[0])
         json_array_append_new(notices, json_string(decoded.notice));
-    int corners = decoded.geometry->corner_count;
-    enum item_role role = corners == 3 ? ITEM_MESH : corners == 2 ? ITEM_LINES : ITEM_POINTS;
     struct frame *frame = frame_create(0);
-    frame_add(frame, item_from_geometry(name, role, decoded.geometry));
+    frame_add_geometry(frame, name, decoded.geometry);
     return frame;
 }

@@ -4,7 +4,7 @@
 #include "data/frame.h"
 #include "sources/decoder.h"
 
-/* ".ply", ".obj" or ".stl" if the path ends so, in either case. Otherwise NULL. */
+/* The extension of a mesh format, such as ".ply", if the path ends so in either case; or NULL. */
 const char *mesh_extension(const char *path);
 
 /* Fills the geometry and the notice of `out`, or leaves it zeroed. The path's extension tells the

@@ -3,17 +3,17 @@
 
 #include "sources/meshes/list.h"
 
+/* Private. Its lists are kept from face to face. */
 struct polygon_cutter {
-    size_t given_up; /* faces that took too long, and were finished as fans */
-    /* Private. */
     const struct array *positions;
-    struct list ring;
+    struct list ring, tree, queue;
     int64_t tests_left;
 };
 
 struct polygon_cutter polygon_cutter_start(const struct array *positions);
 
-/* Writes `count - 2` triangles, which turn the way that the face does. `count` is at least 3. */
+/* Writes `count - 2` triangles, which turn the way that the face does. `count` is at least 3. It
+ * fails for faces that would take minutes, as millions of corners in a random order would. */
 bool polygon_cut(struct polygon_cutter *cutter, const uint32_t *corners, uint32_t count,
                  uint32_t *triangles, struct error *error);
 

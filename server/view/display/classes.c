@@ -6,10 +6,7 @@
 #include "kernels/display/labels.h"
 #include "view/display/source.h"
 
-enum {
-    MOST_SEARCHED_PIXELS = 4 << 20, /* of a larger image, only every few rows are searched */
-    MOST_CLASSES_WITH_ABSENT = 24,
-};
+enum { MOST_CLASSES = LOWEST_LABEL_COUNT - 2, MOST_CLASSES_WITH_ABSENT = 24 };
 
 bool class_finder_submit(struct class_finder *finder, struct gpu *gpu, struct image *image,
                          int channel, struct error *error)
@@ -19,17 +16,16 @@ bool class_finder_submit(struct class_finder *finder, struct gpu *gpu, struct im
     blob_unref(finder->found);
     finder->found = NULL;
     struct find_labels_args args = {.channel = MIN(channel, image->true_channels - 1)};
-    size_t size = LABEL_SLOTS * sizeof *args.table;
+    size_t size = sizeof *args.lowest;
     if (!operand_of(image, false, &args.from, error) ||
         !gpu_buffer_reserve(gpu, &finder->table, size, ON_DEVICE, error) ||
         !gpu_buffer_fill(gpu, &finder->table, 0, size, error))
         return false;
-    int width = image->shape.width, height = image->shape.height;
-    args.table = finder->table.data;
-    args.row_step = (int)howmany((int64_t)width * height, MOST_SEARCHED_PIXELS);
-    if (!gpu_launch(gpu, &find_labels_kernel, &args, width, howmany(height, args.row_step), error))
+    args.lowest = finder->table.data;
+    if (!gpu_launch(gpu, &find_labels_kernel, &args, image->shape.width, image->shape.height,
+                    error))
         return false;
-    struct blob *table = blob_wrap(args.table, size, NULL, NULL);
+    struct blob *table = blob_wrap(args.lowest, size, NULL, NULL);
     finder->found = gpu_download(gpu, table, error);
     blob_unref(table);
     finder->version = image->version;
@@ -55,24 +51,40 @@ struct listed_class {
     bool is_absent;
 };
 
-static int compare_classes(const void *a, const void *b)
+struct class_list {
+    struct listed_class items[LOWEST_LABEL_COUNT + 1 + MOST_CLASSES_WITH_ABSENT];
+    int count;
+};
+
+/* Keeps the list in order. A label that it has already stays as it is. */
+static void insert_class(struct class_list *list, struct listed_class listed)
 {
-    const struct listed_class *first = a, *second = b;
-    return (first->label > second->label) - (first->label < second->label);
+    int place = list->count;
+    while (place > 0 && list->items[place - 1].label > listed.label)
+        place--;
+    if (place > 0 && list->items[place - 1].label == listed.label)
+        return;
+    memmove(list->items + place + 1, list->items + place, (list->count++ - place) * sizeof listed);
+    list->items[place] = listed;
 }
 
-static int add_absent(const struct class_finder *finder, const json_t *names,
-                      struct listed_class *classes, int count)
+static void list_classes(const struct class_finder *finder, const json_t *names,
+                         struct class_list *list)
 {
-    const unsigned long long *table = (const unsigned long long *)finder->found->data;
+    const struct lowest_labels *lowest = (const struct lowest_labels *)finder->found->data;
+    for (int i = 0; i < LOWEST_LABEL_COUNT && lowest->entries[i]; i++) {
+        int64_t label = (int64_t)label_entry(lowest->entries[i]);
+        if (label != 0 || json_object_get(names, "0"))
+            insert_class(list, (struct listed_class){label});
+    }
+    if (lowest->has_greatest)
+        insert_class(list, (struct listed_class){INT64_MAX});
+    if (json_object_size(names) > MOST_CLASSES_WITH_ABSENT)
+        return;
     const char *key;
     json_t *name;
-    json_object_foreach ((json_t *)names, key, name) {
-        int64_t label = strtoll(key, NULL, 10);
-        if (table[label_slot(label)] != label_table_entry(label))
-            classes[count++] = (struct listed_class){label, .is_absent = true};
-    }
-    return count;
+    json_object_foreach ((json_t *)names, key, name)
+        insert_class(list, (struct listed_class){strtoll(key, NULL, 10), .is_absent = true});
 }
 
 static json_t *write_class(struct listed_class listed, enum element element, const json_t *names)
@@ -93,20 +105,24 @@ static json_t *write_class(struct listed_class listed, enum element element, con
 json_t *class_finder_list(const struct class_finder *finder, const json_t *names, int most,
                           int *total)
 {
-    const unsigned long long *table = (const unsigned long long *)finder->found->data;
-    struct listed_class classes[LABEL_SLOTS + MOST_CLASSES_WITH_ABSENT];
-    int count = 0;
-    for (int i = 0; i < LABEL_SLOTS; i++) {
-        int64_t label = (int64_t)label_table_entry(table[i]);
-        if (table[i] != 0 && (label != 0 || json_object_get(names, "0")))
-            classes[count++] = (struct listed_class){label};
-    }
-    if (json_object_size(names) <= MOST_CLASSES_WITH_ABSENT)
-        count = add_absent(finder, names, classes, count);
-    qsort(classes, count, sizeof *classes, compare_classes);
-    json_t *list = json_array();
-    for (int i = 0; i < MIN(count, most); i++)
-        json_array_append_new(list, write_class(classes[i], finder->element, names));
-    *total = count;
-    return list;
+    struct class_list list = {0};
+    list_classes(finder, names, &list);
+    json_t *classes = json_array();
+    for (int i = 0; i < MIN(list.count, most); i++)
+        json_array_append_new(classes, write_class(list.items[i], finder->element, names));
+    *total = list.count;
+    return classes;
+}
+
+json_t *class_finder_lowest(const struct class_finder *finder, int most)
+{
+    int total;
+    return class_finder_list(finder, NULL, most, &total);
+}
+
+json_t *class_finder_describe(const struct class_finder *finder, const json_t *names)
+{
+    int total;
+    json_t *classes = class_finder_list(finder, names, MOST_CLASSES, &total);
+    return json_pack("{so sb}", "classes", classes, "has_more", total > MOST_CLASSES);
 }

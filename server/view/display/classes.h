@@ -18,10 +18,16 @@ struct class_finder {
 bool class_finder_submit(struct class_finder *finder, struct gpu *gpu, struct image *image,
                          int channel, struct error *error);
 
-/* After gpu_wait(): the lowest `most` classes, as a list of {"value", "colour"}, with a "name" from
- * `names`, which may be NULL. Label 0 is listed only if it has a name. A short list also has the
- * named classes that were not found, marked "absent", so that it stays the same from frame to
- * frame. `*total` is how many there were. */
+/* After gpu_wait(): the lowest `most` labels but 0, as a list of {"value", "colour"}. `most` is at
+ * most 256. */
+json_t *class_finder_lowest(const struct class_finder *finder, int most);
+
+/* After gpu_wait(): {"classes", "has_more"}, with the lowest 256. Each may have a "name" from
+ * `names`, which may be NULL, and label 0 is listed if it has one. If there are few names, those
+ * that were not found are listed as "absent", so that the list stays the same from frame to frame.
+ */
+json_t *class_finder_describe(const struct class_finder *finder, const json_t *names);
+
 json_t *class_finder_list(const struct class_finder *finder, const json_t *names, int most,
                           int *total);
 

@@ -34,8 +34,6 @@ struct volume {
     struct gpu_buffer results, peak;
 };
 
-extern const struct layer_kind volume_layer;
-
 /* The layer kind's draw() and probe(). */
 bool volumes_draw(struct layer *const *layers, int count, struct canvas *canvas,
                   struct error *error);

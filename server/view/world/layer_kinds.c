@@ -3,12 +3,15 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "view/volume/volume.h"
 
-extern const struct layer_kind points_layer, mesh_layer, lines_layer;
+/* Each is a `struct layer_kind` named NAME_layer. They are drawn in this order. */
+#define LAYER_KINDS(X) X(mesh) X(lines) X(points) X(volume)
 
-static const struct layer_kind *const kinds[] = {&mesh_layer, &lines_layer, &points_layer,
-                                                 &volume_layer};
+#define DECLARE_KIND(name) extern const struct layer_kind name##_layer;
+#define AS_ENTRY(name) &name##_layer,
+
+LAYER_KINDS(DECLARE_KIND)
+static const struct layer_kind *const kinds[] = {LAYER_KINDS(AS_ENTRY)};
 
 const struct param layer_visible_param = {"visible", "Visible", PARAM_BOOL, .initial.number = {1}};
 
