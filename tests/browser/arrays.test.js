@@ -7,9 +7,11 @@ import { test } from "node:test";
 import {
   array,
   assertNear,
+  boxOf,
   button,
   choose,
   chromiumOnly,
+  colours,
   downloaded,
   enter,
   eventually,
@@ -20,12 +22,17 @@ import {
   holds,
   middle,
   number,
+  placer,
   presets,
   publish,
   python,
   seesColour,
+  seesCount,
   seesText,
+  seesToast,
+  seesValue,
   serve,
+  settled,
   slide,
   slider,
   thumb,
@@ -37,10 +44,8 @@ const list = (page, name) => page.getByRole("combobox", { name, exact: true });
 /** Points at a pixel of a picture that is `width` by `height`, and fitted to the canvas. */
 async function pointAt(page, [x, y], [width, height]) {
   const box = await fitted(page);
-  const scale = Math.min(box.width / width, box.height / height);
-  const [left, top] = middle(box);
-  await page.mouse.move(left, top); // Firefox reports no move to where the pointer is
-  await page.mouse.move(left + (x + 0.5 - width / 2) * scale, top + (y + 0.5 - height / 2) * scale);
+  await page.mouse.move(...middle(box)); // Firefox reports no move to where the pointer is
+  await page.mouse.move(...placer(box, width, height)(x + 0.5, y + 0.5));
 }
 
 /** The cursor's reading, with one space between its parts. */
@@ -68,7 +73,7 @@ test("a stack in depth and time", async (t) => {
     await point();
     await reads(page, "n2 c4 y7 x12 240712");
     await enter(page.getByLabel("Layout", { exact: true }), "zhw");
-    await seesText(page, "#toast", /ZHW|layout/);
+    await seesToast(page, /ZHW|layout/);
     await enter(page.getByLabel("Layout", { exact: true }), "tzhw");
     await seesText(page, ".layout", /3.frames × 5.slices/);
     assert.equal(await page.locator("#toast").innerText(), "");
@@ -76,6 +81,7 @@ test("a stack in depth and time", async (t) => {
 
   await t.test("has a slider for each axis, and the cursor gives the whole index", async () => {
     await seesText(page, "[data-name='axis.z'] .label", /Depth 5 slices/);
+    await settled(page);
     await slide(slider(page, "Time"), 1);
     await slide(slider(page, "Depth"), 0.25);
     await point();
@@ -103,7 +109,7 @@ test("a stack in depth and time", async (t) => {
     await reads(page, "t1 z1 y7 x12 110712");
   });
 
-  await t.test("is saved as the plane on show, or whole", chromiumOnly, async () => {
+  await t.test("is saved as the plane on show, or whole", async () => {
     for (const [choice, part] of [
       ["NumPy array", "1, 1"],
       ["Whole array", "..."],
@@ -119,6 +125,7 @@ test("a stack in depth and time", async (t) => {
     await choose(list(page, "Plane"), "xz");
     await seesText(page, "[data-name='axis.z'] .label", /20 rows/);
     await holds(server, "stack", { "axis.z": 10 });
+    await seesValue(slider(page, "Depth"), "10");
     await slider(page, "Depth").press("End");
     await pointAt(page, [12, 3], [30, 5]);
     await reads(page, "t1 z3 y19 x12 131912");
@@ -132,8 +139,9 @@ test("a stack in depth and time", async (t) => {
       const { bytes } = await downloaded(page, () => press("Save"));
       await press("Reset");
       await seesText(page, ".layout", /a guess/);
+      await settled(page); // Reset takes several updates
       await load(bytes);
-      await seesText(page, "#toast", /^Loaded mine.json$/);
+      await seesToast(page, /^Loaded mine.json$/);
       await pointAt(page, [12, 3], [30, 5]);
       await reads(page, "t1 z3 y19 x12 131912");
     },
@@ -146,6 +154,7 @@ test("a series grows under a slider that is being dragged", async (t) => {
     python(`for i in range(${from}, ${to}): np.save(f"run/{i}.npy", np.full((4, 4), i, "f4"))`);
   add(0, 3);
   const page = await visit(t, await serve(t, join(folder, "run")));
+  await settled(page);
   await page.mouse.move(...(await thumb(slider(page, "Time"), 0.5)));
   await page.mouse.down();
   add(3, 11);
@@ -164,9 +173,9 @@ test("tiles are labelled with their index, wherever the view moves", async (t) =
   );
   const page = await visit(t, await serve(t, batch));
   const labelsTheTile = async (index) => {
-    await seesText(page, "#status", /Exact/);
+    await fitted(page);
     await eventually(async () => {
-      const { x, y } = await page.locator(".tiles").getByText(index, { exact: true }).boundingBox();
+      const { x, y } = await boxOf(page.locator(".tiles").getByText(index, { exact: true }));
       await page.mouse.move(x + 8, y + 8);
       assert.match(
         await page.locator(".probe").innerText(),
@@ -174,7 +183,7 @@ test("tiles are labelled with their index, wherever the view moves", async (t) =
       );
     });
   };
-  await eventually(async () => assert.equal(await page.locator(".tiles span").count(), 12));
+  await seesCount(page.locator(".tiles span"), 12);
   await labelsTheTile("6");
   await page.mouse.wheel(0, -800);
   await eventually(async () => assert.ok((await page.locator(".tiles span").count()) < 12));
@@ -187,9 +196,10 @@ test("each channel of a composite has its colour, range and histogram", async (t
   const ramps = "np.array([4100, 400, 30100]).reshape(3, 1, 1) * (np.indices((20, 30))[1] >= 15)";
   const server = await serve(t, array("cells", `(${ramps}).astype('u2')`));
   const page = await visit(t, server);
+  await settled(page);
   await choose(list(page, "Channel mode"), "composite");
-  await eventually(async () => assert.equal(await page.locator(".channel path").count(), 3));
-  assert.equal(await number(page, "Channel 1 high").inputValue(), "400");
+  await seesCount(page.locator(".channel path"), 3);
+  await seesValue(number(page, "Channel 1 high"), "400");
   await pointAt(page, [20, 5], [30, 20]);
   await seesText(page, ".probe", /^20, 5\s.*4100\s.*400\s.*30100$/s);
 
@@ -235,11 +245,13 @@ test("labels and no data have their swatches", async (t) => {
   const page = await visit(t, await serve(t, classes, "--set", "display.colormap=labels"));
   await enter(page.locator("[data-name='data.missing'] input"), "-9999");
   await seesText(page, ".legend", /^7\s+12\s+No data$/);
-  const swatch = await page
-    .locator(".legend .swatch")
-    .nth(1)
-    .evaluate((item) => getComputedStyle(item, "::before").backgroundColor);
-  await seesColour(page, swatch.match(/\d+/g).map(Number));
+  await eventually(async () => {
+    const swatch = await page
+      .locator(".legend .swatch")
+      .nth(1)
+      .evaluate((item) => getComputedStyle(item, "::before").backgroundColor);
+    assertNear(await colours(page, [[0.5, 0.5]]), swatch.match(/\d+/g).map(Number), 3);
+  });
   await pointAt(page, [2, 1], [3, 3]);
   await reads(page, "2, 1 no data");
 });
@@ -255,7 +267,7 @@ input()`;
   await pointAt(page, [10, 2 * 15], [60, 40]);
   await reads(page, "10, 4 (x 5, y 4 µm) 0");
   await seesText(page, ".scale", /^5 µm$/);
-  assertNear((await page.locator(".scale i").boundingBox()).width, 100, 1);
+  assertNear((await boxOf(page.locator(".scale i"))).width, 100, 1);
   await page.mouse.wheel(0, -800);
   await seesText(page, ".scale", /^1 µm$/);
   await seesText(page, "#status", /Exact/);
@@ -272,7 +284,7 @@ test("the page says which YUV matrix is in use", async (t) => {
 
 test("a lone shader's page has none of this", async (t) => {
   const page = await visit(t, await serve(t, flat()));
-  await seesText(page, "#status", /Exact/);
+  await settled(page);
   assert.deepEqual((await page.locator("#panel h2").allInnerTexts()).slice(0, 3), [
     "flat",
     "Display",

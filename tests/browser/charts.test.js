@@ -9,16 +9,19 @@ import {
   downloaded,
   drag,
   eventually,
+  fittedAboveTimeline,
   flat,
   folder,
   publish,
   seesColour,
   seesText,
+  seesToast,
   serve,
   slide,
   slider,
   type,
   visit,
+  visitProgram,
 } from "./support.js";
 
 const chart = (page, name) =>
@@ -36,6 +39,7 @@ function pixels(page, name, kind = "curve") {
     const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
     const { x, y } = canvas.getBoundingClientRect();
     const found = [];
+    if (width !== canvas.clientWidth || height !== canvas.clientHeight) return found;
     for (let i = 0; i < data.length; i += 4) {
       const greenness = (kind === "curve" ? 1 : -1) * (data[i + 1] - data[i]);
       if (greenness > 80 && data[i + 3] > 120) {
@@ -44,19 +48,20 @@ function pixels(page, name, kind = "curve") {
     }
     return found;
   };
-  return chart(page, name).locator("canvas").evaluate(find, kind);
+  return eventually(async () => {
+    const found = await chart(page, name).locator("canvas").evaluate(find, kind);
+    assert.ok(found.length > 0, `no ${kind} is drawn at the chart's size`);
+    return found;
+  });
 }
 
-async function watch(t, code) {
-  const server = await serve(t, flat());
-  const program = publish(
+const watch = (t, code) =>
+  visitProgram(
     t,
+    "run",
     `view = farglass.Stream("run")\n${code}\nview.flush()\nprint("ready")
 input()\nview.plot({"loss": 0.125}, step=50000)\nview.wait()`,
   );
-  await program.line();
-  return { program, page: await visit(t, server, { query: "?stream=run" }) };
-}
 
 test("a spike and a NaN can be read, and a click shows that step's frame", async (t) => {
   const { page, program } = await watch(
@@ -69,6 +74,7 @@ test("a spike and a NaN can be read, and a click shows that step's frame", async
   );
   await reads(page, "loss", /^2\s+step 39,999$/);
   await seesColour(page, [0, 0, 200]);
+  await fittedAboveTimeline(page);
   await page.mouse.move(...(await pixels(page, "loss", "nan"))[0]);
   await reads(page, "loss", /^NaN\s+step 30,000$/);
   await page.mouse.move(0, 0);
@@ -79,10 +85,10 @@ test("a spike and a NaN can be read, and a click shows that step's frame", async
   await seesColour(page, [255, 0, 200]);
 
   await drag(page, [peak[0] - 5, peak[1]], [10, 0]);
-  await eventually(async () => {
-    await chart(page, "loss").locator("canvas").press("ArrowLeft");
-    await reads(page, "loss", /step 12,\d\d\d$/);
-  });
+  await button(page, "Reset zoom").waitFor();
+  await page.mouse.move(0, 0);
+  await chart(page, "loss").locator("canvas").press("ArrowLeft"); // to the last sample on show
+  await reads(page, "loss", /^[12]\s+step 12,\d\d\d$/);
   await button(page, "Reset zoom").click();
   await reads(page, "loss", /^9\s+step 12,345$/); // of the frame on show
   await button(page, "Go live").click();
@@ -109,11 +115,9 @@ test("a click far from any stored frame says which one it shows", async (t) => {
         view.flush()`,
   );
   await reads(page, "loss", /step 100$/);
-  await page.locator("#timeline > :not([hidden])").waitFor();
-  await eventually(async () => {
-    await page.mouse.click(...(await pixels(page, "loss"))[0]);
-    assert.match(await page.locator("#toast").innerText(), /nearest stored frame is of step 99/);
-  });
+  await fittedAboveTimeline(page);
+  await page.mouse.click(...(await pixels(page, "loss"))[0]);
+  await seesToast(page, /nearest stored frame is of step 99/);
 });
 
 test("curves without a picture fill the stage, with a log scale and smoothing", async (t) => {
@@ -153,32 +157,24 @@ test("of a thousand curves, the filter finds one", async (t) => {
 });
 
 test("an array with one axis is a chart that follows its program", async (t) => {
-  const server = await serve(t, flat());
-  const program = publish(
+  const { page, program } = await visitProgram(
     t,
+    "run",
     `view = farglass.Stream("run")\nview.show(np.arange(10))\nprint("ready")
 input()\nview.show(np.arange(5) / 2)\nview.wait()`,
   );
-  await program.line();
-  const page = await visit(t, server, { query: "?stream=run" });
   await reads(page, "data", /^9\s+index 9$/);
   program.tell();
   await seesText(page, ".chart-reading", /^2\s+index 4$/);
 });
 
 test("the status line counts the frames of a run that is being recorded", async (t) => {
-  const server = await serve(t, flat());
   const code = `view = farglass.Stream("run", record=${JSON.stringify(join(folder, "counted"))})
 for i in range(3):
     view.show(np.eye(8))
 view.flush()\nprint("ready")\nview.wait()`;
-  await publish(t, code).line();
-  const viewport = { width: 1280, height: 800 };
-  await seesText(
-    await visit(t, server, { query: "?stream=run", viewport }),
-    "#status",
-    /recorded: 3/,
-  );
+  const { page } = await visitProgram(t, "run", code, { viewport: { width: 1280, height: 800 } });
+  await seesText(page, "#status", /recorded: 3/);
 });
 
 test("a recording opens with its curves, and a click shows that frame", async (t) => {
@@ -193,6 +189,7 @@ print("done")`;
   const page = await visit(t, await serve(t, run, "--socket", join(folder, "other")));
   await reads(page, "loss", /step 20$/);
   await seesColour(page, [200, 0, 200]);
+  await fittedAboveTimeline(page);
   await page.mouse.click(...(await pixels(page, "loss"))[0]);
   await seesColour(page, [80, 0, 200]);
 });

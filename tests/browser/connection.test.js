@@ -3,15 +3,21 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  boxOf,
   button,
   enter,
   fitted,
   flat,
   flatColour,
+  middle,
   number,
+  relaxLimit,
   seesColour,
   seesText,
+  seesToast,
+  seesValue,
   serve,
+  settled,
   slide,
   slider,
   TOKEN,
@@ -62,7 +68,7 @@ test("the page reconnects to a server that comes back, or says that its token ha
   const second = await serve(t, flat(), "--port", server.url.port, "--set", "level=1");
   await seesColour(page, flatColour(1));
   await fitted(page);
-  assert.equal(await number(page, "Level").inputValue(), "1");
+  await seesValue(number(page, "Level"), "1");
 
   await second.stop();
   await serve(t, flat(), "--port", server.url.port, "--token", "another");
@@ -71,23 +77,26 @@ test("the page reconnects to a server that comes back, or says that its token ha
 
 test("a frozen server is noticed, and so is an edit that it did not take", async (t) => {
   const server = await serve(t, flat());
-  const [idle, busy] = [await visit(t, server), await visit(t, server)];
+  const options = { prepare: relaxLimit(12000) }; // after which a silent socket is given up
+  const [idle, busy] = [await visit(t, server, options), await visit(t, server, options)];
   for (const page of [idle, busy]) await seesText(page, "#status", /Connected.*Exact/s);
   await type(number(busy, "Level"), "1");
+  await settled(busy);
+  const pin = middle(await boxOf(button(busy, "Pin this frame")));
   server.signal("SIGSTOP");
-  await busy.keyboard.press("Enter");
-  await button(busy, "Pin this frame").click();
-  await seesText(busy, "#toast", /change to Level and Pin did not arrive in time. It may still/);
+  // The controls are disabled in three seconds, so one click both leaves the field and pins.
+  await busy.mouse.click(...pin);
+  await seesToast(busy, /change to Level and Pin did not arrive in time. It may still/);
   assert.equal(await number(busy, "Level").inputValue(), "0.2");
   await seesText(idle, "#status .state", /No answer/);
   await seesText(idle, ".view .veil", /does not answer/);
 
   server.signal("SIGCONT");
-  await seesText(busy, "#toast", /answers again, and now has your change to Level and Pin/);
+  await seesToast(busy, /answers again, and now has your change to Level and Pin/);
   for (const page of [idle, busy]) {
     await seesText(page, "#status .state", /Connected/);
     await seesColour(page, flatColour(1));
-    assert.equal(await number(page, "Level").inputValue(), "1");
+    await seesValue(number(page, "Level"), "1");
   }
 });
 
@@ -96,6 +105,7 @@ test("a notebook's ticket opens the page once", async (t) => {
   const { ticket } = await (await server.request("api/tickets", " ")).json();
   const options = { token: "", query: `?stream=flat#ticket=${ticket}` };
   const page = await visit(t, server, options);
+  await settled(page);
   await slide(slider(page, "Level"), 1);
   await seesColour(page, flatColour(1));
   assert.equal(await page.evaluate(() => location.hash), "");

@@ -3,15 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-  assertNear,
+  boxOf,
   button,
   choose,
   chromiumOnly,
-  colours,
   downloaded,
   drag,
   enter,
-  eventually,
   file,
   fitted,
   flat,
@@ -25,8 +23,12 @@ import {
   PHONE,
   presets,
   seesColour,
+  seesMovement,
   seesText,
+  seesToast,
+  seesValue,
   serve,
+  settled,
   shader,
   slide,
   slider,
@@ -51,16 +53,17 @@ test("a control changes the picture, for every viewer", async (t) => {
   const server = await serve(t, flat());
   const [first, second] = [await visit(t, server), await visit(t, server)];
   await seesColour(first, flatColour(0.2));
+  await settled(first);
   await slide(slider(first, "Level"), 0.8);
+  await seesText(first, "#status", /fps.*\d ms input to picture.*bit\/s/s);
   await seesColour(first, flatColour(0.8));
   await seesColour(second, flatColour(0.8));
-  assert.equal(await number(second, "Level").inputValue(), "0.8");
-  await seesText(first, "#status", /fps.*\d ms input to picture.*bit\/s/s);
+  await seesValue(number(second, "Level"), "0.8");
 
   await t.test("but never overwrites what someone is typing", async () => {
     await type(number(second, "Level"), "0.3");
     await server.params("flat", { level: 1 });
-    await seesColour(second, flatColour(1));
+    await seesValue(slider(second, "Level"), "1");
     assert.equal(await number(second, "Level").inputValue(), "0.3");
     await number(second, "Level").press("Escape");
     assert.equal(await number(second, "Level").inputValue(), "1");
@@ -78,6 +81,7 @@ test("sliders", async (t) => {
   const body = "c = vec4(glow, ripple, rate, count);";
   const server = await serve(t, shader("ranges", RANGES, body), "--size", "64x64");
   const page = await visit(t, server);
+  await settled(page);
   const press = async (name, key, times) => {
     for (let i = 0; i < times; i++) await slider(page, name).press(key);
   };
@@ -137,6 +141,7 @@ test("long values and labels are shown whole", async (t) => {
   const server = await serve(t, shader("long", inputs, "c = vec4(re, at, seed);"));
   for (const options of isFirefox ? [{}] : [{}, PHONE]) {
     const page = await visit(t, server, options);
+    await settled(page);
     assert.equal(await number(page, "Real part").inputValue(), "-0.7436439");
     assert.equal(await number(page, inputs[1].LABEL).inputValue(), "123456789");
     assert.equal(await number(page, "Point x").inputValue(), "-0.743643887037151");
@@ -164,13 +169,13 @@ test("every type of parameter has a working control", async (t) => {
     "typed numbers: clamped, with a decimal comma, refused, stepped, reset",
     async () => {
       await enter(number(page, "Level"), "7");
-      await eventually(async () => assert.equal(await number(page, "Level").inputValue(), "1"));
+      await seesValue(number(page, "Level"), "1");
       await enter(number(page, "Level"), "0,25");
       await holds(server, "all", { level: 0.25 });
       await enter(number(page, "Level"), "much");
-      await seesText(page, "#toast", /Level needs a number/);
+      await seesToast(page, /Level needs a number/);
       await enter(number(page, "Level"), "4,095");
-      await seesText(page, "#toast", /Level could be 4095 or 4\.095/);
+      await seesToast(page, /Level could be 4095 or 4\.095/);
       await number(page, "Level").press("ArrowUp");
       await holds(server, "all", { level: 0.26 });
       await page.getByRole("button", { name: "Reset Level" }).click();
@@ -185,7 +190,7 @@ test("every type of parameter has a working control", async (t) => {
     await choose(page.getByRole("combobox", { name: "Mode" }), "two");
     await holds(server, "all", { tint: [0, 1, 0, 1], on: true, mode: "two" });
     await page.locator(".pad").scrollIntoViewIfNeeded();
-    const { x, y, width, height } = await page.locator(".pad").boundingBox();
+    const { x, y, width, height } = await boxOf(page.locator(".pad"));
     await drag(page, [x + width / 2, y + height / 2], [width / 4, -height]);
     await holds(server, "all", { spot: [0.5, 1] }, 0.02);
   });
@@ -202,6 +207,7 @@ test("an event lasts for one frame", async (t) => {
   const body = "gl_FragColor = IMG_THIS_PIXEL(sum) + vec4(kick ? 0.2 : 0.0, 0, 0, 1);";
   const source = file("count.fs", `/*${JSON.stringify(header)}*/\nvoid main() { ${body} }`);
   const page = await visit(t, await serve(t, source, "--size", "64x64"));
+  await settled(page);
   for (const red of [51, 102]) {
     await page.getByRole("button", { name: "Trigger Kick" }).click();
     await seesColour(page, [red, 0, 0]);
@@ -213,20 +219,25 @@ test(
   chromiumOnly,
   async (t) => {
     const source = shader("turned", [], "c = vec4(iMouse.xy / iResolution.xy, fract(iTime), 1);");
-    const page = await visit(t, await serve(t, source));
+    const server = await serve(t, source);
+    const page = await visit(t, server);
+    await seesMovement(page);
+    await button(page, "Pause").click();
     const box = await fitted(page);
     await drag(page, middle(box), [0.3 * box.width, 0.3 * box.height]);
-    await button(page, "Pause").click();
     await button(page, "Step").click();
+    await settled(page);
+    const colour = [204, 51, 255 * ((await server.params("turned"))["time.now"] % 1)];
     await seesText(page, "#status", /Exact/);
-    const [colour] = await colours(page, [[0.5, 0.5]]);
-    assertNear(colour, [204, 51], 2);
+    await seesColour(page, colour, { tolerance: 1 });
     const { bytes } = await downloaded(page, () => presets(page).press("Save"));
     assert.equal(JSON.parse(bytes)["history.back"], undefined);
 
     const other = await visit(t, await serve(t, source, "--socket", `${folder}/other`));
-    await fitted(other);
+    await settled(other);
     await presets(other).load(bytes);
+    await seesToast(other, /^Loaded mine.json$/);
+    await settled(other);
     await seesText(other, "#status", /Exact/);
     await seesColour(other, colour, { tolerance: 1 });
   },
@@ -251,11 +262,11 @@ test("parameters are saved to a file, and loaded from one", chromiumOnly, async 
   await holds(server, "all", { level: 0.75, "display.auto": true });
 
   await load(Buffer.from('\ufeff{\r\n"level": 0.5, "gone": 1\r\n}', "utf16le"));
-  await seesText(page, "#toast", /except.*gone/);
+  await seesToast(page, /except.*gone/);
   await load(Buffer.from('{"level": 0.1, "mode": "three"}'));
-  await seesText(page, "#toast", /mode/);
+  await seesToast(page, /mode/);
   await load(Buffer.from("\x89PNG\r\n", "latin1"));
-  await seesText(page, "#toast", /Cannot load mine.json: it is not a JSON object/);
+  await seesToast(page, /Cannot load mine.json: it is not a JSON object/);
   await holds(server, "all", { level: 0.5 });
   assert.equal(await number(page, "Level").inputValue(), "0.5");
 });

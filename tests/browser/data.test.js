@@ -5,6 +5,7 @@ import { test } from "node:test";
 import {
   array,
   assertNear,
+  boxOf,
   button,
   choose,
   chromiumOnly,
@@ -15,6 +16,7 @@ import {
   eventually,
   file,
   fitted,
+  fittedAboveTimeline,
   flat,
   flatColour,
   holds,
@@ -25,7 +27,9 @@ import {
   python,
   seesColour,
   seesText,
+  seesValue,
   serve,
+  settled,
   shader,
   slide,
   slider,
@@ -63,8 +67,8 @@ test("a float field", async (t) => {
 
   await t.test("takes its range from the histogram's handles and fields", async () => {
     await page.locator(".histogram path").waitFor();
-    const handle = await page.getByRole("slider", { name: "Range high" }).boundingBox();
-    const { width } = await page.locator(".histogram").boundingBox();
+    const handle = await boxOf(slider(page, "Range high"));
+    const { width } = await boxOf(page.locator(".histogram"));
     await drag(page, middle(handle), [-width / 2, 0]);
     await holds(server, "ramp", { "display.range": [0, 1980] }, 100);
     await holds(server, "ramp", { "display.auto": false });
@@ -96,15 +100,14 @@ test("the histogram's handle reaches a few bright stars, and still resolves the 
   );
   const server = await serve(t, stars);
   const page = await visit(t, server);
+  await settled(page);
   await page.locator(".histogram path").waitFor();
-  const { width } = await page.locator(".histogram").boundingBox();
+  const { width } = await boxOf(page.locator(".histogram"));
   const [low] = (await server.params("stars"))["display.range"];
   await slider(page, "Range low").press("Shift+ArrowRight");
   await holds(server, "stars", { "display.range": [low + 25] }, 20);
-  await drag(page, middle(await slider(page, "Range high").boundingBox()), [width, 0]);
-  await eventually(async () =>
-    assert.equal(await number(page, "Range high").inputValue(), "60000"),
-  );
+  await drag(page, middle(await boxOf(slider(page, "Range high"))), [width, 0]);
+  await seesValue(number(page, "Range high"), "60000");
 });
 
 test("a log scale over negative data says why it is black", async (t) => {
@@ -143,17 +146,16 @@ test("stored frames are scrubbed, pinned and compared", async (t) => {
     );
   }
   await seesColour(page, [255, 255, 255]);
-  await page.locator(".timeline").waitFor(); // which takes some of the picture's room
-  const box = await fitted(page);
+  const box = await fittedAboveTimeline(page);
 
   await slide(slider(page, "Stored frames"), 0);
   await seesColour(page, [51, 51, 51]);
   await page.keyboard.press(".");
   await seesColour(page, [102, 102, 102]);
-  const place = await button(page, "Pin this frame").boundingBox();
+  const place = await boxOf(button(page, "Pin this frame"));
   await button(page, "Pin this frame").click();
   await page.locator(".comparison").waitFor();
-  assert.deepEqual(await button(page, "Pin this frame").boundingBox(), place);
+  assert.deepEqual(await boxOf(button(page, "Pin this frame")), place);
   await page.getByText("Wipe", { exact: true }).click();
   await page.getByTitle("Return to the live picture").click();
   await seesColour(page, [255, 255, 255], { at: [0.7, 0.5] });
@@ -169,7 +171,7 @@ test("stored frames are scrubbed, pinned and compared", async (t) => {
   await seesText(page, ".legend", /Current − pinned/);
   await page.mouse.move(...middle(box));
   await seesText(page, ".probe", /Difference\s+R\s*0\.6.*Current\s+R\s*1\b.*Pinned\s+R\s*0\.4\b/s);
-  await eventually(async () => assert.equal(await number(page, "Range high").inputValue(), "0.6"));
+  await seesValue(number(page, "Range high"), "0.6");
 
   await button(page, "Remove the pin").click();
   await page.locator(".comparison").waitFor({ state: "hidden" });
@@ -177,7 +179,7 @@ test("stored frames are scrubbed, pinned and compared", async (t) => {
   await holds(server, "fed", { "history.compare": "off" });
 });
 
-test("any pass is shown and downloaded", chromiumOnly, async (t) => {
+test("any pass is shown and downloaded", async (t) => {
   const invert = shader("invert", [], "c = 1.0 - texture(iChannel0, at / iResolution.xy);");
   const server = await serve(t, flat(), "--then", invert, "--size", "8x4");
   const page = await visit(t, server);
@@ -199,37 +201,32 @@ test("any pass is shown and downloaded", chromiumOnly, async (t) => {
   await seesColour(page, flatColour(0.2));
 });
 
-test(
-  "a snapshot is the frame on show, and for points their coordinates",
-  chromiumOnly,
-  async (t) => {
-    const server = await serve(t, flat(), "--then", "blur", "--size", "8x4", cloud());
-    const page = await visit(t, server);
-    const save = async () => {
-      await button(page, "Snapshot").click();
-      const { bytes } = await downloaded(page, () => page.getByText("NumPy array").click());
-      return file("saved.npy", bytes);
-    };
-    await seesColour(page, flatColour(0.2));
-    await slider(page, "Level").press("End");
-    await seesColour(page, flatColour(1));
-    await slide(slider(page, "Stored frames"), 0);
-    await seesColour(page, flatColour(0.2));
-    await save();
-    assert.equal(
-      python('a = np.load("saved.npy"); print(round(a[0, 0, 0] / a[0, 0, 2], 2))'),
-      "0.25",
-    );
+test("a snapshot is the frame on show, and for points their coordinates", async (t) => {
+  const server = await serve(t, flat(), "--then", "blur", "--size", "8x4", cloud());
+  const page = await visit(t, server);
+  const save = async () => {
+    await button(page, "Snapshot").click();
+    const { bytes } = await downloaded(page, () => page.getByText("NumPy array").click());
+    return file("saved.npy", bytes);
+  };
+  await seesColour(page, flatColour(0.2));
+  await slider(page, "Level").press("End");
+  await seesColour(page, flatColour(1));
+  await settled(page);
+  await slide(slider(page, "Stored frames"), 0);
+  await seesColour(page, flatColour(0.2));
+  await save();
+  assert.equal(
+    python('a = np.load("saved.npy"); print(round(a[0, 0, 0] / a[0, 0, 2], 2))'),
+    "0.25",
+  );
 
-    await page.keyboard.press("]");
-    await page.locator("canvas[data-drag=orbit]").waitFor();
-    await save();
-    assert.equal(
-      python('print(np.array_equal(np.load("saved.npy"), np.load("cloud.npy")))'),
-      "True",
-    );
-  },
-);
+  await page.keyboard.press("]");
+  await page.locator("canvas[data-drag=orbit]").waitFor();
+  await settled(page);
+  await save();
+  assert.equal(python('print(np.array_equal(np.load("saved.npy"), np.load("cloud.npy")))'), "True");
+});
 
 test("the mouse orbits, pans and moves the camera", async (t) => {
   const server = await serve(t, cloud(), "--set", "camera.yaw=0", "--set", "camera.pitch=0");

@@ -8,19 +8,19 @@ import { test } from "node:test";
 import { Meter } from "../../web/link/meter.js";
 import {
   drag,
-  eventually,
   fitted,
-  flat,
   holds,
   middle,
-  publish,
   seesColour,
   seesText,
+  seesValue,
   serve,
+  settled,
   slide,
   TOKEN,
   VIEW_TOKEN,
   visit,
+  visitProgram,
 } from "./support.js";
 
 const CAPTURER = `
@@ -34,10 +34,7 @@ while True:
 `;
 
 async function capture(t, options) {
-  const server = await serve(t, flat());
-  const program = publish(t, CAPTURER);
-  await program.line();
-  const page = await visit(t, server, { query: "?stream=game", ...options });
+  const { server, program, page } = await visitProgram(t, "game", CAPTURER, options);
   /** The next event of a kind that is not skipped. */
   async function next(skipped = /^(move|resize)/) {
     const line = await program.line();
@@ -90,20 +87,20 @@ test("keys and buttons are released when the picture loses the focus", async (t)
 
 test("a guest's page sends no input", async (t) => {
   const { server, page, next } = await capture(t, { token: VIEW_TOKEN });
-  await seesText(page, ".state", /Connected/);
+  await settled(page);
   await page.locator(".picture").click();
   await page.keyboard.press("KeyQ");
   const owner = await visit(t, server, { query: "?stream=game" });
-  await seesText(owner, ".state", /Connected/);
+  await settled(owner);
   await owner.locator(".picture").press("KeyW");
   assert.match(await next(), /^keydown KeyW/);
   assert.equal(await page.locator(".keys:not([hidden])").count(), 0);
 });
 
 test("a drag moves a program's camera, and the status line counts its rendering", async (t) => {
-  const server = await serve(t, flat());
-  const program = publish(
+  const { page } = await visitProgram(
     t,
+    "slow",
     `
 import time
 view = farglass.Stream("slow")
@@ -116,13 +113,11 @@ while True:
     view.show(np.full((camera.height, camera.width, 3), colour, "u1"), camera=camera)
 `,
   );
-  await program.line();
-  const page = await visit(t, server, { query: "?stream=slow" });
   const box = await fitted(page);
   await seesColour(page, [200, 0, 0], { at: [0.02, 0.5] });
   await drag(page, middle(box), [100, 0]);
+  await seesText(page, ".latency", /^([4-9]\d\d|\d{4,}) ms input to picture/);
   await seesColour(page, [0, 200, 0], { at: [0.02, 0.5] });
-  await seesText(page, ".latency", /^([4-9]\d\d ms|[\d.]+ s) input to picture/);
 });
 
 test("only a program's answer ends the delay of what the program is to answer", () => {
@@ -153,12 +148,10 @@ test("the example of a page of one's own shows a stream and steers it", async (t
   await slide(page.getByRole("slider"), 1);
   await holds(server, "julia", { zoom: 8 }, 0.1);
   await server.params("julia", { zoom: 2 });
-  await eventually(async () => assert.equal(await page.getByRole("slider").inputValue(), "2"));
+  await seesValue(page.getByRole("slider"), "2");
   const list = ([url, token]) =>
     fetch(`${url}api/streams`, { headers: { Authorization: `Bearer ${token}` } }).then((r) =>
       r.json(),
     );
-  await eventually(async () =>
-    assert.equal((await page.evaluate(list, [server.url.href, TOKEN]))[0].name, "julia"),
-  );
+  assert.equal((await page.evaluate(list, [server.url.href, TOKEN]))[0].name, "julia");
 });

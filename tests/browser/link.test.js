@@ -6,7 +6,6 @@ import { readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { connect } from "node:net";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   assertNear,
   chromiumOnly,
@@ -17,11 +16,15 @@ import {
   flatColour,
   holds,
   LEVEL,
+  middle,
+  pinCodec,
   seesColour,
+  seesMovement,
+  seesPictureSize,
   seesText,
   serve,
+  settled,
   shader,
-  slide,
   slider,
   visit,
 } from "./support.js";
@@ -46,13 +49,16 @@ function wiretap() {
       socket.on("framesent", ({ payload }) => log.sent.push(JSON.parse(payload)));
       socket.on("framereceived", ({ payload }) => payload.buffer && log.frames.push(payload));
     });
+  log.types = () => log.sent.map(({ type }) => type);
+  log.videoFrames = () => log.frames.filter((frame) => frame[2] === 3).length;
   log.hellos = () => log.sent.filter(({ type }) => type === "hello").map(({ codecs }) => codecs);
   return log;
 }
 
-async function pinCodec(page, name) {
-  await page.locator("#status .readouts").click();
-  await page.getByRole("radiogroup", { name: "Codec" }).getByText(name).click();
+/** To 1 + 10 * tens, by keys: the open popover grows as timings come, which moves its slider. */
+async function pinQuality(page, tens) {
+  await slider(page, "Quality").press("Home");
+  for (let i = 0; i < tens; i++) await slider(page, "Quality").press("Shift+ArrowRight");
 }
 
 const seesBars = (page) =>
@@ -64,13 +70,11 @@ test("the page's messages have the golden ones' fields", chromiumOnly, async (t)
   const golden = JSON.parse(readFileSync(path)).accepted.map(form);
   const log = wiretap();
   const page = await visit(t, await serve(t, flat()), log);
-  await page.mouse.move(
-    ...Object.values(await fitted(page))
-      .slice(2)
-      .map((side) => side / 2),
-  );
+  await page.mouse.move(...middle(await fitted(page)));
   await pinCodec(page, "PNG");
-  await eventually(() => assert.ok(new Set(log.sent.map(({ type }) => type)).size >= 5));
+  for (const type of ["set", "hello", "ack", "probe", "quality"]) {
+    await eventually(() => assert.ok(log.types().includes(type), `no ${type} was sent`));
+  }
   for (const message of log.sent) assert.ok(golden.includes(form(message)), form(message));
 });
 
@@ -85,28 +89,27 @@ test("a resting picture is exact, at the screen's own pixels", chromiumOnly, asy
   await seesText(page, "#status", /Exact/);
 
   // The screenshot shows what the compositor made of the canvas.
-  const shot = await page.screenshot({ clip: box });
-  const wrong = await page.evaluate(
-    async (bytes) => {
-      const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
-      const { width, height } = image;
-      const context = new OffscreenCanvas(width, height).getContext("2d");
-      context.drawImage(image, 0, 0);
-      const expected = (x, y) => 0xff000000 + (x % 2) * 0xff + ((height - 1 - y) % 2) * 0xff00;
-      const pixels = new Uint32Array(context.getImageData(0, 0, width, height).data.buffer);
-      return pixels.filter((pixel, i) => pixel !== expected(i % width, Math.floor(i / width)))
-        .length;
-    },
-    [...shot],
-  );
-  assert.equal(wrong, 0);
+  const countWrong = async (bytes) => {
+    const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
+    const { width, height } = image;
+    const context = new OffscreenCanvas(width, height).getContext("2d");
+    context.drawImage(image, 0, 0);
+    const expected = (x, y) => 0xff000000 + (x % 2) * 0xff + ((height - 1 - y) % 2) * 0xff00;
+    const pixels = new Uint32Array(context.getImageData(0, 0, width, height).data.buffer);
+    return pixels.filter((pixel, i) => pixel !== expected(i % width, Math.floor(i / width))).length;
+  };
+  await eventually(async () => {
+    const shot = await page.screenshot({ clip: box });
+    assert.equal(await page.evaluate(countWrong, [...shot]), 0);
+  });
 });
 
 test("a second viewer resizes the picture only by asking", async (t) => {
   const server = await serve(t, flat());
   const { width, height } = await fitted(await visit(t, server));
   const second = await visit(t, server, { viewport: { width: 860, height: 400 } });
-  await seesText(second, "#status", /Exact/);
+  await seesText(second, "#status", /Exact.*2 viewers/s);
+  await settled(second);
   await holds(server, "flat", { "view.size": [width, height] });
   await second.getByRole("button", { name: "Fit to this window" }).click();
   await fitted(second);
@@ -117,19 +120,15 @@ for (const size of ["640x360", "333x77"]) {
     const page = await visit(t, await serve(t, bars(), "--size", size));
     // Otherwise a busy machine would get a smaller picture.
     await page.locator("#status .readouts").click();
-    await slide(slider(page, "Quality"), 0.8);
+    await pinQuality(page, 8);
     await page.keyboard.press("Escape");
     for (const codec of ["H.264", "PNG", "JPEG"]) {
       await pinCodec(page, codec);
       await seesText(page, "#status .codec", new RegExp(codec));
       await page.keyboard.press("Escape");
-      const [before] = await colours(page, [[0.5, 0.99]]);
-      await eventually(async () =>
-        assert.notDeepEqual(await colours(page, [[0.5, 0.99]]), [before]),
-      );
+      await seesMovement(page);
       await seesBars(page);
-      const coded = () => page.locator(".picture").evaluate(({ width, height }) => [width, height]);
-      await eventually(async () => assert.equal((await coded()).join("x"), size));
+      await seesPictureSize(page, size.split("x").map(Number));
     }
     assert.doesNotMatch(await page.locator("#status").innerText(), /No video/);
   });
@@ -138,18 +137,18 @@ for (const size of ["640x360", "333x77"]) {
 test("quality stays pinned after a reload, and timings are listed", async (t) => {
   const page = await visit(t, await serve(t, bars(), "--size", "320x180"));
   await pinCodec(page, "JPEG");
-  await slide(slider(page, "Quality"), 29 / 99);
-  await seesText(page, "#status .codec", /^JPEG [23]\d$/);
+  await pinQuality(page, 3);
+  await seesText(page, "#status .codec", /^JPEG 31$/);
   await seesText(page, ".stages", /\d ms.*decode \(browser\)\s+[\d.]+ ms/s);
   await page.reload();
-  await seesText(page, "#status .codec", /^JPEG [23]\d$/);
+  await seesText(page, "#status .codec", /^JPEG 31$/);
 });
 
 test("a failing video decoder is tried again, then given up", chromiumOnly, async (t) => {
   const log = wiretap();
   const page = await visit(t, await serve(t, bars(), "--size", "320x180"), log);
   await pinCodec(page, "H.264");
-  await eventually(() => assert.equal(log.frames.at(-1)[2], 3));
+  await eventually(() => assert.ok(log.videoFrames() > 0));
   const spoilOneUnit = () => {
     const { decode } = VideoDecoder.prototype;
     VideoDecoder.prototype.decode = function ({ type, timestamp }) {
@@ -160,14 +159,14 @@ test("a failing video decoder is tried again, then given up", chromiumOnly, asyn
 
   await page.workers()[0].evaluate(spoilOneUnit);
   await eventually(() => assert.deepEqual(log.hellos()[1], ["jpeg", "png", "h264"]));
-  const count = log.frames.length;
-  await eventually(() => assert.equal(log.frames[count + 5][2], 3));
+  const count = log.videoFrames();
+  await eventually(() => assert.ok(log.videoFrames() > count + 5));
   await seesBars(page);
 
   await page.workers()[0].evaluate(spoilOneUnit);
   await seesText(page, "#details", /No video.*keeps failing/);
   await seesText(page, "#status .codec", /JPEG/);
-  assert.deepEqual(log.hellos().slice(2), [["jpeg", "png"]]);
+  await eventually(() => assert.deepEqual(log.hellos().slice(2), [["jpeg", "png"]]));
   await seesBars(page);
 });
 
@@ -175,7 +174,7 @@ test("a hidden tab gets no frames, and catches up on its return", chromiumOnly, 
   const log = wiretap();
   const server = await serve(t, shader("moving", [LEVEL], "c = vec4(level, fract(iTime), 0, 1);"));
   const page = await visit(t, server, log);
-  await fitted(page);
+  await settled(page);
   const setHidden = (value) =>
     page.evaluate((value) => {
       Object.defineProperty(document, "hidden", { value, configurable: true });
@@ -186,12 +185,18 @@ test("a hidden tab gets no frames, and catches up on its return", chromiumOnly, 
   await seesText(page, "#status .fps", /^[1-9]/);
   await setHidden(true);
   await seesText(page, "#status .fps", /^0 fps/);
-  const count = log.frames.length + log.sent.length;
-  await server.params("moving", { level: 1 });
-  await sleep(300);
-  assert.equal(log.frames.length + log.sent.length, count);
+  await slider(page, "Level").press("End"); // which the server reads after the page has hidden
+  await holds(server, "moving", { level: 1 });
+  const witness = await visit(t, server);
+  await seesColour(witness, [255], { tolerance: 4 });
+  const count = log.frames.length;
+  await seesMovement(witness);
+  assert.equal(log.frames.length, count);
+  assertNear(await colours(page, [[0.5, 0.5]]), [51], 20);
+  assert.ok(!log.types().slice(log.types().indexOf("visibility")).includes("ping"));
+
   await setHidden(false);
-  await eventually(async () => assertNear(await colours(page, [[0.5, 0.5]]), [255], 4));
+  await seesColour(page, [255], { tolerance: 4 });
 });
 
 /** Serves `target` under /some/path/, and nothing else. */

@@ -6,33 +6,30 @@ import { test } from "node:test";
 import { allBut, hasLabel, toggleLabel } from "../../web/overlays/label-set.js";
 import {
   assertNear,
+  boxOf,
   button,
   chromiumOnly,
+  downloaded,
   drag,
   eventually,
   file,
   fitted,
-  flat,
+  fittedAboveTimeline,
   holds,
-  publish,
+  middle,
+  placer,
   python,
   seesColour,
   seesText,
-  serve,
+  seesToast,
+  settled,
   touch,
   VIEW_TOKEN,
-  visit,
+  visitProgram,
 } from "./support.js";
 
 /** The colour of a box whose name is no class of the mask. */
 const YELLOW = [255, 210, 63];
-
-/** Leads from a place in data of this size, which fits the first tile, to the window. */
-function placer(box, width, height) {
-  const scale = Math.min(box.width / width, box.height / height);
-  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
-  return (column, row) => [x + (column - width / 2) * scale, y + (row - height / 2) * scale];
-}
 
 /** The colour at a place in the window, while there are overlays. */
 function drawnAt(page, point) {
@@ -48,32 +45,9 @@ function drawnAt(page, point) {
 const seesDrawn = (page, point, colour) =>
   eventually(async () => assertNear(await drawnAt(page, point), colour, 2));
 
-/** Firefox's downloads cannot be driven, so the file is taken as the page offers it. */
-async function downloaded(page, action) {
-  await page.evaluate(() => {
-    const offered = {};
-    const create = URL.createObjectURL;
-    URL.createObjectURL = (blob) => {
-      offered.blob = blob;
-      return create(blob);
-    };
-    window.saved = undefined;
-    HTMLAnchorElement.prototype.click = async function () {
-      const bytes = new Uint8Array(await offered.blob.arrayBuffer());
-      window.saved = { name: this.download, bytes: bytes.join() };
-    };
-  });
-  await action();
-  const { name, bytes } = await (await page.waitForFunction(() => window.saved)).jsonValue();
-  return { name, bytes: Buffer.from(bytes.split(",").map(Number)) };
-}
-
 async function watch(t, code, options) {
-  const server = await serve(t, flat());
-  const program = publish(t, code);
-  await program.line();
-  const page = await visit(t, server, { query: "?stream=run", ...options });
-  return { server, program, page, box: await fitted(page) };
+  const visited = await visitProgram(t, "run", code, options);
+  return { ...visited, box: await fitted(visited.page) };
 }
 
 const SCENE = `
@@ -101,7 +75,9 @@ test("the legend switches classes, the cursor names them, and names stay text", 
   const share = ([x, y]) => [(x - box.x) / box.width, (y - box.y) / box.height];
   await page.mouse.move(...at(50, 25));
   await seesText(page, ".probe", /100\s*<b>road<\/b> \(1\)/);
-  assert.equal(await page.locator(".drawn-overlays").textContent(), "<u>val</u> 17");
+  await eventually(async () =>
+    assert.equal(await page.locator(".drawn-overlays").textContent(), "<u>val</u> 17"),
+  );
 
   await button(page, "car").click();
   await holds(server, "run", { "labels.hidden": "2" });
@@ -110,7 +86,7 @@ test("the legend switches classes, the cursor names them, and names stay text", 
   await button(page, "car").click();
   await page.keyboard.up("Shift");
   await seesColour(page, [100, 100, 100], { at: share(at(50, 30)) });
-  assert.equal(await button(page, "<b>road</b>").getAttribute("aria-pressed"), "false");
+  await page.getByRole("button", { name: "<b>road</b>", pressed: false }).waitFor();
 
   await seesDrawn(page, at(130, 60), YELLOW);
   await server.params("run", { "view.zoom": 4, "view.center": [0.6, 0.6] });
@@ -122,7 +98,18 @@ test("the legend switches classes, the cursor names them, and names stay text", 
 });
 
 test("a snapshot and a video have the boxes that the page shows", async (t) => {
-  const { page, box } = await watch(t, SCENE);
+  const noteRecordedBytes = () => {
+    const { start } = MediaRecorder.prototype;
+    globalThis.recordedBytes = 0;
+    MediaRecorder.prototype.start = function (ms) {
+      this.addEventListener("dataavailable", ({ data }) => {
+        globalThis.recordedBytes += data.size;
+      });
+      start.call(this, ms);
+    };
+  };
+  const prepare = (page) => page.addInitScript(noteRecordedBytes);
+  const { page, box } = await watch(t, SCENE, { prepare });
   await seesDrawn(page, placer(box, 200, 100)(130, 60), YELLOW);
   const colourIn = (name, [x, y]) =>
     JSON.parse(
@@ -134,7 +121,7 @@ print([a.shape[1] / a.shape[0], *a[int(${y} * a.shape[0]), int(${x} * a.shape[1]
   assertNear(colourIn(file(snapshot.name, snapshot.bytes), [0.65, 0.6]), [2, ...YELLOW], 0.02);
 
   await page.keyboard.press("v");
-  await seesText(page, "#record", /0:01/);
+  await page.waitForFunction(() => globalThis.recordedBytes > 1000); // more than a header
   const video = await downloaded(page, () => page.keyboard.press("v"));
   assert.match(video.name, /^run\.(mp4|webm)$/);
   const still = file("still.png", "");
@@ -145,8 +132,9 @@ print([a.shape[1] / a.shape[0], *a[int(${y} * a.shape[0]), int(${x} * a.shape[1]
 });
 
 test("a box never lies over another frame than its own", async (t) => {
-  const { page } = await watch(
+  const { page } = await visitProgram(
     t,
+    "run",
     `
 import itertools, time
 view = farglass.Stream("run")
@@ -160,6 +148,8 @@ for i in itertools.count():
     time.sleep(0.01)
 `,
   );
+  await page.locator(".timeline").waitFor();
+  await settled(page);
   // The mark is brighter than the stripe that it belongs on.
   const seen = await page.evaluate(async () => {
     const columns = () => {
@@ -195,12 +185,9 @@ for offset in 0, 1000:
     print("ready")
     input()
 `;
-  const server = await serve(t, flat());
-  const program = publish(t, code);
-  await program.line();
-  const page = await visit(t, server, { query: "?stream=run", token: VIEW_TOKEN });
-  await page.locator(".legend").waitFor();
-  const at = placer(await page.locator(".picture").boundingBox(), 20, 10);
+  const { page, program } = await visitProgram(t, "run", code, { token: VIEW_TOKEN });
+  await settled(page);
+  const at = placer(await boxOf(page.locator(".picture")), 20, 10);
   const [from, to] = [at(12.5, 1.5), at(15.5, 2.5)];
   const csv = async () =>
     String((await downloaded(page, () => button(page, "Save as CSV").click())).bytes);
@@ -216,15 +203,15 @@ for offset in 0, 1000:
   assertNear(row.split(",").slice(1), [12, 1, 4, 2, 8, 1112, 1215, 1163.5, 2501.25 ** 0.5], 1e-9);
 
   await page.keyboard.press("m");
-  await page.locator("#timeline > :not([hidden])").waitFor();
+  await page.locator(".timeline").waitFor();
   // The second frame has brought a timeline, which takes room from the picture.
-  const now = placer(await page.locator(".picture").boundingBox(), 20, 10);
+  const now = placer(await boxOf(page.locator(".picture")), 20, 10);
   await drag(page, now(15.5, 2.5), [0, now(0, 1)[1] - now(0, 2)[1]]);
   await seesText(page, ".measurement", /6 mm\s+from 12, 1 to 15, 1/);
   const rows = ["0,12,1,1112", "2,13,1,1113", "4,14,1,1114", "6,15,1,1115"];
   assert.equal(await csv(), ["distance (mm),x,y,value", ...rows, ""].join("\n"));
   await button(page, "Copy as CSV").click();
-  await seesText(page, "#toast", /Copied/);
+  await seesToast(page, /Copied/);
   await page.keyboard.press("Escape");
   await page.locator(".measurement").waitFor({ state: "hidden" });
 });
@@ -239,12 +226,10 @@ for step in range(4):
 print("ready")
 input()
 `;
-  const server = await serve(t, flat());
-  await publish(t, code).line();
-  const page = await visit(t, server, { query: "?stream=image,depth" });
-  const at = placer(await fitted(page), 40, 40);
+  const { server, page } = await visitProgram(t, "image,depth", code);
+  const at = placer(await fittedAboveTimeline(page), 40, 40);
   const reading = ".view + .view .probe";
-  await page.locator(".legend.scalar").nth(1).waitFor();
+  await settled(page);
   await page.keyboard.press("n");
   await page.mouse.move(...at(31, 11));
   await seesText(page, reading, /15, 5\s*315$/);
@@ -272,16 +257,15 @@ stack.flush(), mask.flush()
 print("ready")
 input()
 `;
-  const server = await serve(t, flat());
-  await publish(t, code).line();
-  const page = await visit(t, server, { query: "?stream=stack,mask,flat" });
+  const { server, page } = await visitProgram(t, "stack,mask,flat", code);
+  await settled(page);
   const box = await fitted(page);
   await page.locator(".legend li").nth(7).waitFor();
   await page.keyboard.press("n");
   await page.keyboard.press("m");
   await drag(page, placer(box, 40, 40)(30, 2), [20, 20]);
   await seesText(page, ".measurement:not([hidden])", /Channel 7/);
-  assert.ok((await page.locator(".readings").first().boundingBox()).y > box.y + 44);
+  assert.ok((await boxOf(page.locator(".readings").first())).y > box.y + 44);
 
   await server.params("stack", { "view.plane": "xz", "axis.z_mode": "max" });
   await holds(server, "mask", { "view.plane": "xz", "axis.z_mode": "slice" });
@@ -322,13 +306,7 @@ print("ready")
 input()
 `;
   const { page, box } = await watch(t, code);
-  let turn = 0;
-  // The triangle covers one of the quarters around the middle, whichever way it faces.
-  await eventually(async () => {
-    const angle = (Math.PI / 2) * (0.5 + turn++);
-    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
-    await page.mouse.move(x + 20 * Math.cos(angle), y + 20 * Math.sin(angle));
-    await page.locator(".probe").waitFor({ timeout: 2000 });
-  });
+  const [x, y] = middle(box);
+  await page.mouse.move(x - 20, y + 20); // the triangle's long side crosses the middle
   await seesText(page, ".probe", /hull\s*face 0\s*x\s*(500000|499999)\.\d{2,3}\s*y/);
 });

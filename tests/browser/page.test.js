@@ -20,6 +20,7 @@ import {
   seesCount,
   seesText,
   serve,
+  settled,
   shader,
   slide,
   slider,
@@ -45,6 +46,7 @@ test("the gallery opens one stream, or tiles several", async (t) => {
   await seesColour(page, flatColour(1), { index: 1 });
   assert.equal(await page.evaluate(() => location.search), "?stream=one,two");
 
+  await settled(page);
   await page.locator(".picture").first().click();
   await slide(slider(page, "Level"), 0.6);
   await holds(server, "one", { level: 0.6 });
@@ -52,9 +54,8 @@ test("the gallery opens one stream, or tiles several", async (t) => {
 
   await page.evaluate(() => history.back());
   await eventually(async () => {
-    const streams = await (await server.request("api/streams")).json();
     assert.deepEqual(
-      streams.map(({ viewers }) => viewers),
+      (await server.streams()).map(({ viewers }) => viewers),
       [0, 1, 0],
     );
   });
@@ -67,6 +68,7 @@ test("on a phone, the labels of tiles' colour bars stay apart", chromiumOnly, as
   const page = await visit(t, server, { ...PHONE, query: `?stream=${names}` });
   const ticks = page.locator(".legend .ticks");
   await seesCount(ticks, names.length);
+  await settled(page);
   const faults = await ticks.evaluateAll(
     (bars) =>
       bars.filter((bar) => {
@@ -141,10 +143,20 @@ test("a Shadertoy shader gets the mouse and the keyboard", async (t) => {
 
 test("the record button saves a video that plays", chromiumOnly, async (t) => {
   const source = shader("film", [], "c = vec4(0.8, 0.4, at.y < 8.0 ? fract(iTime) : 0.2, 1);");
-  const page = await visit(t, await serve(t, source, "--size", "320x180"));
+  const countChunks = () => {
+    const { read } = ReadableStreamDefaultReader.prototype;
+    globalThis.chunks = 0;
+    ReadableStreamDefaultReader.prototype.read = function () {
+      globalThis.chunks++;
+      return read.call(this);
+    };
+  };
+  const prepare = (page) => page.addInitScript(countChunks);
+  const page = await visit(t, await serve(t, source, "--size", "320x180"), { prepare });
   await seesColour(page, [204, 102, 51]);
   await button(page, "Record").click();
-  await seesText(page, "#record", /0:02/);
+  await seesText(page, "#record", /[1-9]/);
+  await page.waitForFunction(() => globalThis.chunks > 30); // about one for each picture
   const { name, bytes } = await downloaded(page, () => button(page, "Stop recording").click());
   assert.equal(name, "film.mp4");
   await button(page, "Record").waitFor();
@@ -165,7 +177,7 @@ test("ten quick steps are ten frames", async (t) => {
 test("shortcuts", async (t) => {
   const server = await serve(t, shader("clock", [], "c = vec4(fract(iTime));"));
   const page = await visit(t, server);
-  await fitted(page);
+  await settled(page);
 
   await t.test("pause, and the picture turns exact", async () => {
     await page.keyboard.press("Space");
@@ -195,7 +207,7 @@ test("shortcuts", async (t) => {
 
   await t.test("hide the controls, and fill the screen", async () => {
     await page.keyboard.press("h");
-    assert.equal((await fitted(page)).width, page.viewportSize().width);
+    await holds(server, "clock", { "view.size": [page.viewportSize().width] }, 0.5);
     await page.keyboard.press("f");
     await page.waitForFunction(() => document.fullscreenElement?.id === "stage");
     await page.keyboard.press("f");
@@ -215,6 +227,6 @@ test("shortcuts", async (t) => {
     const wasDark = await isDark();
     await page.keyboard.press("t");
     await page.reload();
-    assert.equal(await isDark(), !wasDark);
+    await eventually(async () => assert.equal(await isDark(), !wasDark));
   });
 });

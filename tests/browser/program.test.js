@@ -10,17 +10,20 @@ import {
   fitted,
   flat,
   holds,
-  middle,
   PHONE,
+  placer,
   publish,
+  relaxLimit,
   seesColour,
   seesText,
   serve,
+  settled,
   slide,
   slider,
   touch,
   VIEW_TOKEN,
   visit,
+  visitProgram,
 } from "./support.js";
 
 /** Prints its pointer events. In the default window its 200 by 100 samples are 3 pixels wide. */
@@ -35,15 +38,12 @@ while True:
     time.sleep(0.01)
 `;
 
+/** A finger that stays alone for this long is a press. */
+const allowLateSecondFinger = relaxLimit(400);
+
 async function listen(t, options) {
-  const server = await serve(t, flat());
-  const program = publish(t, LISTENER);
-  await program.line();
-  const page = await visit(t, server, { query: "?stream=field", ...options });
-  const box = await fitted(page);
-  await page.locator(".legend").waitFor();
-  const scale = box.width / 200;
-  const [x, y] = middle(box);
+  const { server, program, page } = await visitProgram(t, "field", LISTENER, options);
+  const place = placer(await fitted(page), 200, 100);
   /** The events up to the next release, without the moves. */
   async function stroke() {
     const events = [];
@@ -53,7 +53,7 @@ async function listen(t, options) {
     }
     return events;
   }
-  const at = (column, row) => [x + (column - 99.5) * scale, y + (row - 49.5) * scale];
+  const at = (column, row) => place(column + 0.5, row + 0.5);
   return { server, page, stroke, at };
 }
 
@@ -80,7 +80,7 @@ test("a program's pointer events lie inside its array", async (t) => {
 });
 
 test("a pinch is no click, and a tap is", chromiumOnly, async (t) => {
-  const { page, stroke, at } = await listen(t, PHONE);
+  const { page, stroke, at } = await listen(t, { ...PHONE, prepare: allowLateSecondFinger });
   await touch(page, [at(80, 50)], [at(80, 50), at(120, 50)], [at(60, 50), at(140, 50)]);
   await seesText(page, ".zoom", /^360%$/);
   await touch(page, [at(100, 90)]);
@@ -110,10 +110,8 @@ input()
 `;
 
 test("the page follows a program from before its first frame to after its end", async (t) => {
-  const server = await serve(t, flat());
-  const program = publish(t, run('view.param("rate", 0.5, min=0, max=1); view.param("kick")'));
-  await program.line();
-  const page = await visit(t, server, { query: "?stream=run" });
+  const code = run('view.param("rate", 0.5, min=0, max=1); view.param("kick")');
+  const { server, program, page } = await visitProgram(t, "run", code);
 
   await t.test("it waits, which is no error", async () => {
     await seesText(page, "#status .state", /Waiting/);
@@ -129,7 +127,8 @@ test("the page follows a program from before its first frame to after its end", 
     program.tell();
     await seesColour(page, [255, 255, 255]);
     await seesText(page, ".live", /Live/);
-    assert.ok(await button(page, "Pause").isVisible());
+    await button(page, "Pause").waitFor();
+    await settled(page);
     assert.equal(await button(page, "Restart").count(), 0);
     assert.equal(await page.locator("[data-name='time.speed']").count(), 0);
   });
@@ -149,10 +148,19 @@ test("the page follows a program from before its first frame to after its end", 
     rerun.tell();
     await seesText(page, ".live", /Live/);
     await button(page, "Trigger Kick").waitFor({ state: "detached" });
+    await settled(page);
     await slide(slider(page, "Rate"), 1);
     await holds(server, "run", { rate: 1 });
   });
 });
+
+/** The gallery lists the streams once, so they must have ended before it opens. */
+async function endThreeRuns(t, server, code) {
+  await publish(t, code).line();
+  await eventually(async () => {
+    assert.equal((await server.streams()).filter(({ state }) => state === "ended").length, 3);
+  });
+}
 
 test("ended streams keep their names as typed, until the owner removes them", async (t) => {
   const server = await serve(t, flat());
@@ -161,7 +169,7 @@ for name in "温度", "圧力", "loss, <b>val</b>":
     with farglass.Stream(name) as view:
         view.show(np.zeros((8, 8), "f4"))
 print("done")`;
-  await publish(t, code).line();
+  await endThreeRuns(t, server, code);
   const page = await visit(t, server);
   await fitted(page);
   await page.keyboard.press("g");
@@ -178,9 +186,8 @@ print("done")`;
   assert.equal(await guest.locator(".remove").count(), 0);
   await page.locator(".ended .remove").dblclick();
   await seesText(guest, ".view .veil", /was removed/);
-  const streams = await (await server.request("api/streams")).json();
   assert.deepEqual(
-    streams.map(({ label }) => label),
+    (await server.streams()).map(({ label }) => label),
     ["flat", "温度"],
   );
 });
@@ -192,9 +199,8 @@ for seed in range(3):
     with farglass.Stream(f"seed={seed}") as view:
         view.show(np.zeros((8, 8), "f4"))
 print("done")`;
-  await publish(t, code).line();
-  const names = async () =>
-    (await (await server.request("api/streams")).json()).map(({ name }) => name);
+  await endThreeRuns(t, server, code);
+  const names = async () => (await server.streams()).map(({ name }) => name);
   const page = await visit(t, server, { query: `?stream=${(await names()).slice(0, 2)}` });
   await seesText(page, ".view:last-child .caption", /seed=0\s+Ended/);
   await page.keyboard.press("g");

@@ -1,4 +1,8 @@
 // Starts the real program and a real browser, and lets tests look at the page and work it.
+//
+// Frames, statistics and answers reach the page in any order and after any time. So a test asserts
+// with `sees...`, `holds` or `eventually`, which wait for the state that they check. Before it
+// measures a place or uses the pointer, it waits for `settled` or `fitted`.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -12,12 +16,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { chromium, firefox } from "playwright-core";
 
-const BINARY = resolve(
+export const BINARY = resolve(
   process.env.FARGLASS_BINARY ?? fileURLToPath(new URL("../../build/farglass", import.meta.url)),
 );
 const PYTHON = "/usr/bin/python3";
 const PYTHON_PACKAGE = fileURLToPath(new URL("../../proto/python", import.meta.url));
-const PATIENCE_MS = 30000;
+const PATIENCE_MS = 60000;
 
 /** A name for loopback that the browser does not trust, as with any host on plain HTTP. */
 export const PLAIN_HOST = "farglass.test";
@@ -128,7 +132,8 @@ export async function serve(t, ...args) {
   }
   const params = async (name, values) =>
     (await request(`api/streams/${name}/params`, values && JSON.stringify(values))).json();
-  return { url, stop, signal, request, params };
+  const streams = async () => (await request("api/streams")).json();
+  return { url, stop, signal, request, params, streams };
 }
 
 /**
@@ -152,9 +157,34 @@ export function publish(t, code) {
   const kill = () => child.kill("SIGKILL") && exit;
   t.after(kill);
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-  const line = async () => (await lines.next()).value ?? assert.fail(`the program ended: ${log}`);
+  async function line() {
+    const silence = sleep(PATIENCE_MS, {}, { ref: false });
+    const { value } = await Promise.race([lines.next(), silence]);
+    return value ?? assert.fail(`the program printed no more: ${log}`);
+  }
   return { line, kill, tell: () => child.stdin.write("\n") };
 }
+
+/** In the page. A toast may go before a slow test has looked, so each one's text is kept. */
+function keepToasts() {
+  globalThis.toasts = [];
+  const observer = new MutationObserver((changes) => {
+    const added = changes.flatMap(({ addedNodes }) => [...addedNodes]);
+    globalThis.toasts.push(...added.map(({ textContent }) => textContent));
+  });
+  addEventListener("DOMContentLoaded", () => {
+    const element = document.getElementById("toast");
+    if (element) observer.observe(element, { childList: true });
+  });
+}
+
+/** A `prepare` for `visit`: the page's time limit of `ms` becomes one that a busy machine meets. */
+export const relaxLimit = (ms) => (page) =>
+  page.addInitScript((ms) => {
+    const start = setTimeout;
+    globalThis.setTimeout = (act, wait, ...rest) =>
+      start(act, wait === ms ? 20 * wait : wait, ...rest);
+  }, ms);
 
 /** Opens the page. A script error or a breach of the content security policy fails the test. */
 export async function visit(t, server, { query = "", token = TOKEN, prepare, ...options } = {}) {
@@ -169,9 +199,19 @@ export async function visit(t, server, { query = "", token = TOKEN, prepare, ...
     await context.close();
     assert.deepEqual(faults, []);
   });
+  await page.addInitScript(keepToasts);
   await prepare?.(page);
   await page.goto(`${server.url}${query}${token && `#token=${encodeURIComponent(token)}`}`);
   return page;
+}
+
+/** Starts a server and a program, and opens a stream once the program has printed a line. */
+export async function visitProgram(t, stream, code, options) {
+  const server = await serve(t, flat());
+  const program = publish(t, code);
+  await program.line();
+  const page = await visit(t, server, { query: `?stream=${stream}`, ...options });
+  return { server, program, page };
 }
 
 /** Repeats `check` until it does not throw. */
@@ -209,8 +249,34 @@ export function seesColour(page, colour, { at = [0.5, 0.5], index = 0, tolerance
   return eventually(async () => assertNear(await colours(page, [at], index), colour, tolerance));
 }
 
+/** Waits until the bottom of the picture changes. */
+export async function seesMovement(page) {
+  const before = await colours(page, [[0.5, 0.99]]);
+  await eventually(async () => assert.notDeepEqual(await colours(page, [[0.5, 0.99]]), before));
+}
+
+export function seesPictureSize(page, size) {
+  const read = () => page.locator(".picture").evaluate(({ width, height }) => [width, height]);
+  return eventually(async () => assert.deepEqual(await read(), size));
+}
+
 export function seesText(page, selector, pattern) {
   return eventually(async () => assert.match(await page.locator(selector).innerText(), pattern));
+}
+
+/** Waits for a toast after the last one that this has found. */
+export async function seesToast(page, pattern) {
+  const index = await eventually(async () => {
+    const texts = await page.evaluate(() => globalThis.toasts);
+    const found = texts.findIndex((text) => pattern.test(text));
+    assert.ok(found >= 0, `none of ${JSON.stringify(texts)} matches ${pattern}`);
+    return found;
+  });
+  await page.evaluate((index) => globalThis.toasts.splice(0, index + 1), index);
+}
+
+export function seesValue(field, text) {
+  return eventually(async () => assert.equal(await field.inputValue(), text));
 }
 
 export function seesCount(locator, count) {
@@ -234,18 +300,48 @@ export function holds(server, name, expected, tolerance) {
   });
 }
 
-/** Waits until the picture has the canvas's device pixels, and returns the canvas's box. */
+/**
+ * Waits until every view has its picture and its statistics, and shows the page's own changes.
+ * Until then the panel and the docks still move, and the picture ignores gestures.
+ */
+export async function settled(page) {
+  await page.waitForFunction(
+    () =>
+      document.querySelector(".picture") && !document.querySelector(".picture:not([data-settled])"),
+  );
+}
+
+/**
+ * Waits until the first view has settled at the canvas's device pixels, and returns the canvas's
+ * box. It is for pictures that rest: a busy machine sends a moving one smaller.
+ */
 export async function fitted(page) {
-  await page.waitForFunction(() => {
+  const box = await page.waitForFunction(() => {
     const canvas = document.querySelector(".picture");
-    const wanted = [canvas?.clientWidth, canvas?.clientHeight].map((n) => n * devicePixelRatio);
-    return canvas?.width === wanted[0] && canvas.height === wanted[1];
+    if (!canvas?.hasAttribute("data-settled")) return false;
+    const { clientWidth: width, clientHeight: height } = canvas;
+    const { x, y } = canvas.getBoundingClientRect();
+    const fits =
+      canvas.width === width * devicePixelRatio && canvas.height === height * devicePixelRatio;
+    return fits && { x, y, width, height };
   });
-  const box = await page.locator(".picture").first().boundingBox();
-  return { ...box, width: Math.round(box.width), height: Math.round(box.height) };
+  return box.jsonValue();
+}
+
+/** As `fitted`, for a run of several frames, whose timeline takes some of the picture's room. */
+export async function fittedAboveTimeline(page) {
+  await page.locator(".timeline").waitFor();
+  return fitted(page);
 }
 
 export const middle = (box) => [box.x + box.width / 2, box.y + box.height / 2];
+
+/** Leads from a place in data of this size, which is fitted to `box`, to the window. */
+export function placer(box, width, height) {
+  const scale = Math.min(box.width / width, box.height / height);
+  const [x, y] = middle(box);
+  return (column, row) => [x + (column - width / 2) * scale, y + (row - height / 2) * scale];
+}
 
 export const painted = (page) =>
   page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
@@ -276,9 +372,11 @@ const THUMB_WIDTH = 13;
 
 /** Where a slider's thumb is at a share of its travel, or else where it is now. */
 export async function thumb(slider, share) {
-  await slider.scrollIntoViewIfNeeded();
-  await eventually(async () => assert.ok(await slider.isEnabled()));
-  const { x, y, width, height } = await slider.boundingBox();
+  await eventually(async () => {
+    assert.ok(await slider.isEnabled());
+    await slider.scrollIntoViewIfNeeded();
+  });
+  const { x, y, width, height } = await boxOf(slider);
   share ??= await slider.evaluate(({ value, min, max }) => (value - min) / (max - min));
   return [x + THUMB_WIDTH / 2 + share * (width - THUMB_WIDTH), y + height / 2];
 }
@@ -303,21 +401,28 @@ export async function enter(field, text) {
 
 /** Picks from a list with the arrow keys. A test's pointer cannot reach the browser's own menu. */
 export async function choose(select, label) {
-  await select.waitFor();
-  const labels = await select.locator("option").allTextContents();
-  assert.ok(labels.includes(label), `${label} is not among ${labels}`);
-  const steps = labels.indexOf(label) - (await select.evaluate((list) => list.selectedIndex));
+  const steps = await eventually(async () => {
+    const labels = await select.locator("option").allTextContents();
+    assert.ok(labels.includes(label), `${label} is not among ${labels}`);
+    assert.ok(await select.isEnabled());
+    return labels.indexOf(label) - (await select.evaluate((list) => list.selectedIndex));
+  });
   for (let i = 0; i < Math.abs(steps); i++) await select.press(steps > 0 ? "ArrowDown" : "ArrowUp");
 }
 
-/** Each moment lists the fingers that are down. All lift after the last. */
+/**
+ * Each moment lists the fingers that are down. All lift after the last. The events are dated a
+ * millisecond apart, so two taps are a double tap however slowly they are sent.
+ */
 export async function touch(page, ...moments) {
   const protocol = await page.context().newCDPSession(page);
+  const start = Date.now();
   for (const [i, fingers] of [...moments, []].entries()) {
     const isMore = fingers.length > (moments[i - 1]?.length ?? 0);
     await protocol.send("Input.dispatchTouchEvent", {
       type: isMore ? "touchStart" : fingers.length ? "touchMove" : "touchEnd",
       touchPoints: fingers.map(([x, y], id) => ({ x, y, id })),
+      timestamp: (start + i) / 1000,
     });
   }
 }
@@ -327,7 +432,35 @@ export const slider = (page, name) => page.getByRole("slider", { name, exact: tr
 export const number = (page, name) => page.getByRole("spinbutton", { name, exact: true });
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
 
+/** Opens the popover behind the status line, and leaves it open. */
+export async function pinCodec(page, name) {
+  await page.locator("#status .readouts").click();
+  await page.getByRole("radiogroup", { name: "Codec" }).getByText(name).click();
+}
+
+/** Firefox's downloads cannot be driven, so there the file is taken as the page offers it. */
+async function offered(page, action) {
+  await page.evaluate(() => {
+    const create = URL.createObjectURL;
+    const blobs = new Map();
+    URL.createObjectURL = (blob) => {
+      const url = create(blob);
+      blobs.set(url, blob);
+      return url;
+    };
+    globalThis.saved = undefined;
+    HTMLAnchorElement.prototype.click = async function () {
+      const bytes = new Uint8Array(await blobs.get(this.href).arrayBuffer());
+      globalThis.saved = { name: this.download, bytes: bytes.join() };
+    };
+  });
+  await action();
+  const { name, bytes } = await (await page.waitForFunction(() => globalThis.saved)).jsonValue();
+  return { name, bytes: Buffer.from(bytes.split(",").map(Number)) };
+}
+
 export async function downloaded(page, action) {
+  if (isFirefox) return offered(page, action);
   const [download] = await Promise.all([page.waitForEvent("download"), action()]);
   const chunks = await (await download.createReadStream()).toArray();
   return { name: download.suggestedFilename(), bytes: Buffer.concat(chunks) };

@@ -6,16 +6,20 @@ import { RunAxis } from "../../web/shell/run-axis.js";
 import {
   button,
   downloaded,
+  fittedAboveTimeline,
   holds,
   npy,
   presets,
   publish,
   seesColour,
   seesText,
+  seesToast,
   serve,
+  settled,
   slide,
   slider,
   visit,
+  visitProgram,
 } from "./support.js";
 
 /** Each frame's grey is a tenth of its step. It shows ten, and one more for each line. */
@@ -48,12 +52,10 @@ test("an axis follows steps that grow, and otherwise counts frames", () => {
 });
 
 test("a run is scrubbed by step, and holds still without pausing its program", async (t) => {
-  const server = await serve(t, "--idle-exit", "600");
-  const program = publish(t, PROGRAM);
-  await program.line();
-  const page = await visit(t, server, { query: "?stream=run" });
+  const { server, program, page } = await visitProgram(t, "run", PROGRAM);
+  await fittedAboveTimeline(page);
   await seesText(page, ".timeline .moment", /Step 1,000/);
-  await seesText(page, ".timeline .ticks", /^0\s*\d\d:\d\d.*500/s);
+  await seesText(page, ".timeline .track", /^0\s*(\w+ \d+, )?\d\d:\d\d.*500/s);
 
   await slide(slider(page, "Stored frames"), 0.3);
   await seesText(page, ".timeline .moment", /Step 300/);
@@ -86,6 +88,7 @@ test("the page says when the memory limit bounds the timeline", async (t) => {
   await post(1, 100);
   const page = await visit(t, server, { query: "?stream=fed" });
   await seesText(page, "#transport .live", /Live/);
+  await settled(page);
   assert.ok(await page.locator(".timeline").isHidden());
   await post(30, 100);
   await seesText(page, ".timeline .bound", /Thinned to fit in 1 MiB/);
@@ -115,7 +118,7 @@ input()`,
   assert.equal(JSON.parse(bytes)["time.paused"], false);
   await server.params("run", { "smoke.level": 0.75 });
   await load(bytes);
-  await page.getByText("Loaded mine.json", { exact: true }).waitFor();
+  await seesToast(page, /^Loaded mine.json$/);
   await server.params("run", { "smoke.mode": "isosurface" });
   await holds(server, "run", { "smoke.level": 0.25, "camera.up": "x" });
   await press("Reset");

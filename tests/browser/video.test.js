@@ -5,24 +5,26 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 import {
   assertNear,
-  colours,
-  eventually,
+  BINARY,
   folder,
-  holds,
   LEVEL,
   PLAIN_HOST,
+  pinCodec,
+  relaxLimit,
   seesColour,
+  seesMovement,
+  seesPictureSize,
   seesText,
   serve,
   shader,
+  VIEW_TOKEN,
   visit,
 } from "./support.js";
 
-const BINARY =
-  process.env.FARGLASS_BINARY ?? fileURLToPath(new URL("../../build/farglass", import.meta.url));
+/** For a picture of a video element. With many late ones, the page goes back to JPEG. */
+const allowLatePictures = relaxLimit(120);
 
 /** One colour over a strip that moves, so that the picture rests only when it is paused. */
 const moving = () =>
@@ -37,20 +39,10 @@ async function visitPlainly(t, options, ...args) {
   return [server, await visit(t, { url: `http://${PLAIN_HOST}:${server.url.port}/` }, options)];
 }
 
-async function pinVideo(page) {
-  await page.locator("#status .readouts").click();
-  await page.getByRole("radiogroup", { name: "Codec" }).getByText("H.264").click();
-}
-
-async function seesMovement(page) {
-  const before = await colours(page, [[0.5, 0.99]]);
-  await eventually(async () => assert.notDeepEqual(await colours(page, [[0.5, 0.99]]), before));
-}
-
 test("plain HTTP gets video, at any size, and is exact at rest", async (t) => {
-  const [server, page] = await visitPlainly(t);
-  await holds(server, "moving", { level: 0.2 });
-  await pinVideo(page);
+  // A guest's page does not fit the picture to its window.
+  const [server, page] = await visitPlainly(t, { token: VIEW_TOKEN, prepare: allowLatePictures });
+  await pinCodec(page, "H.264");
   for (const [level, size] of [
     [0.9, [333, 77]],
     [0.1, [320, 180]],
@@ -59,12 +51,11 @@ test("plain HTTP gets video, at any size, and is exact at rest", async (t) => {
     await seesText(page, "#status .codec", /H\.264/);
     await seesColour(page, [255 * level, 102, 204], { tolerance: 4 });
     await seesMovement(page);
-    const coded = () => page.locator(".picture").evaluate(({ width, height }) => [width, height]);
-    await eventually(async () => assert.deepEqual(await coded(), size));
+    await seesPictureSize(page, size);
   }
   await server.params("moving", { level: 0.6, "time.paused": true });
+  await seesColour(page, [153, 102, 204], { tolerance: 0 });
   await seesText(page, "#status", /Exact/);
-  assertNear(await colours(page, [[0.5, 0.5]]), [153, 102, 204], 0);
   assert.doesNotMatch(await page.locator("#status").innerText(), /No video/);
 });
 
@@ -79,9 +70,10 @@ test("a full media buffer costs only a key frame", async (t) => {
       throw new DOMException("full", "QuotaExceededError");
     };
   };
-  const prepare = (page) => page.addInitScript(fillAfterEveryFifth);
+  const prepare = (page) =>
+    Promise.all([page.addInitScript(fillAfterEveryFifth), allowLatePictures(page)]);
   const [, page] = await visitPlainly(t, { prepare }, "--size", "320x180");
-  await pinVideo(page);
+  await pinCodec(page, "H.264");
   await page.waitForFunction(() => globalThis.fills >= 4);
   await seesMovement(page);
   assert.doesNotMatch(await page.locator("#status").innerText(), /No video/);
@@ -93,7 +85,7 @@ test("a browser that shows video late goes back to JPEG, and says why", async (t
   };
   const prepare = (page) => page.addInitScript(showNothing);
   const [, page] = await visitPlainly(t, { prepare }, "--size", "320x180");
-  await pinVideo(page);
+  await pinCodec(page, "H.264");
   await seesText(page, "#details", /No video.*over 120 ms.*only on HTTPS or localhost/);
   await seesText(page, "#status .codec", /JPEG/);
   await seesMovement(page);

@@ -22,8 +22,11 @@ import {
   presets,
   publish,
   seesColour,
+  seesCount,
   seesText,
+  seesValue,
   serve,
+  settled,
   slider,
   touch,
   visit,
@@ -59,11 +62,12 @@ function findRed(page) {
       count += share;
     }
     const box = canvas.getBoundingClientRect();
-    return { at: [box.x + x / count + 0.5, box.y + y / count + 0.5], count };
+    const isFullSize = canvas.width === canvas.clientWidth;
+    return { at: [box.x + x / count + 0.5, box.y + y / count + 0.5], count, isFullSize };
   };
   return eventually(async () => {
     const found = await page.locator(".picture").evaluate(find);
-    assert.ok(found.count > 0);
+    assert.ok(found.count > 0 && found.isFullSize);
     return found;
   });
 }
@@ -89,6 +93,7 @@ test("the camera zooms to a detail, turns about it, flies and fits", async (t) =
     await page.mouse.dblclick(...red.at);
     assertNear((await server.params("squares"))["camera.target"], [FAR + 5, 4, 6], 0.1);
   });
+  await settled(page);
   await page.mouse.wheel(0, -800);
   await seesGrowInPlace(page, red, 16);
 
@@ -187,11 +192,8 @@ test("fingers zoom, pick the point to turn about, and fly", chromiumOnly, async 
   const [x, y] = red.at;
   const row = (dy, ...gaps) => gaps.map((gap) => [x + gap, y + dy]);
 
-  await eventually(async () => {
-    await page.touchscreen.tap(x, y);
-    await page.touchscreen.tap(x, y);
-    assertNear((await server.params("squares"))["camera.target"], [FAR + 5, 4, 6], 0.2);
-  });
+  await touch(page, [red.at], [], [red.at]);
+  await holds(server, "squares", { "camera.target": [FAR + 5, 4, 6] }, 0.2);
   await touch(page, row(0, -20, 20), row(0, -60, 60));
   await seesGrowInPlace(page, red, 9);
 
@@ -219,6 +221,7 @@ input()`,
   );
   const page = await visit(t, server, { query: "?stream=sim" });
   await seesText(page, ".group[aria-label=hull] summary", /hull\s+2 triangles/);
+  await seesText(page, ".group[aria-label=tracers] summary", /tracers\s+4 points/);
   await seesText(page, ".colour-bars", /tracers: value\s+10\s+30\s+50/);
   await server.params("sim", { "hull.shading": 0 });
   await seesColour(page, RED);
@@ -237,7 +240,7 @@ input()`,
   await page.locator(".group[aria-label=tracers]").waitFor({ state: "detached" });
   await page.getByRole("switch", { name: "Show hull" }).click();
   await seesColour(page, RED);
-  assert.equal(await page.locator(".colour-bars > *").count(), 0);
+  await seesCount(page.locator(".colour-bars > *"), 0);
 });
 
 test("a volume's curve, level and clipping box follow the mouse", async (t) => {
@@ -246,10 +249,10 @@ test("a volume's curve, level and clipping box follow the mouse", async (t) => {
     "np.broadcast_to(np.linspace(100, 300, 24), (20, 22, 24)).astype('f4')",
   );
   const server = await serve(t, ramp, "--set", "data.layout=ZHW", "--set", "view.plane=volume");
-  const page = await visit(t, server, { viewport: { width: 800, height: 900 } });
-  const clip = await page.locator("[data-name$=clip_x]").getAttribute("data-name");
+  const clip = Object.keys(await server.params("ramp")).find((name) => name.endsWith("clip_x"));
   const prefix = clip.replace("clip_x", "");
   await server.params("ramp", { [`${prefix}range`]: [100, 300], [`${prefix}opacity`]: "0,0 1,1" });
+  const page = await visit(t, server, { viewport: { width: 800, height: 900 } });
   const curveIs = (points) =>
     eventually(async () => {
       const text = (await server.params("ramp"))[`${prefix}opacity`];
@@ -257,8 +260,9 @@ test("a volume's curve, level and clipping box follow the mouse", async (t) => {
       assertNear(text.split(/[ ,]/).map(Number), points, 0.02);
     });
   const on = async (selector, x, y) => {
+    await settled(page);
     await page.locator(selector).first().scrollIntoViewIfNeeded();
-    const box = await page.locator(selector).first().boundingBox();
+    const box = await boxOf(page.locator(selector).first());
     return [box.x + x * box.width, box.y + (1 - y) * box.height];
   };
 
@@ -277,7 +281,7 @@ test("a volume's curve, level and clipping box follow the mouse", async (t) => {
     [0.5, 0.65],
     [1, 1],
   ]);
-  await doubleClick(page, middle(await slider(page, "Point 2").boundingBox()));
+  await doubleClick(page, middle(await boxOf(slider(page, "Point 2"))));
   await curveIs([
     [0, 0],
     [1, 1],
@@ -295,6 +299,7 @@ test("a volume's curve, level and clipping box follow the mouse", async (t) => {
 
   await choose(page.getByRole("combobox", { name: "Mode", exact: true }), "isosurface");
   await number(page, "Level").waitFor();
+  await page.locator(".histogram.whole path").first().waitFor();
   await page.mouse.click(...(await on(".histogram.whole", 0.25, 0.5)));
   await holds(server, "ramp", { [`${prefix}level`]: 150 }, 2);
 
@@ -316,19 +321,19 @@ input()`,
   const page = await visit(t, server, { query: "?stream=gen" });
   const box = page.getByRole("textbox", { name: "Prompt" });
   await box.click();
-  const { height } = await box.boundingBox();
+  const { height } = await boxOf(box);
   const more = ", who has the right to sit on the <b>sofa</b> for good?";
   await page.keyboard.type(more);
   await page.keyboard.press("Shift+Enter");
   await page.keyboard.type("é");
-  assert.ok((await box.boundingBox()).height > 2 * height);
+  assert.ok((await boxOf(box)).height > 2 * height);
   await server.params("gen", { prompt: "a dog" });
   await page.keyboard.press("Enter");
   await holds(server, "gen", { prompt: `a cat${more}\né` });
 
   await page.keyboard.type("!");
   await page.keyboard.press("Escape");
-  await eventually(async () => assert.equal(await box.inputValue(), `a cat${more}\né`));
+  await seesValue(box, `a cat${more}\né`);
   await button(page, "Reset Prompt").click();
   await holds(server, "gen", { prompt: "a cat" });
 });
