@@ -15,7 +15,6 @@ static const struct {
     {"bgr", offsetof(struct array, appearance.is_bgr)},
     {"linear_light", offsetof(struct array, appearance.is_linear_light)},
     {"min_is_white", offsetof(struct array, appearance.is_min_white)},
-    {"missing_is_filler", offsetof(struct array, appearance.is_missing_filler)},
     {"starts_at_first_page", offsetof(struct array, starts_at_first_page)},
 };
 
