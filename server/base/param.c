@@ -102,10 +102,19 @@ static bool read_value(const struct param *param, const json_t *json, struct val
     }
 }
 
+static bool means_auto(const struct param *param, const char *text)
+{
+    return param->may_be_auto && text && strcmp(text, "auto") == 0;
+}
+
 bool param_read(const struct param *param, const json_t *json, struct value *value,
                 struct error *error)
 {
     struct value read = {.is_set = true};
+    if (means_auto(param, json_string_value(json))) {
+        *value = (struct value){0};
+        return true;
+    }
     if (param->long_default) {
         if (!json_is_string(json) || json_string_length(json) > PARAM_LONG_TEXT_BYTES)
             return FAIL(error, ERROR_BAD_PARAM, "%s must be text of at most %d bytes", param->name,
@@ -182,7 +191,8 @@ json_t *param_parse(const struct param *param, const char *text)
 {
     if (param->type == PARAM_BOOL || param->type == PARAM_EVENT)
         return parse_switch(text);
-    bool is_text = param->type == PARAM_ENUM || param->type == PARAM_TEXT;
+    bool is_text =
+        param->type == PARAM_ENUM || param->type == PARAM_TEXT || means_auto(param, text);
     json_t *json = is_text ? json_string(text) : parse_numbers(text);
     if (json_array_size(json) != 1)
         return json ? json : json_null();
@@ -212,6 +222,8 @@ static json_t *write_numbers(const double *numbers, int count)
 
 json_t *param_write(const struct param *param, const struct value *value)
 {
+    if (param->may_be_auto && !value->is_set)
+        return json_string("auto");
     switch (param->type) {
     case PARAM_BOOL:
     case PARAM_EVENT:

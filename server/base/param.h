@@ -45,6 +45,7 @@ struct param {
     bool is_hidden;    /* it does nothing at present, so it is not listed. It can still be set */
     bool is_transient; /* it belongs to this moment or this window, and is not saved */
     bool is_derived;   /* its value is `initial`, whatever was set */
+    bool may_be_auto;  /* until it is set its value is written as "auto", which also unsets it */
     bool follows_max;  /* once set to its maximum, it stays there as that grows */
     /* Prefixes, with spaces between. Setting it resets the parameters whose names start so. */
     char unsets[PARAM_NAME_SIZE];
