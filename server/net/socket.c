@@ -111,8 +111,31 @@ static void wake_for_stats(lws_sorted_usec_list_t *timer)
     connection_wake(lws_container_of(timer, struct socket, stats_timer)->connection);
 }
 
+/* The group's object and the viewer's become one, by leaving out the braces between them. */
+static void send_stats(struct socket *socket)
+{
+    socket->has_new_stats = false;
+    socket->stats_due = clock_now() + STATS_INTERVAL;
+    socket->was_sent_failure = socket_group_has_failure(socket->group);
+    json_t *description = viewer_describe(socket->viewer);
+    char *own = text_from_json(description, JSON_COMPACT);
+    const struct blob *shared = socket_group_stats(socket->group);
+    struct blob *text =
+        blob_from_text(text_format("%.*s,%s", (int)shared->size - 1, shared->data, own + 1));
+    socket_send_text(socket, text);
+    blob_unref(text);
+    free(own);
+    json_decref(description);
+}
+
+/* Newer stats replace those that are waiting. But a viewer that got an `error` needs the stats of
+ * that failure in order to see it end, so the start and the end of one never wait. */
 void socket_offer_stats(struct socket *socket)
 {
+    if (socket->was_sent_failure != socket_group_has_failure(socket->group)) {
+        send_stats(socket);
+        return;
+    }
     bool is_scheduled = socket->has_new_stats;
     socket->has_new_stats = true;
     int64_t wait = socket->stats_due - clock_now();
@@ -135,22 +158,10 @@ static bool queue_text(struct socket *socket)
     return true;
 }
 
-/* The group's object and the viewer's become one, by leaving out the braces between them. */
-static bool queue_stats(struct socket *socket)
+static bool are_stats_due(const struct socket *socket)
 {
-    struct blob *shared = socket_group_stats(socket->group);
-    if (!socket->has_new_stats || socket->is_hidden || !shared || clock_now() < socket->stats_due)
-        return false;
-    socket->has_new_stats = false;
-    socket->stats_due = clock_now() + STATS_INTERVAL;
-    json_t *description = viewer_describe(socket->viewer);
-    struct blob *own = blob_from_json(description);
-    own->data[0] = ',';
-    send_queue_add_range(&socket->connection->send_queue, shared, 0, shared->size - 1);
-    send_queue_add(&socket->connection->send_queue, own);
-    blob_unref(own);
-    json_decref(description);
-    return true;
+    return socket->has_new_stats && !socket->is_hidden && socket_group_stats(socket->group) &&
+           clock_now() >= socket->stats_due;
 }
 
 /* Noise, so that a tunnel which compresses does not seem fast. JSON escapes none of '#' to '['. */
@@ -227,9 +238,10 @@ static bool queue_next(struct socket *socket)
         socket_send_error(socket, &error, NO_ID);
     if (!socket->has_new_stats && viewer_has_news(socket->viewer))
         socket_offer_stats(socket);
+    if (STAILQ_EMPTY(&socket->texts) && are_stats_due(socket))
+        send_stats(socket);
     socket->kind = SEND_TEXT;
-    return queue_text(socket) || queue_stats(socket) ||
-           (!socket->close_status && queue_next_frame(socket));
+    return queue_text(socket) || (!socket->close_status && queue_next_frame(socket));
 }
 
 static bool write_ping(struct socket *socket)

@@ -1,4 +1,4 @@
-/* One WebSocket: socket.c sends, and socket_receive.c obeys. */
+/* One WebSocket: socket.c sends, and socket_receive.c handles what comes. */
 #pragma once
 
 #include "net/connection.h"
@@ -26,6 +26,7 @@ struct socket {
     uint32_t ping;               /* that frame's number, while a ping is to go before it */
     struct frame_message *frame; /* taken, and to follow the padding that is in the send queue */
     bool has_new_stats;
+    bool was_sent_failure; /* in the last stats */
     int64_t stats_due;
     lws_sorted_usec_list_t stats_timer;
 };

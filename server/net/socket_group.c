@@ -12,6 +12,7 @@ struct socket_group {
     struct stream_listener listener;
     LIST_HEAD(, socket) members;
     struct blob *stats;
+    bool has_failure; /* in those stats */
     bool is_removed;
 };
 
@@ -70,6 +71,7 @@ static void pass_on(struct net_task *task)
         blob_unref(group->stats);
         group->stats = blob_from_text(
             json_dumps(notice->message, JSON_COMPACT | JSON_REAL_PRECISION(FLOAT_DIGITS)));
+        group->has_failure = json_is_string(json_object_get(notice->message, "error"));
         offer_stats(group);
     } else if (message_has_type(notice->message, "stream")) {
         LIST_FOREACH (socket, &group->members, link)
@@ -153,6 +155,11 @@ bool socket_group_set(struct socket *socket, const json_t *params, int64_t id, s
 struct blob *socket_group_stats(const struct socket_group *group)
 {
     return group->stats;
+}
+
+bool socket_group_has_failure(const struct socket_group *group)
+{
+    return group->has_failure;
 }
 
 void socket_group_recount(struct server *server, const struct stream *stream)

@@ -14,5 +14,8 @@ bool socket_group_set(struct socket *socket, const json_t *params, int64_t id, s
 /* The newest `stats` message, without what differs between viewers. NULL before the first. */
 struct blob *socket_group_stats(const struct socket_group *group);
 
+/* Whether that message has an `error`. */
+bool socket_group_has_failure(const struct socket_group *group);
+
 /* Has the number of viewers sent to a stream's group, if there is one. */
 void socket_group_recount(struct server *server, const struct stream *stream);

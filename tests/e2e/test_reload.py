@@ -231,13 +231,19 @@ def test_a_file_that_is_still_being_written_is_awaited(serve, tmp_path, eventual
     np.testing.assert_array_equal(server.frame("slow"), data)
 
 
-async def test_a_mend_that_changes_no_pixel_clears_the_error(serve, tmp_path):
+@pytest.mark.parametrize("hidden", [False, True])
+async def test_stats_tell_of_even_the_briefest_error_and_its_end(serve, tmp_path, hidden):
+    """A mend that changes no pixel brings no frame, so only `stats` can end an error."""
     path = tmp_path / "live.frag"
     path.write_text(shader(9))
-    async with connect(serve("live.frag"), "live") as viewer:
+    async with connect(serve("live.frag", "--size", "16x16"), "live") as viewer:
         await viewer.exact_picture()
+        await viewer.send("visibility", hidden=hidden)
+        await viewer.drain()
         for _ in range(3):
+            viewer.messages.clear()
             write_and_rename(path, shader(9) + "oops")
-            await viewer.until(lambda: viewer.stats and viewer.stats["error"])
+            error = await viewer.message("error")
             write_and_rename(path, shader(9))
+            await viewer.message("stats", lambda stats, e=error: stats["error"] == e["message"])
             await viewer.until(lambda: viewer.stats["error"] is None)
