@@ -7,7 +7,7 @@
 #include "base/workers.h"
 
 /* What one core keeps from frame to frame. */
-struct lane {
+struct core {
     tjhandle compressor;
     struct blob *scratch; /* sized for the worst case, of which only what is written costs memory */
     struct error error;
@@ -15,7 +15,7 @@ struct lane {
 
 struct turbo {
     struct jpeg_encoder encoder;
-    struct lane *lanes;
+    struct core *cores;
     struct blob *parts[GRID_MAX_REGIONS];
 };
 
@@ -27,43 +27,43 @@ struct batch {
     atomic_int taken;
 };
 
-static bool prepare_lane(struct lane *lane, size_t size)
+static bool prepare_core(struct core *core, size_t size)
 {
-    if (!lane->compressor && !(lane->compressor = tjInitCompress()))
-        return FAIL(&lane->error, ERROR_OUT_OF_MEMORY, "libjpeg-turbo: %s", tjGetErrorStr2(NULL));
-    if (!lane->scratch || lane->scratch->size < size) {
-        blob_unref(lane->scratch);
-        lane->scratch = blob_create(size, &lane->error);
+    if (!core->compressor && !(core->compressor = tjInitCompress()))
+        return FAIL(&core->error, ERROR_OUT_OF_MEMORY, "libjpeg-turbo: %s", tjGetErrorStr2(NULL));
+    if (!core->scratch || core->scratch->size < size) {
+        blob_unref(core->scratch);
+        core->scratch = blob_create(size, &core->error);
     }
-    return lane->scratch;
+    return core->scratch;
 }
 
-static struct blob *compress(struct lane *lane, const struct batch *batch, struct region region)
+static struct blob *compress(struct core *core, const struct batch *batch, struct region region)
 {
     const struct plane *picture = batch->picture;
     int sampling = batch->job->full_chroma ? TJSAMP_444 : TJSAMP_420;
     unsigned long size = tjBufSize(region.width, region.height, sampling);
-    if (!prepare_lane(lane, size))
+    if (!prepare_core(core, size))
         return NULL;
-    uint8_t *file = lane->scratch->data;
-    if (tjCompress2(lane->compressor, picture->data + region.y * picture->pitch + 4 * region.x,
+    uint8_t *file = core->scratch->data;
+    if (tjCompress2(core->compressor, picture->data + region.y * picture->pitch + 4 * region.x,
                     region.width, picture->pitch, region.height, TJPF_RGBX, &file, &size, sampling,
                     batch->job->quality, TJFLAG_NOREALLOC | TJFLAG_ACCURATEDCT) != 0) {
-        error_set(&lane->error, ERROR_SYSTEM, "libjpeg-turbo: %s",
-                  tjGetErrorStr2(lane->compressor));
+        error_set(&core->error, ERROR_SYSTEM, "libjpeg-turbo: %s",
+                  tjGetErrorStr2(core->compressor));
         return NULL;
     }
-    return blob_copy(file, size, &lane->error);
+    return blob_copy(file, size, &core->error);
 }
 
-static void run_lanes(void *context, int first, int end)
+static void compress_regions(void *context, int first, int end)
 {
-    (void)end; /* the first lane of a range leaves nothing for the others */
+    (void)end; /* the first core of a range leaves nothing for the others */
     struct batch *batch = context;
     for (int i; (i = atomic_fetch_add(&batch->taken, 1)) < batch->count;) {
         int index = batch->regions[i];
         batch->turbo->parts[index] =
-            compress(&batch->turbo->lanes[first], batch, grid_region(batch->job->grid, index));
+            compress(&batch->turbo->cores[first], batch, grid_region(batch->job->grid, index));
     }
 }
 
@@ -87,13 +87,13 @@ static bool submit(struct jpeg_encoder *encoder, const struct jpeg_job *job,
         if (!job->changes || changes_versions(job->changes)[i] > job->since)
             batch.regions[batch.count++] = i;
 
-    int lane_count = MIN(batch.count, workers_count());
-    for (int i = 0; i < lane_count; i++)
-        turbo->lanes[i].error.code = ERROR_NONE;
-    workers_split(lane_count, run_lanes, &batch);
-    for (int i = 0; i < lane_count; i++)
-        if (turbo->lanes[i].error.code != ERROR_NONE) {
-            *error = turbo->lanes[i].error;
+    int core_count = MIN(batch.count, workers_count());
+    for (int i = 0; i < core_count; i++)
+        turbo->cores[i].error.code = ERROR_NONE;
+    workers_split(core_count, compress_regions, &batch);
+    for (int i = 0; i < core_count; i++)
+        if (turbo->cores[i].error.code != ERROR_NONE) {
+            *error = turbo->cores[i].error;
             return false;
         }
     return true;
@@ -115,11 +115,11 @@ static void destroy(struct jpeg_encoder *encoder)
     struct turbo *turbo = (struct turbo *)encoder;
     drop_parts(turbo);
     for (int i = 0; i < workers_count(); i++) {
-        if (turbo->lanes[i].compressor)
-            tjDestroy(turbo->lanes[i].compressor);
-        blob_unref(turbo->lanes[i].scratch);
+        if (turbo->cores[i].compressor)
+            tjDestroy(turbo->cores[i].compressor);
+        blob_unref(turbo->cores[i].scratch);
     }
-    free(turbo->lanes);
+    free(turbo->cores);
     free(turbo);
 }
 
@@ -128,6 +128,6 @@ struct jpeg_encoder *jpeg_turbo_create(void)
     struct turbo *turbo = NEW(struct turbo);
     turbo->encoder =
         (struct jpeg_encoder){.submit = submit, .collect = collect, .destroy = destroy};
-    turbo->lanes = memory_zeroed(workers_count(), sizeof *turbo->lanes);
+    turbo->cores = memory_zeroed(workers_count(), sizeof *turbo->cores);
     return &turbo->encoder;
 }

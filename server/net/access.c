@@ -26,12 +26,12 @@ const char *url_argument(struct lws *wsi, const char *name, char *value, size_t 
 
 bool access_is_secret(const char *offered, const char *secret)
 {
-    char padded[2][HEADER_SIZE];
+    char padded[2][HEADER_SIZE] = {0};
     if (!offered || !secret)
         return false;
-    strncpy(padded[0], offered, HEADER_SIZE - 1);
-    strncpy(padded[1], secret, HEADER_SIZE - 1);
-    return lws_timingsafe_bcmp(padded[0], padded[1], HEADER_SIZE - 1) == 0;
+    memcpy(padded[0], offered, strnlen(offered, HEADER_SIZE));
+    memcpy(padded[1], secret, strnlen(secret, HEADER_SIZE));
+    return lws_timingsafe_bcmp(padded[0], padded[1], HEADER_SIZE) == 0;
 }
 
 enum role access_role(const struct server_options *options, struct lws *wsi)

@@ -7,8 +7,7 @@
 
 enum role { ROLE_NONE, ROLE_VIEW, ROLE_CONTROL };
 
-/* False if either is NULL. The time taken depends neither on where they differ nor on the secret's
- * length. */
+/* False if either is NULL. The time taken does not depend on where they differ. */
 bool access_is_secret(const char *offered, const char *secret);
 
 /* By the better of the Authorization header and the access_token argument. */

@@ -2,11 +2,10 @@
 #include <poll.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/memory.h"
-#include "base/workers.h"
 #include "encode/npy.h"
 #include "encode/regions.h"
+#include "net/parts.h"
 #include "net/routes.h"
 
 #define HANG_UP_INTERVAL (50 * MILLISECOND)
@@ -16,16 +15,11 @@ struct transfer {
     enum snapshot_format format;
     struct download *download;
     lws_sorted_usec_list_t timer;
-    /* For an array that goes in parts, each encoded when the one before it has been sent. */
-    const struct array *array;
-    int64_t next_part;
-    bool is_encoding;
 };
 
-struct part_job {
+struct npy_parts {
     struct array array;
-    int64_t index;
-    struct reply reply;
+    int64_t next;
 };
 
 /* The library does not read during a response, so it cannot tell that the client has left. */
@@ -40,57 +34,17 @@ static void check_hang_up(lws_sorted_usec_list_t *timer)
                          HANG_UP_INTERVAL);
 }
 
-static void encode_part(void *context)
+static struct blob *next_part(void *context, struct error *error)
 {
-    struct part_job *job = context;
-    struct error error;
-    struct blob *part = npy_encode_part(&job->array, job->index, &error);
-    job->reply.send(job->reply.context,
-                    &(struct answer){.file = part, .error = part ? NULL : &error});
-    blob_unref(part);
-    array_release(&job->array);
-    free(job);
+    struct npy_parts *parts = context;
+    return npy_encode_part(&parts->array, parts->next++, error);
 }
 
-/* The status has been sent, so all that the client can be told is that the file is short. */
-static void cut_short(struct connection *connection, const struct error *error)
+static void free_parts(void *context)
 {
-    log_warn("a download was cut short: %s", error->message);
-    connection_drop(connection);
-}
-
-static void hear_part(struct connection *connection, const struct answer *answer, UNUSED int64_t id)
-{
-    struct exchange *exchange = connection->exchange;
-    struct transfer *transfer = exchange->state;
-    if (answer->error) {
-        cut_short(connection, answer->error);
-        return;
-    }
-    transfer->is_encoding = false;
-    if (++transfer->next_part == npy_part_count(transfer->array))
-        exchange->refill = NULL;
-    send_queue_add(&connection->send_queue, answer->file);
-    connection_expect_progress(connection);
-    connection_wake(connection);
-}
-
-static void ask_for_part(struct exchange *exchange)
-{
-    struct transfer *transfer = exchange->state;
-    struct reply reply;
-    struct error error;
-    exchange_pause(exchange);
-    if (transfer->is_encoding)
-        return;
-    transfer->is_encoding = true;
-    if (!connection_ask(exchange->connection, hear_part, 0, &reply, &error)) {
-        cut_short(exchange->connection, &error);
-        return;
-    }
-    struct part_job *job = NEW(struct part_job);
-    *job = (struct part_job){array_ref(transfer->array), transfer->next_part, reply};
-    workers_post(encode_part, job);
+    struct npy_parts *parts = context;
+    array_release(&parts->array);
+    free(parts);
 }
 
 static void respond_when_ready(struct exchange *exchange)
@@ -112,9 +66,10 @@ static void respond_when_ready(struct exchange *exchange)
     } else if (result->file) {
         respond(exchange, HTTP_STATUS_OK, type, result->file);
     } else {
-        transfer->array = &result->array;
-        respond_head(exchange, HTTP_STATUS_OK, type, (long long)npy_size(transfer->array), "");
-        exchange->refill = exchange->is_head ? NULL : ask_for_part;
+        struct npy_parts *parts = NEW(struct npy_parts);
+        parts->array = array_ref(&result->array);
+        respond_in_parts(exchange, type, (long long)npy_size(&parts->array),
+                         (struct part_maker){next_part, free_parts, parts});
     }
 }
 

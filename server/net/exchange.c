@@ -92,6 +92,7 @@ void exchange_close(struct connection *connection)
     struct exchange *exchange = connection->exchange;
     if (!exchange)
         return;
+    blob_unref(exchange->parts);
     if (exchange->on_close)
         exchange->on_close(exchange);
     if (exchange->listener.hear)

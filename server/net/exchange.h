@@ -24,6 +24,7 @@ struct exchange {
     /* For a response with no end. It is called whenever all that was queued has been written. */
     exchange_handler *refill, *on_close;
     void *state;
+    struct blob *parts;              /* the state of respond_in_parts() */
     struct stream_listener listener; /* such a response ends when its stream is removed */
     atomic_bool is_removed;
 };

@@ -6,18 +6,7 @@
 #include "base/workers.h"
 #include "encode/charts.h"
 #include "encode/curve_text.h"
-
-/* An export goes in parts, each made on a worker once the one before it has been sent. Its state is
- * in a blob, so that a worker can outlast the exchange. */
-struct transfer {
-    struct blob *export;
-    bool is_encoding;
-};
-
-struct part_job {
-    struct blob *export;
-    struct reply reply;
-};
+#include "net/parts.h"
 
 struct charts_job {
     struct curves *curves;
@@ -25,63 +14,9 @@ struct charts_job {
     struct reply reply;
 };
 
-static void send_file(struct reply reply, struct blob *file, const struct error *error)
+static struct blob *next_part(void *export, struct error *error)
 {
-    reply.send(reply.context, &(struct answer){.file = file, .error = file ? NULL : error});
-    blob_unref(file);
-}
-
-static void encode_part(void *context)
-{
-    struct part_job *job = context;
-    struct error error;
-    send_file(job->reply, curve_export_next((void *)job->export->data, &error), &error);
-    blob_unref(job->export);
-    free(job);
-}
-
-/* Chunks let the client tell a file that ended from one that was cut short. */
-static void hear_part(struct connection *connection, const struct answer *answer, UNUSED int64_t id)
-{
-    if (answer->error) {
-        connection_drop(connection);
-        return;
-    }
-    struct exchange *exchange = connection->exchange;
-    ((struct transfer *)exchange->state)->is_encoding = false;
-    send_queue_print(&connection->send_queue, "%zx\r\n", answer->file->size);
-    if (answer->file->size > 0)
-        send_queue_add(&connection->send_queue, answer->file);
-    else
-        exchange->refill = NULL;
-    send_queue_print(&connection->send_queue, "\r\n");
-    connection_expect_progress(connection);
-    connection_wake(connection);
-}
-
-static void ask_for_part(struct exchange *exchange)
-{
-    struct transfer *transfer = exchange->state;
-    struct reply reply;
-    struct error error;
-    exchange_pause(exchange);
-    if (transfer->is_encoding)
-        return;
-    transfer->is_encoding = true;
-    if (!connection_ask(exchange->connection, hear_part, 0, &reply, &error)) {
-        connection_drop(exchange->connection);
-        return;
-    }
-    struct part_job *job = NEW(struct part_job);
-    *job = (struct part_job){blob_ref(transfer->export), reply};
-    workers_post(encode_part, job);
-}
-
-static void end_transfer(struct exchange *exchange)
-{
-    struct transfer *transfer = exchange->state;
-    blob_unref(transfer->export);
-    free(transfer);
+    return curve_export_next(export, error);
 }
 
 static void free_export(void *export)
@@ -108,15 +43,9 @@ static void begin_export(struct connection *connection, UNUSED const struct answ
 {
     struct exchange *exchange = connection->exchange;
     const char *type = format == CURVES_CSV ? "text/csv; charset=utf-8" : "application/json";
-    respond_head(exchange, HTTP_STATUS_OK, type, -1, "Transfer-Encoding: chunked\r\n");
-    if (exchange->is_head)
-        return;
     struct curve_export *export =
         curve_export_create(stream_curves(exchange->stream), (enum curve_format)format);
-    struct transfer *transfer = exchange->state = NEW(struct transfer);
-    transfer->export = blob_wrap(export, 0, free_export, export);
-    exchange->refill = ask_for_part;
-    exchange->on_close = end_transfer;
+    respond_in_parts(exchange, type, -1, (struct part_maker){next_part, free_export, export});
 }
 
 void serve_plots(struct exchange *exchange)
@@ -183,7 +112,7 @@ static void encode_charts(void *context)
 {
     struct charts_job *job = context;
     struct error error;
-    send_file(job->reply, charts_encode(job->curves, &job->request, &error), &error);
+    reply_with_file(job->reply, charts_encode(job->curves, &job->request, &error), &error);
     curves_unref(job->curves);
     free(job);
 }
