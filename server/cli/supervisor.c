@@ -67,6 +67,7 @@ static bool sleep_a_tick(struct supervisor *supervisor)
     return number == SIGINT || number == SIGTERM;
 }
 
+/* A child that is still writing a recording is waited for, until a second stop is asked for. */
 static void end_child(struct supervisor *supervisor, int64_t patience)
 {
     kill(supervisor->child, SIGTERM);
@@ -75,6 +76,9 @@ static void end_child(struct supervisor *supervisor, int64_t patience)
         if (has_ended(supervisor))
             return;
     }
+    while (journal_is_saving() && !sleep_a_tick(supervisor))
+        if (has_ended(supervisor))
+            return;
     kill(supervisor->child, SIGKILL);
     waitpid(supervisor->child, &supervisor->status, 0);
 }

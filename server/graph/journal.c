@@ -25,6 +25,7 @@ struct ban {
 
 static struct journal {
     _Atomic int64_t turn_start;
+    atomic_bool is_saving;
     char fault[JOURNAL_TEXT_SIZE];
     char recorded_name[STREAM_NAME_SIZE];
     struct suspects threads[NOBODY + 1];
@@ -58,6 +59,17 @@ void journal_note_turn(int64_t start)
 int64_t journal_turn_start(void)
 {
     return journal->turn_start;
+}
+
+void journal_note_saving(void)
+{
+    if (journal)
+        journal->is_saving = true;
+}
+
+bool journal_is_saving(void)
+{
+    return journal->is_saving;
 }
 
 void journal_enrol_loader(int index)
@@ -151,5 +163,6 @@ const char *journal_blame(const char *cause)
     journal->guilty_thread = RENDERER;
     journal->fault[0] = '\0';
     journal->turn_start = 0;
+    journal->is_saving = false;
     return is_lone ? suspects->last_path : NULL;
 }

@@ -20,6 +20,9 @@ bool journal_open(int max_streams, struct error *error);
 /* When the turn that is in progress began, or 0. */
 int64_t journal_turn_start(void);
 
+/* Whether the child has called journal_note_saving(). */
+bool journal_is_saving(void);
+
 /* What journal_abandon() was told, or NULL. */
 const char *journal_fault(void);
 
@@ -62,6 +65,9 @@ bool journal_fetch(int64_t offset, size_t size, struct kept *kept, struct error 
 char *journal_recorded_name(void);
 
 void journal_note_turn(int64_t start);
+
+/* The child has stopped, but for writing recordings. It will give up by itself if that stalls. */
+void journal_note_saving(void);
 
 /* Each loader has its own suspects. All other threads work for the render thread, and share its. */
 void journal_enrol_loader(int index);
