@@ -348,6 +348,22 @@ static void video_shrinks_rather_than_starve_its_pixels(void **state)
     assert_in_range(seen.frame_rate, 20, 60);
 }
 
+static void a_viewer_that_takes_long_for_any_frame_is_not_starved_of_bits(void **state)
+{
+    (void)state;
+    struct flow flow = {0};
+    struct ladder ladder = {0};
+    flow_restart(&flow, MILLISECOND);
+    for (int64_t now = START; now < START + 20 * SECOND; now += 2 * SECOND) {
+        ladder_note_frame(&ladder, 320 * 240, now);
+        flow_acknowledge(&flow, flow_send(&flow, 9000, 0, now), now + SECOND);
+    }
+    assert_true(8 * flow_rate(&flow) < 0.1); /* Mbit/s */
+    struct video_budget budget = video_budget_of_link(&flow, &ladder, 320 * 240);
+    assert_in_range(budget.bits, 30000, 40000);
+    assert_in_range(budget.key_frame_bits, 60000, 160000);
+}
+
 static void a_queue_that_other_traffic_left_is_not_kept(void **state)
 {
     (void)state;
@@ -403,6 +419,7 @@ int main(void)
         cmocka_unit_test(a_slower_stream_gets_more_bits_for_each_picture),
         cmocka_unit_test(a_slow_video_decoder_costs_frames_but_neither_bits_nor_delay),
         cmocka_unit_test(video_shrinks_rather_than_starve_its_pixels),
+        cmocka_unit_test(a_viewer_that_takes_long_for_any_frame_is_not_starved_of_bits),
         cmocka_unit_test(a_queue_that_other_traffic_left_is_not_kept),
         cmocka_unit_test(a_viewer_that_never_answers_gets_few_frames),
     };

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 
 /* A link that pictures fill to the brim has no room to catch up after a delay. */
 #define LINK_SHARE 0.7
@@ -17,12 +18,20 @@ enum {
     SHORTEST_INTERVAL = SECOND / 60,
     LONGEST_CHOSEN_INTERVAL = SECOND / 30,
     LONGEST_INTERVAL = SECOND / 15,
+    STILL_INTERVAL = SECOND / 5, /* pictures this far apart are looked at one by one */
     LONGEST_KEY_FRAME = 80 * MILLISECOND, /* on the link */
 };
 
 static double ceiling(double pixels)
 {
     return fmax(pixels * MOST_BITS_PER_PIXEL, LEAST_CEILING);
+}
+
+/* A viewer whose CPU is busy seems to have a very slow link, but smaller frames do not help it. */
+static struct video_budget least_budget(const struct ladder *ladder)
+{
+    int bits = ladder_frame_interval(ladder) >= STILL_INTERVAL ? (int)LEAST_CEILING : 1;
+    return (struct video_budget){bits, 2 * bits, bits};
 }
 
 /* Where the link sets the pace, the pictures come sooner than they were budgeted for, since they
@@ -42,7 +51,10 @@ struct video_budget video_budget_of_link(const struct flow *flow, const struct l
     if (bits > affordable) /* the interval is then of its own making */
         affordable = fmax(rate * LINK_SHARE * LONGEST_CHOSEN_INTERVAL, 1);
     double key_frame_bits = fmin(bits * KEY_FRAME_FACTOR, rate * LONGEST_KEY_FRAME);
-    return (struct video_budget){(int)bits, (int)key_frame_bits, (int)affordable};
+    struct video_budget least = least_budget(ladder);
+    return (struct video_budget){MAX((int)bits, least.bits),
+                                 MAX((int)key_frame_bits, least.key_frame_bits),
+                                 MAX((int)affordable, least.affordable_bits)};
 }
 
 struct video_budget video_budget_of_quality(int quality, double pixels)
