@@ -31,7 +31,9 @@ static json_t *ask(const struct options *options, const char *route, struct http
     char *own_url = options->url ? NULL : publish_ask_control_url(options->socket, error);
     struct http_server server = {own_url ? own_url : options->url, .is_own = own_url};
     if (!server.url) {
-        error_prefix(error, "start a server, or name one with --url (farglass url lists yours)");
+        struct error cause = *error;
+        error_set(error, cause.code, "%s. Start one, or give --url; farglass url lists yours",
+                  cause.message);
         return NULL;
     }
     char token[TOKEN_MAX_LENGTH + 2] = "";
