@@ -2,6 +2,8 @@
 # Copies a stream's video into MediaMTX, which runs this when the first viewer comes, and sets
 # MTX_PATH and RTSP_PORT. Nothing is encoded again.
 set -euo pipefail
+# MediaMTX takes an empty password to mean that any will do.
+: "${MTX_AUTHINTERNALUSERS_0_PASS:?must be the password for viewers}"
 server=${FARGLASS_URL%%[?#]*} # the address that Farglass prints will do
 video="${server%/}/api/streams/$MTX_PATH/video.mp4?size=${SIZE:-1280x720}&bitrate=${BITRATE:-4M}"
 
