@@ -22,15 +22,27 @@ void serve_access(struct exchange *exchange)
                            exchange->server->options.view_token));
 }
 
-void issue_ticket(struct exchange *exchange)
+static void respond_ticket(struct exchange *exchange, struct tickets *tickets)
 {
     struct error error;
-    const char *ticket = tickets_issue(&exchange->server->tickets, clock_now(), &error);
+    const char *ticket = tickets_issue(tickets, clock_now(), &error);
     if (ticket)
         respond_json(exchange, HTTP_STATUS_OK,
                      json_pack("{ss si}", "ticket", ticket, "expires_in", TICKET_SECONDS));
     else
         respond_error(exchange, &error);
+}
+
+void issue_ticket(struct exchange *exchange)
+{
+    respond_ticket(exchange, &exchange->server->link_tickets);
+}
+
+void issue_request_ticket(struct exchange *exchange)
+{
+    struct server *server = exchange->server;
+    respond_ticket(exchange, exchange->role == ROLE_CONTROL ? &server->owner_tickets
+                                                            : &server->guest_tickets);
 }
 
 static void redeem_ticket(struct exchange *exchange)
@@ -39,8 +51,15 @@ static void redeem_ticket(struct exchange *exchange)
     struct error error;
     json_t *body = control_parse(exchange->body->data, exchange->body->size,
                                  server->options.limits.message_depth, &error);
-    const char *ticket = json_string_value(json_object_get(body, "ticket"));
-    if (body && tickets_redeem(&server->tickets, ticket, clock_now(), &error))
+    const char *offered = json_string_value(json_object_get(body, "ticket"));
+    struct ticket *ticket = tickets_find(&server->link_tickets, offered, clock_now());
+    ticket_spend(ticket);
+    if (body && !ticket)
+        error_set(&error, ERROR_UNAUTHORIZED,
+                  "this link works once, within %d s; run the notebook's cell again, or get the "
+                  "address from farglass url",
+                  TICKET_SECONDS);
+    if (ticket)
         respond_json(exchange, HTTP_STATUS_OK, json_pack("{ss?}", "token", server->options.token));
     else
         respond_error(exchange, &error);

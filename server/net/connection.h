@@ -41,8 +41,9 @@ struct server {
     uint64_t refusals, timeouts;
     LIST_HEAD(, socket_group) socket_groups;
     lws_retry_bo_t ping_policy;
-    struct tickets tickets;
+    struct tickets link_tickets; /* each can be exchanged for the token */
     /* Apart, so that guests cannot use up the owner's share. */
+    struct tickets owner_tickets, guest_tickets; /* each allows one GET */
     struct snapshot_queue *owner_snapshots, *guest_snapshots;
 
     /* For server_last_used(). */

@@ -13,6 +13,7 @@ struct exchange {
     bool is_head;
     bool is_use; /* it counts for server_last_used() */
     enum role role;
+    struct ticket *ticket;       /* that gave the role, or NULL */
     const char *origin;          /* of another site whose page may read the response, or NULL */
     char name[STREAM_NAME_SIZE]; /* of the stream in the path */
     struct stream *stream;       /* a reference; NULL if there is none of that name */

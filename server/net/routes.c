@@ -1,5 +1,6 @@
 #include "net/routes.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "net/page.h"
 #include "net/plots.h"
@@ -29,6 +30,7 @@ static const struct route {
     {"/metrics", .get = serve_metrics},
     {"/api/access", .get = serve_access},
     {"/api/tickets", .post = issue_ticket},
+    {"/api/tickets/request", .get = issue_request_ticket},
     {"/api/tickets/redeem", .post = receive_ticket, .is_public = true},
     {"/api/streams", .get = serve_streams},
     {"", .delete = remove_stream},
@@ -93,6 +95,18 @@ static bool check_host(struct connection *connection, struct error *error)
            access_check_host(&server->options, connection->wsi, error);
 }
 
+/* The ticket is not spent yet, since a refused WebSocket is authorized again to find the reason. */
+static enum role find_ticket(struct exchange *exchange)
+{
+    struct server *server = exchange->server;
+    char text[SECRET_LENGTH + 2];
+    const char *offered = url_argument(exchange->connection->wsi, "ticket", text, sizeof text);
+    if ((exchange->ticket = tickets_find(&server->owner_tickets, offered, clock_now())))
+        return ROLE_CONTROL;
+    exchange->ticket = tickets_find(&server->guest_tickets, offered, clock_now());
+    return exchange->ticket ? ROLE_VIEW : ROLE_NONE;
+}
+
 /* A public route takes none of the places of those with a token. */
 static const struct route *authorize(struct exchange *exchange, const char *path, bool only_reads,
                                      struct error *error)
@@ -103,6 +117,8 @@ static const struct route *authorize(struct exchange *exchange, const char *path
     if (route && route->is_public)
         return only_reads || access_check_origin(options, wsi, error) ? route : NULL;
     exchange->role = access_role(options, wsi);
+    if (exchange->role == ROLE_NONE && only_reads)
+        exchange->role = find_ticket(exchange);
     if (exchange->role == ROLE_NONE) {
         error_set(error, ERROR_UNAUTHORIZED,
                   "this needs the server's token, as Authorization: Bearer or ?access_token=");
@@ -181,6 +197,7 @@ void routes_serve(struct connection *connection)
         return;
     }
     const struct route *route = is_own_host ? authorize(exchange, path, only_reads, &error) : NULL;
+    ticket_spend(exchange->ticket);
     if (route)
         dispatch(exchange, route, method, path);
     else
@@ -204,6 +221,8 @@ bool routes_allow_socket(struct connection *connection, struct stream **stream, 
         return false;
     const struct route *route = authorize(&exchange, path, true, &error);
     bool is_allowed = route && route->get == refuse_socket;
+    if (is_allowed)
+        ticket_spend(exchange.ticket);
     *stream = is_allowed ? stream_ref(exchange.stream) : NULL;
     *role = exchange.role;
     stream_unref(exchange.stream);

@@ -11,7 +11,7 @@ void routes_serve(struct connection *connection);
 bool routes_allow_socket(struct connection *connection, struct stream **stream, enum role *role);
 
 /* The handlers: those of api.c, and those that have files of their own. */
-exchange_handler serve_health, serve_access, issue_ticket, receive_ticket, serve_streams,
-    serve_params, receive_params, receive_frame, remove_stream;
+exchange_handler serve_health, serve_access, issue_ticket, issue_request_ticket, receive_ticket,
+    serve_streams, serve_params, receive_params, receive_frame, remove_stream;
 exchange_handler serve_png, serve_jpeg, serve_npy, serve_data;
 exchange_handler serve_metrics, serve_mjpeg;

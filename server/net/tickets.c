@@ -13,15 +13,16 @@ const char *tickets_issue(struct tickets *tickets, int64_t now, struct error *er
     return ticket->secret;
 }
 
-bool tickets_redeem(struct tickets *tickets, const char *offered, int64_t now, struct error *error)
+struct ticket *tickets_find(struct tickets *tickets, const char *offered, int64_t now)
 {
     for (struct ticket *ticket = tickets->items; ticket < tickets->items + MAX_TICKETS; ticket++)
-        if (now < ticket->expires_at && access_is_secret(offered, ticket->secret)) {
-            ticket->expires_at = 0;
-            return true;
-        }
-    return FAIL(error, ERROR_UNAUTHORIZED,
-                "this link works once, within %d s; run the notebook's cell again, or get the "
-                "address from farglass url",
-                TICKET_SECONDS);
+        if (now < ticket->expires_at && access_is_secret(offered, ticket->secret))
+            return ticket;
+    return NULL;
+}
+
+void ticket_spend(struct ticket *ticket)
+{
+    if (ticket)
+        ticket->expires_at = 0;
 }

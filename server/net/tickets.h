@@ -1,5 +1,5 @@
-/* A ticket stands in for the token where that would be saved, as in a notebook's output. It can be
- * exchanged for the token once, and only soon after it was issued. */
+/* A ticket stands in for a token where that would be saved, as in a notebook's output or a proxy's
+ * access log. It works once, and only soon after it was issued. */
 #pragma once
 
 #include <stdint.h>
@@ -20,5 +20,8 @@ struct tickets {
 /* The text is good until MAX_TICKETS more have been issued. */
 const char *tickets_issue(struct tickets *tickets, int64_t now, struct error *error);
 
-/* Uses the ticket up. `offered` may be NULL. */
-bool tickets_redeem(struct tickets *tickets, const char *offered, int64_t now, struct error *error);
+/* NULL unless `offered`, which may be NULL, is a ticket that still works. */
+struct ticket *tickets_find(struct tickets *tickets, const char *offered, int64_t now);
+
+/* Accepts NULL. */
+void ticket_spend(struct ticket *ticket);

@@ -28,6 +28,7 @@ ROUTES = [
     ("metrics", None, READS),
     ("api/access", None, READS),
     ("api/tickets", b"", WRITES),
+    ("api/tickets/request", None, READS),
     ("api/tickets/redeem", b'{"ticket": ""}', (401, 401, 401, 401)),
     ("api/streams", None, READS),
     ("api/streams/level/params", None, READS),
@@ -195,6 +196,27 @@ def test_a_ticket_gives_the_token_once(server):
     assert redeem(one, headers={"Origin": "http://other.test"}).status == 403
     assert redeem(one).json() == {"token": "owner"}
     assert [redeem(ticket).status for ticket in [one, other[:-1], 7, other]] == [401, 401, 401, 200]
+
+
+@pytest.mark.parametrize("token", ["guest", "owner"])
+async def test_a_ticket_in_a_url_is_of_no_use_to_whoever_reads_the_log(server, token):
+    def issue():
+        return server.json("api/tickets/request", token=token)["ticket"]
+
+    by_ticket = {"params": {"ticket": issue()}}
+    async with connect(server, "level", **by_ticket) as viewer:
+        assert viewer.description["can_control"] == (token == "owner")
+    assert await status_of_upgrade(server, **by_ticket) == 401
+
+    refused = {"params": {"ticket": issue()}}
+    assert await status_of_upgrade(server, origin="http://other.test", **refused) == 403
+    assert await status_of_upgrade(server, **refused) == 401
+
+    ticket = issue()
+    path = f"api/streams/level/params?ticket={ticket}"
+    assert server.post("api/tickets/redeem", {"ticket": ticket}, token=None).status == 401
+    assert server.post(path, {}, token=None).status == 401
+    assert [server.get(path, token=None).status for _ in range(2)] == [200, 401]
 
 
 async def test_a_foreign_origin_or_host_is_refused(server, serve):
