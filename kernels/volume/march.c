@@ -283,16 +283,18 @@ INLINE void volume_march(const struct volume_march_args *args, int column, int r
 {
     /* Rays that run together share more voxels as a patch of 8x4 than as a row of 32. */
     int x = (column & ~31) + row % 4 * 8 + column % 8, y = (row & ~3) + column % 32 / 8;
-    if (x >= args->width || y >= args->height)
+    y += args->first_row;
+    const struct ray_grid *grid = &args->grid;
+    if (x >= grid->width || y >= grid->height)
         return;
-    float across = ((float)x + 0.5f) * (float)args->coarseness;
-    float down = ((float)y + 0.5f) * (float)args->coarseness;
+    float across = ((float)x + 0.5f) * (float)grid->coarseness;
+    float down = ((float)y + 0.5f) * (float)grid->coarseness;
     int pixel = clamp_int((int)down, 0, args->picture_height - 1) * args->picture_width +
                 clamp_int((int)across, 0, args->picture_width - 1);
     const struct march_args *march = &args->march;
     struct ray ray = ray_at(march, across, down, args->depths[pixel] / args->depth_unit);
     /* With a constant count, the ray in voxels is worked out once and not for each segment. */
-    args->results[y * args->width + x] =
+    grid->results[y * grid->width + x] =
         march->count == 1 ? trace(march, 1, ray) : trace(march, march->count, ray);
 }
 

@@ -47,18 +47,22 @@ struct march_args {
     float near;
 };
 
+/* One ray for each square of `coarseness` pixels. */
+struct ray_grid {
+    struct ray_result *results;
+    int coarseness, width, height;
+};
+
 struct volume_march_args {
     struct march_args march;
     const float *depths; /* of the picture's opaque layers, where rays end. Rows have no gaps */
     int picture_width, picture_height;
     float depth_unit; /* what a ray's depth of 1 is there */
-
-    /* One ray for each square of `coarseness` pixels. */
-    struct ray_result *results;
-    int coarseness, width, height;
+    struct ray_grid grid;
+    int first_row;
 };
 
-/* Its grid is the rays', rounded up to whole blocks of threads. */
+/* Over the rays from that row on, rounded up to whole blocks of threads. */
 extern const struct kernel volume_march_kernel;
 
 struct volume_pick_args {

@@ -119,10 +119,18 @@ INLINE struct interval segment_extremes(const struct marched_volume *volume,
 INLINE void segment_sample(const struct marched_volume *volume, const struct voxel_ray *path,
                            const struct segment *segment, float samples[SEGMENT_SAMPLES])
 {
+#ifdef __CUDACC__
     UNROLLED
     for (int i = 0; i < SEGMENT_SAMPLES; i++)
         samples[i] =
             voxels_sample(&volume->voxels, voxel_ray_point(path, segment_depth(segment, i)));
+#else
+    _Static_assert((int)SEGMENT_SAMPLES == SAMPLE_LANES, "a segment is sampled at once");
+    float depths[SEGMENT_SAMPLES];
+    for (int i = 0; i < SEGMENT_SAMPLES; i++)
+        depths[i] = segment_depth(segment, i);
+    sample_line(&volume->voxels, path->origin, path->direction, depths, SEGMENT_SAMPLES, samples);
+#endif
 }
 
 /* Which term of the transfer function a sample has. */

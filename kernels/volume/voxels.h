@@ -35,20 +35,29 @@ INLINE void voxels_store(const struct voxels *voxels, int x, int y, int z, unsig
 }
 
 #ifndef __CUDACC__
-/* The two voxels on either side of a coordinate, as offsets in samples. */
+/* The CPU samples this many points at once, so that it has many loads in flight, and its arithmetic
+ * is vectorised. */
+enum { SAMPLE_LANES = 8 };
+
+/* For each point, the two voxels on either side of it along one axis. */
 struct neighbours {
-    long long first, second;
-    float share; /* of the second */
+    int first[SAMPLE_LANES], step[SAMPLE_LANES]; /* the step to the second is 0 or 1 */
+    float share[SAMPLE_LANES];                   /* of the second */
 };
 
 /* Shares come in steps of 1/256, as in a GPU's texture unit. A voxel that has no share is not read,
  * so its NaN does not spread. */
-INLINE struct neighbours find_neighbours(float coordinate, int size, long long stride)
+INLINE struct neighbours find_neighbours(float origin, float direction, const float *depths,
+                                         int size)
 {
-    int fixed = (int)(clamp_float(coordinate - 0.5f, 0, (float)(size - 1)) * 256 + 0.5f);
-    long long first = (fixed >> 8) * stride;
-    struct neighbours found = {first, first + (fixed & 255 ? stride : 0),
-                               (float)(fixed & 255) / 256};
+    struct neighbours found;
+    for (int i = 0; i < SAMPLE_LANES; i++) {
+        float coordinate = origin + direction * depths[i];
+        int fixed = (int)(clamp_float(coordinate - 0.5f, 0, (float)(size - 1)) * 256 + 0.5f);
+        found.first[i] = fixed >> 8;
+        found.step[i] = (fixed & 255) != 0;
+        found.share[i] = (float)(fixed & 255) / 256;
+    }
     return found;
 }
 
@@ -60,34 +69,46 @@ INLINE float stored_number(const unsigned char *data, long long index, enum samp
 }
 
 /* One voxel from each of the four rows around a point. */
-INLINE vec4 load_rows(const unsigned char *data, long long x, struct neighbours y,
-                      struct neighbours z, enum sample_type type)
+INLINE vec4 load_rows(const unsigned char *data, long long at, long long y_step, long long z_step,
+                      enum sample_type type)
 {
-    return vec4_of(stored_number(data, x + y.first + z.first, type),
-                   stored_number(data, x + y.second + z.first, type),
-                   stored_number(data, x + y.first + z.second, type),
-                   stored_number(data, x + y.second + z.second, type));
+    return vec4_of(stored_number(data, at, type), stored_number(data, at + y_step, type),
+                   stored_number(data, at + z_step, type),
+                   stored_number(data, at + y_step + z_step, type));
 }
 
-INLINE float interpolate(const struct voxels *voxels, vec4 at, enum sample_type type)
+INLINE void interpolate(const struct voxels *voxels, const struct neighbours axes[3], int count,
+                        enum sample_type type, float *samples)
 {
-    const int *size = voxels->size;
-    struct neighbours x = find_neighbours(at[0], size[0], 1);
-    struct neighbours y = find_neighbours(at[1], size[1], size[0]);
-    struct neighbours z = find_neighbours(at[2], size[2], (long long)size[0] * size[1]);
-    vec4 rows = load_rows(voxels->data, x.first, y, z, type);
-    rows += (load_rows(voxels->data, x.second, y, z, type) - rows) * x.share;
-    float front = rows[0] + (rows[1] - rows[0]) * y.share;
-    float back = rows[2] + (rows[3] - rows[2]) * y.share;
-    return (front + (back - front) * z.share) * (1 / sample_scale(type));
+    const struct neighbours *x = &axes[0], *y = &axes[1], *z = &axes[2];
+    long long row = voxels->size[0], slice = row * voxels->size[1];
+    for (int i = 0; i < count; i++) {
+        long long at = x->first[i] + y->first[i] * row + z->first[i] * slice;
+        long long y_step = y->step[i] * row, z_step = z->step[i] * slice;
+        vec4 rows = load_rows(voxels->data, at, y_step, z_step, type);
+        rows +=
+            (load_rows(voxels->data, at + x->step[i], y_step, z_step, type) - rows) * x->share[i];
+        float front = rows[0] + (rows[1] - rows[0]) * y->share[i];
+        float back = rows[2] + (rows[3] - rows[2]) * y->share[i];
+        samples[i] = (front + (back - front) * z->share[i]) * (1 / sample_scale(type));
+    }
 }
 
-/* Kept out of line, or the marcher would hold a hundred copies of it. */
-__attribute__((noinline, unused)) static float interpolate_any(const struct voxels *voxels, vec4 at)
+/* Samples at origin + direction * depth, for the first `count` of SAMPLE_LANES depths. Kept out of
+ * line, or the marcher would hold dozens of copies of it. */
+__attribute__((noinline, unused)) static void sample_line(const struct voxels *voxels, vec4 origin,
+                                                          vec4 direction, const float *depths,
+                                                          int count, float *samples)
 {
-    return voxels->type == SAMPLE_U8    ? interpolate(voxels, at, SAMPLE_U8)
-           : voxels->type == SAMPLE_U16 ? interpolate(voxels, at, SAMPLE_U16)
-                                        : interpolate(voxels, at, SAMPLE_F32);
+    struct neighbours axes[3];
+    for (int axis = 0; axis < 3; axis++)
+        axes[axis] = find_neighbours(origin[axis], direction[axis], depths, voxels->size[axis]);
+    if (voxels->type == SAMPLE_U8)
+        interpolate(voxels, axes, count, SAMPLE_U8, samples);
+    else if (voxels->type == SAMPLE_U16)
+        interpolate(voxels, axes, count, SAMPLE_U16, samples);
+    else
+        interpolate(voxels, axes, count, SAMPLE_F32, samples);
 }
 #endif
 
@@ -98,6 +119,9 @@ INLINE float voxels_sample(const struct voxels *voxels, vec4 at)
 #ifdef __CUDACC__
     return tex3D<float>(voxels->texture, at[0], at[1], at[2]);
 #else
-    return interpolate_any(voxels, at);
+    const float depths[SAMPLE_LANES] = {0};
+    float sample;
+    sample_line(voxels, at, vec4_of(0, 0, 0, 0), depths, 1, &sample);
+    return sample;
 #endif
 }

@@ -6,6 +6,8 @@
 /* In pixels. A small triangle's box has no more, and a medium one costs no more. */
 enum { SMALL_AREA = 32, MEDIUM_COST = 4096, ROW_COST = 8 };
 
+enum { LEAST_MEASURED_AREA = 16384, MEASURED_ROWS = 16 };
+
 /* A thin triangle covers no more pixels than this, and spans no more rows. */
 enum { THIN_AREA = 192, THIN_ROWS = 128 };
 
@@ -154,9 +156,12 @@ INLINE void draw_pixel(const struct face_args *args, const struct face *face, in
         draw_sample(args, face, x, y, sample);
 }
 
-/* Draws every `step`th pixel of a row, after skipping `skip`, between the triangle's edges. */
-INLINE_ON_GPU void draw_row(const struct face_args *args, const struct face *face, int y, int skip,
-                            int step)
+struct columns {
+    int first, last;
+};
+
+/* The pixels of a row that lie between the triangle's edges. */
+INLINE struct columns find_columns(const struct face_args *args, const struct face *face, int y)
 {
     const struct projection *projection = &args->projection;
     float left = -FLOAT_INFINITY, right = FLOAT_INFINITY, margin = sample_margin(args) + 0.1f;
@@ -169,10 +174,34 @@ INLINE_ON_GPU void draw_row(const struct face_args *args, const struct face *fac
         left = edge[0] > 0 ? greater(crossing, left) : left;
         right = edge[0] < 0 ? lesser(crossing, right) : right;
     }
-    int first = clamp_int(first_pixel(left, projection->width), face->box.left, projection->width);
-    int last = clamp_int(last_pixel(right, projection->width), -1, face->box.right);
-    for (int x = first + skip; x <= last; x += step)
+    struct columns columns = {
+        clamp_int(first_pixel(left, projection->width), face->box.left, projection->width),
+        clamp_int(last_pixel(right, projection->width), -1, face->box.right)};
+    return columns;
+}
+
+/* Draws every `step`th of those, after skipping `skip`. */
+INLINE_ON_GPU void draw_row(const struct face_args *args, const struct face *face, int y, int skip,
+                            int step)
+{
+    struct columns columns = find_columns(args, face, y);
+    for (int x = columns.first + skip; x <= columns.last; x += step)
         draw_pixel(args, face, x, y);
+}
+
+/* A triangle that reaches far past the picture, or behind the eye, may cover little of its box. So
+ * a large area is measured on a few rows. */
+INLINE unsigned long long estimate_cost(const struct face_args *args, const struct face *face)
+{
+    int rows = face->box.bottom - face->box.top + 1, width_sum = 0;
+    if (face->box.area < LEAST_MEASURED_AREA)
+        return (unsigned long long)face->box.area + rows * ROW_COST;
+    for (int i = 0; i < MEASURED_ROWS; i++) {
+        int y = face->box.top + (2 * i + 1) * rows / (2 * MEASURED_ROWS);
+        struct columns columns = find_columns(args, face, y);
+        width_sum += columns.last >= columns.first ? columns.last - columns.first + 1 : 0;
+    }
+    return (unsigned long long)rows * (width_sum / MEASURED_ROWS + ROW_COST);
 }
 
 INLINE int *queue_entries(const struct face_args *args, int queue)
@@ -183,8 +212,7 @@ INLINE int *queue_entries(const struct face_args *args, int queue)
 /* Returns false if the queue is full, and the caller must draw it. */
 INLINE bool hand_over(const struct face_args *args, const struct face *face, int triangle)
 {
-    int rows = face->box.bottom - face->box.top + 1;
-    unsigned long long cost = (unsigned long long)face->box.area + rows * ROW_COST;
+    unsigned long long cost = estimate_cost(args, face);
     if (add_to(&args->queues->cost, cost) > args->budget) {
         set_flag(args->is_over_budget);
         return true;

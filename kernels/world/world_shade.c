@@ -156,6 +156,14 @@ INLINE void world_shade_points(const struct world_shade_args *args, int x, int y
     plane_store(&args->colour, x, y, colour);
 }
 
+INLINE void world_clear(const struct world_shade_args *args, int x, int y)
+{
+    const float *background = args->backdrop.colour;
+    plane_store(&args->colour, x, y, vec4_of(background[0], background[1], background[2], 1));
+    if (args->depth)
+        args->depth[(long long)y * args->world.projection.width + x] = FLOAT_INFINITY;
+}
+
 INLINE_ON_GPU void store_if_wanted(const struct plane *plane, int x, int y, vec4 value)
 {
     if (plane->shape.channels)
@@ -229,5 +237,6 @@ INLINE void world_pick(const struct world_pick_args *args, int column, int row)
 
 PIXEL_KERNEL(world_shade, struct world_shade_args)
 PIXEL_KERNEL(world_shade_points, struct world_shade_args)
+PIXEL_KERNEL(world_clear, struct world_shade_args)
 PIXEL_KERNEL(world_measure, struct world_measure_args)
 PIXEL_KERNEL(world_pick, struct world_pick_args)

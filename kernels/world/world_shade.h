@@ -18,6 +18,9 @@ extern const struct kernel world_shade_kernel;
 /* The same, more quickly, where there are points but no faces, no picture and no `depth`. */
 extern const struct kernel world_shade_points_kernel;
 
+/* The same for no keys and no picture, as under a lone volume. */
+extern const struct kernel world_clear_kernel;
+
 /* What is at each pixel's centre. A plane with no channels, or a raster with no data, is left out.
  */
 struct world_measure_args {

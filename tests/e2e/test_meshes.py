@@ -23,10 +23,11 @@ def test_a_concave_face_has_its_shape_and_its_colour_in_each_format(serve, tmp_p
     stl += b"".join(bytes(12) + U[list(t)].tobytes() + b"\0\x80" for t in U_TRIANGLES)
     files = {
         "a.ply": text.replace(b"end_header", colours + b"end_header"),
-        "b.obj": f"mtllib b.mtl\n{obj}usemtl orange\nf 1 2 3 4 5 6 7 8\n".encode(),
+        "b.obj": f"mtllib paints\\b.mtl\n{obj}usemtl orange\nf 1 2 3 4 5 6 7 8\n".encode(),
         "c.STL": stl,
     }
-    (tmp_path / "b.mtl").write_text("newmtl orange\nKd 0.7843 0.3922 0.1176\n")
+    (tmp_path / "paints").mkdir()
+    (tmp_path / "paints/b.mtl").write_text("newmtl orange\nKd 0.7843 0.3922 0.1176\n")
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     server = serve(*(argument for name in files for argument in (name, *FLAT)))

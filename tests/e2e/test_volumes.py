@@ -241,9 +241,19 @@ def test_a_file_with_a_depth_is_shown_as_a_volume(render, tmp_path):
     assert picture.shape[:2] == (72, 96) and 50 < covered.sum() < 1000
 
 
+def test_a_stack_stands_as_its_slices_are_shown(render, tmp_path):
+    stack = np.zeros((16, 16, 16), "u1")
+    stack[:, :4, :4] = 255
+    np.save(tmp_path / "stack.npy", stack)
+    settings = ["view.plane=volume", "camera.yaw=0", "camera.pitch=0"]
+    picture = render("stack.npy", "--size", "64x64", *(f"--set={s}" for s in settings))
+    rows, columns = np.nonzero(picture[..., :3].any(2))
+    assert rows.max() < 32 and columns.max() < 32
+
+
 async def find_surface(server, stream, target):
     """The place on the isosurface that lies in front of `target`, seen down z."""
-    camera = {"target": list(target), "yaw": 0, "pitch": 0, "orthographic": True}
+    camera = {"target": list(target), "up": "y", "yaw": 0, "pitch": 0, "orthographic": True}
     async with connect(server, stream) as client:
         await client.set({"view.size": [65, 65], **{f"camera.{k}": v for k, v in camera.items()}})
         return (await client.probe(32, 32))["position"]
@@ -257,6 +267,8 @@ async def test_a_volume_lies_where_its_file_or_its_user_puts_it(serve, tmp_path)
     (tmp_path / "ct.nii").write_bytes(nifti(distances, np.c_[steps, first]))
     settings = ["view.plane=volume", "volume.mode=isosurface", "volume.level=6"]
     server = serve("ct.nii", *(f"--set={setting}" for setting in settings))
+    server.frame("ct")
+    assert server.json("api/streams/ct/params")["camera.up"] == "z"
     found = await find_surface(server, "ct", centre)
     np.testing.assert_allclose(found, centre + [0, 0, 6], atol=0.1)
 
@@ -274,3 +286,37 @@ def test_only_the_parameters_of_the_present_mode_are_listed(world):
         world.picture()
         listed = world.host.json("api/streams/w/params")
         assert ("v.level" in listed) == (mode == "isosurface") == ("v.opacity" not in listed)
+
+
+def test_what_the_data_decides_is_not_frozen_by_saving(world):
+    async def save():
+        async with connect(world.host, "w") as client:
+            saved = [param["name"] for param in client.description["params"] if param["saved"]]
+            return {name: client.values[name] for name in saved if name.startswith("v.")}
+
+    ramp = np.float32(np.arange(9)[:, None, None] * np.ones((9, 20, 20)))
+    world.view.volume(ramp, name="v")
+    world.set("v", mode="isosurface")
+    front_view(world, ramp.shape)
+    world.picture()
+    saved = asyncio.run(save())
+
+    world.view.volume(100 + 10 * ramp, spacing=(2, 1, 1), origin=(5, 0, 0), name="v")
+    world.set("v", level=120)
+    np.testing.assert_allclose(world.probe(48, 36)["position"][2], 5 + 2 * 2, atol=0.01)
+    world.set(**saved)
+    np.testing.assert_allclose(world.probe(48, 36)["position"][2], 5 + 2 * 4, atol=0.01)
+    world.set("v", position=[1, 2, 3])
+    world.picture()
+    assert asyncio.run(save()) == {**saved, "v.position": [1, 2, 3]}
+
+
+async def test_a_volume_that_has_come_to_rest_is_refined_to_its_snapshot(serve, tmp_path):
+    np.save(tmp_path / "fog.npy", np.random.default_rng(3).integers(0, 256, (48, 48, 48), "u1"))
+    server = serve("fog.npy", "--size", "400x400", "--set", "view.plane=volume")
+    exact = server.frame("fog")[..., :3]
+    server.json("api/streams/fog/params", {"camera.yaw": 80})
+    async with connect(server, "fog") as viewer:
+        await viewer.exact_picture((await viewer.set({"camera.yaw": 70}))["revision"])
+        await viewer.set({"camera.yaw": 30})
+        await viewer.until(lambda: np.array_equal(viewer.picture, exact))

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from client import connect
+from conftest import BACKEND
 from files import npy, ply
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -17,6 +18,7 @@ SURVEY = np.array([500_000.0, 5_400_000, 300])
 
 # From (0, 0, 10) down the z axis, so that a unit at z = 0 is 20 pixels.
 FRONT = {
+    "camera.up": "y",
     "camera.yaw": 0,
     "camera.pitch": 0,
     "camera.target": [0, 0, 0],
@@ -250,6 +252,36 @@ async def test_layers_are_drawn_into_a_picture_behind_its_depth(front):
     front.view.remove("mesh")
     assert front.view.flush()
     assert_array_equal(front.server.frame("x"), picture)
+
+
+@pytest.mark.skipif(BACKEND == "cuda", reason="a GPU's limit takes millions of faces to reach")
+def test_faces_past_the_limit_of_overdraw_are_left_out_with_a_notice(front, eventually):
+    # This one counts as filling the picture, yet is quick to draw, since it just misses a corner.
+    wide = [[-10, 17, 0], [17, -10, 0], [17, 17, 0]]
+    corners = np.array([[x, y, 0] for x in range(-3, 3) for y in range(-3, 3)])
+    vertices = np.vstack([wide, *(corner + 0.9 * np.eye(3, k=-1) for corner in corners)])
+    front.view.set({"view.size": [128, HEIGHT]})
+
+    def count_drawn(run_length):
+        """Each small triangle comes after a run of wide ones."""
+        faces = np.tile([0, 1, 2], (len(corners), run_length, 1))
+        faces[:, -1] += 3 + 3 * np.arange(len(corners))[:, None]
+        front.view.mesh(vertices, faces.reshape(-1, 3), name="hull")
+        return len(np.unique(front.output("index"))) - 1
+
+    notice = "hull: its faces cover the picture so many times over that some are left out"
+    assert count_drawn(64) == len(corners) and notice not in front.server.log()
+    assert count_drawn(4096) < len(corners)
+    eventually(lambda: notice in front.server.log())
+
+
+def test_a_pipe_of_many_long_facets_is_whole_from_inside(front):
+    angles = np.linspace(0, 2 * np.pi, 1200, endpoint=False)
+    ring = np.c_[np.cos(angles), np.sin(angles), 20 + 0 * angles]
+    facets = np.c_[np.arange(1200), np.roll(np.arange(1200), 1), np.full(1200, 1200)]
+    front.view.set({"view.size": [640, 480]})
+    front.view.mesh(np.vstack([ring, [0, 0, -50]]), facets)
+    assert front.output("mask").all()
 
 
 @pytest.mark.parametrize("dtype", ["i2", "i4", "u4", "i8"])

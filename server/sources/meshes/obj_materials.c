@@ -64,18 +64,30 @@ static bool read_library(struct obj_materials *materials, const struct blob *fil
     return true;
 }
 
-/* A file from another machine may name its library by a whole path there, with backslashes. So
- * only the last part of the name counts. */
+/* A library lies in the mesh's folder or below it. A file from another machine may name it by a
+ * whole path there, or with backslashes, and then the last part of the name is tried. */
+static char *find_library(const char *name, const char *path)
+{
+    char *given = text_format("%s", name);
+    for (char *at = given; (at = strchr(at, '\\'));)
+        *at = '/';
+    char *library = *given == '/' || strstr(given, "../") ? NULL : path_beside(path, given);
+    if (!library || !file_exists(library)) {
+        const char *slash = strrchr(given, '/');
+        free(library);
+        library = path_beside(path, slash ? slash + 1 : given);
+    }
+    free(given);
+    return library;
+}
+
 static bool load(struct obj_materials *materials, const char *name, const char *path)
 {
-    for (const char *at = name; *at; at++)
-        if (*at == '/' || *at == '\\')
-            name = at + 1;
     json_t *earlier = json_object_get(materials->libraries, name);
     if (earlier || json_object_size(materials->libraries) == MOST_LIBRARIES)
         return json_is_true(earlier);
     struct error error;
-    char *library = path_beside(path, name);
+    char *library = find_library(name, path);
     struct blob *file = file_exists(library) ? file_read(library, LIBRARY_LIMIT, &error) : NULL;
     bool ok = file && read_library(materials, file, &error);
     json_object_set_new_nocheck(materials->libraries, name, json_boolean(ok));

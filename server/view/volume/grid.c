@@ -5,11 +5,25 @@ static double length_of(const double vector[3])
     return hypot(hypot(vector[0], vector[1]), vector[2]);
 }
 
+static bool has_steps(const struct axis axes[3])
+{
+    return length_of(axes[0].step) && length_of(axes[1].step) && length_of(axes[2].step);
+}
+
+enum camera_up volume_usual_up(const struct item *volume)
+{
+    const struct axis *axes = volume->array->axes;
+    if (has_steps(axes))
+        return CAMERA_UP_Z;
+    return json_object_get(volume->info, "origin") || axes[1].is_reversed ? CAMERA_UP_Y
+                                                                          : CAMERA_UP_MINUS_Y;
+}
+
 struct voxel_grid voxel_grid_of(const struct item *volume)
 {
     const struct axis *axes = volume->array->axes;
     const json_t *origin = json_object_get(volume->info, "origin");
-    bool is_placed = length_of(axes[0].step) && length_of(axes[1].step) && length_of(axes[2].step);
+    bool is_placed = has_steps(axes);
     struct voxel_grid grid = {0};
     for (int i = 0; i < 3; i++) {
         const struct axis *axis = &axes[2 - i];

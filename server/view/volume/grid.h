@@ -12,6 +12,10 @@ struct voxel_grid {
 /* As its file places it, or else by its origin and spacing. */
 struct voxel_grid voxel_grid_of(const struct item *volume);
 
+/* A scan in a patient's coordinates has z up, and a stack of pictures stands as its slices are
+ * shown. A program's volume has y up, like its other layers. */
+enum camera_up volume_usual_up(const struct item *volume);
+
 double voxel_grid_spacing(const struct voxel_grid *grid, int axis);
 
 /* Fills the rows of the map from a displacement in the world to one in voxels. Returns false if the

@@ -1,17 +1,8 @@
 /* Sets up the rays that draw and probe volumes. Kernels work in floats, so a ray's points are
  * measured from the eye, and in units of the camera's reach. */
 #include "base/memory.h"
-#include "base/workers.h"
 #include "data/values.h"
-#include "kernels/kernel.h"
-#include "kernels/volume/blend.h"
 #include "view/volume/volume.h"
-
-/* How many samples a picture may take while the camera moves: a thirtieth of a second's worth on a
- * core, and a hundredth's on a multiprocessor. */
-#define SAMPLES_PER_CORE 2e5
-#define SAMPLES_PER_MULTIPROCESSOR 3e7
-enum { MOST_COARSENESS = 16 };
 
 static vec4 scaled(const double axis[3], double factor)
 {
@@ -84,50 +75,20 @@ static double count_samples(const struct volume *volume, const struct camera *ca
     return fmin(1.3 * radius * radius, (double)camera->width * camera->height) * cbrt(voxels);
 }
 
-static int choose_coarseness(struct layer *const *layers, int count, const struct canvas *canvas)
-{
-    const struct gpu_info *info = gpu_info(canvas->gpu);
-    double samples = 0, budget = info->backend == BACKEND_CUDA
-                                     ? SAMPLES_PER_MULTIPROCESSOR * info->multiprocessors
-                                     : SAMPLES_PER_CORE * workers_count();
-    for (int i = 0; i < count && canvas->may_draft; i++)
-        samples += count_samples((struct volume *)layers[i], &canvas->camera);
-    return (int)fmax(1, fmin(ceil(sqrt(samples / budget)), MOST_COARSENESS));
-}
-
 bool volumes_draw(struct layer *const *layers, int count, struct canvas *canvas,
                   struct error *error)
 {
     for (int i = MOST_VOLUMES; i < count; i++)
         text_print(layers[i]->notice, sizeof layers[i]->notice,
                    "at most %d volumes are drawn at once; hide another to see it", MOST_VOLUMES);
-    const struct camera *camera = &canvas->camera;
-    int coarseness = choose_coarseness(layers, MIN(count, MOST_VOLUMES), canvas);
-    int width = howmany(camera->width, coarseness), height = howmany(camera->height, coarseness);
-    struct gpu_buffer *results = &((struct volume *)layers[0])->results;
     for (int i = 1; i < count; i++) /* it may once have been the first */
-        gpu_buffer_free(canvas->gpu, &((struct volume *)layers[i])->results);
-    if (!gpu_buffer_reserve(canvas->gpu, results, sizeof(struct ray_result) * width * height,
-                            ON_DEVICE, error))
-        return false;
-    struct volume_march_args rays = {
-        .march = march_args_of(layers, count, camera),
-        .depths = canvas->depth,
-        .picture_width = camera->width,
-        .picture_height = camera->height,
-        .depth_unit = (float)camera->reach,
-        .results = results->data,
-        .coarseness = coarseness,
-        .width = width,
-        .height = height,
-    };
-    struct volume_blend_args blend = {results->data,  coarseness,    width,          height,
-                                      canvas->colour, canvas->depth, rays.depth_unit};
-    canvas->is_draft |= coarseness > 1;
-    return gpu_launch(canvas->gpu, &volume_march_kernel, &rays, roundup(width, KERNEL_BLOCK_WIDTH),
-                      roundup(height, KERNEL_BLOCK_HEIGHT), error) &&
-           gpu_launch(canvas->gpu, &volume_blend_kernel, &blend, camera->width, camera->height,
-                      error);
+        refinement_release(&((struct volume *)layers[i])->refinement, canvas->gpu);
+    struct march_args march = march_args_of(layers, count, &canvas->camera);
+    double samples = 0;
+    for (int i = 0; i < march.count; i++)
+        samples += count_samples((struct volume *)layers[i], &canvas->camera);
+    return refinement_draw(&((struct volume *)layers[0])->refinement, &march, samples, canvas,
+                           error);
 }
 
 bool volumes_probe(struct layer *const *layers, int count, const struct canvas *canvas, int x,

@@ -2,6 +2,7 @@
 #include "view/volume/volume.h"
 
 #include "base/memory.h"
+#include "view/display/classes.h"
 #include "view/display/colormap.h"
 
 static const char *const mode_names[] = {"emission", "maximum", "isosurface", NULL};
@@ -16,7 +17,7 @@ static const struct param params[VOLUME_PARAM_COUNT] = {
                         .check = opacity_curve_check},
     [VOLUME_DENSITY] = {"density", "Density", PARAM_FLOAT, .initial.number = {20}, .min = {0.1},
                         .max = {1000}},
-    [VOLUME_LEVEL] = {"level", "Level", PARAM_FLOAT},
+    [VOLUME_LEVEL] = {"level", "Level", PARAM_FLOAT, .may_be_auto = true},
     [VOLUME_CLIP_X] = {"clip_x", "Clip x", PARAM_VEC2, .initial.number = {0, 1}, .max = {1, 1}},
     [VOLUME_CLIP_Y] = {"clip_y", "Clip y", PARAM_VEC2, .initial.number = {0, 1}, .max = {1, 1}},
     [VOLUME_CLIP_Z] = {"clip_z", "Clip z", PARAM_VEC2, .initial.number = {0, 1}, .max = {1, 1}},
@@ -43,12 +44,12 @@ static void volume_fit_params(struct layer *layer, struct param *fitted)
     static const char *gradients[COLORMAP_LABELS + 1]; /* all but labels: rays blend values */
     memcpy(gradients, colormap_names, COLORMAP_LABELS * sizeof *gradients);
     fitted[VOLUME_COLORMAP].options = gradients;
+    layer->usual_up = volume_usual_up(layer->item);
     struct voxel_grid grid = voxel_grid_of(layer->item);
     for (int i = 0; i < 3; i++) {
         fitted[VOLUME_POSITION].initial.number[i] = grid.position[i];
         fitted[VOLUME_VOXEL_SIZE].initial.number[i] = voxel_grid_spacing(&grid, i);
     }
-    fitted[VOLUME_LEVEL].initial.number[0] = ((struct volume *)layer)->middle;
 }
 
 static void volume_hide_params(const struct layer *layer, struct param *fitted)
@@ -58,6 +59,9 @@ static void volume_hide_params(const struct layer *layer, struct param *fitted)
     fitted[VOLUME_COLOR].is_hidden = !is_isosurface(layer) && !tint;
     fitted[VOLUME_COLORMAP].is_hidden = is_isosurface(layer) || tint;
     fitted[VOLUME_OPACITY].is_hidden = fitted[VOLUME_DENSITY].is_hidden = is_isosurface(layer);
+    /* Saved as the data gave them, they would misplace the next volume. */
+    fitted[VOLUME_POSITION].is_transient = !layer->values[VOLUME_POSITION].is_set;
+    fitted[VOLUME_VOXEL_SIZE].is_transient = !layer->values[VOLUME_VOXEL_SIZE].is_set;
 }
 
 /* The range that a user or the source has given, or NULL for an automatic one. */
@@ -185,6 +189,16 @@ static json_t *describe_histogram(const struct volume *volume)
                      true_value(volume, report->extremes.high));
 }
 
+/* What the source calls it, its unit of length, and its colour as a channel of a composite. */
+static json_t *describe_names(const struct layer *layer)
+{
+    const struct appearance *appearance = &layer->item->array->appearance;
+    const char *label = appearance->channels[0].name, *unit = appearance->unit;
+    return json_pack("{so* so* so*}", "label", label[0] ? json_string(label) : NULL, "unit",
+                     unit[0] ? json_string(unit) : NULL, "color",
+                     tint_of(layer) ? write_colour(colour_at(layer, 255)) : NULL);
+}
+
 static void volume_describe(struct layer *layer, json_t *entry)
 {
     struct volume *volume = (struct volume *)layer;
@@ -192,6 +206,7 @@ static void volume_describe(struct layer *layer, json_t *entry)
     const struct volume_levels_args *levels = &volume->last_levels;
     struct layer_bounds bounds = voxel_grid_bounds(&volume->grid);
     json_object_set_new(entry, "bounds", layer_describe_box(bounds.low, bounds.high));
+    json_object_update_new(entry, describe_names(layer));
     const int *size = volume->grid.size;
     json_object_set_new(entry, "shape", json_pack("[iii]", size[2], size[1], size[0]));
     if (report->extremes.low > report->extremes.high) {
@@ -200,11 +215,9 @@ static void volume_describe(struct layer *layer, json_t *entry)
     }
     double low = levels->has_range ? levels->range[0] : true_value(volume, report->automatic.low);
     double high = levels->has_range ? levels->range[1] : true_value(volume, report->automatic.high);
-    volume->middle = low / 2 + high / 2;
-    json_object_update_new(entry,
-                           json_pack("{s[ff] sf so}", "range", low, high, "level",
-                                     levels->has_isovalue ? levels->isovalue : volume->middle,
-                                     "histogram", describe_histogram(volume)));
+    double level = levels->has_isovalue ? levels->isovalue : low / 2 + high / 2;
+    json_object_update_new(entry, json_pack("{s[ff] sf so}", "range", low, high, "level", level,
+                                            "histogram", describe_histogram(volume)));
     const char *map = colormap_names[(int)layer->values[VOLUME_COLORMAP].number[0]];
     if (!is_isosurface(layer) && !tint_of(layer))
         json_object_set_new(entry, "colorbar",
@@ -216,7 +229,7 @@ static void volume_release(struct layer *layer, struct gpu *gpu)
     struct volume *volume = (struct volume *)layer;
     volume_contents_release(&volume->contents, gpu);
     gpu_buffer_free(gpu, &volume->transfer);
-    gpu_buffer_free(gpu, &volume->results);
+    refinement_release(&volume->refinement, gpu);
     gpu_buffer_free(gpu, &volume->peak);
 }
 

@@ -3,6 +3,7 @@
 
 #include "view/volume/contents.h"
 #include "view/volume/grid.h"
+#include "view/volume/refinement.h"
 #include "view/volume/transfer.h"
 #include "view/world/layer.h"
 
@@ -29,9 +30,9 @@ struct volume {
     struct gpu_buffer transfer;
     vec4 uploaded_transfer[TRANSFER_SIZE + 1];
     struct volume_levels_args last_levels;
-    double middle; /* of the last range that was reported */
     /* The first volume that is drawn holds these for all. */
-    struct gpu_buffer results, peak;
+    struct refinement refinement;
+    struct gpu_buffer peak;
 };
 
 /* The layer kind's draw() and probe(). */

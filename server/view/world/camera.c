@@ -196,22 +196,25 @@ json_t *camera_look_at(const double eye[3], const double target[3], const double
                      target[0], target[1], target[2], "camera.scale", reach);
 }
 
-json_t *camera_to_json(const struct camera *camera)
+struct wire_camera camera_to_wire(const struct camera *camera)
 {
-    const double(*axes)[3] = camera->axes;
-    json_t *c2w = json_array();
-    for (int i = 0; i < 12; i++)
-        json_array_append_new(c2w, json_real(i % 4 < 3 ? axes[i % 4][i / 4] : camera->eye[i / 4]));
-    for (int i = 0; i < 4; i++)
-        json_array_append_new(c2w, json_real(i == 3));
-    if (json_array_size(c2w) < 16) { /* JSON has no infinity */
-        json_decref(c2w);
-        return NULL;
-    }
-    return json_pack("{so s[ffff] si si sf sb}", "c2w", c2w, "K", camera->focal[0],
-                     camera->focal[1], camera->centre[0], camera->centre[1], "width", camera->width,
-                     "height", camera->height, "reach", camera->reach, "orthographic",
-                     camera->is_orthographic);
+    struct wire_camera wire = {.focal = {camera->focal[0], camera->focal[1]},
+                               .centre = {camera->centre[0], camera->centre[1]},
+                               .width = camera->width,
+                               .height = camera->height};
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            wire.c2w[row][column] = column < 3 ? camera->axes[column][row] : camera->eye[row];
+    return wire;
+}
+
+json_t *camera_write_json(const struct wire_camera *wire)
+{
+    const double *x = wire->c2w[0], *y = wire->c2w[1], *z = wire->c2w[2];
+    return json_pack("{s[ffff ffff ffff ffff] s[ffff] sI sI}", "c2w", x[0], x[1], x[2], x[3], y[0],
+                     y[1], y[2], y[3], z[0], z[1], z[2], z[3], 0.0, 0.0, 0.0, 1.0, "K",
+                     wire->focal[0], wire->focal[1], wire->centre[0], wire->centre[1], "width",
+                     (json_int_t)wire->width, "height", (json_int_t)wire->height);
 }
 
 bool camera_read_json(struct camera *camera, const json_t *json)

@@ -13,6 +13,7 @@
 #pragma once
 
 #include "base/param.h"
+#include "proto/publish_input.h"
 
 enum camera_param {
     CAMERA_YAW,
@@ -29,7 +30,16 @@ enum camera_param {
     CAMERA_PARAM_COUNT,
 };
 
-enum { CAMERA_UP_CUSTOM = 6 }; /* the option of camera.up that stands for camera.up_vector */
+/* The options of camera.up. The last stands for camera.up_vector. */
+enum camera_up {
+    CAMERA_UP_Y,
+    CAMERA_UP_Z,
+    CAMERA_UP_MINUS_Y,
+    CAMERA_UP_MINUS_Z,
+    CAMERA_UP_X,
+    CAMERA_UP_MINUS_X,
+    CAMERA_UP_CUSTOM,
+};
 
 extern const struct param camera_params[CAMERA_PARAM_COUNT];
 
@@ -70,10 +80,13 @@ bool camera_may_see(const struct camera *camera, const double low[3], const doub
 json_t *camera_look_at(const double eye[3], const double target[3], const double up[3],
                        struct error *error);
 
-/* {"c2w": 16 numbers, row by row, "K": [fx, fy, cx, cy], "width", "height"}, and "reach" and
- * "orthographic". NULL if its numbers have overflowed. */
-json_t *camera_to_json(const struct camera *camera);
+/* Its pose, lens and size, as a program gets them. */
+struct wire_camera camera_to_wire(const struct camera *camera);
 
-/* Takes the pose, the lens and the size from the first four of those. Returns false, and changes
- * nothing, if they are missing or make no camera. */
+/* {"c2w": 16 numbers, row by row, "K": [fx, fy, cx, cy], "width", "height"}, or NULL if a number is
+ * not finite. */
+json_t *camera_write_json(const struct wire_camera *wire);
+
+/* Takes the pose, the lens and the size from such an object. Returns false, and changes nothing, if
+ * they are missing or make no camera. */
 bool camera_read_json(struct camera *camera, const json_t *json);

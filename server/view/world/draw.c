@@ -156,6 +156,17 @@ static bool pass_picture_on(struct world *world, const struct pass_run *run, str
     return true;
 }
 
+/* The quickest kernel that can shade what was drawn. */
+static const struct kernel *choose_shading(const struct world *world,
+                                           const struct world_shade_args *args)
+{
+    if (world->picture || args->world.keys.faces)
+        return &world_shade_kernel;
+    if (!args->world.keys.points)
+        return &world_clear_kernel;
+    return args->depth ? &world_shade_kernel : &world_shade_points_kernel;
+}
+
 static bool compose(struct world *world, const struct pass_run *run, struct canvas *canvas,
                     struct error *error)
 {
@@ -165,24 +176,22 @@ static bool compose(struct world *world, const struct pass_run *run, struct canv
         !open_plane(world, run, WORLD_COLOUR, &args.colour, error) ||
         !reserve_depths(world, run, &args.depth, error))
         return false;
-    bool has_only_points =
-        args.world.keys.points && !args.world.keys.faces && !world->picture && !args.depth;
-    if (!gpu_launch(run->gpu, has_only_points ? &world_shade_points_kernel : &world_shade_kernel,
-                    &args, canvas->camera.width, canvas->camera.height, error))
+    if (!gpu_launch(run->gpu, choose_shading(world, &args), &args, canvas->camera.width,
+                    canvas->camera.height, error))
         return false;
     canvas->colour = args.colour;
     canvas->depth = args.depth;
     return draw_kinds(world, canvas, true, error) && fill_data_outputs(world, run, &args, error);
 }
 
-bool world_draw(struct world *world, const struct pass_run *run, bool may_draft,
+bool world_draw(struct world *world, const struct pass_run *run, enum world_change change,
                 struct error *error)
 {
     bool passes_on = world->picture && !has_prepared(world, false);
     if (passes_on)
         world->camera = camera_resize(&world->camera, world->picture->shape.width,
                                       world->picture->shape.height);
-    struct canvas canvas = {run->gpu, world->camera, .may_draft = may_draft};
+    struct canvas canvas = {run->gpu, world->camera, .change = change, .may_draft = run->may_draft};
     bool composes = !passes_on || wants_data_outputs(run);
     bool ok = world_draw_keys(world, &canvas, error) &&
               (!composes || compose(world, run, &canvas, error)) &&

@@ -196,9 +196,9 @@ static void describe(struct layer *layer, json_t *entry)
         return;
     double range[2];
     layer_palette_range(drawn, bounds, range);
-    json_object_set_new(
-        entry, "colorbar",
-        layer_describe_colorbar(self->property, self->colormap, range[0], range[1]));
+    const char *label = strcmp(self->property, ATTRIBUTE_VALUE) == 0 ? layer->name : self->property;
+    json_object_set_new(entry, "colorbar",
+                        layer_describe_colorbar(label, self->colormap, range[0], range[1]));
 }
 
 static void release(struct layer *layer, struct gpu *gpu)

@@ -1,6 +1,7 @@
 #include "view/world/layer.h"
 
 #include "base/memory.h"
+#include "view/display/classes.h"
 #include "view/display/colormap.h"
 
 enum { COLORBAR_STOPS = 32 };
@@ -14,11 +15,8 @@ json_t *layer_describe_box(const double low[3], const double high[3])
 static json_t *write_stops(enum colormap map)
 {
     json_t *stops = json_array();
-    for (int i = 0; i < COLORBAR_STOPS; i++) {
-        unsigned colour = colormap_at(map, i / (COLORBAR_STOPS - 1.0));
-        json_array_append_new(stops, json_sprintf("#%02x%02x%02x", colour & 255, colour >> 8 & 255,
-                                                  colour >> 16 & 255));
-    }
+    for (int i = 0; i < COLORBAR_STOPS; i++)
+        json_array_append_new(stops, write_colour(colormap_at(map, i / (COLORBAR_STOPS - 1.0))));
     return stops;
 }
 

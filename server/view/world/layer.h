@@ -23,8 +23,16 @@ struct layer {
     char name[NAME_SIZE];
     const struct item *item; /* borrowed, for the length of a call. Its version tells new data */
     struct value values[LAYER_MAX_PARAMS]; /* in the order of the kind's params, as fitted */
+    enum camera_up usual_up; /* which fit_params() may set. The first layer's is the default */
     /* For the user, or empty. The world clears it before prepare(), and adds the layer's name. */
     char notice[LAYER_NOTICE_SIZE];
+};
+
+/* How a picture differs from the last one. */
+enum world_change {
+    WORLD_UNCHANGED, /* so a kind may go on from what it drew then */
+    WORLD_NEW_DATA,  /* under a still camera. It may keep coming, and never come to rest */
+    WORLD_STEERED,   /* the camera or a parameter has changed, and someone waits to see that */
 };
 
 /* The picture in the making. */
@@ -35,8 +43,9 @@ struct canvas {
     /* For translucent kinds, to read and update. */
     struct plane colour; /* rgba8 and opaque: the nearest surface, or the background */
     float *depth;        /* row by row with no gaps: z in the data's units, or infinity */
-    bool may_draft;      /* the camera is moving, and nobody waits for an exact picture */
-    bool is_draft;       /* set by a kind that drew coarsely, to be run again at rest */
+    enum world_change change;
+    bool may_draft; /* nobody waits for an exact picture */
+    bool is_draft;  /* set by a kind that drew coarsely, to be run again at rest */
 };
 
 /* In the data's coordinates. */
@@ -63,7 +72,8 @@ struct layer_kind {
     /* Optional: suits a fresh copy of `params` to layer->item: limits, defaults and options.
      * Options must last until the next call. */
     void (*fit_params)(struct layer *layer, struct param *params);
-    /* Optional, once layer->values have been read: hides those that they leave with no effect. */
+    /* Optional, once layer->values have been read: hides those that they leave with no effect,
+     * and marks those that are not worth saving. */
     void (*hide_params)(const struct layer *layer, struct param *params);
     /* Queues whatever depends on the data and not on the camera, unless that is done already. If it
      * fails, the layer is left out and the error becomes its notice. */

@@ -31,7 +31,7 @@ static struct listed_layer take_entry(struct layer_list *list, const struct item
 static void match_layers_to_items(struct layer_list *list, struct gpu *gpu,
                                   const struct frame *frame)
 {
-    struct layer_list next = {0};
+    struct layer_list next = {.version = list->version + 1};
     for (int i = 0; frame && i < frame->count && next.count < WORLD_MAX_LAYERS; i++) {
         const struct item *item = frame->items[i];
         const struct layer_kind *kind = layer_kind_for(item->role);
@@ -130,7 +130,9 @@ bool layer_list_prepare(struct layer_list *list, struct gpu *gpu, struct error *
     for (struct listed_layer *listed = list->items; listed < list->items + list->count; listed++) {
         struct layer *layer = listed->layer;
         layer->notice[0] = '\0';
-        listed->is_prepared = listed->is_visible && layer->kind->prepare(layer, gpu, error);
+        bool is_prepared = listed->is_visible && layer->kind->prepare(layer, gpu, error);
+        list->version += is_prepared != listed->is_prepared;
+        listed->is_prepared = is_prepared;
         if (!listed->is_visible || listed->is_prepared)
             continue;
         if (error->code == ERROR_GPU)

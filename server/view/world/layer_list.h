@@ -18,6 +18,7 @@ struct listed_layer {
 struct layer_list {
     struct listed_layer items[WORLD_MAX_LAYERS];
     int count;
+    uint64_t version; /* rises when an item, a value or what is prepared changes */
     /* What they were last updated with. */
     json_t *named;
     char own_prefix[NAME_SIZE + 1];

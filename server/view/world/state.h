@@ -29,6 +29,7 @@ struct world {
     struct camera chosen_camera; /* before it was resized to that */
     struct image *picture;       /* a program's own, which the pass before holds; or NULL */
     uint64_t data_version;       /* of all the frame's items */
+    uint64_t layers_version;
     bool has_moved, has_unfit_depth, is_out_of_view, was_steered_away;
     uint64_t shared_input, shared_output; /* the versions of a picture that was only passed on */
     json_t *description;                  /* of the layers */
@@ -44,5 +45,5 @@ bool world_view_depth(struct world *world, const struct frame *frame, struct sha
 bool world_draw_keys(struct world *world, struct canvas *canvas, struct error *error);
 
 /* Queues drawing the prepared layers with world->camera, and filling the wanted outputs. */
-bool world_draw(struct world *world, const struct pass_run *run, bool may_draft,
+bool world_draw(struct world *world, const struct pass_run *run, enum world_change change,
                 struct error *error);

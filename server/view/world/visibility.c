@@ -97,7 +97,7 @@ static bool begin_faces(struct canvas *canvas, bool is_on_cpu, struct error *err
 {
     struct keys *keys = &canvas->visibility->keys;
     bool is_smooth = canvas->camera.width * canvas->camera.height <= MOST_SMOOTHED_PIXELS;
-    if (is_smooth && is_on_cpu && canvas->may_draft) {
+    if (is_smooth && is_on_cpu && canvas->may_draft && canvas->change == WORLD_STEERED) {
         is_smooth = false;
         canvas->is_draft = true;
     }

@@ -67,6 +67,8 @@ void world_fit_params(struct world *world, const struct pass_run *run, struct pa
     params[CAMERA_ORTHOGRAPHIC].is_hidden = answered_camera(run->frame);
     params[WORLD_BACKGROUND].is_hidden = frame_find_role(run->frame, ITEM_PICTURE);
     update_layers(world, run);
+    if (world->layers.count > 0)
+        params[CAMERA_UP].initial.number[0] = world->layers.items[0].layer->usual_up;
 }
 
 /* The first data is framed, unless a program has a camera of its own in mind. */
@@ -102,7 +104,10 @@ static struct camera choose_camera(const struct world *world, const struct pass_
 
 static bool have_same_view(const struct camera *a, const struct camera *b)
 {
-    bool is_same = a->focal[1] == b->focal[1] && a->is_orthographic == b->is_orthographic;
+    bool is_same = a->is_orthographic == b->is_orthographic && a->reach == b->reach &&
+                   a->width == b->width && a->height == b->height;
+    for (int i = 0; i < 2; i++)
+        is_same &= a->focal[i] == b->focal[i] && a->centre[i] == b->centre[i];
     for (int i = 0; i < 3; i++)
         is_same &= a->eye[i] == b->eye[i] && a->axes[0][i] == b->axes[0][i] &&
                    a->axes[2][i] == b->axes[2][i];
@@ -117,25 +122,33 @@ static uint64_t sum_versions(const struct frame *frame)
     return sum;
 }
 
+/* Notes what is about to be drawn. */
+static enum world_change note_change(struct world *world, const struct pass_run *run)
+{
+    struct camera camera = choose_camera(world, run);
+    uint64_t data_version = sum_versions(run->frame);
+    world->has_moved = world->camera.width > 0 && !have_same_view(&camera, &world->chosen_camera);
+    enum world_change change = world->has_moved                                 ? WORLD_STEERED
+                               : data_version != world->data_version            ? WORLD_NEW_DATA
+                               : world->layers.version != world->layers_version ? WORLD_STEERED
+                                                                                : WORLD_UNCHANGED;
+    world->camera = world->chosen_camera = camera;
+    world->data_version = data_version;
+    world->layers_version = world->layers.version;
+    return change;
+}
+
 bool world_run(struct world *world, const struct pass_run *run, struct error *error)
 {
+    if (!world->has_run)
+        world->data_version = 0; /* a run that failed has left nothing to go on from */
     world->has_run = false;
     update_layers(world, run);
     world->picture = frame_find_role(run->frame, ITEM_PICTURE) ? run->inputs[0] : NULL;
     world->has_unfit_depth = false;
-    if (!layer_list_prepare(&world->layers, world->gpu, error) ||
-        !fit_camera_if_due(world, run, error))
-        return false;
-
-    /* New data under a still camera is drawn in full, since it may never come to rest. */
-    struct camera camera = choose_camera(world, run);
-    uint64_t data_version = sum_versions(run->frame);
-    bool is_first = world->camera.width == 0;
-    world->has_moved = !is_first && !have_same_view(&camera, &world->chosen_camera);
-    bool is_steered = world->has_moved || (!is_first && data_version == world->data_version);
-    world->camera = world->chosen_camera = camera;
-    world->data_version = data_version;
-    world->has_run = world_draw(world, run, run->may_draft && is_steered, error);
+    world->has_run = layer_list_prepare(&world->layers, world->gpu, error) &&
+                     fit_camera_if_due(world, run, error) &&
+                     world_draw(world, run, note_change(world, run), error);
     return world->has_run;
 }
 
@@ -186,11 +199,20 @@ void world_finish(struct world *world)
     give_notices(world);
 }
 
+static json_t *describe_camera(const struct camera *camera)
+{
+    struct wire_camera wire = camera_to_wire(camera);
+    json_t *json = camera_write_json(&wire);
+    json_object_set_new(json, "reach", json_real(camera->reach));
+    json_object_set_new(json, "orthographic", json_boolean(camera->is_orthographic));
+    return json;
+}
+
 void world_annotate(const struct world *world, struct annotations *annotations)
 {
     if (!world->description)
         return;
-    annotations_add(annotations, "camera", camera_to_json(&world->camera));
+    annotations_add(annotations, "camera", describe_camera(&world->camera));
     annotations_add(annotations, "world", json_pack("{sO}", "layers", world->description));
 }
 
