@@ -8,6 +8,7 @@ INLINE void blur(const struct filter_args *args, int x, int y)
 }
 
 SPAN_KERNEL(blur, struct filter_args)
+DOUBLES_KERNEL(gaussian_down_doubles, to)
 
 #ifndef __CUDACC__
 const struct filter blur_filter = {
@@ -15,5 +16,7 @@ const struct filter blur_filter = {
     .params = {{.name = "radius", .initial = 2, .max = GAUSSIAN_MAX_RADIUS}},
     .prepare = gaussian_prepare,
     .steps = {&gaussian_across_kernel, &blur_kernel},
+    .prepare_doubles = gaussian_prepare_doubles,
+    .double_steps = {&gaussian_across_doubles_step_kernel, &gaussian_down_doubles_step_kernel},
 };
 #endif

@@ -1,5 +1,5 @@
 /* Half the difference of the two neighbours in the first channel: x rightward, y downward. */
-#include "kernels/filters/filter.h"
+#include "kernels/filters/doubles.h"
 
 INLINE void derivatives(const struct filter_args *args, int x, int y)
 {
@@ -22,7 +22,20 @@ INLINE void derivatives(const struct filter_args *args, int x, int y)
 
 TILE_KERNEL(derivatives, struct filter_args)
 
+INLINE double derivatives_doubles(const struct doubles_args *args, int x, int y, int c)
+{
+    int dx = c == 0, dy = c == 1;
+    return 0.5 *
+           (double_at(&args->from, x + dx, y + dy, 0) - double_at(&args->from, x - dx, y - dy, 0));
+}
+
+DOUBLES_KERNEL(derivatives_doubles, to)
+
 #ifndef __CUDACC__
 const struct filter derivatives_filter = {
-    .name = "derivatives", .result = RESULT_VECTOR, .steps = {&derivatives_kernel}};
+    .name = "derivatives",
+    .result = RESULT_VECTOR,
+    .steps = {&derivatives_kernel},
+    .double_steps = {&derivatives_doubles_step_kernel},
+};
 #endif

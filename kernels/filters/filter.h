@@ -6,6 +6,8 @@
 
 enum { FILTER_MAX_PARAMS = 6, FILTER_MAX_STEPS = 2, FILTER_TABLE_SIZE = 193 };
 
+#define FILTER_NAN bits_float(0x7fc00000)
+
 struct filter_args {
     struct plane from, to;
     float *scratch;                 /* between steps: see filter_scratch_row() */
@@ -14,6 +16,7 @@ struct filter_args {
     float white; /* the top of the input's range, as kernels read it */
     float table[FILTER_TABLE_SIZE]; /* for prepare() to fill */
     int table_count;
+    int colour_channels; /* 3, or 4 where the fourth is data and not alpha */
 };
 
 struct filter_param {
@@ -31,12 +34,18 @@ enum filter_result {
     RESULT_VECTOR,   /* two floats */
 };
 
+struct doubles_args;
+
 struct filter {
     const char *name;
     struct filter_param params[FILTER_MAX_PARAMS];
     enum filter_result result;
     void (*prepare)(struct filter_args *args);    /* optional; on the host, before the steps */
     const struct kernel *steps[FILTER_MAX_STEPS]; /* each runs over the input's size */
+    /* The same for doubles: see doubles.h. Without these steps, every type is narrowed to floats.
+     */
+    void (*prepare_doubles)(struct doubles_args *args);
+    const struct kernel *double_steps[FILTER_MAX_STEPS];
 };
 
 /* The scratch holds a float for each of the input's samples, one channel's row after another. */

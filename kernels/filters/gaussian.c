@@ -35,16 +35,38 @@ INLINE void gaussian_across(const struct filter_args *args, int x, int y)
 
 TEAM_KERNEL(gaussian_across, struct filter_args, STRIP_WIDTH, 1, STRIP_WIDTH)
 
-#ifndef __CUDACC__
-void gaussian_prepare(struct filter_args *args)
+INLINE double gaussian_across_doubles(const struct doubles_args *args, int x, int y, int c)
 {
-    double radius = args->param[0], weights[FILTER_TABLE_SIZE] = {1}, total = 1;
-    args->table_count = 1 + clamp_int((int)ceil(3 * radius), 0, GAUSSIAN_MAX_REACH);
-    for (int tap = 1; tap < args->table_count; tap++) {
+    return gaussian_along(args, &args->from, x, y, c, 1, 0);
+}
+
+DOUBLES_KERNEL(gaussian_across_doubles, scratch)
+
+#ifndef __CUDACC__
+/* Returns how many there are. */
+static int find_weights(double radius, double weights[FILTER_TABLE_SIZE])
+{
+    int count = 1 + clamp_int((int)ceil(3 * radius), 0, GAUSSIAN_MAX_REACH);
+    double total = weights[0] = 1;
+    for (int tap = 1; tap < count; tap++) {
         weights[tap] = exp(-0.5 * tap * tap / (radius * radius));
         total += 2 * weights[tap];
     }
+    for (int tap = 0; tap < count; tap++)
+        weights[tap] /= total;
+    return count;
+}
+
+void gaussian_prepare(struct filter_args *args)
+{
+    double weights[FILTER_TABLE_SIZE];
+    args->table_count = find_weights(args->param[0], weights);
     for (int tap = 0; tap < args->table_count; tap++)
-        args->table[tap] = (float)(weights[tap] / total);
+        args->table[tap] = (float)weights[tap];
+}
+
+void gaussian_prepare_doubles(struct doubles_args *args)
+{
+    args->table_count = find_weights(args->param[0], args->table);
 }
 #endif

@@ -3,13 +3,14 @@
  */
 #pragma once
 
-#include "kernels/filters/filter.h"
+#include "kernels/filters/doubles.h"
 
 enum { GAUSSIAN_MAX_REACH = FILTER_TABLE_SIZE - 1, GAUSSIAN_MAX_RADIUS = GAUSSIAN_MAX_REACH / 3 };
 
 void gaussian_prepare(struct filter_args *args);
+void gaussian_prepare_doubles(struct doubles_args *args);
 
-extern const struct kernel gaussian_across_kernel;
+extern const struct kernel gaussian_across_kernel, gaussian_across_doubles_step_kernel;
 
 INLINE const float *scratch_span(const struct filter_args *args, int x, int y, int channel)
 {
@@ -36,4 +37,20 @@ INLINE void gaussian_down(const struct filter_args *args, struct span *span, int
         }
     }
     span_widen(span, channels);
+}
+
+/* One sample, blurred along a row (1, 0) or a column (0, 1). */
+INLINE double gaussian_along(const struct doubles_args *args, const struct raster *from, int x,
+                             int y, int c, int dx, int dy)
+{
+    double sum = args->table[0] * double_at(from, x, y, c);
+    for (int tap = 1; tap < args->table_count; tap++)
+        sum += args->table[tap] * (double_at(from, x - tap * dx, y - tap * dy, c) +
+                                   double_at(from, x + tap * dx, y + tap * dy, c));
+    return sum;
+}
+
+INLINE double gaussian_down_doubles(const struct doubles_args *args, int x, int y, int c)
+{
+    return gaussian_along(args, &args->scratch, x, y, c, 0, 1);
 }

@@ -172,10 +172,8 @@ void appearance_take_own(struct appearance *appearance, const struct appearance 
         blob_unref(appearance->palette);
         appearance->palette = blob_ref(frame->palette);
     }
-    if (frame->missing[0]) {
+    if (frame->missing[0])
         strcpy(appearance->missing, frame->missing);
-        appearance->is_missing_filler = frame->is_missing_filler;
-    }
     if (frame->file[0])
         strcpy(appearance->file, frame->file);
 }

@@ -1,11 +1,10 @@
 /* Names an array's axes. */
+#include "data/layout.h"
+
 #include <ctype.h>
 
 #include "data/array.h"
-
-#define ALL_LETTERS "ABNTCZHW"
-
-enum { MOST_COLOURS = 4, MOST_BANDS = 16 };
+#include "proto/layout_guess.h"
 
 int array_find_axis(const struct array *array, char letter)
 {
@@ -24,7 +23,7 @@ bool array_set_layout(struct array *array, const char *layout, enum layout_sourc
     for (int i = 0; i < array->rank; i++) {
         int letter = toupper((unsigned char)layout[i]);
         letter = letter == 'D' ? 'Z' : letter == 'Y' ? 'H' : letter == 'X' ? 'W' : letter;
-        if (!strchr(ALL_LETTERS, letter) || strchr(letters, letter))
+        if (!strchr(LAYOUT_LETTERS, letter) || strchr(letters, letter))
             return FAIL(error, ERROR_BAD_PARAM,
                         "the layout \"%s\" needs a different letter for each axis: H and W, C for "
                         "channels, N for a batch, Z for depth, T for time, and A and B for others",
@@ -38,33 +37,6 @@ bool array_set_layout(struct array *array, const char *layout, enum layout_sourc
     return true;
 }
 
-static const char *guess_for_three(int64_t first, int64_t second, int64_t last)
-{
-    if (last <= MOST_COLOURS)
-        return "HWC";
-    if (first <= MOST_COLOURS)
-        return "CHW";
-    bool is_square_of_features = first == second && last != first;
-    bool has_few_bands = last <= MOST_BANDS && last < first && last < second;
-    return is_square_of_features || has_few_bands ? "HWC" : "NHW";
-}
-
-static const char *guess(const struct axis *axes, int rank)
-{
-    switch (rank) {
-    case 2:
-        return "HW";
-    case 3:
-        return guess_for_three(axes[0].size, axes[1].size, axes[2].size);
-    case 4:
-        return axes[3].size <= MOST_COLOURS ? "NHWC" : "NCHW";
-    case 5:
-        return axes[1].size <= MOST_COLOURS ? "NCZHW" : "NTCHW";
-    default:
-        return &ALL_LETTERS[ARRAY_MAX_AXES - rank];
-    }
-}
-
 bool array_guess_layout(struct array *array, struct error *error)
 {
     if (array->layout[0])
@@ -73,5 +45,25 @@ bool array_guess_layout(struct array *array, struct error *error)
         return FAIL(error, ERROR_BAD_FILE,
                     "a %d-dimensional array is no image: reshape it to rows and columns",
                     array->rank);
-    return array_set_layout(array, guess(array->axes, array->rank), LAYOUT_GUESSED, error);
+    return array_set_layout(array, layout_guess(array->rank, array_whole_box(array).count),
+                            LAYOUT_GUESSED, error);
 }
+
+/* Before any data has come, a layout can only be checked against itself. */
+static bool check_layout(const struct param *param, struct value *value, struct error *error)
+{
+    if (!value->text[0]) {
+        *value = param->initial;
+        return true;
+    }
+    struct array array = {0};
+    array.rank =
+        (int)strnlen(param->initial.text[0] ? param->initial.text : value->text, ARRAY_MAX_AXES);
+    if (!array_set_layout(&array, value->text, LAYOUT_FROM_USER, error))
+        return false;
+    text_print(value->text, sizeof value->text, "%s", array.layout);
+    return true;
+}
+
+const struct param layout_param = {"data.layout", "Layout", PARAM_TEXT, .is_hidden = true,
+                                   .check = check_layout};

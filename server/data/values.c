@@ -22,41 +22,10 @@ bool array_from_raster(struct array *array, const struct raster *raster, struct 
     return true;
 }
 
-static bool is_mean(const struct image *image)
-{
-    const struct slice *slice = &image->meaning.slice;
-    for (int i = 0; i < slice->rank; i++)
-        if (slice->axes[i].role == ROLE_MEAN)
-            return true;
-    return false;
-}
-
-static struct blob *download_as_floats(struct image *image, struct raster *raster,
-                                       struct error *error)
-{
-    struct bitmap floats;
-    if (!image_download(image, &floats, error))
-        return NULL;
-    struct shape shape = floats.shape;
-    *raster = (struct raster){floats.bytes->data,
-                              ELEMENT_F32,
-                              shape.width,
-                              shape.height,
-                              shape.channels,
-                              (long long)floats.pitch,
-                              shape.channels * (long long)sizeof(float),
-                              sizeof(float)};
-    return floats.bytes;
-}
-
 bool image_download_values(struct image *image, struct array *values, struct error *error)
 {
-    /* The mean of a wide type is shown from doubles, and saved as floats like any other. */
-    bool narrows = is_mean(image) && image->element == ELEMENT_F64 &&
-                   image->true_channels == image->shape.channels;
     struct raster raster;
-    struct blob *memory = narrows ? download_as_floats(image, &raster, error)
-                                  : image_download_raster(image, &raster, error);
+    struct blob *memory = image_download_raster(image, &raster, error);
     if (!memory)
         return false;
     bool ok = array_from_raster(values, &raster, memory, error);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "kernels/filters/filter.h"
+#include "kernels/filters/doubles.h"
 #include "passes/passes.h"
 
 #define FILTERS(X) X(blur) X(sharpen) X(median) X(edges) X(derivatives) X(debayer)
@@ -20,8 +20,8 @@ struct filter_pass {
     const struct filter *filter;
     struct gpu *gpu;
     struct gpu_buffer scratch;
-    struct image *gapped;
-    double top_level; /* of the last input, in stored values; 0 if it is not known */
+    struct image *converted; /* the input, where the filter cannot read it as it is */
+    double top_level;        /* of the last input, in stored values; 0 if it is not known */
 };
 
 static struct shape result_shape(enum filter_result result, struct shape input)
@@ -52,14 +52,15 @@ static void scale_ranges(struct meaning *meaning, double factor)
     }
 }
 
+/* `factor` takes the input's stored values to the result's. */
 static struct meaning result_meaning(enum filter_result result, const struct image *input,
-                                     enum sample_type type)
+                                     double factor)
 {
     if (result == RESULT_VECTOR)
         return places_of(&input->meaning);
     struct meaning meaning = input->meaning;
     meaning.is_opaque |= input->shape.channels < 4 || result == RESULT_COLOUR;
-    scale_ranges(&meaning, sample_scale(type) / sample_scale(input->shape.type));
+    scale_ranges(&meaning, factor);
     if (result != RESULT_LIKE_INPUT) {
         meaning.bayer = BAYER_NONE;
         meaning.is_min_white = false;
@@ -79,11 +80,11 @@ static struct image *mark_gaps(struct filter_pass *self, struct image *input, st
     shape.type = SAMPLE_F32;
     struct narrow_args args = {.marks_gaps = true, .missing = input->meaning.missing};
     if (!image_raster(input, &args.from, error) ||
-        !image_reserve(self->gpu, &self->gapped, shape, error) ||
-        !image_plane(self->gapped, ACCESS_WRITE, &args.to, error) ||
+        !image_reserve(self->gpu, &self->converted, shape, error) ||
+        !image_plane(self->converted, ACCESS_WRITE, &args.to, error) ||
         !gpu_launch(self->gpu, &narrow_kernel, &args, shape.width, shape.height, error))
         return NULL;
-    struct meaning *meaning = &self->gapped->meaning;
+    struct meaning *meaning = &self->converted->meaning;
     *meaning = input->meaning;
     meaning->missing = NAN;
     if (meaning->is_colour) {
@@ -91,17 +92,22 @@ static struct image *mark_gaps(struct filter_pass *self, struct image *input, st
         meaning->has_range = true;
         meaning->range[0] = 0, meaning->range[1] = sample_scale(input->shape.type);
     }
-    return self->gapped;
+    return self->converted;
 }
 
 static void tell_losses(struct pass *pass, const char *name, const struct image *input)
 {
-    json_array_clear(pass->notices);
     if (element_part(input->element) == ELEMENT_F64)
         pass_add_notice(pass, "%s works in float32, so it loses detail under 1e-7 of a value",
                         name);
     if (input->true_channels > 4)
         pass_add_notice(pass, "%s keeps only the first four channels", name);
+}
+
+/* The fourth channel of a picture is alpha, or padding. That of a composite is data. */
+static int count_colour_channels(const struct image *image)
+{
+    return image->meaning.is_composite ? RASTER_MAX_CHANNELS : 3;
 }
 
 static float white_of(const struct image *image)
@@ -127,22 +133,94 @@ static void fit_levels(struct pass *pass, UNUSED const struct pass_run *run, str
             params[i].max[0] = MIN(params[i].max[0], self->top_level);
 }
 
-static bool launch_steps(struct filter_pass *self, struct filter_args *args, struct error *error)
+static bool launch_steps(struct gpu *gpu, const struct kernel *const *steps, const void *args,
+                         struct shape size, struct error *error)
 {
-    const struct filter *filter = self->filter;
-    struct shape shape = args->from.shape;
-    size_t scratch_size =
-        sizeof(float) * FILTER_SCRATCH_PITCH(shape.width) * shape.height * shape.channels;
-    if (filter->steps[1] &&
-        !gpu_buffer_reserve(self->gpu, &self->scratch, scratch_size, ON_DEVICE, error))
-        return false;
-    args->scratch = self->scratch.data;
-    if (filter->prepare)
-        filter->prepare(args);
-    for (int i = 0; i < FILTER_MAX_STEPS && filter->steps[i]; i++)
-        if (!gpu_launch(self->gpu, filter->steps[i], args, shape.width, shape.height, error))
+    for (int i = 0; i < FILTER_MAX_STEPS && steps[i]; i++)
+        if (!gpu_launch(gpu, steps[i], args, size.width, size.height, error))
             return false;
     return true;
+}
+
+static bool filter_floats(struct filter_pass *self, struct image *input, const struct pass_run *run,
+                          struct error *error)
+{
+    const struct filter *filter = self->filter;
+    bool has_gaps = input->meaning.has_missing && !input->palette;
+    if (has_gaps && !(input = mark_gaps(self, input, error)))
+        return false;
+    struct shape from = input->shape, to = result_shape(filter->result, from);
+    if (self->pass.format.channels > 0) {
+        to.channels = self->pass.format.channels;
+        to.type = self->pass.format.type;
+    }
+    struct filter_args args = {.mosaic = (int)input->meaning.bayer,
+                               .white = white_of(input),
+                               .colour_channels = count_colour_channels(input)};
+    for (int i = 0; i < self->pass.params.count; i++)
+        args.param[i] = (float)run->values[i].number[0];
+    size_t scratch_size =
+        sizeof(float) * FILTER_SCRATCH_PITCH(from.width) * from.height * from.channels;
+    if (!image_reserve(self->gpu, &run->outputs[0], to, error) ||
+        !image_plane(input, ACCESS_READ, &args.from, error) ||
+        !image_plane(run->outputs[0], ACCESS_WRITE, &args.to, error) ||
+        (filter->steps[1] &&
+         !gpu_buffer_reserve(self->gpu, &self->scratch, scratch_size, ON_DEVICE, error)))
+        return false;
+    args.scratch = self->scratch.data;
+    if (filter->prepare)
+        filter->prepare(&args);
+    run->outputs[0]->meaning =
+        result_meaning(filter->result, input, sample_scale(to.type) / sample_scale(from.type));
+    run->outputs[0]->meaning.has_missing = has_gaps;
+    return launch_steps(self->gpu, filter->steps, &args, from, error);
+}
+
+/* The input's true samples as doubles, with NaN where there is no data. */
+static bool read_doubles(struct filter_pass *self, struct image *input, struct raster *doubles,
+                         struct error *error)
+{
+    struct to_doubles_args args = {.missing = input->meaning.missing,
+                                   .has_missing = input->meaning.has_missing};
+    if (!image_raster(input, &args.from, error))
+        return false;
+    *doubles = args.from;
+    if (input->element == ELEMENT_F64 && !args.has_missing)
+        return true;
+    doubles->element = ELEMENT_F64;
+    doubles->channels = element_is_complex(input->element) ? 2 : input->true_channels;
+    if (!image_write_raster(self->gpu, &self->converted, doubles, error))
+        return false;
+    args.to = *doubles;
+    return gpu_launch(self->gpu, &to_doubles_kernel, &args, args.to.width, args.to.height, error);
+}
+
+static bool filter_doubles(struct filter_pass *self, struct image *input,
+                           const struct pass_run *run, struct error *error)
+{
+    const struct filter *filter = self->filter;
+    struct doubles_args args = {.colour_channels = count_colour_channels(input)};
+    for (int i = 0; i < self->pass.params.count; i++)
+        args.param[i] = run->values[i].number[0];
+    if (!read_doubles(self, input, &args.from, error))
+        return false;
+    args.to = args.from;
+    args.to.channels =
+        result_shape(filter->result, (struct shape){.channels = args.from.channels}).channels;
+    if (!image_write_raster(self->gpu, &run->outputs[0], &args.to, error) ||
+        (filter->double_steps[1] &&
+         !gpu_buffer_reserve(self->gpu, &self->scratch, args.to.row_stride * args.to.height,
+                             ON_DEVICE, error)))
+        return false;
+    args.scratch = args.to;
+    args.scratch.data = self->scratch.data;
+    if (filter->prepare_doubles)
+        filter->prepare_doubles(&args);
+    struct meaning *meaning = &run->outputs[0]->meaning;
+    *meaning = result_meaning(filter->result, input, 1);
+    meaning->has_missing = input->meaning.has_missing;
+    meaning->missing = NAN;
+    return launch_steps(self->gpu, filter->double_steps, &args, input->shape, error);
 }
 
 static bool run_filter(struct pass *pass, const struct pass_run *run, struct error *error)
@@ -154,33 +232,23 @@ static bool run_filter(struct pass *pass, const struct pass_run *run, struct err
         return FAIL(error, ERROR_BAD_REQUEST,
                     "%s has no image to work on: put it after a source, as in SOURCE --then %s",
                     filter->name, filter->name);
-    tell_losses(pass, filter->name, input);
+    json_array_clear(pass->notices);
     note_top_level(self, input);
-    bool has_gaps = input->meaning.has_missing && !input->palette;
-    if (has_gaps && !(input = mark_gaps(self, input, error)))
-        return false;
-
-    struct shape shape = result_shape(filter->result, input->shape);
-    if (pass->format.channels > 0) {
-        shape.channels = pass->format.channels;
-        shape.type = pass->format.type;
-    }
-    struct filter_args args = {.mosaic = (int)input->meaning.bayer, .white = white_of(input)};
-    for (int i = 0; i < pass->params.count; i++)
-        args.param[i] = (float)run->values[i].number[0];
-    if (!image_reserve(run->gpu, &run->outputs[0], shape, error) ||
-        !image_plane(input, ACCESS_READ, &args.from, error) ||
-        !image_plane(run->outputs[0], ACCESS_WRITE, &args.to, error))
-        return false;
-    run->outputs[0]->meaning = result_meaning(filter->result, input, shape.type);
-    run->outputs[0]->meaning.has_missing = has_gaps;
-    return launch_steps(self, &args, error);
+    bool keeps_channels = filter->result == RESULT_LIKE_INPUT || filter->result == RESULT_CONTRAST;
+    bool fits_floats = input->palette || !(element_is_wide(input->element) ||
+                                           (keeps_channels && input->true_channels > 4));
+    if (fits_floats)
+        return filter_floats(self, input, run, error);
+    if (filter->double_steps[0] && pass->format.channels == 0)
+        return filter_doubles(self, input, run, error);
+    tell_losses(pass, filter->name, input);
+    return filter_floats(self, input, run, error);
 }
 
 static void close_filter(struct pass *pass)
 {
     struct filter_pass *self = (struct filter_pass *)pass;
-    image_free(&self->gapped);
+    image_free(&self->converted);
     if (self->scratch.data)
         gpu_buffer_free(self->gpu, &self->scratch);
 }

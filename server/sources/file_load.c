@@ -1,9 +1,8 @@
 #include "sources/file_load.h"
 
 #include "base/memory.h"
-#include "data/geometry.h"
 #include "data/job.h"
-#include "sources/stack.h"
+#include "sources/table.h"
 
 struct file_load {
     struct job job;
@@ -15,33 +14,6 @@ struct file_load {
     struct file_load_result result;
     struct error error;
 };
-
-static struct geometry *points_from_array(const struct array *array, struct error *error)
-{
-    struct array copy = array_ref(array);
-    struct geometry *points = NULL;
-    if (copy.axes[copy.rank - 2].size > GEOMETRY_MAX_VERTICES)
-        error_set(error, ERROR_LIMIT, "it has more than %d points", GEOMETRY_MAX_VERTICES);
-    else if (array_make_resident(&copy, error))
-        points = geometry_from_table(&copy, error);
-    array_release(&copy);
-    return points;
-}
-
-struct frame *frame_from_decoded(const struct decoded *decoded, struct error *error)
-{
-    const struct array *array = &decoded->array;
-    struct geometry *points = geometry_ref(decoded->geometry);
-    if (!points && !array->layout[0] && geometry_is_table(array) &&
-        !(points = points_from_array(array, error)))
-        return NULL;
-    struct frame *frame = frame_create(0);
-    if (points)
-        frame_add_geometry(frame, "points", points);
-    else
-        frame_add_array(frame, "image", (struct array[]){array_ref(array)});
-    return frame;
-}
 
 static void destroy(struct job *job)
 {

@@ -16,7 +16,7 @@ struct file_load_request {
 
 struct file_load_result {
     struct decoded decoded;
-    struct frame *frame; /* with that array, or with the points that it holds */
+    struct frame *frame; /* from frame_from_decoded() */
 };
 
 struct file_load;
@@ -32,6 +32,3 @@ const struct file_load_result *file_load_result(const struct file_load *load, st
 
 /* Accepts NULL, and a load that is not done, whose waker is then never called. */
 void file_load_drop(struct file_load *load);
-
-/* A frame with the array, or with the points that it holds. It may block. */
-struct frame *frame_from_decoded(const struct decoded *decoded, struct error *error);

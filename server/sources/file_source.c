@@ -2,10 +2,12 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "data/layout.h"
 #include "sources/file_load.h"
 #include "sources/followed_file.h"
 #include "sources/recording/format.h"
 #include "sources/source.h"
+#include "sources/table.h"
 
 /* What a load is for. */
 struct choice {
@@ -20,8 +22,9 @@ struct file_source {
     char *path;
     struct waker waker;
     bool is_offline;
-    json_t *names;               /* of its arrays, or NULL */
-    int array_param, time_param; /* their indices, or -1 */
+    bool has_layers; /* other files join it in a 3-D world, so a table stays points */
+    json_t *names;   /* of its arrays, or NULL */
+    int array_param, time_param, layout_param; /* their indices, or -1 */
 
     /* For a file. The input is kept only if there are more arrays in it. */
     struct followed_file *file;
@@ -84,6 +87,10 @@ static bool is_ready(struct pass *pass, const struct pass_run *run)
 static void fit_params(struct pass *pass, const struct pass_run *run, struct param *params)
 {
     struct file_source *self = (struct file_source *)pass;
+    if (self->layout_param >= 0 && file_load_is_done(self->load)) {
+        const struct file_load_result *result = file_load_result(self->load, &(struct error){0});
+        table_fit_layout(result ? result->frame : NULL, &params[self->layout_param]);
+    }
     if (self->time_param < 0)
         return;
     int64_t count = series_state(self->series).count;
@@ -137,8 +144,16 @@ static bool explain_empty(const struct file_source *self, enum error_code code, 
     return false;
 }
 
-static struct frame *read_frame(struct pass *pass, UNUSED const struct pass_run *run,
-                                struct error *error)
+/* A series of tables takes a layout with or without its T. */
+static bool shows_table_as_picture(const struct file_source *self, const struct frame *frame,
+                                   const struct pass_run *run)
+{
+    const char *layout = self->layout_param < 0 ? "" : run->values[self->layout_param].text;
+    return table_suits_layout(frame, layout, 0) ||
+           (self->series && table_suits_layout(frame, layout, 1));
+}
+
+static struct frame *read_frame(struct pass *pass, const struct pass_run *run, struct error *error)
 {
     struct file_source *self = (struct file_source *)pass;
     self->has_news = false;
@@ -153,8 +168,10 @@ static struct frame *read_frame(struct pass *pass, UNUSED const struct pass_run 
         return NULL;
     }
     give_notices(self, &result->decoded);
-    return self->series && self->time_param < 0 ? stack_frames(self, &result->decoded.array, error)
-                                                : frame_ref(result->frame);
+    bool is_picture = shows_table_as_picture(self, result->frame, run);
+    if (self->series && (self->time_param < 0 || is_picture))
+        return stack_frames(self, &result->decoded.array, error);
+    return table_choose(result->frame, is_picture);
 }
 
 static bool has_news(struct pass *pass)
@@ -211,6 +228,12 @@ static bool declare_time_param(struct file_source *self, struct error *error)
     return param_list_add(&self->pass.params, &param, 1, error);
 }
 
+static bool declare_layout_param(struct file_source *self, struct error *error)
+{
+    self->layout_param = self->pass.params.count;
+    return param_list_add(&self->pass.params, &layout_param, 1, error);
+}
+
 /* The main array, or the first frame's, settles what the pass offers. */
 static bool load_first(struct file_source *self, struct error *error)
 {
@@ -222,11 +245,12 @@ static bool load_first(struct file_source *self, struct error *error)
     self->loaded.array = result->decoded.chosen;
     give_notices(self, &result->decoded);
     bool has_points = frame_find(result->frame, DATA_GEOMETRY);
-    self->pass.gives = has_points ? GIVES_GEOMETRY : GIVES_ARRAY;
-    if (json_array_size(self->names) > 1 && !self->series)
-        self->pass.gives = GIVES_ARRAY | GIVES_GEOMETRY;
+    bool may_have_points = has_points || (json_array_size(self->names) > 1 && !self->series);
+    bool has_array = !result->decoded.geometry && !(has_points && self->has_layers);
+    self->pass.gives = (has_array ? GIVES_ARRAY : 0) | (may_have_points ? GIVES_GEOMETRY : 0);
     bool is_stacked = !has_points && result->decoded.array.rank > 1;
     return (!self->names || declare_array_param(self, error)) &&
+           (!has_array || !may_have_points || declare_layout_param(self, error)) &&
            (!self->series || is_stacked || declare_time_param(self, error));
 }
 
@@ -278,7 +302,8 @@ struct pass *source_open_file(const struct pass_spec *spec, struct error *error)
     self->path = text_format("%s", spec->path);
     self->waker = spec->waker;
     self->is_offline = spec->is_offline;
-    self->array_param = self->time_param = -1;
+    self->has_layers = json_object_get(spec->entry, "with");
+    self->array_param = self->time_param = self->layout_param = -1;
     if (is_series ? open_series(self, error) : open_file(self, error))
         return &self->pass;
     pass_close(&self->pass);

@@ -7,21 +7,14 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "sources/read_log.h"
 
 enum {
     LARGEST_READ_WHOLE = 64 << 20,
-    EXTENT_SIZE = 256 << 10,
-    MOST_EXTENTS = LARGEST_READ_WHOLE / EXTENT_SIZE,
     MOST_READ_ATTEMPTS = 8,
     /* Bytes to compare in one call. A writer that is merely possible is worth less work. */
     BUDGET_FOR_A_WRITER = 8 << 20,
     BUDGET_OTHERWISE = 256 << 10,
-};
-
-/* A range that has been read. */
-struct extent {
-    uint64_t offset;
-    uint32_t size, crc;
 };
 
 /* For a large file this is also its input. */
@@ -31,9 +24,10 @@ struct followed_file {
     int fd;                  /* -1 if it was read whole */
     struct file_state state; /* when it was opened */
 
+    atomic_bool has_failed_read; /* it was being written, so it must be opened anew */
+
     pthread_mutex_t lock;
-    struct extent extents[MOST_EXTENTS]; /* a ring of the latest, if there may be a writer */
-    uint64_t extent_count, compared;
+    struct read_log log; /* only if there may be a writer */
 };
 
 static void remember(struct followed_file *file, uint64_t offset, const uint8_t *bytes, size_t size)
@@ -41,32 +35,8 @@ static void remember(struct followed_file *file, uint64_t offset, const uint8_t 
     if (file_state_is_settled(&file->state))
         return;
     pthread_mutex_lock(&file->lock);
-    for (size_t done = 0, count; done < size; done += count) {
-        struct extent *last = &file->extents[(file->extent_count - 1) % MOST_EXTENTS];
-        if (!file->extent_count || last->size == EXTENT_SIZE ||
-            last->offset + last->size != offset + done) {
-            last = &file->extents[file->extent_count++ % MOST_EXTENTS];
-            *last = (struct extent){.offset = offset + done};
-        }
-        count = MIN(size - done, EXTENT_SIZE - last->size);
-        last->crc = libdeflate_crc32(last->crc, bytes + done, count);
-        last->size += count;
-    }
-    file->compared = 0;
+    read_log_add(&file->log, offset, bytes, size);
     pthread_mutex_unlock(&file->lock);
-}
-
-static bool still_holds(int fd, uint64_t offset, size_t size, uint32_t expected_crc)
-{
-    uint8_t piece[64 << 10];
-    uint32_t crc = 0;
-    for (size_t done = 0; done < size; done += sizeof piece) {
-        size_t count = MIN(sizeof piece, size - done);
-        if (file_read_at(fd, piece, count, offset + done) != (int64_t)count)
-            return false;
-        crc = libdeflate_crc32(crc, piece, count);
-    }
-    return crc == expected_crc;
 }
 
 /* With a writer about, the file's time says nothing, so the bytes themselves must hold still. */
@@ -80,12 +50,13 @@ static bool read_piece(struct input *input, uint64_t offset, size_t size, void *
         if (count < 0)
             return FAIL(error, ERROR_SYSTEM, "cannot read %s: %m", file->path);
         if ((size_t)count == size &&
-            (has_writer ? still_holds(file->fd, offset, size, libdeflate_crc32(0, to, size))
+            (has_writer ? file_range_has_crc(file->fd, offset, size, libdeflate_crc32(0, to, size))
                         : file_state_holds(file->fd, &file->state))) {
             remember(file, offset, to, size);
             return true;
         }
     }
+    file->has_failed_read = true;
     return FAIL(error, ERROR_UNAVAILABLE, "%s is being written", file->path);
 }
 
@@ -94,6 +65,7 @@ static void close_file(struct input *input)
     struct followed_file *file = (struct followed_file *)input;
     if (file->fd >= 0)
         close(file->fd);
+    read_log_clear(&file->log);
     free(file->path);
 }
 
@@ -148,9 +120,8 @@ void followed_file_close(struct followed_file *file)
     input_unref(file ? &file->input : NULL);
 }
 
-/* Goes on from the newest extent to the oldest, and then round again. A file with no writer has
- * extents only if it was so fresh that another save could have got the same time. One look settles
- * that. */
+/* A file with no writer has a log only if it was so fresh that another save could have got the same
+ * time. One full comparison settles that. */
 static bool has_other_bytes(struct followed_file *file, int fd)
 {
     bool is_last_look = file_state_is_settled(&file->state);
@@ -158,16 +129,9 @@ static bool has_other_bytes(struct followed_file *file, int fd)
                      : file->state.writers == WRITERS_SOME ? BUDGET_FOR_A_WRITER
                                                            : BUDGET_OTHERWISE;
     pthread_mutex_lock(&file->lock);
-    uint64_t count = MIN(file->extent_count, MOST_EXTENTS);
-    bool differs = false;
-    for (uint64_t i = 0; i < count && budget > 0 && !differs; i++) {
-        struct extent extent =
-            file->extents[(file->extent_count - 1 - file->compared++ % count) % MOST_EXTENTS];
-        differs = !still_holds(fd, extent.offset, extent.size, extent.crc);
-        budget -= extent.size;
-    }
+    bool differs = !read_log_compare(&file->log, fd, budget);
     if (is_last_look && !differs)
-        file->extent_count = 0;
+        read_log_clear(&file->log);
     pthread_mutex_unlock(&file->lock);
     return differs;
 }
@@ -182,7 +146,7 @@ bool followed_file_has_changed(struct followed_file *file)
     int fd = file_open(file->path, &ignored);
     if (fd < 0)
         return true;
-    bool has_changed = !file_state_read(fd, &now, &ignored) ||
+    bool has_changed = file->has_failed_read || !file_state_read(fd, &now, &ignored) ||
                        !file_state_equal(&now, &file->state) ||
                        now.writers != file->state.writers || has_other_bytes(file, fd);
     close(fd);

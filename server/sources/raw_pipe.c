@@ -16,8 +16,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "sources/frame_pool.h"
-
-enum { PIPE_BYTES = 1 << 20 };
+#include "sources/kept_pipe.h"
 
 /* Offline, how long the first frame waits to see whether the input ends in half a frame. */
 #define LOOK_AHEAD (100 * MILLISECOND)
@@ -32,7 +31,8 @@ struct raw_pipe {
 
     /* The thread's own. */
     int fd;
-    uint64_t received; /* from this writer */
+    struct kept_pipe *kept; /* or NULL */
+    uint64_t received;      /* from this writer */
     struct frame_pool pool;
 
     pthread_mutex_t lock;
@@ -43,17 +43,20 @@ struct raw_pipe {
     struct error ending; /* why the last writer's frames stopped, until another's start */
 };
 
-enum outcome { READ_FRAME, READ_END, READ_FAILURE, READ_STOP };
+enum outcome { READ_FRAME, READ_REST_OF_FRAME, READ_END, READ_FAILURE, READ_STOP };
 
 static enum outcome read_frame(struct raw_pipe *pipe, struct blob *frame, struct error *error)
 {
-    for (size_t filled = 0; filled < frame->size;) {
+    size_t start = pipe->received % frame->size; /* 0, unless an earlier reader took the rest */
+    for (size_t filled = start; filled < frame->size;) {
         struct pollfd waits[] = {{pipe->stop_fd, POLLIN, 0}, {pipe->fd, POLLIN, 0}};
         ssize_t count = poll(waits, COUNT_OF(waits), -1);
         if (waits[0].revents)
             return READ_STOP;
+        uint8_t *to = frame->data + filled;
         if (count > 0)
-            count = read(pipe->fd, frame->data + filled, frame->size - filled);
+            count = pipe->kept ? kept_pipe_read(pipe->kept, pipe->fd, to, frame->size - filled)
+                               : read(pipe->fd, to, frame->size - filled);
         if (count == 0)
             return READ_END;
         if (count < 0 && errno != EINTR && errno != EAGAIN) {
@@ -63,7 +66,7 @@ static enum outcome read_frame(struct raw_pipe *pipe, struct blob *frame, struct
         filled += MAX(count, 0);
         pipe->received += MAX(count, 0);
     }
-    return READ_FRAME;
+    return start == 0 ? READ_FRAME : READ_REST_OF_FRAME;
 }
 
 /* Called with the lock held, which it releases. */
@@ -121,9 +124,8 @@ static bool reopen(struct raw_pipe *pipe)
     return true;
 }
 
-static void *drain(void *context)
+static void read_frames(struct raw_pipe *pipe)
 {
-    struct raw_pipe *pipe = context;
     for (;;) {
         struct error why;
         struct blob *frame = frame_pool_take(&pipe->pool, pipe->format.bytes, &why);
@@ -131,10 +133,10 @@ static void *drain(void *context)
         if (outcome == READ_FRAME)
             deliver(pipe, frame);
         blob_unref(frame);
-        if (outcome == READ_FRAME)
+        if (outcome == READ_FRAME || outcome == READ_REST_OF_FRAME)
             continue;
         if (outcome == READ_STOP)
-            return NULL;
+            return;
         if (outcome == READ_END &&
             (!pipe->received || raw_format_check_total(&pipe->format, pipe->received, &why)))
             error_set(&why, ERROR_UNAVAILABLE, "the input ended after %" PRIu64 " frames",
@@ -142,8 +144,22 @@ static void *drain(void *context)
         bool goes_on = outcome == READ_END && reopen(pipe);
         report_ending(pipe, &why);
         if (!goes_on)
-            return NULL;
+            return;
     }
+}
+
+/* When a scene is reloaded, the old pass reads on until the new one has taken its place. */
+static void *drain(void *context)
+{
+    enum { RETRY_MILLISECONDS = 20 };
+    struct raw_pipe *pipe = context;
+    while (pipe->kept && !kept_pipe_claim(pipe->kept, pipe->fd, &pipe->received))
+        if (poll(&(struct pollfd){pipe->stop_fd, POLLIN, 0}, 1, RETRY_MILLISECONDS) > 0)
+            return NULL;
+    read_frames(pipe);
+    if (pipe->kept)
+        kept_pipe_unclaim(pipe->kept);
+    return NULL;
 }
 
 struct raw_pipe *raw_pipe_open(int fd, const struct pass_spec *spec,
@@ -157,10 +173,11 @@ struct raw_pipe *raw_pipe_open(int fd, const struct pass_spec *spec,
         .is_offline = spec->is_offline,
         .stop_fd = eventfd(0, EFD_CLOEXEC),
         .fd = fd,
+        .kept = kept_pipe_find(fd),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
     };
-    (void)fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES); /* fewer wake-ups, where it is allowed */
+    (void)fcntl(fd, F_SETPIPE_SZ, RAW_PIPE_BYTES);
     int failure = pipe->stop_fd < 0 ? errno : pthread_create(&pipe->thread, NULL, drain, pipe);
     pipe->has_thread = !failure;
     if (!failure)

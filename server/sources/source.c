@@ -5,7 +5,8 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "sources/file_load.h"
+#include "sources/series.h"
+#include "sources/table.h"
 
 bool source_is_image_path(const char *path)
 {
@@ -50,7 +51,7 @@ struct frame *source_decode_frame(struct blob *file, struct error *error)
     struct decoded decoded;
     struct frame *frame =
         decode_bytes(file, &decoded, error) ? frame_from_decoded(&decoded, error) : NULL;
-    if (frame_find(frame, DATA_ARRAY) && !check_size(&decoded.array, error)) {
+    if (frame && !frame_find(frame, DATA_GEOMETRY) && !check_size(&decoded.array, error)) {
         frame_unref(frame);
         frame = NULL;
     }

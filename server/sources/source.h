@@ -20,7 +20,7 @@ pass_opener source_open_raw;
 
 /* These decode a file's bytes, whose format is found from their start. Any thread may call them. */
 
-/* Its main array, or the points that are in it. */
+/* Its main array, for posted_feed(). */
 struct frame *source_decode_frame(struct blob *file, struct error *error);
 
 /* Its first picture, as a shader samples it: palettes are applied, and 0 is black. */

@@ -43,24 +43,10 @@ static bool are_alike(const struct array *a, const struct array *b)
            one->is_min_white == other->is_min_white && !one->palette == !other->palette;
 }
 
-static const char *declared_missing(const struct array *frame)
+/* NaN is left out of projections whether or not a frame calls it no data. */
+static const char *missing_number(const struct array *frame)
 {
-    return frame->appearance.is_missing_filler ? "" : frame->appearance.missing;
-}
-
-/* An integer that is free in one frame may be data in the next, so among others the parts that a
- * frame leaves out are 0. NaN serves all frames. */
-static void replace_filler(struct array *part, uint8_t *to, size_t size,
-                           const struct appearance *frame)
-{
-    uint64_t filler;
-    size_t bytes = element_bytes(part->element);
-    if (!element_is_integer(part->element))
-        strcpy(part->appearance.missing, frame->missing);
-    else if (element_encode_integer(part->element, strtold(frame->missing, NULL), &filler))
-        for (uint8_t *at = to; filler && at < to + size; at += bytes)
-            if (memcmp(at, &filler, bytes) == 0)
-                memset(at, 0, bytes);
+    return strcmp(frame->appearance.missing, "nan") == 0 ? "" : frame->appearance.missing;
 }
 
 /* The index of the box's `n`th frame. */
@@ -129,7 +115,7 @@ static bool check_alike(const struct stack *stack, const struct array *frame, in
 {
     const char *noun = stack->frames.noun;
     return (are_alike(&stack->first, frame) &&
-            strcmp(declared_missing(&stack->first), declared_missing(frame)) == 0) ||
+            strcmp(missing_number(&stack->first), missing_number(frame)) == 0) ||
            FAIL(error, ERROR_BAD_FILE,
                 "%s %" PRId64 " differs from the first in size, type, scale or value for no data, "
                 "so the %ss can only be seen one at a time",
@@ -147,13 +133,11 @@ static bool copy_frame(const struct stack *stack, const struct box *box, int64_t
         read_within(stack, &frame, box, &piece, error) &&
         array_describe(&place, piece.element, piece.rank, &box->count[stack->leading_rank], error);
     if (ok) {
-        size_t size = array_bytes(&place);
-        uint8_t *to = part->memory->data + n * size;
-        place.data = to;
+        place.data = part->memory->data + n * array_bytes(&place);
         piece.appearance.scale = 0; /* the stack has it */
         array_copy_elements(&place, &piece);
-        if (piece.appearance.is_missing_filler)
-            replace_filler(part, to, size, &piece.appearance);
+        if (frame.appearance.missing[0])
+            strcpy(part->appearance.missing, frame.appearance.missing);
     }
     array_release(&piece);
     array_release(&frame);
@@ -221,8 +205,6 @@ static bool describe(struct array *array, const struct stack *stack, const char 
     }
     array->starts_at_first_page = first->starts_at_first_page;
     array->appearance = first->appearance;
-    strcpy(array->appearance.missing, declared_missing(first));
-    array->appearance.is_missing_filler = false;
     array->appearance.file[0] = '\0';
     blob_ref(array->appearance.palette);
     return true;

@@ -130,7 +130,7 @@ def test_a_volume_is_sliced_and_projected_in_each_plane(show, plane, axis):
         assert_array_equal(shown.set(axis__z_mode="min").get(), volume.min(axis))
         assert_array_equal(shown.set(axis__z_mode="tile").get(), grid(np.moveaxis(volume, axis, 0)))
         mean = shown.set(axis__z_mode="mean").get()
-        assert mean.dtype == "f4"
+        assert mean.dtype == np.result_type(volume.dtype, "f4")
         assert_allclose(mean, volume.mean(axis, dtype="f8"), rtol=1e-6)
 
 

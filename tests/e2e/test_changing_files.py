@@ -67,6 +67,15 @@ def test_one_sample_stored_through_a_memory_map_is_seen(serve, tmp_path, eventua
         eventually(lambda: np.array_equal(server.frame("x"), data[0]))
 
 
+def test_a_store_is_seen_in_any_part_that_the_picture_was_made_from(serve, tmp_path, eventually):
+    data = open_memmap(tmp_path / "x.npy", "w+", "u1", LARGE)
+    data[0] = 1
+    server = serve("x.npy", "--set", "data.layout=ZHW", "--set", "axis.z_mode=max")
+    assert (server.frame("x") == 1).all()
+    data[0, 200, 77] = 2  # the plane that was read longest ago
+    eventually(lambda: server.frame("x")[200, 77] == 2)
+
+
 @pytest.mark.parametrize("form", ["c", "fortran", "compressed"])
 def test_any_plane_of_a_large_array_is_exact(serve, tmp_path, form):
     data = np.zeros(LARGE, "u1", order="F" if form == "fortran" else "C")

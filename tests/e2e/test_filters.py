@@ -63,6 +63,12 @@ def sobel(data):
     return with_alpha_of(data, np.hypot(*slopes))
 
 
+def slopes_of(data):
+    padded = np.pad(data[..., 0].astype("f8"), 1, "edge")
+    down, across = (slope[1:-1, 1:-1] for slope in np.gradient(padded))
+    return np.stack([across, down], 2)
+
+
 REFERENCES = {
     "blur": lambda data: gaussian(data, 2),
     "sharpen": lambda data: with_alpha_of(data, 2.0 * data.astype("f8") - gaussian(data, 1)),
@@ -83,6 +89,36 @@ def test_a_filter_keeps_the_format_and_agrees_with_numpy(apply, name, dtype, cha
 def test_any_size_is_filtered(apply, name, height, width):
     data = noise("u1", 3, height, width)
     assert_stores(apply(data, name), REFERENCES[name](data), "u1")
+
+
+@pytest.mark.parametrize("name", [*REFERENCES, "derivatives"])
+def test_wide_types_keep_faint_detail_on_any_offset(apply, name):
+    pressure = 101325 + 1e-3 * noise("f8", 1)
+    pressure[:20] -= 101325  # so subtracting one offset would not do
+    for data in (pressure, 2**30 + noise("u1", 3).astype("i4")):
+        exact = slopes_of(data) if name == "derivatives" else REFERENCES[name](data)
+        found = apply(data, name)
+        assert found.dtype == "f8"
+        np.testing.assert_allclose(found, exact, rtol=0, atol=1e-14 * data.max())
+
+
+@pytest.mark.parametrize("name", REFERENCES)
+@pytest.mark.parametrize("channels", [4, 6])
+def test_every_channel_of_a_composite_is_filtered(apply, name, channels):
+    data = noise("f4", channels)
+    exact = np.dstack([REFERENCES[name](data[..., c : c + 1]) for c in range(channels)])
+    found = apply(data, name, "--set", "axis.c_mode=composite")
+    np.testing.assert_allclose(found, exact, atol=3e-6)
+
+
+@pytest.mark.parametrize("dtype", ["i2", "i8"])
+def test_no_data_never_passes_for_a_value(apply, dtype):
+    data = np.full((20, 20, 1), 7, dtype)
+    data[10:] = data[:, 10:] = -9999
+    for name in ("blur", "median"):
+        found = apply(data, name, "--set", "data.missing=-9999")
+        np.testing.assert_allclose(found[~np.isnan(found)], 7, rtol=1e-6)
+        assert np.isnan(found[12:]).all() and not np.isnan(found[:3, :3]).any()
 
 
 @pytest.mark.parametrize("radius", [0.3, 5.5, 64])
@@ -107,9 +143,7 @@ def test_the_median_removes_a_lone_nan_and_keeps_a_hole(apply):
 @pytest.mark.parametrize(("dtype", "channels"), FORMATS)
 def test_derivatives_are_half_the_difference_of_the_neighbours(apply, dtype, channels):
     data = noise(dtype, channels)
-    padded = np.pad(data[..., 0].astype("f8") / unit(dtype), 1, "edge")
-    down, across = (slope[1:-1, 1:-1] for slope in np.gradient(padded))
-    assert_stores(apply(data, "derivatives"), np.stack([across, down], 2), "f4")
+    assert_stores(apply(data, "derivatives"), slopes_of(data) / unit(dtype), "f4")
 
 
 def colour_sites(pattern, height, width):

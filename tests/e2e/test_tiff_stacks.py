@@ -172,22 +172,29 @@ async def test_empty_tiles_are_no_data_and_real_zeros_are_not(open_tiff, dtype, 
     tags = {42113: text} if text else {}
     data = (np.arange(32 * 32).reshape(32, 32) % 100).astype(dtype)
     server = open_tiff(tiff(data, tile=16, deflate=True, empty=[1], tags=tags))
-    assert_same(server.frame("x")[:, :16], data[:, :16])
+    np.testing.assert_array_equal(server.frame("x")[:, :16], data[:, :16])
     async with connect(server, "x") as viewer:
         await viewer.next_frame()
         assert (await viewer.probe(20, 3)).get("missing")
         assert not (await viewer.probe(0, 0)).get("missing")
 
 
-@pytest.mark.parametrize(("dtype", "filler"), [("u2", 0), ("f4", np.nan)])
-@pytest.mark.parametrize("sparse", [0, 1])
-async def test_a_stack_may_have_empty_tiles_in_only_some_pages(open_tiff, dtype, filler, sparse):
-    pages = (np.arange(3 * 32 * 32).reshape(3, 32, 32) % 99 + 1).astype(dtype)
-    pages[1:, 0, 0] = 0
+@pytest.mark.parametrize(
+    ("dtype", "read_as", "missing"),
+    [("u1", "f4", np.nan), ("i4", "f8", np.nan), ("f4", "f4", np.nan), ("i8", "i8", -(2**63))],
+)
+@pytest.mark.parametrize("sparse", [0, 2])
+async def test_empty_tiles_in_one_page_are_no_data_in_the_whole_stack(
+    open_tiff, dtype, read_as, missing, sparse
+):
+    pages = (np.arange(3 * 32 * 32).reshape(3, 32, 32) % 257).astype(dtype)  # every byte occurs
+    pages[:, 0, 0] = 0
     server = open_tiff(tiff_stack(pages, tile=16, deflate=True, empty={sparse: [1]}))
-    pages[sparse, :16, 16:] = filler
-    assert_same(server.frame("x", "data.npy"), pages)
-    assert_same(frame_with(server, {"axis.z_mode": "min"}), np.nanmin(pages, 0))
+    masked = np.ma.array(pages.astype(read_as))
+    masked[sparse, :16, 16:] = np.ma.masked
+    assert_same(server.frame("x", "data.npy"), masked.filled(missing))
+    assert_same(frame_with(server, {"axis.z_mode": "min"}), masked.min(0).data)
+    np.testing.assert_allclose(frame_with(server, {"axis.z_mode": "mean"}), masked.mean(0), 1e-6)
     async with connect(server, "x") as viewer:
         await viewer.next_frame()
         for z in range(3):

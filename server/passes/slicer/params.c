@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/memory.h"
+#include "data/layout.h"
 
 const char *const plane_names[] = {"xy", "xz", "yz", "volume", NULL};
 const char *const yuv_matrix_names[] = {"auto", "bt601", "bt709", "bt2020", NULL};
@@ -17,22 +18,6 @@ static const char *const axis_labels[STEERED_AXIS_COUNT] = {"Axis A", "Axis B", 
 
 /* Each axis then has two: its index and its mode. */
 enum { LAYOUT, MISSING, PLANE, PAGE, YUV_MATRIX, YUV_RANGE, FIRST_AXIS };
-
-/* Before any data has come, a layout can only be checked against itself. */
-static bool check_layout(const struct param *param, struct value *value, struct error *error)
-{
-    if (!value->text[0]) {
-        *value = param->initial;
-        return true;
-    }
-    struct array array = {0};
-    array.rank =
-        (int)strnlen(param->initial.text[0] ? param->initial.text : value->text, ARRAY_MAX_AXES);
-    if (!array_set_layout(&array, value->text, LAYOUT_FROM_USER, error))
-        return false;
-    text_print(value->text, sizeof value->text, "%s", array.layout);
-    return true;
-}
 
 static bool check_missing(UNUSED const struct param *param, struct value *value,
                           struct error *error)
@@ -57,7 +42,7 @@ static bool declare_axis(struct param_list *list, int steered, struct error *err
 bool slicer_params_declare(struct param_list *list, struct error *error)
 {
     struct param params[FIRST_AXIS] = {
-        [LAYOUT] = {"data.layout", "Layout", PARAM_TEXT, .check = check_layout},
+        [LAYOUT] = layout_param,
         [MISSING] = {"data.missing", "No data", PARAM_TEXT, .check = check_missing},
         [PLANE] = {"view.plane", "Plane", PARAM_ENUM, .options = plane_names},
         /* Another way to set the axes of a TIFF's pages, which are what is saved. */

@@ -1,15 +1,11 @@
 #include "sources/tiff/blocks.h"
 
-#include <inttypes.h>
-
 #include "base/memory.h"
+#include "data/missing.h"
 #include "sources/decoder.h"
 
-enum {
-    /* Empty blocks take no room in the file, so its size cannot bound them. */
-    MOST_EMPTY_BYTES = 1 << 30,
-    MOST_FILLERS_TRIED = 64,
-};
+/* Empty blocks take no room in the file, so its size cannot bound them. */
+enum { MOST_EMPTY_BYTES = 1 << 30 };
 
 static int most_expansion(int compression)
 {
@@ -33,7 +29,7 @@ static size_t block_bytes(TIFF *tiff)
     return TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
 }
 
-bool tiff_blocks_check(const struct tiff_page *page, struct error *error)
+bool tiff_blocks_check(struct tiff_page *page, struct error *error)
 {
     TIFF *tiff = page->handle.tiff;
     bool is_tiled = TIFFIsTiled(tiff);
@@ -48,6 +44,7 @@ bool tiff_blocks_check(const struct tiff_page *page, struct error *error)
         empty += length == 0;
         end = fmax(end, (double)TIFFGetStrileOffset(tiff, i) + length);
     }
+    page->has_empty_blocks = empty > 0;
     size_t file_size = page->handle.input->size;
     return check_claim(claimed - fmin(empty * size, MOST_EMPTY_BYTES), file_size,
                        most_expansion(page->compression), error) &&
@@ -68,16 +65,15 @@ struct reading {
     struct array *array;
     struct blob *scratch;
     uint8_t filler[16]; /* the element for empty blocks */
-    bool has_empty;
 };
 
 typedef bool block_visitor(struct reading *reading, const struct block *block);
 
-/* Stops at the first false, and returns that. */
-static bool visit_blocks(struct reading *reading, block_visitor *visit)
+/* The memory holds such elements. It stops at the first false, and returns that. */
+static bool visit_blocks(struct reading *reading, enum element element, block_visitor *visit)
 {
     const struct tiff_page *page = reading->page;
-    size_t samples = page->samples / page->planes, pixel = samples * element_bytes(page->element);
+    size_t samples = page->samples / page->planes, pixel = samples * element_bytes(element);
     struct block block = {.pitch = page->width * pixel};
     for (uint64_t plane = 0; plane < (uint64_t)page->planes; plane++) {
         for (uint64_t y = 0; y < page->height; y += page->block_height) {
@@ -116,7 +112,6 @@ static bool decode_block(struct reading *reading, const struct block *block)
 {
     const struct tiff_page *page = reading->page;
     TIFF *tiff = page->handle.tiff;
-    reading->has_empty |= block->is_empty;
     if (block->is_empty)
         return true;
     size_t samples = page->samples / page->planes, size = element_bytes(page->element);
@@ -138,64 +133,26 @@ static bool decode_block(struct reading *reading, const struct block *block)
     return true;
 }
 
-static bool lacks_filler(struct reading *reading, const struct block *block)
-{
-    size_t size = element_bytes(reading->page->element);
-    for (size_t row = 0; row < block->rows && !block->is_empty; row++)
-        for (size_t i = 0; i < block->count; i++)
-            if (memcmp(block->to + row * block->pitch + i * size, reading->filler, size) == 0)
-                return false;
-    return true;
-}
-
 static bool fill_block(struct reading *reading, const struct block *block)
 {
-    size_t size = element_bytes(reading->page->element);
+    size_t size = element_bytes(reading->array->element);
     for (size_t row = 0; row < block->rows && block->is_empty; row++)
         for (size_t i = 0; i < block->count; i++)
             memcpy(block->to + row * block->pitch + i * size, reading->filler, size);
     return true;
 }
 
-/* False if the elements are integers, and none is that number. */
-static bool encode_filler(struct reading *reading, const char *text)
+/* In place. The floats are larger, so it starts at the end. */
+static void convert_to_floats(struct array *array, enum element stored)
 {
-    enum element part = element_part(reading->page->element);
-    long double exact = strtold(text, NULL);
-    double number = (double)exact;
-    uint64_t bits = part == ELEMENT_F16   ? float_to_half((float)number)
-                    : part == ELEMENT_F32 ? float_bits((float)number)
-                                          : 0;
-    if (element_is_integer(part) && !element_encode_integer(part, exact, &bits))
-        return false;
-    memcpy(reading->filler, part == ELEMENT_F64 ? (void *)&number : (void *)&bits, sizeof bits);
-    return true;
-}
-
-/* Without a usable word from the file, no data is NaN or an integer that no sample has: 0 if
- * possible, as other readers give, or else one of the largest. If all those are taken, it is plain
- * 0. */
-static void choose_filler(struct reading *reading)
-{
-    enum element element = reading->page->element;
-    char *missing = reading->array->appearance.missing;
-    if (missing[0] && encode_filler(reading, missing))
-        return;
-    reading->array->appearance.is_missing_filler = true;
-    if (!element_is_integer(element)) {
-        encode_filler(reading, strcpy(missing, "nan"));
-        return;
+    uint8_t *data = array->memory->data;
+    for (int64_t i = array_count(array) - 1; i >= 0; i--) {
+        double value = element_value(data + i * element_bytes(stored), stored, false);
+        if (array->element == ELEMENT_F64)
+            ((double *)data)[i] = value;
+        else
+            ((float *)data)[i] = (float)value;
     }
-    uint64_t most =
-        UINT64_MAX >> (64 - 8 * element_bytes(element) + element_is_signed_integer(element));
-    for (int i = 0; i < MOST_FILLERS_TRIED; i++) {
-        text_print(missing, MISSING_TEXT_SIZE, "%" PRIu64, i ? most - (i - 1) : 0);
-        encode_filler(reading, missing);
-        if (visit_blocks(reading, lacks_filler))
-            return;
-    }
-    missing[0] = '\0';
-    encode_filler(reading, "0");
 }
 
 bool tiff_blocks_read(const struct tiff_page *page, struct array *array, struct error *error)
@@ -205,11 +162,13 @@ bool tiff_blocks_read(const struct tiff_page *page, struct array *array, struct 
     bool decodes_in_place = !TIFFIsTiled(tiff) && page->bits % 8 == 0;
     if (!decodes_in_place && !(reading.scratch = blob_create(block_bytes(tiff), error)))
         return false;
-    bool ok = visit_blocks(&reading, decode_block) || tiff_handle_fail(&page->handle, error);
+    bool ok = visit_blocks(&reading, page->element, decode_block);
     blob_unref(reading.scratch);
-    if (ok && reading.has_empty) {
-        choose_filler(&reading);
-        visit_blocks(&reading, fill_block);
-    }
-    return ok;
+    if (!ok)
+        return tiff_handle_fail(&page->handle, error);
+    if (array->element != page->element)
+        convert_to_floats(array, page->element);
+    struct missing missing = missing_parse(array, array->appearance.missing);
+    memcpy(reading.filler, &missing.bits, sizeof missing.bits);
+    return !page->has_empty_blocks || visit_blocks(&reading, array->element, fill_block);
 }

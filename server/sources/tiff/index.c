@@ -73,14 +73,60 @@ static const uint8_t *find_entry(const struct tiff_index *index, const struct di
 static int value_size(const struct tiff_index *index, const uint8_t *entry)
 {
     uint64_t type = load(index, entry + 2, 2);
-    return type == TIFF_SHORT ? 2 : type == TIFF_LONG ? 4 : 1;
+    return type == TIFF_SHORT ? 2 : type == TIFF_LONG ? 4 : type == TIFF_LONG8 ? 8 : 1;
 }
 
 static uint64_t find_number(const struct tiff_index *index, const struct directory *directory,
                             int tag)
 {
     const uint8_t *entry = find_entry(index, directory, tag);
-    return entry ? load(index, entry + 4 + word_size(index), value_size(index, entry)) : 0;
+    int word = word_size(index);
+    return entry ? load(index, entry + 4 + word, MIN(value_size(index, entry), word)) : 0;
+}
+
+static struct blob *read_values(const struct tiff_index *index, const uint8_t *entry,
+                                struct error *error)
+{
+    int word = word_size(index);
+    const uint8_t *value = entry + 4 + word;
+    double size = (double)load(index, entry + 4, word) * value_size(index, entry);
+    if (size <= word)
+        return blob_copy(value, (size_t)size, error);
+    if (size > MOST_TAG_BYTES) {
+        error_set(error, ERROR_LIMIT, "tag %d is past the limit of %d bytes",
+                  (int)load(index, entry, 2), MOST_TAG_BYTES);
+        return NULL;
+    }
+    uint64_t at = load(index, value, word);
+    struct blob *bytes = NULL;
+    if (check_claim((double)at + size, index->input->size, 1, error) &&
+        (bytes = blob_create((size_t)size, error)) &&
+        input_read(index->input, at, bytes->size, bytes->data, error))
+        return bytes;
+    blob_unref(bytes);
+    return NULL;
+}
+
+/* A list of sizes that cannot be read is reported when its page is shown. `budget` is in bytes:
+ * each page has a list of its own, so together they fit in the file. */
+static bool has_empty_block(const struct tiff_index *index, const struct directory *directory,
+                            int64_t *budget)
+{
+    const uint8_t *tiles = find_entry(index, directory, TIFFTAG_TILEBYTECOUNTS);
+    const uint8_t *entry = tiles ? tiles : find_entry(index, directory, TIFFTAG_STRIPBYTECOUNTS);
+    struct blob *sizes =
+        entry && *budget > 0 ? read_values(index, entry, &(struct error){0}) : NULL;
+    if (!sizes)
+        return false;
+    *budget -= (int64_t)sizes->size;
+    int step = value_size(index, entry);
+    bool has_empty = false;
+    for (size_t at = 0; at < sizes->size && !has_empty; at += step)
+        has_empty = load(index, sizes->data + at, step) == 0;
+    /* Some writers give a page's only strip no size, and libtiff works it out. */
+    bool is_only_strip = !tiles && sizes->size == (size_t)step;
+    blob_unref(sizes);
+    return has_empty && !(is_only_strip && find_number(index, directory, TIFFTAG_STRIPOFFSETS));
 }
 
 static bool is_page(const struct tiff_index *index, const struct directory *directory)
@@ -112,7 +158,7 @@ static uint64_t find_even_spacing(const struct tiff_index *index, uint64_t next)
 /* Uncompressed pages are evenly spaced, and visiting each would take a seek. Where they have been
  * so far, this looks ever further ahead, and takes the pages between for granted as long as it
  * finds one that carries the pattern on. Returns where the walk continues. */
-static uint64_t leap(struct tiff_index *index, uint64_t next)
+static uint64_t skip_even_pages(struct tiff_index *index, uint64_t next)
 {
     uint64_t spacing = find_even_spacing(index, next);
     struct directory directory;
@@ -128,21 +174,25 @@ static uint64_t leap(struct tiff_index *index, uint64_t next)
     return next;
 }
 
-/* A chain that loops comes back to the landmark, which is moved up at each power of two. */
+/* Follows the chain of directories. Brent's method finds a loop: such a chain comes back to the
+ * checkpoint, which is moved up at each power of two. */
 static bool walk(struct tiff_index *index, uint64_t offset, struct error *error)
 {
     struct directory directory;
-    for (uint64_t step = 0, landmark = 0; step == 0 || offset; step++) {
-        if (step && offset == landmark)
+    int64_t budget = (int64_t)index->input->size;
+    for (uint64_t step = 0, checkpoint = 0; step == 0 || offset; step++) {
+        if (step && offset == checkpoint)
             return FAIL(error, ERROR_BAD_FILE, "a damaged TIFF: its pages form a loop");
         if (MAX((int64_t)step, index->count) >= TIFF_MAX_PAGES)
             return FAIL(error, ERROR_LIMIT, "the TIFF has more than %d pages", TIFF_MAX_PAGES);
-        landmark = powerof2(step) ? offset : landmark;
+        checkpoint = powerof2(step) ? offset : checkpoint;
         if (!read_directory(index, offset, &directory, error))
             return index->is_cut = step > 0 && error->code == ERROR_BAD_FILE;
-        if (is_page(index, &directory))
+        if (is_page(index, &directory)) {
             append(index, offset);
-        offset = leap(index, directory.next);
+            index->is_sparse = index->is_sparse || has_empty_block(index, &directory, &budget);
+        }
+        offset = skip_even_pages(index, directory.next);
     }
     return true;
 }
@@ -178,22 +228,5 @@ bool tiff_index_read_tag(const struct tiff_index *index, uint64_t offset, int ta
     if (!read_directory(index, offset, &directory, error))
         return false;
     const uint8_t *entry = find_entry(index, &directory, tag);
-    if (!entry)
-        return true;
-    int word = word_size(index);
-    const uint8_t *value = entry + 4 + word;
-    double size = (double)load(index, entry + 4, word) * value_size(index, entry);
-    if (size <= word)
-        return (*bytes = blob_copy(value, (size_t)size, error));
-    if (size > MOST_TAG_BYTES)
-        return FAIL(error, ERROR_LIMIT, "tag %d is past the limit of %d bytes", tag,
-                    MOST_TAG_BYTES);
-    uint64_t at = load(index, value, word);
-    if (check_claim((double)at + size, index->input->size, 1, error) &&
-        (*bytes = blob_create((size_t)size, error)) &&
-        input_read(index->input, at, (*bytes)->size, (*bytes)->data, error))
-        return true;
-    blob_unref(*bytes);
-    *bytes = NULL;
-    return false;
+    return !entry || (*bytes = read_values(index, entry, error));
 }

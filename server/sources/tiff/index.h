@@ -11,6 +11,7 @@ struct tiff_index {
     bool is_big, is_swapped; /* BigTIFF; big-endian */
     uint64_t *pages;         /* where their directories start. Overviews and masks are left out */
     int64_t count;           /* at least 1 */
+    bool is_sparse;          /* a page leaves out a tile or a strip */
     bool is_cut;             /* the chain leads on, but out of the file or into garbage */
 };
 

@@ -3,6 +3,7 @@
 #include "sources/tiff/page.h"
 
 #include "base/memory.h"
+#include "data/missing.h"
 #include "sources/decoder.h"
 #include "sources/tiff/blocks.h"
 
@@ -117,16 +118,40 @@ static bool read_missing(const struct tiff_index *index, uint64_t directory,
     return true;
 }
 
-static bool describe_appearance(const struct tiff_page *page, struct appearance *appearance,
+/* A sparse file needs a value for the blocks that it leaves out. Where it names none, any integer
+ * could be data in this page or another, so the integers become floats and that value is NaN. No
+ * float holds 64-bit integers, which get the end of their range. With alpha, 0 is transparent. */
+static bool choose_missing(const struct tiff_page *page, struct array *array, struct error *error)
+{
+    enum element element = page->element;
+    char *missing = array->appearance.missing;
+    bool is_integer = element_is_integer(element);
+    if (missing_parse(array, missing).exists || (is_integer && page->alpha != ALPHA_NONE))
+        return true;
+    if (element == ELEMENT_U64 || element == ELEMENT_I64) {
+        strcpy(missing, element == ELEMENT_U64 ? "18446744073709551615" : "-9223372036854775808");
+        return true;
+    }
+    if (is_integer && !picture_describe(array, element_is_wide(element) ? ELEMENT_F64 : ELEMENT_F32,
+                                        page->width, page->height, page->samples, error))
+        return false;
+    strcpy(missing, "nan");
+    return true;
+}
+
+static bool describe_appearance(const struct tiff_page *page, struct array *array,
                                 struct error *error)
 {
+    struct appearance *appearance = &array->appearance;
     appearance->is_rgb = page->photometric == PHOTOMETRIC_RGB && page->samples >= 3 &&
                          !element_is_complex(page->element);
     appearance->is_min_white = page->photometric == PHOTOMETRIC_MINISWHITE;
     appearance->alpha = page->samples == (appearance->is_rgb ? 4 : 2) ? page->alpha : ALPHA_NONE;
     if (page->photometric == PHOTOMETRIC_PALETTE && page->samples == 1)
         return read_palette(page, &appearance->palette, error);
-    appearance->has_range = page->bits % 8 != 0;
+    bool is_converted_photo =
+        appearance->is_rgb && page->bits == 8 && array->element == ELEMENT_F32;
+    appearance->has_range = page->bits % 8 != 0 || is_converted_photo;
     appearance->range[1] = appearance->has_range ? (1 << page->bits) - 1 : 0;
     return true;
 }
@@ -134,12 +159,12 @@ static bool describe_appearance(const struct tiff_page *page, struct appearance 
 static bool read_exactly(struct tiff_page *page, struct array *array, struct error *error)
 {
     if (page->planes > 1) {
-        int64_t size = element_bytes(page->element);
+        int64_t size = element_bytes(array->element);
         array->axes[0].stride = page->width * size;
         array->axes[1].stride = size;
         array->axes[2].stride = page->height * array->axes[0].stride;
     }
-    return describe_appearance(page, &array->appearance, error) && picture_allocate(array, error) &&
+    return describe_appearance(page, array, error) && picture_allocate(array, error) &&
            tiff_blocks_read(page, array, error);
 }
 
@@ -174,12 +199,13 @@ static void read_facts(const struct tiff_page *page, bool is_exact, struct tiff_
         facts->spacing[!is_turned] = 1.0 / down;
     }
     if (is_exact && page->compression == COMPRESSION_NONE && !TIFFIsTiled(tiff) &&
-        page->planes == 1 && page->bits % 8 == 0 && page->orientation == ORIENTATION_TOPLEFT)
+        !page->has_empty_blocks && page->planes == 1 && page->bits % 8 == 0 &&
+        page->orientation == ORIENTATION_TOPLEFT)
         facts->raw_offset = TIFFGetStrileOffset(tiff, 0);
 }
 
-static bool read_page(struct tiff_page *page, struct array *array, struct tiff_facts *facts,
-                      struct error *error)
+static bool read_page(struct tiff_page *page, bool is_file_sparse, struct array *array,
+                      struct tiff_facts *facts, struct error *error)
 {
     read_tags(page);
     bool is_exact =
@@ -190,11 +216,16 @@ static bool read_page(struct tiff_page *page, struct array *array, struct tiff_f
         !tiff_blocks_check(page, error))
         return false;
     array->appearance = appearance;
+    if (is_exact && (is_file_sparse || page->has_empty_blocks) &&
+        !choose_missing(page, array, error))
+        return false;
     if (!(is_exact ? read_exactly(page, array, error) : read_as_rgb(page, array, error)))
         return false;
     picture_orient(array, page->orientation);
-    if (facts)
+    if (facts) {
         read_facts(page, is_exact, facts);
+        facts->is_converted = is_exact && array->element != page->element;
+    }
     return true;
 }
 
@@ -206,7 +237,7 @@ bool tiff_page_decode(const struct tiff_index *index, int64_t number, struct arr
     uint64_t directory = index->pages[number];
     bool ok = read_missing(index, directory, array->appearance.missing, error) &&
               tiff_handle_open(&page.handle, index->input, directory, error) &&
-              read_page(&page, array, facts, error);
+              read_page(&page, index->is_sparse, array, facts, error);
     tiff_handle_close(&page.handle);
     if (!ok)
         array_release(array);

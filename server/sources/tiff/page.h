@@ -8,6 +8,7 @@
 struct tiff_facts {
     double spacing[2]; /* a pixel's width and height in the unit of its resolution, or zeros */
     bool is_per_centimetre;
+    bool is_converted;   /* the file is sparse, so its integers are given as floats */
     uint64_t raw_offset; /* where its samples start, if they lie there as in memory; or 0 */
 };
 

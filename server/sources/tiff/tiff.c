@@ -166,6 +166,9 @@ bool decode_tiff(struct input *input, const char *name, struct decoded *out, str
                           (struct stack_frames){"page", open_plane, release, tiff}, error);
     else
         *array = array_ref(&first);
+    if (ok && tiff->facts.is_converted && !out->notice[0])
+        strcpy(out->notice, "it leaves out tiles and names no value for no data, so its integers "
+                            "are read as floats, with NaN there");
     if (ok) {
         array->page_rank = (int)strlen(metadata->letters);
         array->starts_at_first_page = is_stack && metadata->is_order_guessed;
