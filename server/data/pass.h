@@ -39,6 +39,15 @@ static inline void watcher_add(struct watcher watcher, const char *path)
         watcher.watch(watcher.context, path);
 }
 
+struct frame;
+
+/* Gets every frame of a live pipe, on the pipe's thread, before read() can. It may change the
+ * frame's step, and take a reference. */
+struct frame_listener {
+    void (*take)(void *context, struct frame *frame); /* may be NULL */
+    void *context;
+};
+
 /* What to open. The pass copies what it keeps. */
 struct pass_spec {
     struct gpu *gpu;
@@ -52,6 +61,7 @@ struct pass_spec {
     bool is_offline;     /* no frame may be dropped: run() waits for the next one */
     struct waker waker;  /* for a pass whose data arrives by itself */
     struct watcher watcher;
+    struct frame_listener listener;
 };
 
 /* What a pass depends on, beside its inputs and parameters. It runs only when one has changed. */
@@ -78,7 +88,6 @@ struct moment {
 struct annotations;
 struct array;
 struct curves;
-struct frame;
 
 /* When a stored frame was made. */
 struct frame_stamp {
@@ -190,8 +199,8 @@ struct pass {
     bool is_live;      /* its data arrives by itself, as a pipe's does, so a viewer may pause it */
     bool has_feedback; /* of its own, apart from its inputs */
     bool is_gl;        /* its work is GL's, not a kernel's */
-    /* Where `may_draft`, run() may save time by drawing coarsely, and then sets this. The pass is
-     * run again without that leave once the picture has rested, or a snapshot wants it. */
+    /* Where `may_draft`, run() may save time by drawing coarsely, and then sets this. Once the
+     * picture has rested, the pass is run again and again until it has refined it. */
     bool is_draft;
     /* For its stream to show, or NULL: a recording's curves, and that of the 1-D array in run(). */
     struct curves *recorded_curves, *array_curve;

@@ -111,6 +111,26 @@ static bool compare(const struct inspected *frame, int x, int y, json_t *answer,
     return true;
 }
 
+/* Adds what the 3-D world has at that place. An image that was made from the world's picture, or is
+ * another of its outputs, keeps its own value. */
+static bool read_world(const struct inspected *frame, int x, int y, json_t *answer,
+                       struct error *error)
+{
+    if (!frame->prober || json_is_null(json_object_get(answer, "value")))
+        return true;
+    struct shape data = frame->image->shape, own = frame->probed_image->shape;
+    json_t *reading = frame->image == frame->probed_image ? json_incref(answer) : json_object();
+    bool ok = frame->prober->ops->probe(
+        frame->prober, frame->probed_frame, (int)((2LL * x + 1) * own.width / (2LL * data.width)),
+        (int)((2LL * y + 1) * own.height / (2LL * data.height)), reading, error);
+    if (reading != answer) {
+        json_object_del(reading, "property");
+        json_object_update_missing(answer, reading);
+    }
+    json_decref(reading);
+    return ok;
+}
+
 static json_t *read_frame(const struct probe *probe, const struct inspected *frame,
                           struct error *error)
 {
@@ -120,9 +140,7 @@ static json_t *read_frame(const struct probe *probe, const struct inspected *fra
         display_shows_pinned(&frame->job, probe->x) ? frame->job.pinned_mask : frame->job.mask;
     if (!image_probe(frame->gpu, frame->image, probe->x, probe->y, answer, error) ||
         (is_compared && !compare(frame, probe->x, probe->y, answer, error)) ||
-        (!is_compared && frame->prober &&
-         !frame->prober->ops->probe(frame->prober, frame->probed_frame, probe->x, probe->y, answer,
-                                    error)) ||
+        (!is_compared && !read_world(frame, probe->x, probe->y, answer, error)) ||
         !read_label(frame, mask, probe->x, probe->y, answer, error)) {
         json_decref(answer);
         return NULL;

@@ -15,6 +15,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "data/frame.h"
 #include "sources/frame_pool.h"
 #include "sources/kept_pipe.h"
 
@@ -25,6 +26,7 @@ struct raw_pipe {
     char *path;
     struct raw_format format;
     struct waker waker;
+    struct frame_listener listener;
     bool is_offline, has_thread;
     pthread_t thread;
     int stop_fd;
@@ -79,8 +81,22 @@ static void announce(struct raw_pipe *pipe)
         pipe->waker.wake(pipe->waker.context);
 }
 
+/* If the bytes make no array, read() says why. */
+static void tell_listener(const struct raw_pipe *pipe, struct blob *bytes)
+{
+    struct array array;
+    struct error error;
+    if (!pipe->listener.take || !raw_format_wrap(&pipe->format, bytes, &array, &error))
+        return;
+    struct frame *frame = frame_create(0);
+    frame_add_array(frame, "image", &array);
+    pipe->listener.take(pipe->listener.context, frame);
+    frame_unref(frame);
+}
+
 static void deliver(struct raw_pipe *pipe, struct blob *frame)
 {
+    tell_listener(pipe, frame);
     pthread_mutex_lock(&pipe->lock);
     pipe->has_more = pipe->delivered > 0;
     pthread_cond_broadcast(&pipe->changed);
@@ -170,6 +186,7 @@ struct raw_pipe *raw_pipe_open(int fd, const struct pass_spec *spec,
         .path = text_format("%s", strcmp(spec->path, "-") == 0 ? "stdin" : spec->path),
         .format = *format,
         .waker = spec->waker,
+        .listener = spec->listener,
         .is_offline = spec->is_offline,
         .stop_fd = eventfd(0, EFD_CLOEXEC),
         .fd = fd,
