@@ -41,11 +41,10 @@ struct appearance {
     double range[2];
     double scale, offset; /* a true value is scale * element + offset. A scale of 0 is none */
     char missing[MISSING_TEXT_SIZE]; /* the true value that stands for no data, as text */
-    bool is_missing_filler;    /* its reader chose it, for the parts that this picture leaves out */
-    char file[FILE_NAME_SIZE]; /* the name of a series' frame */
-    char unit[UNIT_SIZE];      /* of the spacing */
-    double position[3];        /* see axis.step */
-    struct blob *palette;      /* RGBA8 for each index, red first; or NULL */
+    char file[FILE_NAME_SIZE];       /* the name of a series' frame */
+    char unit[UNIT_SIZE];            /* of the spacing */
+    double position[3];              /* see axis.step */
+    struct blob *palette;            /* RGBA8 for each index, red first; or NULL */
     /* If the first has a name, they start as a composite. */
     struct channel_style channels[COMPOSITE_MAX_CHANNELS];
 };

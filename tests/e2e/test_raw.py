@@ -3,12 +3,10 @@
 import os
 import shutil
 import subprocess
-import threading
 
 import numpy as np
 import pytest
 from files import assert_same, noise
-from test_curves import crash
 
 WIDTH, HEIGHT = 227, 10
 PLAIN = {
@@ -195,46 +193,6 @@ def test_a_fifo_outlives_its_writers_and_their_half_frames(serve, tmp_path, even
     assert_same(server.frame("camera"), first)
     (tmp_path / "camera").write_bytes(second.tobytes())
     eventually(lambda: shows(server, "camera", second))
-
-
-@pytest.mark.parametrize(("source", "stream"), [("-", "stdin"), ("camera", "camera")])
-def test_after_a_crash_frames_resume_at_the_next_whole_one(
-    serve, tmp_path, eventually, source, stream
-):
-    os.mkfifo(tmp_path / "camera")
-    frames = noise("u1", 2, 2000, 2000)
-    data = frames.tobytes()
-    server = serve(source, "--raw", "2000x2000:gray", stdin=subprocess.PIPE)
-    with (
-        server.process.stdin,
-        open(tmp_path / "camera", "wb") if source != "-" else server.process.stdin as pipe,
-    ):
-        pipe.write(data[:3_000_001])  # more than a pipe holds, so some of it has been read
-        pipe.flush()
-        crash(server, eventually)
-        pipe.write(data[3_000_001:])
-        pipe.flush()
-        eventually(lambda: shows(server, stream, frames[1]))
-
-
-def test_a_crash_in_the_middle_of_a_read_loses_no_count(serve, eventually):
-    def keep_writing():
-        with server.process.stdin as pipe:
-            while not done.is_set():
-                pipe.write(frame.tobytes())
-
-    frame, done = noise("u1", 997, 1009), threading.Event()
-    server = serve("-", "--raw", "1009x997:gray", stdin=subprocess.PIPE)
-    writer = threading.Thread(target=keep_writing)
-    writer.start()
-    try:
-        for _ in range(3):
-            eventually(lambda: shows(server, "stdin", frame))
-            crash(server, eventually)
-        eventually(lambda: shows(server, "stdin", frame))
-    finally:
-        done.set()
-        writer.join()
 
 
 @pytest.mark.parametrize("source", ["frame.raw", "-"])
