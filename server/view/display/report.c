@@ -3,7 +3,7 @@
 #include "kernels/display/paint.h"
 #include "view/display/state.h"
 
-enum { LEGEND_STEPS = 32, MOST_DATA_CLASSES = 24, MOST_MASK_CLASSES = 256 };
+enum { LEGEND_STEPS = 32, MOST_DATA_CLASSES = 24 };
 
 static void read_range(const struct display *display, int layer, double range[2])
 {
@@ -59,20 +59,6 @@ static json_t *write_legend(const struct look *look)
     return colours;
 }
 
-static json_t *write_classes(const struct display *display)
-{
-    int total;
-    return class_finder_list(&display->data_classes, NULL, MOST_DATA_CLASSES, &total);
-}
-
-static json_t *write_mask(const struct display *display)
-{
-    int total;
-    json_t *classes =
-        class_finder_list(&display->mask_classes, display->class_names, MOST_MASK_CLASSES, &total);
-    return json_pack("{so si}", "classes", classes, "total", total);
-}
-
 static const char *find_warning(const struct display *display)
 {
     const struct layer *layer = &display->look.layers[0];
@@ -99,7 +85,10 @@ static json_t *write_display(const struct display *display)
                      subject->reading.is_log && !is_labels, "colours", write_legend(look), "aspect",
                      display->aspect, "difference", subject->is_difference, "missing",
                      display->meaning.has_missing ? write_colour(COLOUR_MISSING) : NULL, "classes",
-                     is_labels && display->has_histogram ? write_classes(display) : NULL, "warning",
+                     is_labels && display->has_histogram
+                         ? class_finder_lowest(&display->data_classes, MOST_DATA_CLASSES)
+                         : NULL,
+                     "warning",
                      !is_labels && display->has_histogram ? find_warning(display) : NULL);
 }
 
@@ -130,7 +119,8 @@ void display_report(const struct display *display, json_t *stats)
         return;
     json_object_set_new(stats, "display", write_display(display));
     if (display->has_mask && display->has_histogram)
-        json_object_set_new(stats, "labels", write_mask(display));
+        json_object_set_new(stats, "labels",
+                            class_finder_describe(&display->mask_classes, display->class_names));
     if (display->look.mode == MODE_COMPOSITE)
         json_object_set_new(stats, "channels", write_channels(display));
     else if (display->look.mode != MODE_LABELS && display->has_histogram)
