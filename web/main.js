@@ -62,7 +62,7 @@ function buildToolbar() {
     iconButton("link", "Share", { popovertarget: "share" }),
     iconButton("expand", "Full screen", fullScreen, "F"),
     iconButton("theme", "Light or dark", { id: "theme", onclick: toggleTheme }, "T"),
-    iconButton("help", "Shortcuts", { id: "help", onclick: openHelp }, "?"),
+    iconButton("help", "Shortcuts", { id: "help", onclick: () => openHelp(stage.selected) }, "?"),
     iconButton("controls", "Controls", panelSwitch, "H"),
   );
   const nothing = () => [h("p", { class: "hint" }, "No stream is open.")];

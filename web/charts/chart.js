@@ -1,18 +1,17 @@
 /** @file One curve's chart: its name, its read-out and its canvas. */
 
 import { h, onResize, setText } from "../kit/dom.js";
-import { brief, clamp, digitsFor, exact } from "../kit/numbers.js";
+import { brief, clamp, digitsFor, exact, stepText } from "../kit/numbers.js";
 import { recall, remember } from "../kit/storage.js";
 import { nearest, samplesOf, smooth } from "./columns.js";
 import { followGestures } from "./gestures.js";
 import { MARK_Y, paint } from "./paint.js";
-import { stepText } from "./scale.js";
 
 /** @import { Sample } from "./columns.js" */
 
 /**
  * What the charts of one stream share.
- * @typedef {object} Board
+ * @typedef {object} Shared
  * @property {import("./feed.js").Feed} feed
  * @property {(axis: import("./axis.js").Axis) => number} smoothing The span of the average, or 0.
  * @property {() => number | undefined} heldStep
@@ -32,8 +31,8 @@ function valueText(value, digits) {
 }
 
 export class Chart {
-  isInSight = false;
-  #board;
+  isVisible = false;
+  #shared;
   #axis;
   #isLog;
   #isDrawDue = false;
@@ -51,14 +50,14 @@ export class Chart {
   /**
    * @param {import("./feed.js").Entry} entry
    * @param {import("./axis.js").Axis} axis
-   * @param {Board} board
+   * @param {Shared} shared
    * @param {AbortSignal} signal
    */
-  constructor(entry, axis, board, signal) {
+  constructor(entry, axis, shared, signal) {
     const { name } = entry;
     this.entry = entry;
     this.#axis = axis;
-    this.#board = board;
+    this.#shared = shared;
     this.#isLog = recall("localStorage", `log scale ${name}`) === "true";
     this.canvas = h("canvas", {
       tabindex: 0,
@@ -79,7 +78,7 @@ export class Chart {
         this.#selection = steps;
         this.redraw();
       },
-      show: (step) => !entry.array && board.show(step),
+      show: (step) => !entry.array && shared.show(step),
     });
     const resized = () => {
       this.#size = [this.canvas.clientWidth, this.canvas.clientHeight];
@@ -93,8 +92,8 @@ export class Chart {
 
   /** A chart that is out of sight gives its pixels back: there may be thousands. */
   redraw() {
-    if (!this.isInSight) this.canvas.width = 0;
-    if (!this.isInSight || this.#isDrawDue) return;
+    if (!this.isVisible) this.canvas.width = 0;
+    if (!this.isVisible || this.#isDrawDue) return;
     this.#isDrawDue = true;
     requestAnimationFrame(() => {
       this.#isDrawDue = false;
@@ -103,14 +102,13 @@ export class Chart {
   }
 
   get #curve() {
-    return this.#board.feed.curves.get(this.entry.name);
+    return this.#shared.feed.curves.get(this.entry.name);
   }
 
   #logButton() {
     const label = `Log scale for ${this.entry.name}`;
     const button = h("button", { class: "tool", title: "Log scale", "aria-label": label }, "log");
     const show = () => {
-      button.classList.toggle("on", this.#isLog);
       button.ariaPressed = String(this.#isLog);
     };
     button.onclick = () => {
@@ -169,10 +167,10 @@ export class Chart {
   #draw() {
     const curve = this.#curve;
     if (!curve || this.#size[0] === 0) return;
-    const span = this.#board.smoothing(this.#axis);
+    const span = this.#shared.smoothing(this.#axis);
     const smoothed = span > 0 ? smooth(curve.columns, span) : undefined;
     const picked = this.#picked();
-    const heldStep = this.entry.array ? undefined : this.#board.heldStep();
+    const heldStep = this.entry.array ? undefined : this.#shared.heldStep();
     this.#scales = paint(this.canvas, {
       size: this.#size,
       columns: curve.columns,

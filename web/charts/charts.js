@@ -1,12 +1,12 @@
 /** @file The dock of a stream's curves: a chart for each, on one axis of steps. */
 
 import { h, keyedChildren, onResize, setText } from "../kit/dom.js";
+import { stepText } from "../kit/numbers.js";
 import { toast } from "../kit/toast.js";
 import { momentOf } from "../shell/stored.js";
 import { Axis } from "./axis.js";
 import { Chart } from "./chart.js";
 import { Feed } from "./feed.js";
-import { stepText } from "./scale.js";
 import { csvButton, smoothingControl } from "./toolbar.js";
 
 /** @import { Entry } from "./feed.js" */
@@ -26,7 +26,9 @@ class Dock {
   #charts = new Map();
   #list = h("div", { class: "chart-list" });
   #placeCharts;
-  #sight = new IntersectionObserver((changes) => this.#noteSight(changes), { root: this.#list });
+  #visibility = new IntersectionObserver((changes) => this.#noteVisibility(changes), {
+    root: this.#list,
+  });
   #smoothing = smoothingControl(() => this.#redraw());
   #filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter curves" });
   #hint = h("span", { class: "hint" });
@@ -40,7 +42,7 @@ class Dock {
    */
   constructor(session, signal) {
     this.#session = session;
-    this.#feed = new Feed(session, () => this.#wishes(), signal);
+    this.#feed = new Feed(session, () => this.#requests(), signal);
     this.#placeCharts = keyedChildren(this.#list, signal);
     const tools = [this.#smoothing.element, this.#filter, this.#hint, this.#reset];
     const bar = h("div", { class: "chart-tools" }, ...tools, csvButton(session.name));
@@ -56,7 +58,7 @@ class Dock {
     session.watch(["stats", "values", "params"], () => this.#followStream(), signal);
     onResize(this.#list, () => this.#feed.refresh(), signal);
     this.#followTheme(signal);
-    signal.addEventListener("abort", () => this.#sight.disconnect());
+    signal.addEventListener("abort", () => this.#visibility.disconnect());
   }
 
   /** @param {AbortSignal} signal */
@@ -96,7 +98,7 @@ class Dock {
     const shown = momentOf(session)?.step ?? step;
     const [low, high] = this.#steps.extent;
     if (Math.abs(shown - step) <= FAR_SHARE * (high - low)) return;
-    const advice = "recording" in session.stats ? " Open the recording to see all frames." : "";
+    const advice = session.stats.recording ? " Open the recording to see all frames." : "";
     toast(`The nearest stored frame is of step ${stepText(shown)}.${advice}`, "info");
   }
 
@@ -134,42 +136,42 @@ class Dock {
    * @param {AbortSignal} signal
    */
   #addChart(entry, signal) {
-    const board = {
+    const shared = {
       feed: this.#feed,
       smoothing: this.#smoothing.spanOn,
       heldStep: () => this.#heldStep,
       show: (/** @type {number} */ step) => this.#showStep(step),
     };
-    const chart = new Chart(entry, this.#axisOf(entry), board, signal);
+    const chart = new Chart(entry, this.#axisOf(entry), shared, signal);
     this.#charts.set(chart.element, chart);
-    this.#sight.observe(chart.element);
+    this.#visibility.observe(chart.element);
     signal.addEventListener("abort", () => {
-      this.#sight.unobserve(chart.element);
+      this.#visibility.unobserve(chart.element);
       this.#charts.delete(chart.element);
     });
     return chart.element;
   }
 
   /** @param {IntersectionObserverEntry[]} changes */
-  #noteSight(changes) {
+  #noteVisibility(changes) {
     for (const { target, isIntersecting } of changes) {
       const chart = this.#charts.get(target);
       if (!chart) continue;
-      chart.isInSight = isIntersecting;
+      chart.isVisible = isIntersecting;
       chart.redraw();
     }
     this.#feed.refresh();
   }
 
   /** @param {Axis} axis */
-  #inSightOn(axis) {
+  #visibleOn(axis) {
     const charts = [...this.#charts.values()];
-    return charts.filter((chart) => chart.isInSight && this.#axisOf(chart.entry) === axis);
+    return charts.filter((chart) => chart.isVisible && this.#axisOf(chart.entry) === axis);
   }
 
-  #wishes() {
+  #requests() {
     return [this.#steps, this.#indices].map((axis) => {
-      const charts = this.#inSightOn(axis);
+      const charts = this.#visibleOn(axis);
       const columns = charts[0]?.canvas.clientWidth ?? 0;
       return { entries: charts.map(({ entry }) => entry), range: axis.zoom, columns };
     });
@@ -177,7 +179,7 @@ class Dock {
 
   #redraw() {
     for (const axis of [this.#steps, this.#indices]) {
-      const charts = this.#inSightOn(axis);
+      const charts = this.#visibleOn(axis);
       const ends = charts.flatMap(({ entry }) => this.#feed.curves.get(entry.name)?.steps ?? []);
       if (ends.length > 0) axis.extent = [Math.min(...ends), Math.max(...ends)];
       for (const chart of charts) chart.redraw();

@@ -17,7 +17,7 @@ import { readColumn, readSample } from "./columns.js";
 
 /** @typedef {{name: string, array?: boolean}} Entry */
 
-/** @typedef {{entries: Entry[], range: number[] | undefined, columns: number}} Wish */
+/** @typedef {{entries: Entry[], range: number[] | undefined, columns: number}} CurveRequest */
 
 const PAUSE_MS = { usual: 400, movingArray: 30, failure: 2000 };
 const MOST_CURVES = 32;
@@ -31,7 +31,7 @@ export class Feed extends EventTarget {
   curves = new Map();
 
   #session;
-  #wishes;
+  #requests;
   #listVersion = 0;
   #arrayChangedAt = -Infinity;
   #isWanted = true;
@@ -39,13 +39,13 @@ export class Feed extends EventTarget {
 
   /**
    * @param {import("../link/session.js").Session} session
-   * @param {() => Wish[]} wishes What is in sight, in groups that share an axis.
+   * @param {() => CurveRequest[]} requests What is in sight, in groups that share an axis.
    * @param {AbortSignal} signal
    */
-  constructor(session, wishes, signal) {
+  constructor(session, requests, signal) {
     super();
     this.#session = session;
-    this.#wishes = wishes;
+    this.#requests = requests;
     let known = "";
     const follow = () => {
       const state = `${session.state} ${session.stats.state} ${session.stats.curves}`;
@@ -84,14 +84,17 @@ export class Feed extends EventTarget {
   async #fetchAll(signal) {
     const { state, stats } = this.#session;
     if (state !== "open" || !stats.curves || document.hidden) return undefined;
-    const wishes = this.#wishes().filter(({ entries }) => entries.length > 0);
-    if (wishes.length === 0) {
+    const requests = this.#requests().filter(({ entries }) => entries.length > 0);
+    if (requests.length === 0) {
       await this.#fetch({ entries: [], range: undefined, columns: 2 }, signal);
       return undefined;
     }
-    for (const wish of wishes) {
-      for (let i = 0; i < wish.entries.length; i += MOST_CURVES) {
-        await this.#fetch({ ...wish, entries: wish.entries.slice(i, i + MOST_CURVES) }, signal);
+    for (const request of requests) {
+      for (let i = 0; i < request.entries.length; i += MOST_CURVES) {
+        await this.#fetch(
+          { ...request, entries: request.entries.slice(i, i + MOST_CURVES) },
+          signal,
+        );
       }
     }
     if (performance.now() < this.#arrayChangedAt + PAUSE_MS.usual) return PAUSE_MS.movingArray;
@@ -100,7 +103,7 @@ export class Feed extends EventTarget {
   }
 
   /**
-   * @param {Wish} wish
+   * @param {CurveRequest} request
    * @param {AbortSignal} signal
    */
   async #fetch({ entries, range, columns }, signal) {
@@ -140,7 +143,7 @@ export class Feed extends EventTarget {
   }
 
   /**
-   * @param {any} news The columns from the step `from` on.
+   * @param {any} update The columns from the step `from` on.
    * @param {string} query
    */
   #takeCurve({ index, revision, steps, last, width, from, columns }, query) {

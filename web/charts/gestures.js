@@ -1,6 +1,6 @@
 /** @file The pointer and the keys on one chart. */
 
-import { onArrows } from "../kit/dom.js";
+import { onArrows, wheelPixels } from "../kit/dom.js";
 
 /**
  * @typedef {object} Target
@@ -77,11 +77,11 @@ function followPointer(canvas, { axis, stepAt, pointAt, select, show }) {
 function followWheel(canvas, { axis, stepAt }) {
   const turned = (/** @type {WheelEvent} */ event) => {
     const list = /** @type {HTMLElement} */ (canvas.closest(".chart-list"));
-    const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 32;
-    if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
-      axis.pan((event.deltaX * unit) / canvas.clientWidth);
+    const { dx, dy } = wheelPixels(event);
+    if (Math.abs(dx) > Math.abs(dy)) {
+      axis.pan(dx / canvas.clientWidth);
     } else if (event.ctrlKey || event.metaKey || list.scrollHeight <= list.clientHeight + 1) {
-      axis.zoomBy(2 ** ((-event.deltaY * unit) / WHEEL_PIXELS_PER_DOUBLING), stepAt(event.offsetX));
+      axis.zoomBy(2 ** (-dy / WHEEL_PIXELS_PER_DOUBLING), stepAt(event.offsetX));
     } else {
       return;
     }

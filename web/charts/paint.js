@@ -35,20 +35,20 @@ export function paint(canvas, drawing) {
   const [width, height] = drawing.size;
   canvas.width = Math.round(width * devicePixelRatio);
   canvas.height = Math.round(height * devicePixelRatio);
-  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const colours = readColours(canvas);
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.font = `11px ${getComputedStyle(canvas).fontFamily}`;
-  pen.lineJoin = "round";
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.font = `11px ${getComputedStyle(canvas).fontFamily}`;
+  context.lineJoin = "round";
 
-  const scales = drawAxes(pen, drawing, width, height, colours);
+  const scales = drawAxes(context, drawing, width, height, colours);
   const [left, right] = scales.x.pixels;
-  pen.beginPath();
-  pen.rect(left - 4, 0, right - left + 8, scales.y.pixels[0] + 4);
-  pen.clip();
-  drawCurve(pen, drawing, scales, colours);
-  drawNonfinite(pen, drawing.columns, scales, colours.bad);
-  drawCursors(pen, drawing, scales, colours);
+  context.beginPath();
+  context.rect(left - 4, 0, right - left + 8, scales.y.pixels[0] + 4);
+  context.clip();
+  drawCurve(context, drawing, scales, colours);
+  drawNonfinite(context, drawing.columns, scales, colours.bad);
+  drawCursors(context, drawing, scales, colours);
   return scales;
 }
 
@@ -71,55 +71,55 @@ function readColours(canvas) {
 /** @typedef {ReturnType<typeof readColours>} Colours */
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {Drawing} drawing
  * @param {number} width
  * @param {number} height
  * @param {Colours} colours
  */
-function drawAxes(pen, { columns, range, isLog }, width, height, colours) {
+function drawAxes(context, { columns, range, isLog }, width, height, colours) {
   const all = samplesOf(columns).filter(({ value }) => Number.isFinite(value));
   const within = all.filter(({ step }) => step >= range[0] && step <= range[1]);
   const values = (within.length > 1 ? within : all).map(({ value }) => value);
   const y = new Scale(rangeOf(values, isLog), [height - MARGIN.bottom, MARGIN.top], isLog);
   const ticks = (isLog ? logTicks : linearTicks)(y.range, clamp(Math.floor(height / 28), 3, 12));
   const labels = valueLabels(ticks, y.range);
-  const labelWidth = Math.max(28, ...labels.map((label) => pen.measureText(label).width));
+  const labelWidth = Math.max(28, ...labels.map((label) => context.measureText(label).width));
   const x = new Scale(range, [Math.ceil(labelWidth) + MARGIN.label, width - MARGIN.right]);
 
-  pen.textAlign = "right";
-  pen.textBaseline = "middle";
+  context.textAlign = "right";
+  context.textBaseline = "middle";
   for (const [i, value] of ticks.entries()) {
-    pen.fillStyle = colours.grid;
-    pen.fillRect(x.pixels[0], Math.floor(y.place(value)), x.pixels[1] - x.pixels[0], 1);
-    pen.fillStyle = colours.label;
-    pen.fillText(labels[i], x.pixels[0] - MARGIN.label, y.place(value));
+    context.fillStyle = colours.grid;
+    context.fillRect(x.pixels[0], Math.floor(y.place(value)), x.pixels[1] - x.pixels[0], 1);
+    context.fillStyle = colours.label;
+    context.fillText(labels[i], x.pixels[0] - MARGIN.label, y.place(value));
   }
-  drawSteps(pen, x, y.pixels[0], colours);
+  drawSteps(context, x, y.pixels[0], colours);
   return { x, y };
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {Scale} x
  * @param {number} bottom
  * @param {Colours} colours
  */
-function drawSteps(pen, x, bottom, colours) {
-  const room = Math.max(pen.measureText(x.range[1].toFixed()).width + 24, 48);
+function drawSteps(context, x, bottom, colours) {
+  const room = Math.max(context.measureText(x.range[1].toFixed()).width + 24, 48);
   const steps = linearTicks(
     x.range,
     Math.max(Math.floor((x.pixels[1] - x.pixels[0]) / room), 2),
     1,
   );
-  pen.textAlign = "center";
+  context.textAlign = "center";
   for (const [i, label] of stepLabels(steps).entries()) {
     const at = x.place(steps[i]);
-    const last = x.pixels[1] + MARGIN.right - pen.measureText(label).width / 2;
-    pen.fillStyle = colours.grid;
-    pen.fillRect(Math.floor(at), MARGIN.top, 1, bottom - MARGIN.top + 3);
-    pen.fillStyle = colours.label;
-    pen.fillText(label, Math.min(at, last), bottom + 13);
+    const last = x.pixels[1] + MARGIN.right - context.measureText(label).width / 2;
+    context.fillStyle = colours.grid;
+    context.fillRect(Math.floor(at), MARGIN.top, 1, bottom - MARGIN.top + 3);
+    context.fillStyle = colours.label;
+    context.fillText(label, Math.min(at, last), bottom + 13);
   }
 }
 
@@ -147,54 +147,54 @@ function outlineOf(run) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {Drawing} drawing
  * @param {Scales} scales
  * @param {Colours} colours
  */
-function drawCurve(pen, { columns, smoothed }, { x, y }, colours) {
+function drawCurve(context, { columns, smoothed }, { x, y }, colours) {
   const trace = (/** @type {Sample[]} */ samples) => {
-    pen.beginPath();
-    for (const { step, value } of samples) pen.lineTo(x.place(step), y.place(value));
+    context.beginPath();
+    for (const { step, value } of samples) context.lineTo(x.place(step), y.place(value));
   };
   const isSparse = columns.length * DOT_SPACING < x.pixels[1] - x.pixels[0];
-  pen.strokeStyle = pen.fillStyle = colours.curve;
-  pen.lineWidth = 1.25;
+  context.strokeStyle = context.fillStyle = colours.curve;
+  context.lineWidth = 1.25;
   for (const run of unbrokenRuns(columns)) {
     const outline = outlineOf(run);
     trace(outline);
-    pen.globalAlpha = smoothed ? 0.16 : 0.6;
-    pen.fill();
-    pen.globalAlpha = smoothed ? 0.3 : 1;
-    pen.stroke();
+    context.globalAlpha = smoothed ? 0.16 : 0.6;
+    context.fill();
+    context.globalAlpha = smoothed ? 0.3 : 1;
+    context.stroke();
     if (!isSparse && run.length > 1) continue;
-    for (const { step, value } of outline) dot(pen, x.place(step), y.place(value), 2);
+    for (const { step, value } of outline) dot(context, x.place(step), y.place(value), 2);
   }
-  pen.globalAlpha = 1;
-  pen.lineWidth = 1.75;
+  context.globalAlpha = 1;
+  context.lineWidth = 1.75;
   trace(smoothed ?? []);
-  pen.stroke();
+  context.stroke();
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {number} x
  * @param {number} y
  * @param {number} radius
  */
-function dot(pen, x, y, radius) {
-  pen.beginPath();
-  pen.arc(x, y, radius, 0, 2 * Math.PI);
-  pen.fill();
+function dot(context, x, y, radius) {
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.fill();
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {Column[]} columns
  * @param {Scales} scales
  * @param {string} colour
  */
-function drawNonfinite(pen, columns, { x, y }, colour) {
+function drawNonfinite(context, columns, { x, y }, colour) {
   const [lines, marks] = [new Path2D(), new Path2D()];
   for (const { nonfinite } of columns) {
     if (!nonfinite) continue;
@@ -204,31 +204,31 @@ function drawNonfinite(pen, columns, { x, y }, colour) {
     marks.lineTo(at + 4, MARK_Y - 3);
     marks.lineTo(at, MARK_Y + 4);
   }
-  pen.fillStyle = colour;
-  pen.fill(marks);
-  pen.globalAlpha = 0.25;
-  pen.fill(lines);
-  pen.globalAlpha = 1;
+  context.fillStyle = colour;
+  context.fill(marks);
+  context.globalAlpha = 0.25;
+  context.fill(lines);
+  context.globalAlpha = 1;
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {Drawing} drawing
  * @param {Scales} scales
  * @param {Colours} colours
  */
-function drawCursors(pen, { heldStep, picked, selection }, { x, y }, colours) {
+function drawCursors(context, { heldStep, picked, selection }, { x, y }, colours) {
   const [bottom, top] = y.pixels;
   const band = (/** @type {number} */ from, /** @type {number} */ width) =>
-    pen.fillRect(Math.round(from), top, width, bottom - top);
-  pen.fillStyle = colours.held;
+    context.fillRect(Math.round(from), top, width, bottom - top);
+  context.fillStyle = colours.held;
   if (heldStep !== undefined) band(x.place(heldStep) - 1, 2);
-  pen.fillStyle = colours.label;
+  context.fillStyle = colours.label;
   if (picked) band(x.place(picked.step) - 0.5, 1);
-  pen.fillStyle = colours.curve;
+  context.fillStyle = colours.curve;
   if (picked && Number.isFinite(picked.value)) {
-    dot(pen, x.place(picked.step), y.place(picked.value), 3.5);
+    dot(context, x.place(picked.step), y.place(picked.value), 3.5);
   }
-  pen.globalAlpha = 0.18;
+  context.globalAlpha = 0.18;
   if (selection) band(x.place(selection[0]), x.place(selection[1]) - x.place(selection[0]));
 }

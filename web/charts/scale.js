@@ -1,6 +1,6 @@
 /** @file A chart's axes: where a number lies, and which numbers are written. */
 
-import { brief, digitsFor, roundDown, snap } from "../kit/numbers.js";
+import { brief, digitsFor, roundDown, snap, stepText } from "../kit/numbers.js";
 
 /** Halved, so that the span of the largest doubles does not overflow. */
 const halfSpan = (/** @type {number} */ low, /** @type {number} */ high) => high / 2 - low / 2;
@@ -89,9 +89,6 @@ export function valueLabels(ticks, range) {
     label === "0" ? label : Number(label).toExponential().replace("+", ""),
   );
 }
-
-/** @param {number} step */
-export const stepText = (step) => step.toLocaleString("en");
 
 /**
  * Short where all the ticks are round, as in 250k and 1.5M.

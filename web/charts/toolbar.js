@@ -1,11 +1,10 @@
 /** @file The controls that apply to all of a stream's charts. */
 
 import { download, h, setText } from "../kit/dom.js";
-import { percent } from "../kit/numbers.js";
+import { percent, stepText } from "../kit/numbers.js";
 import { recall, remember } from "../kit/storage.js";
 import { toast } from "../kit/toast.js";
 import { getPlots } from "../link/api.js";
-import { stepText } from "./scale.js";
 
 /** The slider's first notch and its last, as shares of the steps on show. */
 const [LEAST_SHARE, MOST_SHARE] = [0.001, 0.1];

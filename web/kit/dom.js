@@ -154,6 +154,33 @@ export function onArrows(element, stepped, keys = ["Left", "Down", "Right", "Up"
 }
 
 /**
+ * How far the wheel has turned, in pixels, whether the browser counts those, lines or pages.
+ * @param {WheelEvent} event
+ */
+export function wheelPixels({ deltaX, deltaY, deltaMode }) {
+  const unit = [1, 32, 400][deltaMode];
+  return { dx: deltaX * unit, dy: deltaY * unit };
+}
+
+/** In a notebook the wheel scrolls past the picture, until that is clicked. */
+export const wheelScrollsParent = () => parent !== window && !document.hasFocus();
+
+/**
+ * The newer clipboard interface does not exist on plain HTTP. Returns whether the browser allowed it.
+ * @param {string} text
+ */
+export function copyText(text) {
+  const supply = (/** @type {ClipboardEvent} */ event) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", supply);
+  const isCopied = document.execCommand("copy");
+  document.removeEventListener("copy", supply);
+  return isCopied;
+}
+
+/**
  * @param {Blob} blob
  * @param {string} name
  */

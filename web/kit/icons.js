@@ -45,6 +45,9 @@ export function icon(name) {
   return svg("svg", attributes, svg("path", { d: PATHS[name] }));
 }
 
+/** @type {(label: string, key?: string | null) => string} */
+const titleOf = (label, key) => (key ? `${label} (${key})` : label);
+
 /**
  * @param {IconName} name
  * @param {string} label
@@ -52,7 +55,19 @@ export function icon(name) {
  * @param {string} [key] Its shortcut.
  */
 export function iconButton(name, label, attributes, key) {
-  const title = key ? `${label} (${key})` : label;
-  const own = { type: "button", class: "tool", title, "aria-label": label };
+  const own = { type: "button", class: "tool", title: titleOf(label, key), "aria-label": label };
   return h("button", { ...own, "aria-keyshortcuts": key, ...attributes }, icon(name));
+}
+
+/**
+ * Gives a button from iconButton() another icon and label. It keeps its shortcut.
+ * @param {HTMLElement} button
+ * @param {IconName} name
+ * @param {string} label
+ */
+export function changeButton(button, name, label) {
+  if (button.ariaLabel === label) return;
+  button.ariaLabel = label;
+  button.title = titleOf(label, button.ariaKeyShortcuts);
+  button.querySelector(".icon")?.replaceWith(icon(name));
 }

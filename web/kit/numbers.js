@@ -96,6 +96,9 @@ export const zeroWithin = (value, [low, high]) =>
  */
 export const briefWithin = (value, range) => brief(zeroWithin(value, range), digitsFor(range));
 
+/** @param {number} step */
+export const stepText = (step) => step.toLocaleString("en");
+
 /** @param {number} ms */
 export const duration = (ms) => `${ms.toFixed(ms < 0.995 ? 2 : ms < 9.95 ? 1 : 0)} ms`;
 

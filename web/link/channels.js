@@ -1,6 +1,13 @@
-/** @file The channels of a composite, as the panel, the legend and the cursor name them. */
+/** @file Channels, as the panel, the legend and the cursor name them. */
 
 import { toHex } from "../kit/colours.js";
+
+/**
+ * What that many channels are called where the data does not name them.
+ * @param {number} count
+ * @returns {string[] | undefined}
+ */
+export const usualNames = (count) => ({ 2: ["x", "y"], 3: [..."RGB"], 4: [..."RGBA"] })[count];
 
 /**
  * @param {import("./session.js").Session} session

@@ -58,7 +58,7 @@ export class Connection {
   constructor(name, canvas, listener) {
     this.#name = name;
     this.#listener = listener;
-    this.#worker.onmessage = (event) => this.#hear(event.data);
+    this.#worker.onmessage = (event) => this.#receive(event.data);
     this.#worker.onerror = (event) => {
       listener.report({ failure: event.message ?? "The decoder did not load. Reload the page." });
     };
@@ -115,7 +115,7 @@ export class Connection {
   }
 
   /** @param {Report} report */
-  #hear(report) {
+  #receive(report) {
     if ("closed" in report) return this.#lose();
     const message = "message" in report ? report.message : undefined;
     if (message?.type === "stream" && !this.#isEstablished) this.#establish();

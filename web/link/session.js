@@ -65,7 +65,7 @@ export class Session {
     this.label = name;
     Object.assign(this.pinned, JSON.parse(recall("sessionStorage", `quality ${name}`) ?? "{}"));
     this.#connection = new Connection(name, canvas.transferControlToOffscreen(), {
-      report: (report) => this.#hear(report),
+      report: (report) => this.#receive(report),
       whenAlone: () => {
         const size = this.wantedSize();
         return size && { type: "set", params: { "view.size": size } };
@@ -257,7 +257,7 @@ export class Session {
   }
 
   /** @param {Report} report */
-  #hear(report) {
+  #receive(report) {
     if ("message" in report) this.#read(report.message);
     if ("drawn" in report) {
       this.#annotations = applyChanges(this.#annotations, report.changes);

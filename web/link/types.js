@@ -78,6 +78,16 @@
 /** @typedef {{file: string, line: number, text: string, marked: boolean}} SourceLine */
 
 /**
+ * @typedef {object} History
+ * @property {number} stored
+ * @property {boolean} pinned
+ * @property {number[]} [steps] Only a run has these.
+ * @property {number[]} [times]
+ * @property {number} [most_bytes]
+ * @property {"memory" | "count" | "frame_size"} [bound_by]
+ */
+
+/**
  * @typedef {object} Stats
  * @property {StreamState} [state]
  * @property {boolean} [busy] The next picture waits for data that is being read.
@@ -91,7 +101,9 @@
  * @property {number} [curves] How many it has.
  * @property {{name: string, ms: number}[]} [stages]
  * @property {{width: number, height: number, channels: number, type: string}} [data]
- * @property {{stored: number, pinned: boolean}} [history]
+ * @property {History} [history]
+ * @property {{frames: number}} [recording]
+ * @property {{warning?: string}} [overlays]
  * @property {Display} [display]
  * @property {Histogram} [histogram]
  * @property {{name?: string, range: number[], histogram?: Histogram}[]} [channels] Of a composite.

@@ -42,7 +42,7 @@ function send(message) {
 }
 
 /** Asks for a whole picture, to start from. */
-async function greet() {
+async function sendHello() {
   const noWebCodecs = await webCodecsCheck;
   const noVideo = mediaPort ? "" : noWebCodecs;
   if (noVideo) report({ noVideo });
@@ -81,7 +81,7 @@ function stopPainting() {
 function recover(error) {
   stopPainting();
   if (failuresInARow >= VIDEO_TRIES) report({ failure: `Cannot decode: ${error.message}` });
-  retry = setTimeout(greet, RETRY_MS * Math.min(failuresInARow++, 8));
+  retry = setTimeout(sendHello, RETRY_MS * Math.min(failuresInARow++, 8));
 }
 
 /** @param {MessageEvent<string | ArrayBuffer>} event */
@@ -112,7 +112,7 @@ function connect(url, first) {
   socket.binaryType = "arraybuffer";
   socket.onopen = () => {
     if (first) send(first);
-    greet();
+    sendHello();
   };
   socket.onmessage = receive;
   socket.onclose = () => report({ closed: true });

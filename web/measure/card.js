@@ -1,6 +1,6 @@
 /** @file Shows a measurement: a table of statistics, or a line's profile. */
 
-import { download, h, setText, svg } from "../kit/dom.js";
+import { copyText, download, h, setText, svg } from "../kit/dom.js";
 import { iconButton } from "../kit/icons.js";
 import { brief, digitsFor, exact } from "../kit/numbers.js";
 import { toast } from "../kit/toast.js";
@@ -122,15 +122,8 @@ function titleOf(session, { kind, numbers, answer }) {
 
 /** @param {string} text */
 function copy(text) {
-  // The newer clipboard interface does not exist on plain HTTP.
-  const supply = (/** @type {ClipboardEvent} */ event) => {
-    event.clipboardData?.setData("text/plain", text);
-    event.preventDefault();
-  };
-  document.addEventListener("copy", supply);
-  if (document.execCommand("copy")) toast("Copied as CSV");
+  if (copyText(text)) toast("Copied as CSV");
   else toast("The browser did not allow copying. Save the CSV instead.", "error");
-  document.removeEventListener("copy", supply);
 }
 
 /**

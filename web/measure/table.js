@@ -1,6 +1,7 @@
 /** @file A measurement as rows of a table, and as CSV. */
 
 import { samplesPerPixel } from "../link/axes.js";
+import { usualNames } from "../link/channels.js";
 
 /** @import { Session } from "../link/session.js" */
 /** @import { Sample } from "../link/types.js" */
@@ -14,7 +15,6 @@ import { samplesPerPixel } from "../link/axes.js";
  */
 
 export const STATISTICS = /** @type {const} */ (["min", "max", "mean", "std"]);
-const USUAL_NAMES = [["value"], ["x", "y"], ["R", "G", "B"], ["R", "G", "B", "A"]];
 
 /**
  * @param {Session} session
@@ -24,7 +24,7 @@ export function channelNames({ stats: { array, channels } }, { kind, answer }) {
   const count = (kind === "rect" ? answer.min : answer.values.find(Boolean))?.length ?? 0;
   const names = array?.type.startsWith("complex")
     ? ["re", "im"]
-    : (channels?.map(({ name }) => name) ?? USUAL_NAMES[count - 1]);
+    : (channels?.map(({ name }) => name) ?? (count === 1 ? ["value"] : usualNames(count)));
   return Array.from({ length: count }, (_, i) => names?.[i] ?? `${i}`);
 }
 

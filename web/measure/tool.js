@@ -2,6 +2,7 @@
 
 import { onResize, svg } from "../kit/dom.js";
 import { iconButton } from "../kit/icons.js";
+import { newestOnly } from "../kit/newest-only.js";
 import { clamp } from "../kit/numbers.js";
 import { pointOf } from "../view/gestures.js";
 import { resultCard } from "./card.js";
@@ -30,8 +31,11 @@ export class MeasureTool {
   #kind;
   /** @type {Region | undefined} */
   #region;
-  #isAsking = false;
-  #isStale = false;
+  /** A costly measurement is asked for less often. */
+  #ask = newestOnly(
+    () => this.#measure(),
+    (tookMs) => Math.max(REST_MS, tookMs),
+  );
   #card;
   #buttons;
   outline = svg("svg", { class: "region", "aria-hidden": "true" });
@@ -92,7 +96,6 @@ export class MeasureTool {
     this.#region = kind && this.#region && { ...this.#region, kind };
     for (const [own, button] of Object.entries(this.#buttons)) {
       button.ariaPressed = String(own === kind);
-      button.classList.toggle("on", own === kind);
     }
     if (!this.#region) this.#card.show(undefined);
     this.#update();
@@ -152,19 +155,14 @@ export class MeasureTool {
 
   /** On the canvas: the centres of a line's ends, or the outer corners of a rectangle's. */
   get #handles() {
-    const { session, navigator, canvas } = this.#view;
-    const [region, shown] = [this.#region, session.frame?.shown];
-    if (!region || !shown) return [];
-    const [{ box }, outer] = [navigator, canvas.getBoundingClientRect()];
+    const region = this.#region;
+    if (!region || !this.#view.session.frame) return [];
     return region.ends.map((end, i) => {
       const [x, y] = /** @type {const} */ (["x", "y"]).map((axis) => {
         const isFar = end[axis] + i / 2 > region.ends[1 - i][axis];
         return end[axis] + (region.kind === "line" ? 0.5 : Number(isFar));
       });
-      return {
-        x: box.x - outer.x + ((x - shown.x) / shown.width) * box.width,
-        y: box.y - outer.y + ((y - shown.y) / shown.height) * box.height,
-      };
+      return this.#view.navigator.onCanvas({ x, y });
     });
   }
 
@@ -187,25 +185,11 @@ export class MeasureTool {
     this.#ask();
   }
 
-  /** One question at a time, always about the newest region. A costly one is asked less often. */
-  async #ask() {
-    this.#isStale = true;
-    if (this.#isAsking) return;
-    this.#isAsking = true;
-    while (this.#isStale && this.#region) {
-      this.#isStale = false;
-      const [region, start] = [this.#region, performance.now()];
-      /** @type {any} */
-      const answer = await this.#view.session.request({
-        type: "measure",
-        [region.kind]: numbersOf(region),
-      });
-      if (this.#region && answer) {
-        this.#card.show({ kind: region.kind, numbers: numbersOf(region), answer });
-      }
-      const rest = Math.max(REST_MS, performance.now() - start);
-      await new Promise((resolve) => setTimeout(resolve, rest));
-    }
-    this.#isAsking = false;
+  async #measure() {
+    if (!this.#region) return;
+    const [{ kind }, numbers] = [this.#region, numbersOf(this.#region)];
+    /** @type {any} */
+    const answer = await this.#view.session.request({ type: "measure", [kind]: numbers });
+    if (this.#region && answer) this.#card.show({ kind, numbers, answer });
   }
 }

@@ -6,6 +6,7 @@ import { h, onResize, setText } from "../kit/dom.js";
 /** @import { Caption } from "./tags.js" */
 
 const DRAWN_SWITCHES = ["boxes.visible", "marks.visible", "caption.visible"];
+export const OVERLAY_SWITCHES = ["labels.visible", ...DRAWN_SWITCHES];
 
 /**
  * Whether the stream has overlays that only the page draws, so the server's files lack them.
@@ -16,7 +17,7 @@ export const showsDrawnOverlays = ({ params, values }) =>
 
 /** @param {Session} session */
 export function toggleOverlays(session) {
-  const names = ["labels.visible", ...DRAWN_SWITCHES].filter((name) => session.params.has(name));
+  const names = OVERLAY_SWITCHES.filter((name) => session.params.has(name));
   const isOn = names.some((name) => session.values[name]);
   session.set(Object.fromEntries(names.map((name) => [name, !isOn])));
 }

@@ -1,7 +1,7 @@
 /** @file The controls of an array: how its shape is read, and a slider for each axis. */
 
 import { h, refiller, setText } from "../kit/dom.js";
-import { icon, iconButton } from "../kit/icons.js";
+import { changeButton, iconButton } from "../kit/icons.js";
 import { axisLength, axisName, lastIndex, letterOf, stackParams } from "../link/axes.js";
 import { control } from "./controls.js";
 import { numberField, textField } from "./fields.js";
@@ -18,6 +18,21 @@ const ORIGINS = {
 };
 const LETTERS_HELP =
   "Type a letter for each axis: H rows, W columns, C channels, Z depth, T time, N batch.";
+
+/**
+ * What stands beside the title of the data's group while that is closed.
+ * @param {Session} session
+ * @param {AbortSignal} signal
+ */
+export function arrayHeading(session, signal) {
+  const element = h("small", { class: "shape" });
+  const update = () => {
+    const { array } = session.stats;
+    setText(element, array ? `${array.shape.join(" × ")}, ${array.type}` : "");
+  };
+  session.watch(["stats"], update, signal);
+  return element;
+}
 
 /**
  * @param {Session} session
@@ -84,7 +99,6 @@ export function axisControl({ session, player }, name, signal) {
   const field = numberField(label, () => 1, seek);
   const mode = modeChoice(session, `${name}_mode`, `${label} mode`);
   const play = iconButton("play", `Play ${label}`, { onclick: () => player.toggle(name) });
-  const showIcon = refiller(play, (/** @type {"play" | "pause"} */ which) => [icon(which)]);
   const [length, file] = [h("small"), h("p", { class: "hint" })];
   const index = h("div", { class: "index" }, play, track.element, field.element);
   const element = h(
@@ -98,14 +112,14 @@ export function axisControl({ session, player }, name, signal) {
   const update = () => {
     const isPlaying = player.isPlaying(name);
     mode.update();
+    index.hidden = ["color", "composite"].includes(mode.element.value);
     index.classList.toggle("unused", mode.element.value !== "slice");
     element.classList.toggle("current", player.axis === name && stackParams(session).length > 1);
     for (const input of [play, track.element, field.element])
       input.disabled = !session.canSet(name);
     setText(length, axisLength(letterOf(session, name), range().max + 1));
     setText(file, (name === "axis.t" && session.stats.array?.file) || "");
-    showIcon(isPlaying ? "pause" : "play");
-    play.title = play.ariaLabel = `${isPlaying ? "Pause" : "Play"} ${label}`;
+    changeButton(play, isPlaying ? "pause" : "play", `${isPlaying ? "Pause" : "Play"} ${label}`);
     track.show(session.number(name));
     field.show(session.number(name));
   };

@@ -41,7 +41,6 @@ export function channelControl(session, index, signal) {
     visible.checked = isVisible;
     automatic.ariaLabel = `Automatic range of ${name}`;
     automatic.ariaPressed = String(isAutomatic);
-    automatic.classList.toggle("on", isAutomatic);
     levels.hidden = !isVisible;
     element.style.setProperty("--channel", colour);
   };

@@ -1,7 +1,6 @@
 /** @file Which controls a stream's parameters get, and in which group of the panel each stands. */
 
 import { h } from "../kit/dom.js";
-import { indexParams } from "../link/axes.js";
 import { BACKGROUND, findLayer } from "../world/layers.js";
 import { axisControl, layoutControl, planeControl, yuvInUse } from "./array.js";
 import { channelControl } from "./channel.js";
@@ -25,13 +24,8 @@ export const TITLES = new Map([
   ["time", "Time"],
   ["history", "History"],
 ]);
-/** These have their controls on the picture or in the transport bar. */
-const ELSEWHERE =
-  /^(input\..*|time\.(paused|step|restart|now|frame)|camera\.(fit|scale)|history\.(back|step|previous|next|pin|unpin|compare|wipe))$/;
 /** These come first in their groups, in this order. */
 const LEADING = ["data.array", "data.layout", "view.plane", "display.range", "view.pass"];
-/** These would work on the 3-D world's picture, and so seem to be about its data. */
-const OF_FLAT_DATA = /^(display\.(range|auto|log|channel|colormap)|view\.(zoom|center))$/;
 const AXIS = /^axis\.[a-z](?=(_mode)?$)/;
 const CHANNEL = /^channel(\d)\.(range|color|visible|auto)$/;
 
@@ -43,10 +37,11 @@ const prefixOf = (name) => name.slice(0, name.indexOf(".") + 1);
  * @param {Param} param
  */
 function groupOf(session, { name, type }) {
-  if (findLayer(session, prefixOf(name)) && !BACKGROUND.test(name))
+  if (BACKGROUND.test(name)) {
+    if (session.params.has("camera.yaw") && type === "color") return "camera";
+  } else if (findLayer(session, prefixOf(name))) {
     return prefixOf(name).slice(0, -1);
-  if (session.params.has("camera.yaw") && type === "color" && BACKGROUND.test(name))
-    return "camera";
+  }
   if (name === "data.missing") return "display";
   if (/^(labels|boxes|marks|caption)\./.test(name)) return "overlays";
   if (AXIS.test(name) || /^(view\.plane$|yuv\.)/.test(name)) return "data";
@@ -90,43 +85,18 @@ function fitButton({ session, fit }, signal) {
   return button;
 }
 
-/**
- * Whether the picture is nothing but layers, in their own colours.
- * @param {Session} session
- */
-export function showsOnlyLayers({ stats: { layers, display }, params }) {
-  const hasBackground = [...params.keys()].some((name) => BACKGROUND.test(name));
-  return (
-    Boolean(layers?.length) && hasBackground && display?.mode === "colour" && !display.difference
-  );
-}
-
-/** @param {View} view */
-function shownParams({ session }) {
-  const isWorld = showsOnlyLayers(session);
-  const isIdle = (/** @type {Param} */ { name, default: usual }) =>
-    isWorld && OF_FLAT_DATA.test(name) && String(session.values[name]) === String(usual);
-  // A TIFF's page counts through the same pictures as its axes.
-  const hasAxes = indexParams(session).length > 0;
-  const isShown = (/** @type {Param} */ { name, saved }) =>
-    !ELSEWHERE.test(name) &&
-    !session.stats.layers?.some(({ prefix }) => name === `${prefix}visible`) &&
-    !(hasAxes && !saved && /(^|\.)page$/.test(name));
-  const rank = (/** @type {Param} */ { name }) =>
-    LEADING.includes(name)
-      ? LEADING.indexOf(name)
-      : LEADING.length + Number(name === "data.missing");
-  return [...session.params.values()]
-    .filter((param) => isShown(param) && !isIdle(param))
-    .sort((a, b) => rank(a) - rank(b));
-}
+/** @param {Param} param */
+const rankOf = ({ name }) =>
+  LEADING.includes(name) ? LEADING.indexOf(name) : LEADING.length + Number(name === "data.missing");
 
 /**
  * @param {View} view
+ * @param {Param[]} shown
  * @returns {Map<string, Row[]>} By group, in the panel's order.
  */
-export function groupedRows(view) {
+export function groupedRows(view, shown) {
   const { session } = view;
+  const sorted = shown.toSorted((a, b) => rankOf(a) - rankOf(b));
   const order = [...TITLES.keys()];
   const place = (/** @type {string} */ group) => (TITLES.has(group) ? order.indexOf(group) : 0.5);
   // A hidden layer may have no parameter listed but the switch in its heading.
@@ -135,7 +105,7 @@ export function groupedRows(view) {
     ...(session.stats.layers ?? []).map(
       ({ prefix }) => /** @type {[string, Param[]]} */ ([prefix.slice(0, -1), []]),
     ),
-    ...Map.groupBy(shownParams(view), (param) => groupOf(session, param)),
+    ...Map.groupBy(sorted, (param) => groupOf(session, param)),
   ]);
   const groups = [...byGroup].sort(([a], [b]) => place(a) - place(b));
   return new Map(

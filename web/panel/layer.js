@@ -1,7 +1,7 @@
 /** @file A layer of the 3-D world in the panel: its heading, and the controls that are its own. */
 
 import { h, setText } from "../kit/dom.js";
-import { BACKGROUND, findLayer } from "../world/layers.js";
+import { findLayer, hasOwnPicture } from "../world/layers.js";
 import { clipControl } from "./clip.js";
 import { Levels } from "./levels.js";
 import { levelControl, opacityControl } from "./volume.js";
@@ -44,9 +44,8 @@ export function layerHeading(session, prefix, signal) {
     visible.checked = session.values[name] === true;
     visible.disabled = !session.canSet(name);
     visible.ariaLabel = `Show ${layer?.name}`;
-    // Nobody needs to hide the only thing that there is. Only a program's picture has no background.
-    const hasBackground = [...session.params.keys()].some((other) => BACKGROUND.test(other));
-    const isAlone = session.stats.layers?.length === 1 && hasBackground;
+    // Nobody needs to hide the only thing that there is.
+    const isAlone = session.stats.layers?.length === 1 && !hasOwnPicture(session);
     visible.hidden = !layer || (visible.checked && isAlone);
     setText(contents, layer ? contentsOf(layer) : "");
   };
@@ -74,7 +73,6 @@ function rangeControl(session, prefix, signal) {
     const hasOtherChart = ["opacity", "level"].some((other) => session.params.has(prefix + other));
     levels.element.classList.toggle("bare", hasOtherChart || !measured().histogram);
     between.ariaPressed = String(levels.isAutomatic);
-    between.classList.toggle("on", levels.isAutomatic);
   };
   session.watch(["values", "stats"], update, signal);
   return levels.element;

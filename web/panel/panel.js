@@ -2,71 +2,100 @@
 
 import { h, keyedChildren, refiller } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
+import { stackParams } from "../link/axes.js";
 import { findLayer } from "../world/layers.js";
-import { groupedRows, showsOnlyLayers, TITLES } from "./groups.js";
+import { arrayHeading } from "./array.js";
+import { groupedRows, TITLES } from "./groups.js";
 import { layerHeading } from "./layer.js";
 import { load, resetAll, save } from "./presets.js";
+import { shownParams } from "./relevance.js";
 
 /** @import { Session } from "../link/session.js" */
 /** @import { View } from "../view/view.js" */
+/** @import { Row } from "./groups.js" */
 
 /** Which groups the user has opened or closed, kept from stream to stream. @type {Map<string, boolean>} */
 const folds = new Map();
 
 /**
- * Several layers start as a list. The display of a rendered 3-D picture seldom needs a change.
+ * Several layers start as a list. The display of a rendered 3-D picture seldom needs a change, and
+ * nor does the layout of a plain picture.
  * @param {Session} session
  * @param {string} group
+ * @param {Row[]} rows
  */
-function startsOpen(session, group) {
+function startsOpen(session, group, rows) {
   const layers = session.stats.layers ?? [];
   if (findLayer(session, group && `${group}.`)) return layers.length === 1;
   if (group === "display" || group === "view") return layers.length === 0;
+  if (group === "data") {
+    const hasMore = rows.some(([key]) => key !== "data.layout" && key !== "axis.c");
+    return hasMore || stackParams(session).length > 0;
+  }
   return !["camera", "time", "history"].includes(group);
 }
 
 /**
- * Calls `update` whenever the groups or their rows may have changed.
  * @param {Session} session
- * @param {() => void} update
- * @param {AbortSignal} signal
- */
-function watchGroups(session, update, signal) {
-  let [params, layers] = [{}, ""];
-  const check = () => {
-    const now = `${session.stats.layers?.map(({ prefix, kind }) => prefix + kind)} ${showsOnlyLayers(session)}`;
-    if (params !== session.params || layers !== now) update();
-    [params, layers] = [session.params, now];
-  };
-  session.watch(["params", "stats"], check, signal);
-}
-
-/**
- * @param {View} view
  * @param {string} group
  * @param {AbortSignal} signal
  */
-function section(view, group, signal) {
-  const { session } = view;
+function section(session, group, signal) {
   const title = TITLES.get(group) ?? (group || session.label);
-  const heading = layerHeading(session, group && `${group}.`, signal);
+  const heading =
+    group === "data"
+      ? [arrayHeading(session, signal)]
+      : layerHeading(session, group && `${group}.`, signal);
   const summary = h("summary", {}, h("h2", {}, title), ...heading, icon("chevron"));
   const element = h(
     "details",
     { class: "group", "data-group": group, "aria-label": title },
     summary,
   );
-  summary.onclick = ({ target }) => target === heading[1] || folds.set(group, !element.open);
-  const show = keyedChildren(element, signal);
+  summary.onclick = ({ target }) =>
+    target instanceof HTMLInputElement || folds.set(group, !element.open);
+  const showRows = keyedChildren(element, signal);
   /** @type {boolean | undefined} */
   let wasOpen;
-  const update = () => {
-    show(groupedRows(view).get(group) ?? []);
-    const isOpen = startsOpen(session, group);
-    if (isOpen !== wasOpen) element.open = folds.get(group) ?? isOpen;
+  const show = (/** @type {Row[]} */ rows) => {
+    showRows(rows);
+    const isOpen = startsOpen(session, group, rows);
+    // It never closes on someone who is working in it.
+    const isInUse = element.open && element.matches(":focus-within");
+    if (isOpen !== wasOpen && !isInUse) element.open = folds.get(group) ?? isOpen;
     wasOpen = isOpen;
   };
-  watchGroups(session, update, signal);
+  return { element, show };
+}
+
+/**
+ * @param {View} view
+ * @param {AbortSignal} signal
+ */
+function sections(view, signal) {
+  const { session } = view;
+  const element = h("div");
+  const place = keyedChildren(element, signal);
+  /** @type {Map<string, ReturnType<section>>} */
+  const byGroup = new Map();
+  const add = (/** @type {string} */ group, /** @type {AbortSignal} */ life) => {
+    const added = section(session, group, life);
+    byGroup.set(group, added);
+    life.addEventListener("abort", () => byGroup.delete(group));
+    return added.element;
+  };
+  let [lastParams, lastOutline] = [{}, ""];
+  const update = () => {
+    const shown = shownParams(session);
+    const layers = session.stats.layers?.map(({ prefix, kind }) => prefix + kind);
+    const outline = `${shown.map(({ name }) => name)} ${layers} ${stackParams(session)}`;
+    if (session.params === lastParams && outline === lastOutline) return;
+    [lastParams, lastOutline] = [session.params, outline];
+    const groups = groupedRows(view, shown);
+    place([...groups.keys()].map((group) => [group, (life) => add(group, life)]));
+    for (const [group, rows] of groups) byGroup.get(group)?.show(rows);
+  };
+  session.watch(["params", "stats", "values"], update, signal);
   return element;
 }
 
@@ -118,12 +147,6 @@ function footer(session, signal) {
  */
 export function panel(view, signal) {
   const { session } = view;
-  const groups = h("div");
-  const show = keyedChildren(groups, signal);
-  const update = () => {
-    const prefixes = [...groupedRows(view).keys()];
-    show(prefixes.map((prefix) => [prefix, (life) => section(view, prefix, life)]));
-  };
-  watchGroups(session, update, signal);
-  return [h("div", { class: "scroll" }, notices(session, signal), groups), footer(session, signal)];
+  const content = h("div", { class: "scroll" }, notices(session, signal), sections(view, signal));
+  return [content, footer(session, signal)];
 }

@@ -52,7 +52,7 @@ function card(stream, isOpen, open) {
   );
 
   /** @param {AbortSignal} signal */
-  async function develop(signal) {
+  async function loadThumbnail(signal) {
     try {
       const picture = await getFrame(name, "jpg", { fit: THUMBNAIL_SIDE }, signal);
       URL.revokeObjectURL(image.src);
@@ -66,7 +66,7 @@ function card(stream, isOpen, open) {
       image.replaceWith(icon("alert"));
     }
   }
-  return { stream, element, tick, develop };
+  return { stream, element, tick, loadThumbnail };
 }
 
 /**
@@ -74,11 +74,11 @@ function card(stream, isOpen, open) {
  * @param {ReturnType<card>[]} cards
  * @param {AbortSignal} signal
  */
-async function developAll(cards, signal) {
-  for (const { develop } of cards) {
+async function loadThumbnails(cards, signal) {
+  for (const { loadThumbnail } of cards) {
     if (signal.aborted) return;
-    const patience = new Promise((resolve) => setTimeout(resolve, THUMBNAIL_WAIT_MS));
-    await Promise.race([develop(signal), patience]);
+    const timeout = new Promise((resolve) => setTimeout(resolve, THUMBNAIL_WAIT_MS));
+    await Promise.race([loadThumbnail(signal), timeout]);
   }
 }
 
@@ -135,7 +135,7 @@ export function openGallery(stage) {
       count();
       if (cards.length === 0) setText(hint, "This server has no streams yet.");
       /** @type {HTMLElement | null} */ (list.querySelector("[aria-current=true]"))?.focus();
-      developAll(cards, signal);
+      loadThumbnails(cards, signal);
     };
     Promise.all([getStreams(), getAccess()]).then(fill, (error) =>
       setText(hint, `No list of streams: ${error.message}`),

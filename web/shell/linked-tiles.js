@@ -27,10 +27,14 @@ export function toggleLinkedTiles() {
 /** @param {AbortSignal} signal */
 export function linkButton(signal) {
   const label = "Share zoom, cursor and step between tiles";
-  const button = iconButton("link", label, { onclick: toggleLinkedTiles }, "N");
+  const button = iconButton(
+    "link",
+    label,
+    { class: "tool link-tiles", onclick: toggleLinkedTiles },
+    "N",
+  );
   const update = () => {
     button.ariaPressed = String(isLinked);
-    button.className = `tool link-tiles ${isLinked ? "on" : ""}`;
   };
   changes.addEventListener("change", update, { signal });
   update();
@@ -95,17 +99,14 @@ function remoteCursor({ element, canvas, session, navigator }, signal) {
   /** @type {Point | undefined} */
   let share;
   const place = () => {
-    const [shown, { box, dataSize }] = [session.frame?.shown, navigator];
-    const at = share &&
-      shown && {
-        x: box.x + ((share.x * dataSize.width - shown.x) / shown.width) * box.width,
-        y: box.y + ((share.y * dataSize.height - shown.y) / shown.height) * box.height,
-      };
-    const point = at && navigator.isOnData(at) ? at : undefined;
+    const { width, height } = navigator.dataSize;
+    const at = share && navigator.onCanvas({ x: share.x * width, y: share.y * height });
+    const outer = canvas.getBoundingClientRect();
+    const inWindow = at && { x: outer.x + at.x, y: outer.y + at.y };
+    const point = inWindow && navigator.isOnData(inWindow) ? inWindow : undefined;
     if (!point && cross.hidden) return;
-    const outer = element.getBoundingClientRect();
     cross.hidden = !point;
-    if (point) cross.style.translate = `${point.x - outer.x}px ${point.y - outer.y}px`;
+    if (at) cross.style.translate = `${at.x}px ${at.y}px`;
     canvas.dispatchEvent(new CustomEvent("linkedcursor", { detail: point }));
   };
   const aim = (/** @type {typeof share} */ wanted) => {

@@ -1,13 +1,13 @@
 /** @file The record button, which saves the live stream as a video. */
 
 import { download, h, setText } from "../kit/dom.js";
-import { iconButton } from "../kit/icons.js";
+import { changeButton, iconButton } from "../kit/icons.js";
 import { minutesAndSeconds } from "../kit/numbers.js";
 import { toast } from "../kit/toast.js";
 import { getVideo } from "../link/api.js";
 import { FragmentEnds } from "../link/fragment-ends.js";
-import { filmView } from "../overlays/film.js";
 import { showsDrawnOverlays } from "../overlays/layer.js";
+import { recordView } from "../overlays/record-view.js";
 
 /** @import { Session } from "../link/session.js" */
 
@@ -68,7 +68,7 @@ async function makeVideo(session, signal) {
   if (!showsDrawnOverlays(session)) {
     return collect(await getVideo(session.name, limitedBitRate(session), signal), signal);
   }
-  const video = await filmView(session, signal, MAX_BYTES);
+  const video = await recordView(session, signal, MAX_BYTES);
   const cause = video.size >= MAX_BYTES ? "it reached 2 GB" : "its picture went away";
   return { video, cutShort: signal.aborted ? "" : cause };
 }
@@ -105,8 +105,7 @@ export function recordButton(selected) {
 
   function show() {
     button.classList.toggle("recording", recording !== undefined);
-    button.ariaLabel = recording ? "Stop recording" : "Record";
-    button.title = `${button.ariaLabel} (V)`;
+    changeButton(button, "record", recording ? "Stop recording" : "Record");
     setText(elapsed, recording ? minutesAndSeconds(0) : "");
   }
 

@@ -1,6 +1,6 @@
 /** @file Links to this page for other people. */
 
-import { h } from "../kit/dom.js";
+import { copyText, h } from "../kit/dom.js";
 import { toast } from "../kit/toast.js";
 import { getAccess, pageUrl } from "../link/api.js";
 import { token } from "../link/token.js";
@@ -15,8 +15,7 @@ function link(title, detail, url) {
   field.onfocus = () => field.select();
   const copy = () => {
     field.select();
-    // The newer clipboard interface does not exist on plain HTTP.
-    if (document.execCommand("copy")) toast(`${title} copied`);
+    if (copyText(url)) toast(`${title} copied`);
   };
   const button = h("button", { class: "button", "aria-label": `Copy ${title}` }, "Copy");
   button.onclick = copy;

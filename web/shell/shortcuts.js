@@ -1,18 +1,20 @@
 /** @file Keyboard shortcuts. One table drives the keys and their list. */
 
 import { byId, h } from "../kit/dom.js";
-import { toggleOverlays } from "../overlays/layer.js";
+import { OVERLAY_SWITCHES, toggleOverlays } from "../overlays/layer.js";
 import { ZOOM_STEP } from "../view/picture-controls.js";
 import { openDialog } from "./dialogs.js";
 import { openGallery } from "./gallery.js";
 import { toggleLinkedTiles } from "./linked-tiles.js";
 import { saveFrame } from "./snapshot.js";
+import { isStill } from "./stored.js";
 import { nextComparison, pin, restart, step, togglePause, unpin } from "./transport.js";
 import { toggleFullScreen, togglePanel, toggleTheme } from "./window.js";
 
 /** @import { Stage } from "./stage.js" */
 /** @import { View } from "../view/view.js" */
 /** @typedef {(view: View, stage: Stage) => unknown} Action */
+/** @typedef {(view: View) => boolean} Condition */
 
 /**
  * Where there is no clock, its keys work an axis.
@@ -21,6 +23,10 @@ import { toggleFullScreen, togglePanel, toggleTheme } from "./window.js";
 const hasOnlyAxes = ({ session, player }) =>
   !session.params.has("time.paused") && player.axis !== undefined;
 
+/** @param {View} view */
+const pauseOrPlay = (view) =>
+  hasOnlyAxes(view) ? view.player.toggle() : togglePause(view.session);
+
 /**
  * @param {View} view
  * @param {1 | -1} direction
@@ -28,79 +34,158 @@ const hasOnlyAxes = ({ session, player }) =>
 const stepFrame = (view, direction) =>
   hasOnlyAxes(view) ? view.player.step(direction) : step(view.session, direction);
 
-/**
- * An entry with no action is a gesture, or a key that the picture handles itself.
- * @type {Record<string, [key: string, meaning: string, action?: Action][]>}
- */
-const SHORTCUTS = {
-  Time: [
-    [
-      "Space",
-      "Pause or play",
-      (view) => (hasOnlyAxes(view) ? view.player.toggle() : togglePause(view.session)),
-    ],
-    [",", "One frame back", (view) => stepFrame(view, -1)],
-    [".", "One frame on", (view) => stepFrame(view, 1)],
-    ["R", "Restart", ({ session }) => restart(session)],
-    ["P", "Pin this frame", ({ session }) => pin(session)],
-    ["U", "Remove the pin", ({ session }) => unpin(session)],
-    ["C", "Compare: wipe, difference, off", ({ session }) => nextComparison(session)],
-  ],
-  "An array’s axes": [
-    ["J", "One slice back", ({ player }) => player.step(-1)],
-    ["K", "One slice on", ({ player }) => player.step(1)],
-    ["L", "Play along the axis", ({ player }) => player.toggle()],
-    ["A", "Next axis", ({ player }) => player.nextAxis()],
-  ],
-  Picture: [
-    ["+", "Zoom in", ({ navigator }) => navigator.zoom(ZOOM_STEP)],
-    ["-", "Zoom out", ({ navigator }) => navigator.zoom(1 / ZOOM_STEP)],
-    ["0", "Reset the view", ({ navigator }) => navigator.reset()],
-    ["1", "Actual pixels, or fit the 3-D world", ({ navigator }) => navigator.actualSizeOrFit()],
-    ["B", "Hide or show the overlays", ({ session }) => toggleOverlays(session)],
-    ["M", "Measure: rectangle, line, off", ({ measure }) => measure.next()],
-    ["S", "Save as PNG", ({ session }) => saveFrame(session, "png")],
-    ["V", "Record a video", () => byId("record").click()],
-    ["F", "Full screen", toggleFullScreen],
-  ],
-  "The 3-D world": [
-    ["X", "View along x", ({ navigator }) => navigator.camera.viewAlong(0, 1)],
-    ["Y", "View along y", ({ navigator }) => navigator.camera.viewAlong(1, 1)],
-    ["Z", "View along z", ({ navigator }) => navigator.camera.viewAlong(2, 1)],
-    ["O", "Orthographic, for layers", ({ navigator }) => navigator.camera.toggleOrthographic()],
-    ["W A S D", "Fly"],
-    ["Q E", "Fly down or up"],
-    ["Shift", "Fly faster"],
-    ["Three fingers", "Fly"],
-  ],
-  Page: [
-    ["G", "All streams", (_, stage) => openGallery(stage)],
-    ["[", "Previous stream", (_, stage) => stage.openNeighbour(-1)],
-    ["]", "Next stream", (_, stage) => stage.openNeighbour(1)],
-    ["N", "Tiles share zoom, cursor and step", toggleLinkedTiles],
-    ["H", "Hide or show the controls", togglePanel],
-    ["I", "Quality and timings", () => byId("details").togglePopover()],
-    ["T", "Light or dark", toggleTheme],
-    ["?", "This list", openHelp],
-  ],
-  "On the picture": [
-    ["Drag", "Orbit, steer or pan"],
-    ["Shift + drag", "Pan"],
-    ["Wheel", "Zoom"],
-    ["Pinch", "Zoom and pan"],
-    ["Double click", "Turn about it, or reset"],
-    ["Arrows", "Orbit or pan"],
-    ["Esc", "Take the keys back"],
-    ["Shift + Esc", "The same, in a program"],
-  ],
-};
+/** @type {(...names: string[]) => Condition} */
+const hasParam =
+  (...names) =>
+  ({ session }) =>
+    names.some((name) => session.params.has(name));
 
-export function openHelp() {
-  const sections = Object.entries(SHORTCUTS).map(([title, entries]) => {
-    const rows = entries.flatMap(([key, meaning]) => [
-      h("dt", {}, meaning),
-      h("dd", {}, h("kbd", {}, key)),
-    ]);
+const hasCamera = hasParam("camera.yaw");
+/** @type {Condition} */
+const isFlat = (view) => !hasCamera(view);
+/** @type {Condition} */
+const hasAxes = ({ player }) => player.axis !== undefined;
+/** @type {Condition} */
+const hasFrames = (view) => !isStill(view.session) || hasAxes(view);
+
+/**
+ * An entry with no action is a gesture, or a key that the picture handles itself. One with a
+ * condition is listed only for streams that meet it.
+ * @typedef {{key: string, does: string, action?: Action, when?: Condition}} Shortcut
+ */
+
+/** @type {Shortcut[]} */
+const TIME = [
+  { key: "Space", does: "Pause or play", action: pauseOrPlay, when: hasFrames },
+  { key: ",", does: "One frame back", action: (view) => stepFrame(view, -1), when: hasFrames },
+  { key: ".", does: "One frame on", action: (view) => stepFrame(view, 1), when: hasFrames },
+  {
+    key: "R",
+    does: "Restart",
+    action: (view) => restart(view.session),
+    when: hasParam("time.restart"),
+  },
+  { key: "P", does: "Pin this frame", action: (view) => pin(view.session) },
+  { key: "U", does: "Remove the pin", action: (view) => unpin(view.session) },
+  {
+    key: "C",
+    does: "Compare: wipe, difference, off",
+    action: (view) => nextComparison(view.session),
+  },
+];
+
+/** @type {Shortcut[]} */
+const AXES = [
+  { key: "J", does: "One slice back", action: ({ player }) => player.step(-1) },
+  { key: "K", does: "One slice on", action: ({ player }) => player.step(1) },
+  { key: "L", does: "Play along the axis", action: ({ player }) => player.toggle() },
+  { key: "A", does: "Next axis", action: ({ player }) => player.nextAxis() },
+];
+
+/** @type {Shortcut[]} */
+const PICTURE = [
+  { key: "+", does: "Zoom in", action: ({ navigator }) => navigator.zoom(ZOOM_STEP) },
+  { key: "-", does: "Zoom out", action: ({ navigator }) => navigator.zoom(1 / ZOOM_STEP) },
+  { key: "0", does: "Reset the view", action: ({ navigator }) => navigator.reset() },
+  {
+    key: "1",
+    does: "Actual pixels",
+    action: ({ navigator }) => navigator.actualSizeOrFit(),
+    when: isFlat,
+  },
+  {
+    key: "B",
+    does: "Hide or show the overlays",
+    action: (view) => toggleOverlays(view.session),
+    when: hasParam(...OVERLAY_SWITCHES),
+  },
+  {
+    key: "M",
+    does: "Measure: rectangle, line, off",
+    action: ({ measure }) => measure.next(),
+    when: isFlat,
+  },
+  { key: "S", does: "Save as PNG", action: (view) => saveFrame(view.session, "png") },
+  { key: "V", does: "Record a video", action: () => byId("record").click() },
+  { key: "F", does: "Full screen", action: toggleFullScreen },
+];
+
+/** @type {Shortcut[]} */
+const CAMERA = [
+  { key: "1", does: "Fit" },
+  { key: "X", does: "View along x", action: ({ navigator }) => navigator.camera.viewAlong(0, 1) },
+  { key: "Y", does: "View along y", action: ({ navigator }) => navigator.camera.viewAlong(1, 1) },
+  { key: "Z", does: "View along z", action: ({ navigator }) => navigator.camera.viewAlong(2, 1) },
+  {
+    key: "O",
+    does: "Orthographic",
+    action: ({ navigator }) => navigator.camera.toggleOrthographic(),
+    when: hasParam("camera.orthographic"),
+  },
+  { key: "W A S D", does: "Fly" },
+  { key: "Q E", does: "Fly down or up" },
+  { key: "Shift", does: "Fly faster" },
+  { key: "Three fingers", does: "Fly" },
+];
+
+/** @type {Shortcut[]} */
+const PAGE = [
+  { key: "G", does: "All streams", action: (_, stage) => openGallery(stage) },
+  { key: "[", does: "Previous stream", action: (_, stage) => stage.openNeighbour(-1) },
+  { key: "]", does: "Next stream", action: (_, stage) => stage.openNeighbour(1) },
+  {
+    key: "N",
+    does: "Tiles share zoom, cursor and step",
+    action: toggleLinkedTiles,
+    when: (view) => view.element.matches(".tiled > *"),
+  },
+  { key: "H", does: "Hide or show the controls", action: togglePanel },
+  { key: "I", does: "Quality and timings", action: () => byId("details").togglePopover() },
+  { key: "T", does: "Light or dark", action: toggleTheme },
+  { key: "?", does: "This list", action: openHelp },
+];
+
+/** @type {Shortcut[]} */
+const GESTURES = [
+  { key: "Drag", does: "Orbit", when: hasCamera },
+  { key: "Drag", does: "Steer", when: ({ navigator }) => navigator.drag === "point" },
+  { key: "Drag", does: "Pan", when: ({ navigator }) => navigator.drag === "pan" },
+  { key: "Shift + drag", does: "Pan", when: ({ navigator }) => navigator.drag !== "pan" },
+  { key: "Wheel", does: "Zoom" },
+  { key: "Pinch", does: "Zoom and pan" },
+  { key: "Double click", does: "Turn about that point", when: hasCamera },
+  {
+    key: "Double click",
+    does: "Reset the view",
+    when: ({ navigator }) => navigator.drag === "pan",
+  },
+  { key: "Arrows", does: "Orbit", when: hasCamera },
+  { key: "Arrows", does: "Pan", when: isFlat },
+  { key: "Esc", does: "Take the keys back", when: hasParam("input.keys", "camera.yaw") },
+];
+
+/** @type {[title: string, shortcuts: Shortcut[], when?: Condition][]} */
+const SECTIONS = [
+  ["Frames", TIME],
+  ["Axes", AXES, hasAxes],
+  ["Picture", PICTURE],
+  ["Camera", CAMERA, hasCamera],
+  ["Page", PAGE],
+  ["On the picture", GESTURES, ({ session }) => !session.captures],
+  [
+    "On the picture",
+    [{ key: "Shift + Esc", does: "Take the keys back" }],
+    ({ session }) => session.captures,
+  ],
+];
+
+/** @param {View | undefined} view */
+export function openHelp(view) {
+  const holds = (/** @type {Condition | undefined} */ when) => !when || (view && when(view));
+  const sections = SECTIONS.filter(([, , when]) => holds(when)).map(([title, shortcuts]) => {
+    const rows = shortcuts
+      .filter(({ when }) => holds(when))
+      .flatMap(({ key, does }) => [h("dt", {}, does), h("dd", {}, h("kbd", {}, key))]);
     return h("section", {}, h("h3", {}, title), h("dl", {}, ...rows));
   });
   openDialog("Shortcuts", "shortcuts", () => [h("div", { tabindex: 0 }, ...sections)]);
@@ -125,7 +210,7 @@ function isTaken({ target, key }, isFocusByPointer) {
 
 /** @param {Stage} stage */
 export function listenForShortcuts(stage) {
-  const entries = Object.values(SHORTCUTS).flat();
+  const entries = SECTIONS.flatMap(([, shortcuts]) => shortcuts);
   let isFocusByPointer = false;
   addEventListener("pointerdown", () => {
     isFocusByPointer = true;
@@ -137,7 +222,7 @@ export function listenForShortcuts(stage) {
     if (isChord && !event.getModifierState("AltGraph")) return;
     if (event.defaultPrevented || isTaken(event, isFocusByPointer) || !stage.selected) return;
     const key = { " ": "Space", "=": "+" }[event.key] ?? event.key.toUpperCase();
-    const action = entries.find(([name]) => name === key)?.[2];
+    const action = entries.find((entry) => entry.key === key && entry.action)?.action;
     if (!action) return;
     event.preventDefault();
     // Firefox presses a button when Space is released, whatever became of its going down.

@@ -4,7 +4,7 @@ import { h, refiller } from "../kit/dom.js";
 import { toast } from "../kit/toast.js";
 import { readStreamNames } from "../link/address.js";
 import { getStreams, isUnauthorised } from "../link/api.js";
-import { unreachable, waiting } from "../view/trouble.js";
+import { unreachable, waiting } from "../view/messages.js";
 import { View } from "../view/view.js";
 import { signIn } from "./sign-in.js";
 

@@ -70,8 +70,7 @@ function qualityOf({ frame, stats, pinned }) {
 }
 
 /** @param {Session} session */
-function recordedOf({ stats }) {
-  const { recording } = /** @type {{recording?: {frames: number}}} */ (stats);
+function recordedOf({ stats: { recording } }) {
   return recording ? `Frames recorded: ${recording.frames.toLocaleString("en")}` : "";
 }
 

@@ -2,21 +2,9 @@
 
 /** @import { Session } from "../link/session.js" */
 
-/**
- * @typedef {object} History
- * @property {number} stored
- * @property {boolean} pinned
- * @property {number[]} [steps] Only a run has these.
- * @property {number[]} [times]
- * @property {number} [most_bytes]
- * @property {"memory" | "count" | "frame_size"} [bound_by]
- */
 /** @typedef {{step: number, time: number, held: boolean}} Moment */
 
 const REPLAY_INTERVAL_MS = 1000 / 15;
-
-/** @param {Session} session */
-export const historyOf = (session) => /** @type {History | undefined} */ (session.stats.history);
 
 /**
  * Of the picture on the canvas, if that is a run's.
@@ -25,8 +13,28 @@ export const historyOf = (session) => /** @type {History | undefined} */ (sessio
 export const momentOf = (session) =>
   /** @type {Moment | undefined} */ (session.frame?.annotations.moment);
 
+/**
+ * Until the statistics come, the parameters tell.
+ * @param {Session} session
+ */
+export const isRun = ({ stats: { history }, params }) =>
+  history ? history.steps !== undefined : params.has("history.step");
+
+/**
+ * It has no clock, and no earlier frame to go back to.
+ * @param {Session} session
+ */
+export const isStill = (session) =>
+  !isRun(session) && !session.params.has("time.paused") && (session.stats.history?.stored ?? 0) < 2;
+
+/**
+ * Of the sources that make a run, only a running program is offered the pointer.
+ * @param {Session} session
+ */
+export const hasProgram = (session) => isRun(session) && session.params.has("input.pressed");
+
 /** @param {Session} session */
-export const isRun = (session) => historyOf(session)?.steps !== undefined;
+export const hasOnlyCurves = ({ stats }) => Boolean(stats.curves) && !stats.data;
 
 /** @param {Session} session */
 export const isHeld = (session) =>
@@ -42,7 +50,7 @@ export async function replay(session, signal) {
   /** @type {Record<string, number | boolean>} */
   let update = isHeld(session)
     ? { "history.next": true }
-    : { "history.back": historyOf(session)?.stored ?? 0 };
+    : { "history.back": session.stats.history?.stored ?? 0 };
   do {
     const interval = new Promise((resolve) => setTimeout(resolve, REPLAY_INTERVAL_MS));
     if (!(await session.set(update))) return;

@@ -1,13 +1,13 @@
 /** @file The strip under a run's picture: its steps and times, and the frame on show. */
 
 import { h, onResize, refiller, setText } from "../kit/dom.js";
-import { icon, iconButton } from "../kit/icons.js";
-import { brief, clockTime, percent } from "../kit/numbers.js";
+import { changeButton, icon, iconButton } from "../kit/icons.js";
+import { brief, clockTime, percent, stepText } from "../kit/numbers.js";
 import { RunAxis } from "./run-axis.js";
-import { historyOf, isHeld, momentOf, replay } from "./stored.js";
+import { hasOnlyCurves, hasProgram, isHeld, momentOf, replay } from "./stored.js";
 
 /** @import { Session } from "../link/session.js" */
-/** @import { History } from "./stored.js" */
+/** @import { History } from "../link/types.js" */
 /** @import { View } from "../view/view.js" */
 
 /** The room that a step and its time need, in CSS pixels. */
@@ -24,9 +24,6 @@ const KEYS = {
   Home: { "history.back": 2 ** 31 - 1 },
   End: { "history.back": 0 },
 };
-
-/** @param {number} step */
-const stepText = (step) => step.toLocaleString("en-US");
 
 /**
  * As exact as a run of that length needs, and with the day unless that is today.
@@ -97,10 +94,8 @@ function buttons(session, signal) {
   );
   const play = iconButton("play", "Replay", { onclick: toggle });
   const next = iconButton("step", "Next frame", { onclick: () => move(KEYS.ArrowRight) }, ".");
-  const showIcon = refiller(play, (/** @type {"play" | "pause"} */ name) => [icon(name)]);
   const update = () => {
-    showIcon(playing ? "pause" : "play");
-    play.title = play.ariaLabel = playing ? "Stop the replay" : "Replay";
+    changeButton(play, playing ? "pause" : "play", playing ? "Stop the replay" : "Replay");
     next.ariaDisabled = String(!isHeld(session));
   };
   session.watch(["values", "frame"], update, signal);
@@ -146,7 +141,7 @@ function drawScale({ ticks, labels }) {
  */
 function track(session, move, signal) {
   const slider = h("input", { type: "range", max: POSITIONS, "aria-label": "Stored frames" });
-  const scale = h("div", { class: "ticks", "aria-hidden": "true" });
+  const scale = h("div", { class: "steps", "aria-hidden": "true" });
   const showScale = refiller(scale, drawScale);
   /** @type {RunAxis | undefined} */
   let axis;
@@ -165,7 +160,7 @@ function track(session, move, signal) {
       show(moment.held ? axis.shareOf(moment.step, session.number("history.back")) : 1);
   };
   const update = () => {
-    const { steps, times = [], stored = 0 } = historyOf(session) ?? {};
+    const { steps, times = [], stored = 0 } = session.stats.history ?? {};
     if (isDragged || !steps) return;
     axis = new RunAxis(steps, times, stored);
     showScale(steps.length > 1 ? describeScale(axis, width) : { ticks: [], labels: [] });
@@ -218,14 +213,15 @@ function readout(session, signal) {
 }
 
 /**
- * Only a run with more than one frame has one, or a run whose frames are too large to store.
+ * A running program has one from the start, so that the picture is not resized when its second frame
+ * comes. Any other run has one once there is something to go back to, or a limit to tell of.
  * @param {View} view
  * @param {AbortSignal} signal
  */
 export function timeline({ session }, signal) {
   const { elements, move } = buttons(session, signal);
   const note = h("span");
-  const bound = h("p", { class: "bound" }, icon("info"), note);
+  const bound = h("p", { class: "bound", hidden: true }, icon("info"), note);
   const element = h(
     "fieldset",
     { class: "timeline", "aria-label": "Timeline" },
@@ -235,9 +231,11 @@ export function timeline({ session }, signal) {
     readout(session, signal),
   );
   const update = () => {
-    const history = historyOf(session);
-    element.hidden = !history?.steps || (history.stored < 2 && !history.bound_by);
-    element.disabled = !session.canSet("history.back");
+    const history = session.stats.history;
+    const hasPast = history?.steps !== undefined && history.stored > 1;
+    const isWanted = hasPast || history?.bound_by || hasProgram(session);
+    element.hidden = !isWanted || hasOnlyCurves(session);
+    element.disabled = !hasPast || !session.canSet("history.back");
     element.classList.toggle("held", isHeld(session));
     if (!history) return;
     const [words, advice] = describeBound(history, session.number("history.depth"));

@@ -1,10 +1,10 @@
 /** @file Time and history: pause, step, scrub back, pin and compare. */
 
-import { h, refiller, setText } from "../kit/dom.js";
-import { icon, iconButton } from "../kit/icons.js";
+import { h, setText } from "../kit/dom.js";
+import { changeButton, iconButton } from "../kit/icons.js";
 import { clamp, percent } from "../kit/numbers.js";
 import { segments } from "../panel/fields.js";
-import { historyOf, isHeld, isRun } from "./stored.js";
+import { hasOnlyCurves, isHeld, isRun, isStill } from "./stored.js";
 
 /** @import { Session } from "../link/session.js" */
 
@@ -74,7 +74,6 @@ export function nextComparison(session) {
  */
 function clock(session, signal) {
   const pause = iconButton("pause", "Pause", { onclick: () => togglePause(session) }, "Space");
-  const showIcon = refiller(pause, (/** @type {"play" | "pause"} */ name) => [icon(name)]);
   const buttons = Object.entries({
     "time.restart": iconButton("restart", "Restart", { onclick: () => restart(session) }, "R"),
     "time.paused": pause,
@@ -92,9 +91,7 @@ function clock(session, signal) {
       button.disabled = !session.canSet(name);
     }
     element.hidden = buttons.every(([, button]) => button.hidden);
-    showIcon(isPaused ? "play" : "pause");
-    pause.ariaLabel = isPaused ? "Play" : "Pause";
-    pause.title = `${pause.ariaLabel} (Space)`;
+    changeButton(pause, isPaused ? "play" : "pause", isPaused ? "Play" : "Pause");
   };
   session.watch(["values", "state"], update, signal);
   return element;
@@ -107,7 +104,7 @@ function clock(session, signal) {
 function describeMoment(session) {
   const back = session.number("history.back");
   if (isRun(session) && isHeld(session)) {
-    const isRecording = historyOf(session)?.most_bytes === undefined;
+    const isRecording = session.stats.history?.most_bytes === undefined;
     return session.params.has("time.paused") && !isRecording ? "Go live" : "Newest";
   }
   if (back > 0) return `−${back}`;
@@ -144,12 +141,11 @@ function history(session, signal) {
     const back = session.number("history.back");
     const reach = Math.max(reachOf(session), back);
     const isPinned = Boolean(session.stats.history?.pinned);
-    const hasOnlyCurves = "curves" in session.stats && session.stats.curves && !session.stats.data;
-    element.hidden = !session.params.has("history.back") || Boolean(hasOnlyCurves);
+    element.hidden = !session.params.has("history.back") || hasOnlyCurves(session);
     element.disabled = !session.canSet("history.back");
-    const isStill = reach === 0 && !isRun(session) && !session.params.has("time.paused");
-    scrubber.hidden = isRun(session) || isStill;
-    live.hidden = isStill;
+    element.classList.toggle("still", isStill(session));
+    scrubber.hidden = isRun(session) || isStill(session);
+    live.hidden = isStill(session);
     scrubber.disabled = reach === 0;
     scrubber.min = String(-Math.max(reach, 1));
     scrubber.value = String(-back);

@@ -1,12 +1,10 @@
 /** @file Gives all input on a picture to a program that captures it, in place of the page's own. */
 
-import { h } from "../kit/dom.js";
+import { h, wheelPixels, wheelScrollsParent } from "../kit/dom.js";
 
 /** @import { Session } from "../link/session.js" */
 /** @import { Navigator } from "./navigator.js" */
 
-/** By WheelEvent.deltaMode: pixels, lines, pages. */
-const WHEEL_PIXELS = [1, 32, 400];
 /** The bit of MouseEvent.buttons for each value of MouseEvent.button. */
 const BUTTON_BITS = [1, 4, 2, 8, 16];
 const MODIFIERS = /** @type {const} */ (["shift", "ctrl", "alt", "meta"]);
@@ -143,12 +141,10 @@ function capturePointer(canvas, sender, listen) {
   // This follows every end of a drag: a release, a cancelled touch, or a dialog that opens.
   listen("lostpointercapture", (event) => event.isPrimary && sender.setButtons(0));
   listen("wheel", (event) => {
-    // In a notebook the wheel scrolls past the picture, until it is clicked.
-    if (parent !== window && !document.hasFocus()) return;
+    if (wheelScrollsParent()) return;
     event.preventDefault();
     sender.follow(event);
-    const pixels = WHEEL_PIXELS[event.deltaMode];
-    sender.send("wheel", { dx: event.deltaX * pixels, dy: event.deltaY * pixels }, event);
+    sender.send("wheel", wheelPixels(event), event);
   });
   for (const type of /** @type {const} */ (["contextmenu", "dblclick", "auxclick"])) {
     listen(type, (event) => event.preventDefault());

@@ -3,6 +3,7 @@
  * for itself listens in the capture phase, and prevents its default.
  */
 
+import { wheelPixels, wheelScrollsParent } from "../kit/dom.js";
 import { toast } from "../kit/toast.js";
 import { Press } from "./pointer.js";
 
@@ -12,8 +13,6 @@ import { Press } from "./pointer.js";
 /** @type {Record<string, number[] | undefined>} */
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const ARROW_PIXELS = 30;
-/** By WheelEvent.deltaMode: pixels, lines, pages. */
-const WHEEL_PIXELS = [1, 32, 400];
 
 /** How far three fingers fly as they cross the picture, in its heights at the target. */
 const FLIGHT_HEIGHTS = 4;
@@ -112,11 +111,10 @@ export function followGestures(canvas, session, navigator) {
 
   const wheel = (/** @type {WheelEvent} */ event) => {
     if (event.defaultPrevented) return;
-    // In a notebook the wheel scrolls past the picture, until it is clicked.
-    if (navigator.drag === "none" || (parent !== window && !document.hasFocus())) return;
+    if (navigator.drag === "none" || wheelScrollsParent()) return;
     event.preventDefault();
     // A trackpad's pinch comes as small turns of the wheel with Control held.
-    const turn = event.deltaY * WHEEL_PIXELS[event.deltaMode] * (event.ctrlKey ? 5 : 1);
+    const turn = wheelPixels(event).dy * (event.ctrlKey ? 5 : 1);
     navigator.move(pointOf(event), pointOf(event), 2 ** (-turn / 400));
   };
   canvas.addEventListener("wheel", wheel, { passive: false });

@@ -2,7 +2,7 @@
 
 import { h, refiller } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { brief, digitsFor, exact, snap, stepFor } from "../kit/numbers.js";
+import { brief, briefWithin, digitsFor, exact, snap, stepFor } from "../kit/numbers.js";
 import { channelOf } from "../link/channels.js";
 
 /** @import { Session } from "../link/session.js" */
@@ -13,21 +13,18 @@ import { channelOf } from "../link/channels.js";
 const NAMES = { scalar: "Colour bar", vector: "Direction wheel" };
 
 /**
- * @param {Display} display
- * @param {boolean} isWhole The data holds only integers, so a few classes get no label between two.
+ * @param {{range: number[], log?: boolean, colours?: string[]}} scale
+ * @param {boolean} [isWhole] The data holds only integers, so a few classes get no label between two.
  */
-function colourBar({ range, log, colours = [] }, isWhole) {
+export function colourBar({ range, log, colours = [] }, isWhole) {
   const [low, high] = range;
   const ramp = h("div", { class: "ramp" });
   ramp.style.background = `linear-gradient(to right, ${colours})`;
-  const values = [
-    low,
-    log ? Math.sqrt(low * high) : snap((low + high) / 2, stepFor(high - low) / 10),
-    high,
-  ];
-  const labels = values.map((value, i) => {
-    const isBetween = i === 1 && isWhole && !log && high - low < 100 && !Number.isInteger(value);
-    return h("span", {}, isBetween ? "" : brief(value, digitsFor(range)));
+  const middle = log ? Math.sqrt(low * high) : snap((low + high) / 2, stepFor(high - low) / 10);
+  const hasNoMiddle = isWhole && !log && high - low < 100 && !Number.isInteger(middle);
+  const labels = [low, middle, high].map((value, i) => {
+    const text = log ? brief(value, digitsFor(range)) : briefWithin(value, range);
+    return h("span", {}, i === 1 && hasNoMiddle ? "" : text);
   });
   return [ramp, h("div", { class: "ticks" }, ...labels)];
 }
@@ -105,9 +102,7 @@ export function displayWarning(session) {
     text !== "" && h("p", { class: "glass" }, icon("info"), h("span", {}, text)),
   ]);
   session.watch(["stats"], () => {
-    const { display, overlays } = /** @type {Session["stats"] & {overlays?: Display}} */ (
-      session.stats
-    );
+    const { display, overlays } = session.stats;
     show(display?.warning ?? overlays?.warning ?? "");
   });
   return element;

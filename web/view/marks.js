@@ -79,14 +79,11 @@ function scaleBar([pixelsPerUnit, unit]) {
 function placementOf({ frame, stats: { array, data } }, navigator, canvas) {
   if (!frame || !data?.width || !array || !(array.tiles || array.spacing)) return undefined;
   if (frame.annotations.world) return undefined; // a volume's picture is not to the array's scale
-  const [outer, { box }, { shown }] = [canvas.getBoundingClientRect(), navigator, frame];
-  if (outer.width === 0 || outer.height === 0) return undefined;
-  const pixel = [box.width / shown.width, box.height / shown.height];
-  return {
-    origin: [box.x - outer.x - shown.x * pixel[0], box.y - outer.y - shown.y * pixel[1]],
-    scale: samplesPerPixel(array, data).map((samples, axis) => pixel[axis] / samples),
-    size: [outer.width, outer.height],
-  };
+  const { width, height } = canvas.getBoundingClientRect();
+  if (width === 0 || height === 0) return undefined;
+  const { origin, pixel } = navigator.placement;
+  const scale = samplesPerPixel(array, data).map((samples, axis) => pixel[axis] / samples);
+  return { origin, scale, size: [width, height] };
 }
 
 /**

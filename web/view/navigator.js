@@ -63,6 +63,25 @@ export class Navigator {
   }
 
   /**
+   * The reverse of locate(), in CSS pixels from the canvas's corner.
+   * @param {Point} place
+   */
+  onCanvas(place) {
+    const [{ box }, outer] = [this, this.#canvas.getBoundingClientRect()];
+    const shown = this.#session.frame?.shown ?? box;
+    return {
+      x: box.x - outer.x + ((place.x - shown.x) / shown.width) * box.width,
+      y: box.y - outer.y + ((place.y - shown.y) / shown.height) * box.height,
+    };
+  }
+
+  /** Where the data's corner lies on the canvas, and how large its pixels are there. */
+  get placement() {
+    const [origin, next] = [0, 1].map((at) => this.onCanvas({ x: at, y: at }));
+    return { origin: [origin.x, origin.y], pixel: [next.x - origin.x, next.y - origin.y] };
+  }
+
+  /**
    * Whether `point` lies on the data, and not on the margin around it.
    * @param {Point} point
    */

@@ -1,6 +1,7 @@
 /** @file The stored samples under the cursor, asked of the server. */
 
 import { h, refiller } from "../kit/dom.js";
+import { newestOnly } from "../kit/newest-only.js";
 import { pointOf } from "./gestures.js";
 import { describeProbe } from "./reading.js";
 
@@ -30,26 +31,18 @@ export function probe(session, navigator, canvas, signal) {
   const show = refiller(element, (/** @type {Line[]} */ lines) => lines.map(lineOf));
   /** @type {import("./navigator.js").Point | undefined} */
   let cursor;
-  let isAsking = false;
-  let isStale = false;
 
-  /** One question at a time, always about the newest place. */
-  async function ask() {
-    isStale = true;
-    if (isAsking) return;
-    isAsking = true;
-    while (isStale && !signal.aborted) {
-      isStale = false;
-      const at = cursor && navigator.locate(cursor);
-      if (!at) break;
+  const ask = newestOnly(
+    async () => {
+      const at = !signal.aborted && cursor && navigator.locate(cursor);
+      if (!at) return;
       const answer = await session.probe(Math.floor(at.x), Math.floor(at.y));
       const lines = answer ? describeProbe(session, answer) : [];
       element.hidden = lines.length === 0 || !cursor;
       show(lines);
-      await new Promise((resolve) => setTimeout(resolve, REST_MS));
-    }
-    isAsking = false;
-  }
+    },
+    () => REST_MS,
+  );
 
   const aim = (/** @type {typeof cursor} */ point) => {
     cursor = point;

@@ -3,7 +3,7 @@
 import { toHex } from "../kit/colours.js";
 import { brief, exact } from "../kit/numbers.js";
 import { indexParams, letterOf, shortName } from "../link/axes.js";
-import { channelOf } from "../link/channels.js";
+import { channelOf, usualNames } from "../link/channels.js";
 import { maskClasses } from "../overlays/mask-legend.js";
 import { drawnLayers } from "../world/layers.js";
 
@@ -12,7 +12,6 @@ import { drawnLayers } from "../world/layers.js";
 /** @typedef {{kind: "place" | "sample" | "class", name?: string, colour?: string, text: string}} Cell */
 /** @typedef {Cell[]} Line */
 
-const CHANNEL_NAMES = [[""], ["x", "y"], ["R", "G", "B"], ["R", "G", "B", "A"]];
 /** About how many pixels a distance from the camera spans, when it lies across the picture. */
 const DEPTH_STEPS = 2000;
 const SIDES = { live: "Current", pinned: "Pinned", difference: "Difference" };
@@ -49,7 +48,7 @@ function polar(parts) {
  * @param {Probe} probe
  * @returns {Line}
  */
-function whereabouts(session, { x, y, index, channel }) {
+function describePlace(session, { x, y, index, channel }) {
   const { array } = session.stats;
   const letters = [...(array?.layout ?? "")].filter((letter) => letter !== "C");
   if (!array || index?.length !== letters.length) return [place(`${x}, ${y}`)];
@@ -80,12 +79,12 @@ function whereabouts(session, { x, y, index, channel }) {
  * @param {Sample[]} samples
  * @returns {Line}
  */
-function contents(session, samples) {
+function describeSamples(session, samples) {
   const { array, display } = session.stats;
   const type = array?.type ?? "";
   const isDouble = type === "float64" || type === "complex128";
   const isComplex = type.startsWith("complex") && samples.length === 2;
-  const names = isComplex ? ["re", "im"] : CHANNEL_NAMES[samples.length - 1];
+  const names = isComplex ? ["re", "im"] : samples.length === 1 ? [""] : usualNames(samples.length);
   /** @type {Line} */
   const cells = samples.map((sample, i) => {
     const text = exact(sample, isDouble);
@@ -155,7 +154,7 @@ function describeWorld(session, probe) {
     return place(text.replace(/^-(?=[0.]*$)/, ""), "xyz"[i]);
   });
   const samples = value ?? [];
-  const names = samples.length === 1 ? [property] : CHANNEL_NAMES[samples.length - 1];
+  const names = samples.length === 1 ? [property] : usualNames(samples.length);
   const origin = [place(layer ?? ""), place(elementOf(session, probe))];
   const values = samples.map((each, i) => sample(names?.[i], exact(each)));
   return [[...origin, ...coordinates, ...values].filter(({ text }) => text)];
@@ -170,8 +169,8 @@ export function describeProbe(session, probe) {
   const { value, shows, live, pinned, missing, color } = probe;
   if ("layer" in probe) return describeWorld(session, probe);
   if (!value) return [];
-  const where = whereabouts(session, probe);
-  const what = contents(session, shows === "difference" ? asPreciseAs(value, probe) : value);
+  const where = describePlace(session, probe);
+  const what = describeSamples(session, shows === "difference" ? asPreciseAs(value, probe) : value);
   if (color) what[0].colour = toHex(color.map((byte) => byte / 255));
   // The value that stands for no data is often one that the user never chose.
   if (missing)
@@ -180,6 +179,6 @@ export function describeProbe(session, probe) {
   if (shows) what.unshift(place(SIDES[shows]));
   if (shows !== "difference") return [[...where, ...what]];
   const side = (/** @type {string} */ name, /** @type {Sample[] | null | undefined} */ samples) =>
-    samples ? [[place(name), ...contents(session, samples)]] : [];
+    samples ? [[place(name), ...describeSamples(session, samples)]] : [];
   return [where, what, ...side(SIDES.live, live), ...side(SIDES.pinned, pinned)];
 }

@@ -17,11 +17,11 @@ import { followGestures } from "./gestures.js";
 import { forwardKeys } from "./keys.js";
 import { displayWarning, legend } from "./legend.js";
 import { marks } from "./marks.js";
+import { endedBanner, stateMessages } from "./messages.js";
 import { Navigator } from "./navigator.js";
 import { caption, wipe, zoomBar } from "./picture-controls.js";
 import { Player } from "./player.js";
 import { probe } from "./probe.js";
-import { endedBanner, trouble } from "./trouble.js";
 
 export class View {
   #life = new AbortController();
@@ -77,7 +77,7 @@ export class View {
       ),
       corner,
       zoomBar(this, [linkButton(signal), ...this.measure.buttons, ...worldTools(this)], signal),
-      ...trouble(this.session),
+      ...stateMessages(this.session),
       endedBanner(this.session),
     );
     followFlight(canvas, this.navigator, signal);

@@ -1,7 +1,7 @@
 /** @file A colour bar for each layer that a value colours. */
 
 import { h, refiller } from "../kit/dom.js";
-import { briefWithin, snap, stepFor } from "../kit/numbers.js";
+import { colourBar } from "../view/legend.js";
 import { drawnLayers } from "./layers.js";
 
 /** @import { ColourBar } from "./layers.js" */
@@ -10,18 +10,12 @@ import { drawnLayers } from "./layers.js";
 const MOST_BARS = 4;
 
 /** @param {ColourBar} bar */
-function colourBar({ label, range, colors }) {
-  const [low, high] = range;
-  const ramp = h("div", { class: "ramp" });
-  ramp.style.background = `linear-gradient(to right, ${colors})`;
-  const values = [low, snap((low + high) / 2, stepFor(high - low) / 10), high];
-  const ticks = values.map((value) => h("span", {}, briefWithin(value, range)));
+function layerBar({ label, range, colors }) {
   const element = h(
     "div",
     { class: "legend glass scalar", role: "group", "aria-label": `Colour bar of ${label}` },
     h("p", { class: "place" }, label),
-    ramp,
-    h("div", { class: "ticks" }, ...ticks),
+    ...colourBar({ range, colours: colors }),
   );
   element.style.setProperty("--length", String(element.lastChild?.textContent?.length));
   return element;
@@ -30,7 +24,7 @@ function colourBar({ label, range, colors }) {
 /** @param {import("../link/session.js").Session} session */
 export function colourBars(session) {
   const element = h("div", { class: "colour-bars" });
-  const show = refiller(element, (/** @type {ColourBar[]} */ bars) => bars.map(colourBar));
+  const show = refiller(element, (/** @type {ColourBar[]} */ bars) => bars.map(layerBar));
   session.watch(["frame"], () => {
     // An output such as "points.depth" does not have the layers' colours.
     const layers = String(session.values["view.pass"]).includes(".") ? [] : drawnLayers(session);

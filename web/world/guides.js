@@ -3,7 +3,7 @@
 import { onResize, svg } from "../kit/dom.js";
 import { recall, remember } from "../kit/storage.js";
 import { centreOf, edgesOf, labelsOf, stubsOf, unionOf } from "./box.js";
-import { drawnLayers } from "./layers.js";
+import { drawnLayers, hasOwnPicture } from "./layers.js";
 import { projectionOf } from "./projection.js";
 
 /** @import { Session } from "../link/session.js" */
@@ -24,8 +24,18 @@ function path(kind, lines) {
 }
 
 /**
- * The page has no depth to hide lines with. So only the outline is whole, which never crosses the
- * data, and the near corner is marked.
+ * The box around the layers, without their strays. A program's own picture gets none, since what it
+ * draws may lie in front of the box.
+ * @param {Session} session
+ */
+export function boundsOf(session) {
+  const boxes = drawnLayers(session).flatMap(({ core, bounds }) => core ?? bounds ?? []);
+  return boxes.length > 0 && !hasOwnPicture(session) ? unionOf(boxes) : undefined;
+}
+
+/**
+ * The page has no depth to hide lines with, so it draws only those that nothing in the box can hide:
+ * the outline, and the ends of the near edges.
  * @param {Box} box
  * @param {Projection} projection
  * @param {import("./box.js").Room} room
@@ -114,14 +124,14 @@ export class Guides {
     const projection = projectionOf(this.#view);
     this.element.toggleAttribute("hidden", !projection);
     if (!projection) return;
-    const layers = drawnLayers(session);
-    const boxes = this.showsBounds
-      ? layers.flatMap(({ core, bounds }) => core ?? bounds ?? [])
-      : [];
-    this.#lines.replaceChildren(
-      ...(boxes.length > 0 ? drawBounds(unionOf(boxes), projection, roomOn(canvas)) : []),
-      ...layers.flatMap((layer) => drawClip(session, layer, projection)),
+    const box = this.showsBounds && boundsOf(session);
+    const drawn = svg(
+      "g",
+      {},
+      ...(box ? drawBounds(box, projection, roomOn(canvas)) : []),
+      ...drawnLayers(session).flatMap((layer) => drawClip(session, layer, projection)),
     );
+    if (!drawn.isEqualNode(this.#lines)) this.#lines.replaceChildren(...drawn.children);
     const target = session.params.has("camera.target") && session.vector("camera.target");
     const [x, y] = (target && projection.project(target)) || [-99, -99];
     this.#pivot.setAttribute("transform", `translate(${x} ${y})`);

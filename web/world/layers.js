@@ -28,6 +28,14 @@
 export const BACKGROUND = /^(points\.|world\.)?background$/;
 
 /**
+ * Whether a program draws the picture, so that layers are only added to it. Such a stream has no
+ * background to choose.
+ * @param {Session} session
+ */
+export const hasOwnPicture = ({ params }) =>
+  ![...params.keys()].some((name) => BACKGROUND.test(name));
+
+/**
  * The visible layers of the picture on show.
  * @param {Session} session
  */

@@ -28,16 +28,15 @@ export class Projection {
 
   /**
    * @param {Camera} camera
-   * @param {import("../link/frame.js").Rectangle} shown The part of the camera's image on show.
-   * @param {import("../link/frame.js").Rectangle} box Where that lies on the canvas.
+   * @param {View["navigator"]["placement"]} placement Of the camera's image.
    */
-  constructor(camera, shown, box) {
+  constructor(camera, { origin, pixel }) {
     const columns = columnsOf(camera);
     this.#camera = camera;
     this.#axes = columns.slice(0, 3);
     this.#eye = columns[3];
-    this.#pixel = [box.width / shown.width, box.height / shown.height];
-    this.#origin = [box.x - shown.x * this.#pixel[0], box.y - shown.y * this.#pixel[1]];
+    this.#origin = origin;
+    this.#pixel = pixel;
   }
 
   /**
@@ -85,15 +84,9 @@ export class Projection {
 }
 
 /** @param {View} view */
-export function projectionOf({ session, navigator, canvas }) {
+export function projectionOf({ session, navigator }) {
   const camera = cameraOf(session);
-  if (!camera || !session.frame) return undefined;
-  const [outer, { x, y, width, height }] = [canvas.getBoundingClientRect(), navigator.box];
-  if (!(width > 0)) return undefined;
-  return new Projection(camera, session.frame.shown, {
-    x: x - outer.x,
-    y: y - outer.y,
-    width,
-    height,
-  });
+  return camera && navigator.box.width > 0
+    ? new Projection(camera, navigator.placement)
+    : undefined;
 }

@@ -1,7 +1,7 @@
 /** @file The 3-D world's buttons in the zoom bar. */
 
 import { iconButton } from "../kit/icons.js";
-import { drawnLayers } from "./layers.js";
+import { boundsOf } from "./guides.js";
 
 /** @param {import("../view/view.js").View} view */
 export function worldTools({ session, navigator, guides }) {
@@ -9,9 +9,8 @@ export function worldTools({ session, navigator, guides }) {
   const bounds = iconButton("cube", "Bounds", {});
   const update = () => {
     fit.hidden = !session.frame || !navigator.hasCamera;
-    bounds.hidden = drawnLayers(session).length === 0;
+    bounds.hidden = !boundsOf(session);
     bounds.ariaPressed = String(guides.showsBounds);
-    bounds.classList.toggle("on", guides.showsBounds);
   };
   bounds.onclick = () => {
     guides.toggleBounds();

@@ -42,7 +42,7 @@ function mirror(session, canvas, signal, ended) {
  * @param {AbortSignal} signal
  * @param {number} mostBytes
  */
-export async function filmView(session, signal, mostBytes) {
+export async function recordView(session, signal, mostBytes) {
   const first = await session.overlays.capture("view");
   if (!first || signal.aborted) throw new Error("no picture came");
   // H.264 needs even sides.

@@ -85,7 +85,7 @@ function errorCard({ message, excerpt }) {
 }
 
 /** @param {import("../link/session.js").Session} session */
-export function trouble(session) {
+export function stateMessages(session) {
   const veil = h("div", { class: "veil", role: "status" });
   const errors = h("div", { class: "errors", role: "alert" });
   const showState = refiller(veil, (/** @type {[State | false, unknown]} */ [state]) => [
