@@ -6,7 +6,7 @@ import { toast } from "../kit/toast.js";
 import { readNumber } from "../kit/typed-number.js";
 
 /**
- * A box for typed entry, which grows with its text. News from the server never overwrites what is being typed.
+ * A box that grows with its text. A value from the server never overwrites what is being typed.
  * @param {Record<string, import("../kit/dom.js").Attribute>} attributes
  * @param {(text: string) => void} entered
  */
@@ -17,7 +17,13 @@ export function textField(attributes, entered) {
   const grow = () => element.style.setProperty("--length", String(element.value.length));
   const settle = () => {
     isEdited = false;
-    if (element.value !== shown) element.value = shown;
+    if (element.value !== shown) {
+      // Otherwise what is typed next would be added to a number that has just changed.
+      const isSelected =
+        element.selectionStart === 0 && element.selectionEnd === element.value.length;
+      element.value = shown;
+      if (isSelected && document.activeElement === element) element.select();
+    }
     grow();
   };
   const commit = () => {

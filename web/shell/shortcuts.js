@@ -203,7 +203,8 @@ const REPEATING = [",", ".", "+", "-", "J", "K"];
 function isTaken({ target, key }, isFocusByPointer) {
   if (document.querySelector("dialog[open]")) return true;
   if (!(target instanceof HTMLElement)) return false;
-  if (target.matches("input:not([type]), [type=password], textarea, option")) return true;
+  if (target.matches("input:not([type]), [type=password], [type=search], textarea, option"))
+    return true;
   if (key !== " ") return target.matches("select");
   return !isFocusByPointer && target.matches("button, summary, select, input:not([type=range])");
 }
