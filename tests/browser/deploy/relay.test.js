@@ -9,6 +9,7 @@ import { assertNear, chromiumSetup, eventually, publish, serve, VIEW_TOKEN } fro
 import { daemon, freePort, inCheckout } from "./daemons.js";
 
 const BITS = 16;
+const VIEWER = { username: "viewer", password: "for-the-crowd" };
 const COLOUR = [200, 100, 30];
 /** The upper half shows the time in milliseconds, as black and white bars. */
 const CLOCK = `
@@ -22,7 +23,7 @@ while True:
     view.show(picture)
     time.sleep(-time.time() % (1 / 30))`;
 
-async function startRelay(t) {
+async function startRelay(t, password) {
   const server = await serve(t, "--idle-exit", "600", "--fps", "60");
   await publish(t, CLOCK).line();
   const at = {};
@@ -33,6 +34,7 @@ async function startRelay(t) {
     PATH: process.env.PATH,
     FARGLASS_URL: new URL("?stream=show#token=unused", server.url).href,
     FARGLASS_VIEW_TOKEN: VIEW_TOKEN,
+    ...(password === undefined ? {} : { MTX_AUTHINTERNALUSERS_0_PASS: password }),
     MTX_HLSMUXERCLOSEAFTER: "10s",
     MTX_WEBRTCIPSFROMINTERFACES: "false",
     MTX_WEBRTCADDITIONALHOSTS: "127.0.0.1",
@@ -44,7 +46,7 @@ async function startRelay(t) {
   assert.doesNotMatch(relay.log(), / :\d+/, "it listens beyond loopback");
   const encoders = async () =>
     Number((await (await server.request("metrics")).text()).match(/^\w+video_encoders (\d+)/m)[1]);
-  return { at, encoders };
+  return { at, encoders, log: relay.log };
 }
 
 /** Runs in the page: the colour and the age of the next pictures that its video presents. */
@@ -64,8 +66,30 @@ async function sampleVideo(video, [count, bits]) {
   return samples;
 }
 
+async function statusOfPlaylist({ at }, credentials, signal) {
+  const headers = credentials ? { Authorization: `Basic ${btoa(credentials)}` } : {};
+  return (await fetch(`http://${at.HLS}/show/index.m3u8`, { headers, signal })).status;
+}
+
+test("nobody can watch without a password that was chosen", async (t) => {
+  for (const password of [undefined, VIEWER.password]) {
+    await t.test(password ? "if there is one" : "if there is none", async (t) => {
+      const relay = await startRelay(t, password);
+      for (const credentials of [undefined, "viewer:", "viewer:wrong"]) {
+        assert.equal(await statusOfPlaylist(relay, credentials), 401);
+      }
+    });
+  }
+  await t.test("if it is empty", async (t) => {
+    const relay = await startRelay(t, "");
+    statusOfPlaylist(relay, "viewer:", t.signal).catch(() => {});
+    await eventually(() => assert.match(relay.log(), /runOnDemand command exited/));
+    assert.equal(await relay.encoders(), 0);
+  });
+});
+
 test("MediaMTX plays a stream to many, and Farglass encodes it once", async (t) => {
-  const { at, encoders } = await startRelay(t);
+  const { at, encoders } = await startRelay(t, VIEWER.password);
   assert.equal(await encoders(), 0);
   const setup = chromiumSetup();
   setup.args.push("--allow-loopback-in-peer-connection");
@@ -76,7 +100,10 @@ test("MediaMTX plays a stream to many, and Farglass encodes it once", async (t) 
   // The second joins a video that is running, so it needs a later key frame.
   for (const protocol of ["WEBRTC", "HLS"]) {
     await t.test(`in a browser, by ${protocol}`, { timeout: 120000 }, async (t) => {
-      const page = await browser.newPage({ viewport: { width: 640, height: 360 } });
+      const page = await browser.newPage({
+        viewport: { width: 640, height: 360 },
+        httpCredentials: VIEWER,
+      });
       t.after(() => page.close());
       await page.goto(`http://${at[protocol]}/show/`);
       const samples = (await page.locator("video").evaluate(sampleVideo, [300, BITS])).slice(100);
@@ -88,7 +115,8 @@ test("MediaMTX plays a stream to many, and Farglass encodes it once", async (t) 
   }
 
   await t.test("eight players get the same bytes from one encoder", async () => {
-    const input = ["-v", "error", "-rtsp_transport", "tcp", "-i", `rtsp://${at.RTSP}/show`];
+    const url = `rtsp://${VIEWER.username}:${VIEWER.password}@${at.RTSP}/show`;
+    const input = ["-v", "error", "-rtsp_transport", "tcp", "-i", url];
     const output = ["-frames:v", "200", "-codec", "copy", "-f", "framemd5", "-"];
     const play = () => promisify(execFile)("ffmpeg", [...input, ...output], { timeout: 120000 });
     const played = await Promise.all(Array.from({ length: 8 }, play));
