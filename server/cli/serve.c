@@ -14,6 +14,7 @@
 #include "publish/publish.h"
 #include "publish/registry.h"
 #include "publish/slurm.h"
+#include "sources/kept_pipe.h"
 #include "stream/run.h"
 
 #define RENEWAL_INTERVAL (TOKENS_KEPT_SECONDS * SECOND / 10)
@@ -198,6 +199,18 @@ static char *write_url(const struct server_options *server, const char *public_u
     return url;
 }
 
+/* Standard input is kept in any case, since a scene may read it. */
+static bool keep_pipes(const struct options *options, struct error *error)
+{
+    bool ok = kept_pipe_add("-", error);
+    for (int i = 0; ok && i < options_source_count(options); i++) {
+        const json_t *entry = json_array_get(options_stream_plan(options, i).entries, 0);
+        if (json_object_get(entry, "raw"))
+            ok = kept_pipe_add(json_string_value(json_object_get(entry, "use")), error);
+    }
+    return ok;
+}
+
 /* The port and the tokens are settled here, in the supervisor, so every child has the same. */
 int command_serve(struct options *options)
 {
@@ -227,6 +240,8 @@ int command_serve(struct options *options)
                             options->idle_exit == IDLE_EXIT_NOT_GIVEN;
     if (service.shows_gallery)
         gallery_add_sources(options);
+    if (!keep_pipes(options, &error))
+        return command_fail(&error);
     struct supervision supervision = {.run = run_service,
                                       .context = &service,
                                       .max_streams = options->engine.max_streams,
