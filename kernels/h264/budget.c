@@ -85,9 +85,10 @@ H264_KERNEL(h264_survey, 3)
 INLINE int expected_residual_bits(const struct h264_frame *frame, int qp, bool of_unchanged)
 {
     long long sum = 0;
-    for (int highest = qp; highest < H264_QP_COUNT; highest++)
+    UNROLLED /* over all, so that the loads do not wait for each other */
+    for (int highest = LEAST_SURVEYED_QP; highest < H264_QP_COUNT; highest++)
         sum += (long long)frame->tally->survivors[of_unchanged][highest] *
-               (BITS_OF_A_LEVEL * STEPS_TO_A_BIT + highest - qp);
+               (unsigned)(highest < qp ? 0 : BITS_OF_A_LEVEL * STEPS_TO_A_BIT + highest - qp);
     return (int)(sum * survey_stride(frame) * WEIGHT_UNIT / (256 * STEPS_TO_A_BIT));
 }
 

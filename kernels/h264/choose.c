@@ -36,8 +36,9 @@ INLINE struct motion nudged(struct motion motion, int direction)
     return motion;
 }
 
-/* The first sweep tries the search's vectors and the four neighbours'. In their place the second
- * tries the vectors that were chosen, and those beside them. */
+/* Both sweeps try the vectors that cost the fewest bits, and that of the macroblock below. The
+ * first also tries the search's and the other neighbours'. In their place the second tries the
+ * vectors that were chosen, and those beside them. */
 INLINE struct motion candidate(const struct h264_frame *frame, struct place place,
                                const struct neighbours *n, int sweep, int i)
 {
@@ -48,10 +49,11 @@ INLINE struct motion candidate(const struct h264_frame *frame, struct place plac
         return macroblock->found;
     int vector = i == 0   ? skip_vector(n)
                  : i == 1 ? predict_whole(n)
-                 : i == 2 ? macroblock->found_whole
+                 : i == 2 ? vector_at(frame, place.x, place.y + 1, 0)
                  : i == 4 ? n->left[0]
                  : i == 5 ? n->above[0]
-                          : vector_at(frame, place.x + (i == 6), place.y + (i == 7), 0);
+                 : i == 6 ? vector_at(frame, place.x + 1, place.y, 0)
+                          : macroblock->found_whole;
     return motion_of(vector == NO_VECTOR ? macroblock->found_whole : vector);
 }
 
@@ -129,11 +131,30 @@ INLINE void mix_candidates(const struct quantiser *q, int predicted, struct choi
     warp_sync();
 }
 
+INLINE bool is_intra_at(const struct h264_frame *frame, int x, int y)
+{
+    return frame_has(frame, x, y) && is_intra(&frame->macroblocks[y * frame->columns + x]);
+}
+
+/* Whether it has an intra neighbour across one of the diagonals at which chains should end. */
+INLINE bool joins_intra_chains(const struct h264_frame *frame, struct place place)
+{
+    int diagonal = (place.x + place.y) % CHAIN_LENGTH, side = diagonal == 0 ? -1 : 1;
+    return (diagonal == 0 || diagonal == CHAIN_LENGTH - 1) &&
+           (is_intra_at(frame, place.x + side, place.y) ||
+            is_intra_at(frame, place.x, place.y + side));
+}
+
 INLINE void add_intra_option(const struct h264_frame *frame, struct place place,
-                             const struct quantiser *q, struct choice *c, int option)
+                             const struct quantiser *q, struct choice *c, int option, int sweep)
 {
     WARP_SHARED(struct intra_guessing, guessing);
-    int cost = guess_intra_cost(frame, place, guessing, q);
+    struct macroblock *macroblock = &frame->macroblocks[place.index];
+    int cost = sweep == 0 ? guess_intra_cost(frame, place, guessing, q) : macroblock->intra_cost;
+    if (sweep == 0 && WARP_LANE == 0)
+        macroblock->intra_cost = cost;
+    if (joins_intra_chains(frame, place))
+        cost += q->lambda * CHAIN_BITS;
     WARP_FOR (quadrant, 0, 4) {
         c->options[option].vectors[quadrant] = NO_VECTOR;
         c->coded[option][quadrant] = c->dropped[option][quadrant] = cost / 4;
@@ -213,14 +234,14 @@ INLINE void h264_choose(const struct h264_frame *frame, int step, int index)
     if (macroblock->prospect == SURELY_INTRA || macroblock->is_unchanged)
         return;
     WARP_SHARED(struct choice, c);
-    struct quantiser q = quantiser_of(frame->tally->report.qp, false, false);
+    struct quantiser q = inter_quantiser(macroblock, frame->tally->report.qp, false);
     struct neighbours n = neighbours_of(frame, x, y);
     int count = list_candidates(frame, place, &n, c, sweep);
     weigh_residuals(frame, place, &q, c, count);
     mix_candidates(&q, predict_whole(&n), c, count);
     count += MIXTURES;
     if (macroblock->prospect == INTER_OR_INTRA)
-        add_intra_option(frame, place, &q, c, count++);
+        add_intra_option(frame, place, &q, c, count++, sweep);
     count_headers(frame, place, c, count);
     int best = key_index(pick_option(&q, c, count, sweep == 0 ? FIRST_DEPENDANT_SHARE : 64));
     if (WARP_LANE == 0) {

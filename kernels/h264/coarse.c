@@ -1,6 +1,6 @@
 /* Full search between the shrunk sources, for blocks of 8x8 of their samples. Step 0 reaches 256
- * samples each way at 1/16 of the size. Step 1 reaches 32 at 1/4 of the size, both around no motion
- * and around what step 0 found. */
+ * samples each way at 1/16 of the size, with a warp for each of four windows. Step 1 reaches 32 at
+ * 1/4 of the size, both around no motion and around the best that step 0 found. */
 #include "kernels/h264/vector.h"
 
 enum {
@@ -66,34 +66,53 @@ INLINE bool is_unchanged(const struct h264_frame *frame, int left, int top, int 
     return warp_sum(changed) == 0;
 }
 
-INLINE void h264_coarse(const struct h264_frame *frame, int step, int index)
+/* What step 0 found for the block of step 1 at (x, y). */
+INLINE int parent_vector(const struct h264_frame *frame, int x, int y)
 {
-    int across = coarse_count(frame->columns, step), x = index % across, y = index / across;
-    if (frame->is_key || y >= coarse_count(frame->rows, step))
-        return;
+    int block = y / 4 * coarse_count(frame->columns, 0) + x / 4;
+    const struct coarse_match *matches = frame->coarse_matches[0] + H264_COARSE_WINDOWS * block;
+    struct coarse_match best = matches[0];
+    UNROLLED
+    for (int window = 1; window < H264_COARSE_WINDOWS; window++)
+        best = matches[window].cost < best.cost ? matches[window] : best;
+    return best.vector;
+}
+
+INLINE struct coarse_match search_block(const struct h264_frame *frame, int step, int x, int y,
+                                        int first_window)
+{
     WARP_SHARED(struct windows, w);
-    int plane = step == 0 ? PLANE_SIXTEENTH : PLANE_QUARTER, span = SIDE / plane_side(plane);
-    int parent =
-        step == 0 ? 0 : frame->coarse_vectors[0][y / 4 * coarse_count(frame->columns, 0) + x / 4];
-    int found = 0;
-    if (!is_unchanged(frame, x * span, y * span, span)) {
-        unsigned best = NO_KEY;
-        load_square(w->block, SIDE, frame, frame->source, plane, SIDE * x, SIDE * y);
-        for (int window = 0; window < (step == 0 ? 4 : parent ? 2 : 1); window++) {
-            int centre = window_centre(step, window, parent);
-            warp_sync();
-            load_square(w->window, WINDOW, frame, frame->last_source, plane,
-                        SIDE * x + vector_x(centre) - REACH, SIDE * y + vector_y(centre) - REACH);
-            warp_sync();
-            best = search_window(w, centre, window, best);
-        }
-        int i = key_index(warp_least(best));
-        found = place_in_window(window_centre(step, i / PLACES, parent), i % PLACES);
+    int plane = PLANE_SIXTEENTH - step, parent = step == 0 ? 0 : parent_vector(frame, x, y);
+    unsigned best = NO_KEY;
+    load_square(w->block, SIDE, frame, frame->source, plane, SIDE * x, SIDE * y);
+    for (int window = first_window; window <= first_window + (parent != 0); window++) {
+        int centre = window_centre(step, window, parent);
+        warp_sync();
+        load_square(w->window, WINDOW, frame, frame->last_source, plane,
+                    SIDE * x + vector_x(centre) - REACH, SIDE * y + vector_y(centre) - REACH);
+        warp_sync();
+        best = search_window(w, centre, window, best);
     }
-    int scale = 64 / plane_side(plane);
+    best = warp_least(best);
+    int i = key_index(best), scale = 64 / plane_side(plane);
+    int found = place_in_window(window_centre(step, i / PLACES, parent), i % PLACES);
+    struct coarse_match match = {vector_of(scale * vector_x(found), scale * vector_y(found)),
+                                 key_cost(best)};
+    return match;
+}
+
+INLINE void h264_coarse(const struct h264_frame *frame, int step, int item)
+{
+    if (frame->is_key || item >= coarse_item_count(frame, step))
+        return;
+    int windows = step == 0 ? H264_COARSE_WINDOWS : 1, across = coarse_count(frame->columns, step);
+    int x = item / windows % across, y = item / windows / across;
+    int span = SIDE / plane_side(PLANE_SIXTEENTH - step);
+    struct coarse_match match = {0, 0};
+    if (!is_unchanged(frame, x * span, y * span, span))
+        match = search_block(frame, step, x, y, item % windows);
     if (WARP_LANE == 0)
-        frame->coarse_vectors[step][index] =
-            vector_of(scale * vector_x(found), scale * vector_y(found));
+        frame->coarse_matches[step][item] = match;
 }
 
 H264_KERNEL(h264_coarse, 4)

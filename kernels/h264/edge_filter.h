@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/h264/integer.h"
+#include "kernels/h264/tuning.h"
 
 enum { FIRST_FILTERED_QP = 16, STRONG = 4 };
 
@@ -45,7 +46,8 @@ INLINE int clip_to(int value, int limit)
  * can be STRONG. */
 INLINE void filter_edge(int *q, int strength, int qp, bool is_chroma, bool may_be_strong)
 {
-    int row = qp - FIRST_FILTERED_QP, alpha = filter_alphas[row], beta = filter_betas[row];
+    int row = qp - FIRST_FILTERED_QP, alpha = filter_alphas[row];
+    int beta = filter_betas[int_min(row + BETA_OFFSET, sizeof filter_betas - 1)];
     int p0 = q[-1], p1 = q[-2], p2 = q[-3], q0 = q[0], q1 = q[1], q2 = q[2];
     if (strength == 0 || int_abs(p0 - q0) >= alpha || int_abs(p1 - p0) >= beta ||
         int_abs(q1 - q0) >= beta)

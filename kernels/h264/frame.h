@@ -33,7 +33,9 @@ enum {
     H264_DEBLOCK_LAUNCHES = 5,
     H264_CHOOSE_STEPS = 8,
     H264_ESCAPE_PIECES = 256,
-    H264_COARSE_SIDE = 8, /* of a block in the shrunk pictures */
+    H264_GROUP_SIZE = 32,
+    H264_COARSE_SIDE = 8,    /* of a block in the shrunk pictures */
+    H264_COARSE_WINDOWS = 4, /* that each block is searched in at 1/16 of the size */
 };
 
 /* The blocks of a macroblock's residual: 16 of luma, 4 of Cb and 4 of Cr, and then the DCs. */
@@ -61,6 +63,7 @@ struct macroblock {
     struct motion motion;
     struct motion found; /* the best vector for each quadrant by itself */
     int found_whole;     /* and for all four */
+    int intra_cost;      /* as choose.c guesses it */
     /* For each block, a bit for each level that is not 0, in zigzag order. */
     unsigned short masks[BLOCKS];
     unsigned char luma_mode, chroma_mode;
@@ -70,7 +73,8 @@ struct macroblock {
     bool is_unchanged;             /* its source is the last picture's */
     bool is_still;                 /* and it was copied from that */
     bool expects_residual;
-    unsigned char coded_qp; /* at which its present source was last coded */
+    unsigned char lambda_share; /* see tuning.h */
+    unsigned char coded_qp;     /* at which its present source was last coded */
 };
 
 enum { NO_VECTOR = 0x7fff7fff }; /* of a macroblock that is intra, or outside the picture */
@@ -94,9 +98,16 @@ struct edges {
 /* The parts of a macroblock's bits: its header, and its blocks in the order of the syntax. */
 enum { PARTS = 1 + BLOCKS };
 
-/* Both are 0 for a macroblock that is skipped. */
-struct __attribute__((aligned(4))) macroblock_bits {
-    unsigned short header, residual;
+/* What slice.c knows of H264_GROUP_SIZE consecutive macroblocks. Zeroed by source.c. */
+struct group {
+    unsigned coded;               /* a bit for each that is not skipped */
+    unsigned bits, residual_bits; /* of those, without their runs of skips */
+    unsigned position;            /* in the slice, in bits */
+    int last_coded;               /* the last coded macroblock before the group, or -1 */
+};
+
+struct coarse_match {
+    int vector, cost;
 };
 
 /* A macroblock's own memory, of which nothing is kept for the next picture. */
@@ -106,8 +117,6 @@ struct __attribute__((aligned(16))) scratch {
         struct block halves[2];
     } levels[BLOCKS]; /* only blocks with a mask are written */
     unsigned short part_bits[PARTS];
-    unsigned position;      /* in the slice, in bits */
-    int skip_run;           /* how many macroblocks before it were skipped */
     unsigned is_pending[2]; /* intra.c has yet to code its luma; its chroma */
 };
 
@@ -153,8 +162,9 @@ struct h264_frame {
     struct macroblock *macroblocks, *last_macroblocks;
     struct edges *edges;
     struct scratch *scratch;
-    int *coarse_vectors[2]; /* at 1/16 and at 1/4 of the size */
-    struct macroblock_bits *bits;
+    struct coarse_match *coarse_matches[2]; /* one for each item of each step */
+    unsigned short *bits;                   /* of each macroblock that is coded */
+    struct group *groups;
     struct h264_tally *tally;
 
     unsigned capacity;        /* of the next three, in bytes */
@@ -296,10 +306,31 @@ INLINE int coarse_count(int macroblocks, int step)
     return step == 0 ? (macroblocks + 7) / 8 : (macroblocks + 1) / 2;
 }
 
-/* How many items these kernels have. */
+INLINE int coarse_item_count(const struct h264_frame *frame, int step)
+{
+    return coarse_count(frame->columns, step) * coarse_count(frame->rows, step) *
+           (step == 0 ? H264_COARSE_WINDOWS : 1);
+}
+
+/* See wavefront.h. */
+INLINE int intra_run_length(const struct h264_frame *frame)
+{
+    return frame->is_key ? 1 : 2;
+}
+
+INLINE int intra_items_on_diagonal(const struct h264_frame *frame)
+{
+    return 2 * ((frame->rows + intra_run_length(frame) - 1) / intra_run_length(frame));
+}
+
 INLINE int intra_item_count(const struct h264_frame *frame)
 {
-    return 2 * (frame->columns + frame->rows - 1) * frame->rows;
+    return (frame->columns + frame->rows - 1) * intra_items_on_diagonal(frame);
+}
+
+INLINE int group_count(const struct h264_frame *frame)
+{
+    return (macroblock_count(frame) + H264_GROUP_SIZE - 1) / H264_GROUP_SIZE;
 }
 
 /* budget.c looks at one macroblock in this many. */

@@ -69,8 +69,9 @@ INLINE void code_residual(const struct h264_frame *frame, struct place place, st
         quantise_block(r, &q, block, source_block(frame, place, block), block_size(block));
     }
     warp_sync();
-    struct quantiser chroma = quantiser_of(qp, true, false);
-    int lambda = quantiser_of(qp, false, false).lambda;
+    const struct macroblock *macroblock = &frame->macroblocks[place.index];
+    struct quantiser chroma = inter_quantiser(macroblock, qp, true);
+    int lambda = inter_quantiser(macroblock, qp, false).lambda;
     WARP_FOR (block, 0, BLOCKS) {
         if (block >= CHROMA_DC_BLOCK)
             quantise_chroma_dcs(r, &chroma, block);
@@ -81,8 +82,7 @@ INLINE void code_residual(const struct h264_frame *frame, struct place place, st
     }
     warp_sync();
     struct neighbours n = neighbours_of(frame, place.x, place.y);
-    unsigned worthy =
-        worthy_blocks(r, lambda, is_skip_motion(frame->macroblocks[place.index].motion, &n));
+    unsigned worthy = worthy_blocks(r, lambda, is_skip_motion(macroblock->motion, &n));
     WARP_FOR (block, 0, BLOCKS) {
         r->masks[block] = worthy >> block & 1 ? r->masks[block] : 0;
         if (block >= CHROMA_DC_BLOCK)

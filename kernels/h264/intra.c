@@ -71,20 +71,25 @@ INLINE void code_luma_part(const struct h264_frame *frame, struct place place, s
     }
 }
 
-INLINE void code_item(const struct h264_frame *frame, struct wavefront_item item)
+INLINE void code_part(const struct h264_frame *frame, struct place place, int part)
 {
-    struct place place = place_at(frame, item.x, item.y);
-    if (!frame_has(frame, item.x, item.y) || !frame->scratch[place.index].is_pending[item.part])
-        return;
     WARP_SHARED(struct intra, s);
-    WARP_FOR (block, 0, item.part == 0 ? 16 : 8)
-        s->blocks.sources[block] = source_block(frame, place, item.part * CHROMA_BLOCK + block);
+    warp_sync();
+    WARP_FOR (block, 0, part == 0 ? 16 : 8)
+        s->blocks.sources[block] = source_block(frame, place, part * CHROMA_BLOCK + block);
     int qp = frame->tally->report.qp;
-    struct quantiser q = quantiser_of(qp, item.part == 1, true);
-    if (item.part == 0)
+    struct quantiser q = quantiser_of(qp, part == 1, true);
+    if (part == 0)
         code_luma_part(frame, place, s, &q, satd_lambda(qp));
     else
         code_chroma_part(frame, place, s, &q, satd_lambda(qp));
+}
+
+INLINE void code_item(const struct h264_frame *frame, struct wavefront_item item)
+{
+    for (unsigned pending = pending_in_run(frame, item); pending; pending >>= 1, item.x++)
+        if (pending & 1)
+            code_part(frame, place_at(frame, item.x, item.y), item.part);
 }
 
 INLINE void h264_intra(const struct h264_frame *frame, NO_STEP, __attribute__((unused)) int item)

@@ -171,7 +171,8 @@ INLINE void quantise_4x4_level(struct intra_4x4 *s, struct residual *r, const st
     int coefficient = block_coefficient(s->sources[number], s->predictions[block.slot], place);
     int forward = type == 0 ? q->forward[0] : type == 1 ? q->forward[1] : q->forward[2];
     int inverse = type == 0 ? q->inverse[0] : type == 1 ? q->inverse[1] : q->inverse[2];
-    int level = level_of(q, int_abs(coefficient) * forward >> q->shift);
+    int magnitude = int_abs(coefficient) * forward >> q->shift;
+    int level = level_of(q, magnitude - (magnitude < STEP ? ROUNDING_SLOPE * i / 16 : 0));
     level = coefficient < 0 ? -level : level;
     r->levels[number][i] = level;
     s->scaled[block.slot][place] = level * inverse;

@@ -42,6 +42,11 @@ INLINE int satd_of_bits(int lambda, int quarter_bits)
     return lambda * quarter_bits >> 8;
 }
 
+INLINE int bits_of_satd(int lambda, int satd)
+{
+    return (satd << 8) / lambda;
+}
+
 struct quantiser {
     int forward[3], shift;
     int inverse[3];
@@ -61,6 +66,13 @@ INLINE struct quantiser quantiser_of(int qp, bool is_chroma, bool for_intra)
     q.shift = 9 + qp / 6;
     q.rounding = for_intra ? INTRA_ROUNDING : INTER_ROUNDING;
     q.lambda = (for_intra ? INTRA_LAMBDA : is_chroma ? INTER_CHROMA_LAMBDA : INTER_LAMBDA) / 4;
+    return q;
+}
+
+INLINE struct quantiser inter_quantiser(const struct macroblock *macroblock, int qp, bool is_chroma)
+{
+    struct quantiser q = quantiser_of(qp, is_chroma, false);
+    q.lambda = q.lambda * macroblock->lambda_share / 64;
     return q;
 }
 

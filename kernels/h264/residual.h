@@ -86,7 +86,8 @@ INLINE void optimise_levels(struct residual *r, int lambda, int block, int size)
 {
     short *levels = r->levels[block];
     unsigned mask = r->masks[block];
-    int context = count_bits(mask) / 2, gain = 0;
+    const int context = 0; /* the neighbours' levels are not known yet, and most have none */
+    int gain = 0;
     int bits = levels_bits(levels_of(levels, mask, size), context);
     for (unsigned rest = mask; rest; rest ^= 1u << highest_bit(rest)) {
         int i = highest_bit(rest), old = levels[i], level = int_abs(old);

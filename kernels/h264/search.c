@@ -77,7 +77,7 @@ INLINE int start_vector(const struct h264_frame *frame, struct place place, int 
     int across = coarse_count(frame->columns, 1), down = coarse_count(frame->rows, 1);
     int x = clamp_int(((place.x - 1) >> 1) + (i & 1), 0, across - 1);
     int y = clamp_int(((place.y - 1) >> 1) + (i >> 1 & 1), 0, down - 1);
-    return frame->coarse_vectors[1][y * across + x];
+    return frame->coarse_matches[1][y * across + x].vector;
 }
 
 INLINE void try_starts(const struct h264_frame *frame, struct place place, struct search *s)
@@ -141,25 +141,21 @@ INLINE void try_whole_samples(const struct h264_frame *frame, struct place place
 
 /* Tries the four vectors at `distance` from the best. Returns whether one was better. */
 INLINE bool try_diamond(const struct h264_frame *frame, struct place place, struct search *s,
-                        int distance, bool is_whole)
+                        int distance)
 {
-    int before = is_whole ? s->costs[WHOLE] : s->costs[0] + s->costs[1] + s->costs[2] + s->costs[3];
-    WARP_FOR (i, 0, 16) {
-        int trial = i / 4, move = trial & 1 ? distance : -distance;
-        s->trials[trial].vectors[i % 4] = vector_moved(s->best[is_whole ? WHOLE : i % 4],
-                                                       trial & 2 ? 0 : move, trial & 2 ? move : 0);
+    int before = s->costs[WHOLE];
+    WARP_FOR (i, 0, 4) {
+        int move = i & 1 ? distance : -distance;
+        s->trials[i] = motion_of(vector_moved(s->best[WHOLE], i & 2 ? 0 : move, i & 2 ? move : 0));
     }
-    try_trials(frame, place, s, 4, is_whole ? 4 : 0);
-    return before !=
-           (is_whole ? s->costs[WHOLE] : s->costs[0] + s->costs[1] + s->costs[2] + s->costs[3]);
+    try_trials(frame, place, s, 4, 4);
+    return s->costs[WHOLE] != before;
 }
 
-/* The quadrants start from what the whole has found, so they need no half steps. */
-INLINE void descend(const struct h264_frame *frame, struct place place, struct search *s,
-                    bool is_whole)
+INLINE void descend(const struct h264_frame *frame, struct place place, struct search *s)
 {
-    for (int i = is_whole ? 0 : 1; i <= MOST_QUARTER_STEPS; i++)
-        if (!try_diamond(frame, place, s, i == 0 ? 2 : 1, is_whole) && i > 0)
+    for (int i = 0; i <= MOST_QUARTER_STEPS; i++)
+        if (!try_diamond(frame, place, s, i == 0 ? 2 : 1) && i > 0)
             break;
 }
 
@@ -187,11 +183,20 @@ INLINE enum prospect judge_intra(const struct h264_frame *frame, struct place pl
     if (satd * INTRA_SHARE / 64 >= inter_cost)
         return SURELY_INTER;
     int cost = guess_intra_type(frame, place, guessing, satd, lambda);
+    if ((place.x + place.y) % CHAIN_LENGTH == 0)
+        margin += satd_of_bits(lambda, 2 * CHAIN_BITS);
     return cost * SURE_INTRA_SHARE / 64 + margin < inter_cost ? SURELY_INTRA : INTER_OR_INTRA;
 }
 
+INLINE int lambda_share(int bits)
+{
+    return LEAST_LAMBDA_SHARE + (MOST_LAMBDA_SHARE - LEAST_LAMBDA_SHARE) *
+                                    int_min(bits, MOST_LAMBDA_BITS) / MOST_LAMBDA_BITS;
+}
+
+/* `bits` is what the SATD of its best prediction is worth. */
 INLINE void record(const struct h264_frame *frame, struct place place, int whole,
-                   struct motion quadrants, enum prospect prospect, bool expects_residual)
+                   struct motion quadrants, enum prospect prospect, int bits)
 {
     if (WARP_LANE != 0)
         return;
@@ -200,7 +205,8 @@ INLINE void record(const struct h264_frame *frame, struct place place, int whole
     macroblock->motion = motion_of(prospect == SURELY_INTRA ? NO_VECTOR : whole);
     macroblock->found = quadrants;
     macroblock->found_whole = whole;
-    macroblock->expects_residual = expects_residual;
+    macroblock->expects_residual = bits > EXPECTED_RESIDUAL_BITS;
+    macroblock->lambda_share = lambda_share(bits);
 }
 
 INLINE void h264_search(const struct h264_frame *frame, NO_STEP, int index)
@@ -213,7 +219,7 @@ INLINE void h264_search(const struct h264_frame *frame, NO_STEP, int index)
         if (frame->is_key)
             guess_intra_type(frame, place, guessing, guess_4x4_satd(frame, place),
                              satd_lambda(frame->budget.last_qp));
-        record(frame, place, 0, motion_of(0), frame->is_key ? SURELY_INTRA : SURELY_INTER, false);
+        record(frame, place, 0, motion_of(0), frame->is_key ? SURELY_INTRA : SURELY_INTER, 0);
         return;
     }
     WARP_SHARED(struct search, s);
@@ -222,15 +228,12 @@ INLINE void h264_search(const struct h264_frame *frame, NO_STEP, int index)
     try_whole_samples(frame, place, s);
     int lambda = s->lambda;
     if (s->costs[WHOLE] > satd_of_bits(lambda, DESCENT_BITS))
-        descend(frame, place, s, true);
-    if (s->costs[WHOLE] > satd_of_bits(lambda, SPLIT_BITS))
-        descend(frame, place, s, false);
+        descend(frame, place, s);
     struct motion quadrants = {{s->best[0], s->best[1], s->best[2], s->best[3]}};
     int cost = int_min(s->costs[WHOLE], s->costs[0] + s->costs[1] + s->costs[2] + s->costs[3] +
                                             satd_of_bits(lambda, 64));
     record(frame, place, s->best[WHOLE], quadrants,
-           judge_intra(frame, place, guessing, cost, lambda),
-           cost > satd_of_bits(lambda, EXPECTED_RESIDUAL_BITS));
+           judge_intra(frame, place, guessing, cost, lambda), bits_of_satd(lambda, cost));
 }
 
 H264_KERNEL(h264_search, 4)

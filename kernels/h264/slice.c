@@ -1,6 +1,7 @@
-/* Writes the picture's one slice (7.3.3, 7.3.4): counts the bits of each macroblock, gives each its
- * place, and writes them all at once. */
+/* Writes the picture's one slice (7.3.3, 7.3.4): counts the bits of each macroblock, gives each
+ * group of them its place, and writes them all at once. */
 #include "kernels/h264/macroblock.h"
+#include "kernels/h264/tuning.h"
 #include "kernels/team.h"
 
 INLINE void h264_count(const struct h264_frame *frame, NO_STEP, int index)
@@ -9,20 +10,23 @@ INLINE void h264_count(const struct h264_frame *frame, NO_STEP, int index)
         return;
     struct place place = place_of(frame, index);
     int pattern = coded_block_pattern(&frame->macroblocks[index]);
+    if (is_skipped(frame, place, pattern))
+        return;
     unsigned header = 0, residual = 0;
-    if (!is_skipped(frame, place, pattern)) {
-        WARP_FOR (part, 0, PARTS) {
-            struct bit_writer counter = {0};
-            put_part(&counter, frame, place, pattern, part);
-            frame->scratch[index].part_bits[part] = counter.position;
-            *(part == 0 ? &header : &residual) += counter.position;
-        }
-        residual = warp_sum(residual);
+    WARP_FOR (part, 0, PARTS) {
+        struct bit_writer counter = {0};
+        put_part(&counter, frame, place, pattern, part);
+        frame->scratch[index].part_bits[part] = counter.position;
+        *(part == 0 ? &header : &residual) += counter.position;
     }
-    if (WARP_LANE == 0) {
-        struct macroblock_bits bits = {(unsigned short)header, (unsigned short)residual};
-        frame->bits[index] = bits;
-    }
+    residual = warp_sum(residual);
+    if (WARP_LANE != 0)
+        return;
+    struct group *group = &frame->groups[index / H264_GROUP_SIZE];
+    frame->bits[index] = header + residual;
+    atomic_or(&group->coded, 1u << index % H264_GROUP_SIZE);
+    atomic_add(&group->bits, header + residual);
+    atomic_add(&group->residual_bits, residual);
 }
 
 H264_KERNEL(h264_count, 6)
@@ -41,6 +45,9 @@ INLINE void put_slice_header(struct bit_writer *writer, const struct h264_frame 
     /* Flags for other handling of references than the default. */
     put_bits(writer, 0, frame->is_key ? 2 : 3);
     put_signed(writer, frame->tally->report.qp - INITIAL_QP);
+    put_unsigned(writer, 0); /* disable_deblocking_filter_idc */
+    put_signed(writer, 0);   /* slice_alpha_c0_offset_div2 */
+    put_signed(writer, BETA_OFFSET / 2);
 }
 
 /* A stretch of macroblocks. Its bits leave out the run of skips before its first coded one, which
@@ -50,23 +57,36 @@ struct stretch {
     unsigned bits, residual_bits;
 };
 
+/* Of mb_skip_run, which a key frame does without. */
+INLINE unsigned run_bits(const struct h264_frame *frame, int skipped)
+{
+    return frame->is_key ? 0 : unsigned_bits(skipped);
+}
+
 INLINE struct stretch join_stretches(const struct h264_frame *frame, struct stretch a,
                                      struct stretch b)
 {
     if (a.last_coded < 0 || b.last_coded < 0)
         return a.last_coded < 0 ? b : a;
-    unsigned run_bits = frame->is_key ? 0 : unsigned_bits(b.first_coded - a.last_coded - 1);
-    struct stretch both = {a.first_coded, b.last_coded, a.bits + run_bits + b.bits,
+    struct stretch both = {a.first_coded, b.last_coded,
+                           a.bits + run_bits(frame, b.first_coded - a.last_coded - 1) + b.bits,
                            a.residual_bits + b.residual_bits};
     return both;
 }
 
-INLINE struct stretch stretch_of(const struct h264_frame *frame, int index)
+INLINE struct stretch stretch_of(const struct h264_frame *frame, int group_index)
 {
-    struct macroblock_bits bits = frame->bits[index];
-    int coded = bits.header ? index : -1;
-    struct stretch one = {coded, coded, (unsigned)bits.header + bits.residual, bits.residual};
-    return one;
+    const struct group *group = &frame->groups[group_index];
+    struct stretch stretch = {-1, -1, group->bits, group->residual_bits};
+    for (unsigned rest = group->coded; rest; rest ^= 1u << highest_bit(rest)) {
+        int index = group_index * H264_GROUP_SIZE + highest_bit(rest);
+        if (stretch.last_coded < 0)
+            stretch.last_coded = index;
+        else
+            stretch.bits += run_bits(frame, stretch.first_coded - index - 1);
+        stretch.first_coded = index;
+    }
+    return stretch;
 }
 
 /* Where the slice has come to after a stretch that starts with the picture. */
@@ -74,9 +94,8 @@ INLINE unsigned position_after(const struct h264_frame *frame, struct stretch al
 {
     struct bit_writer counter = {0};
     put_slice_header(&counter, frame);
-    if (all.last_coded >= 0 && !frame->is_key)
-        put_unsigned(&counter, all.first_coded);
-    return counter.position + all.bits;
+    return counter.position + (all.last_coded < 0 ? 0 : run_bits(frame, all.first_coded)) +
+           all.bits;
 }
 
 /* Puts the last run of skips, and returns the slice's size in bytes. */
@@ -102,17 +121,16 @@ INLINE void scan_stretches(const struct h264_frame *frame, struct stretch *stret
     }
 }
 
-/* One team does this, a stretch to a member. */
+/* One team does this, a stretch of groups to a member. */
 INLINE void h264_place(const struct h264_frame *frame, NO_STEP, int item)
 {
     if (item * WARP_SIZE >= TEAM_SIZE)
         return;
     TEAM_SHARED struct stretch stretches[TEAM_SIZE];
-    int length = (macroblock_count(frame) + TEAM_SIZE - 1) / TEAM_SIZE;
-    int first = TEAM_MEMBER * length, end = int_min(first + length, macroblock_count(frame));
+    int length = (group_count(frame) + TEAM_SIZE - 1) / TEAM_SIZE;
+    int first = TEAM_MEMBER * length, end = int_min(first + length, group_count(frame));
     const struct stretch empty = {-1, -1, 0, 0};
     struct stretch so_far = empty;
-    UNROLLED
     for (int i = first; i < end; i++)
         so_far = join_stretches(frame, so_far, stretch_of(frame, i));
     stretches[TEAM_MEMBER] = so_far;
@@ -120,15 +138,11 @@ INLINE void h264_place(const struct h264_frame *frame, NO_STEP, int item)
     scan_stretches(frame, stretches);
 
     so_far = TEAM_MEMBER > 0 ? stretches[TEAM_MEMBER - 1] : empty;
-    unsigned position = position_after(frame, so_far);
-    for (int i = first, last_coded = so_far.last_coded; i < end; i++) {
-        struct stretch one = stretch_of(frame, i);
-        if (one.last_coded < 0)
-            continue;
-        frame->scratch[i].position = position;
-        frame->scratch[i].skip_run = i - last_coded - 1;
-        position += (frame->is_key ? 0 : unsigned_bits(i - last_coded - 1)) + one.bits;
-        last_coded = i;
+    for (int i = first; i < end; i++) {
+        frame->groups[i].position = position_after(frame, so_far);
+        frame->groups[i].last_coded = so_far.last_coded;
+        if (i + 1 < end)
+            so_far = join_stretches(frame, so_far, stretch_of(frame, i));
     }
 
     struct stretch all = stretches[TEAM_SIZE - 1];
@@ -150,19 +164,44 @@ INLINE void h264_place(const struct h264_frame *frame, NO_STEP, int item)
 
 H264_KERNEL(h264_place, 1)
 
+INLINE bool is_coded(const struct group *group, int index)
+{
+    return group->coded >> index % H264_GROUP_SIZE & 1;
+}
+
+/* How many macroblocks just before this one are skipped. */
+INLINE int skip_run(const struct group *group, int index)
+{
+    int within = index % H264_GROUP_SIZE;
+    unsigned earlier = group->coded & ((1u << within) - 1);
+    return (earlier ? within - highest_bit(earlier) : index - group->last_coded) - 1;
+}
+
+INLINE unsigned position_of(const struct h264_frame *frame, const struct group *group, int index)
+{
+    unsigned bits = 0;
+    WARP_FOR (i, index - index % H264_GROUP_SIZE, index)
+        if (is_coded(group, i))
+            bits += run_bits(frame, skip_run(group, i)) + frame->bits[i];
+    return group->position + warp_sum(bits);
+}
+
 INLINE void h264_write(const struct h264_frame *frame, NO_STEP, int index)
 {
-    if (index >= macroblock_count(frame) || !frame->bits[index].header ||
-        frame->tally->payload_size > frame->capacity)
+    if (index >= macroblock_count(frame))
+        return;
+    const struct group group = frame->groups[index / H264_GROUP_SIZE];
+    if (!is_coded(&group, index) || frame->tally->payload_size > frame->capacity)
         return;
     const struct scratch *scratch = &frame->scratch[index];
     int pattern = coded_block_pattern(&frame->macroblocks[index]);
+    unsigned position = position_of(frame, &group, index);
     WARP_FOR (part, 0, PARTS) {
         if (scratch->part_bits[part] == 0)
             continue;
-        struct bit_writer writer = {part == 0 ? frame->payload : 0, scratch->position};
+        struct bit_writer writer = {part == 0 ? frame->payload : 0, position};
         if (!frame->is_key)
-            put_unsigned(&writer, scratch->skip_run);
+            put_unsigned(&writer, skip_run(&group, index));
         for (int earlier = 0; earlier < part; earlier++)
             writer.position += scratch->part_bits[earlier];
         writer.words = frame->payload;

@@ -117,6 +117,10 @@ INLINE void h264_source(const struct h264_frame *frame, NO_STEP, int index)
     if (index == 0)
         WARP_FOR (i, 0, (int)(sizeof *frame->tally / sizeof(unsigned)))
             ((unsigned *)frame->tally)[i] = 0;
+    if (index < group_count(frame) && WARP_LANE == 0) {
+        const struct group empty = {0};
+        frame->groups[index] = empty;
+    }
     if (index >= macroblock_count(frame) || !frame->is_new)
         return;
     WARP_SHARED(struct cell_sums, sums);

@@ -4,7 +4,9 @@
  * A part is pending until its samples and modes are written. Its warp then clears the flag with a
  * release, and a warp that has seen that with an acquire reads what was written.
  *
- * Items are numbered along the diagonals, so all that one waits for have lower numbers. Blocks of
+ * An item is one part of a run of macroblocks in a row, which its warp codes from left to right.
+ * Most items of a P picture have nothing to do, and runs make them fewer. Items are numbered along
+ * the diagonals on which they begin, so all that one waits for have lower numbers. Blocks of
  * threads take their numbers from a counter as they start. So those items belong to warps that are
  * running or done, and the lowest that is pending never waits. On the CPU one thread takes all the
  * items in order. */
@@ -13,14 +15,27 @@
 #include "kernels/h264/frame.h"
 
 struct wavefront_item {
-    int x, y, part; /* it may lie outside the picture */
+    int x, y, part; /* where the run begins, which may lie outside the picture */
 };
 
 INLINE struct wavefront_item wavefront_item(const struct h264_frame *frame, int number)
 {
-    int y = number / 2 % frame->rows;
-    struct wavefront_item item = {number / 2 / frame->rows - y, y, number % 2};
+    int diagonal = number / intra_items_on_diagonal(frame), length = intra_run_length(frame);
+    int y = number % intra_items_on_diagonal(frame) / 2 * length + diagonal % length;
+    struct wavefront_item item = {diagonal - y, y, number % 2};
     return item;
+}
+
+/* A bit for each macroblock of the run that is intra. */
+INLINE unsigned pending_in_run(const struct h264_frame *frame, struct wavefront_item item)
+{
+    unsigned pending = 0;
+    WARP_FOR (i, 0, intra_run_length(frame))
+        if (frame_has(frame, item.x + i, item.y))
+            pending |=
+                frame->scratch[place_at(frame, item.x + i, item.y).index].is_pending[item.part]
+                << i;
+    return warp_sum(pending);
 }
 
 #ifdef __CUDACC__

@@ -1,89 +1,38 @@
 /* bench_geometry [--json]
  *
- * Times points, lines, surfaces and a user's kernel at 1080p while the camera orbits, from the back
- * end's memory to finished JPEG bytes on the host, at quality 85 and 4:2:0. */
+ * Times points, lines, surfaces and a user's kernel, as orbit.h says. */
 #include "base/clock.h"
 #include "base/memory.h"
 #include "bench.h"
-#include "data/frame.h"
 #include "data/geometry.h"
-#include "encode/jpeg.h"
+#include "orbit.h"
 #include "passes/passes.h"
 
-enum { WIDTH = 1920, HEIGHT = 1080, POINTS = 10000000, COPIES = 25, MAX_PARAMS = 16 };
-#define SECONDS 0.2
+enum { POINTS = 10000000, COPIES = 25 };
 
 static struct gpu *gpu;
 static struct error error;
 
-struct trial {
-    struct pass *pass;
-    const struct array *positions, *heights; /* for the pass that draws points */
-    const struct array *corners;             /* that join them, or NULL */
-    bool points_change;
-    json_t *named;
-    struct frame *frame;
-    struct image *outputs[PASS_MAX_OUTPUTS];
-    struct value values[MAX_PARAMS];
-    struct moment moment;
-    struct jpeg_encoder *encoder;
-    size_t bytes;
+struct drawn {
+    const struct array *positions, *heights, *corners; /* the last two may be NULL */
 };
 
-static void run_frame(void *context)
+static struct frame *make_frame(const void *data)
 {
-    struct trial *trial = context;
-    if (trial->positions && (!trial->frame || trial->points_change)) {
-        struct geometry *geometry = geometry_create(trial->positions, trial->heights, &error);
-        bench_check(geometry, &error);
-        bench_check(!trial->corners || geometry_set_corners(geometry, trial->corners, &error),
-                    &error);
-        frame_unref(trial->frame);
-        trial->frame = frame_create(0);
-        frame_add_geometry(trial->frame, "points", geometry);
-    }
-    struct pass_run run = {gpu,
-                           &trial->moment,
-                           trial->values,
-                           .frame = trial->frame,
-                           .named = trial->named,
-                           .shape = {WIDTH, HEIGHT, 4, SAMPLE_U8},
-                           .view_width = WIDTH,
-                           .view_height = HEIGHT,
-                           .outputs = trial->outputs,
-                           .wanted_outputs = 1};
-    struct blob *file = NULL;
-    bench_check(trial->pass->ops->run(trial->pass, &run, &error) &&
-                    jpeg_encoder_submit(trial->encoder,
-                                        &(struct jpeg_job){trial->outputs[0], .quality = 85},
-                                        &error) &&
-                    gpu_wait(gpu, &error) && jpeg_encoder_collect(trial->encoder, &file, &error),
-                &error);
-    if (trial->pass->ops->finish)
-        trial->pass->ops->finish(trial->pass);
-    int yaw = param_list_find(&trial->pass->params, "camera.yaw");
-    if (yaw >= 0)
-        trial->values[yaw].number[0] = trial->moment.index % 360 - 180;
-    trial->bytes = file ? file->size : 0;
-    blob_unref(file);
-    trial->moment.index++;
+    const struct drawn *drawn = data;
+    struct geometry *geometry = geometry_create(drawn->positions, drawn->heights, &error);
+    bench_check(geometry, &error);
+    bench_check(!drawn->corners || geometry_set_corners(geometry, drawn->corners, &error), &error);
+    struct frame *frame = frame_create(0);
+    frame_add_geometry(frame, "points", geometry);
+    return frame;
 }
 
-/* Closes the trial's pass. */
-static void measure(struct trial trial, int point_size)
+static void measure_layer(struct drawn drawn, bool is_new_each_frame, int point_size)
 {
-    bench_check(trial.pass, &error);
-    for (int i = 0; i < trial.pass->params.count; i++)
-        trial.values[i] = trial.pass->params.items[i].initial;
-    trial.named = json_pack("{si}", "point_size", point_size);
-    trial.encoder = jpeg_encoder_create(gpu);
-    bench_value("us", bench_median(run_frame, &trial, SECONDS));
-    bench_value("bytes", (double)trial.bytes);
-    jpeg_encoder_destroy(trial.encoder);
-    image_free(&trial.outputs[0]);
-    pass_close(trial.pass);
-    frame_unref(trial.frame);
-    json_decref(trial.named);
+    orbit_measure(gpu, "us",
+                  (struct orbit){orbit_open_world(gpu), json_pack("{si}", "point_size", point_size),
+                                 make_frame, &drawn, is_new_each_frame});
 }
 
 /* Three uniform numbers make a rough bell. */
@@ -129,22 +78,17 @@ static struct array view_points(const struct gpu_buffer *points, int rank)
     return array;
 }
 
-static struct pass *open_world(void)
-{
-    return world_pass_open(&(struct pass_spec){.gpu = gpu}, &error);
-}
-
 static void measure_points(const char *form, int terms, int copies)
 {
     struct gpu_buffer points = random_points(terms, copies);
     struct array positions = view_points(&points, 2), heights = view_points(&points, 1);
     int millions = copies * (POINTS / 1000000);
     bench_row("%dM points in a %s, new each frame", millions, form);
-    measure((struct trial){open_world(), &positions, &heights, .points_change = true}, 0);
+    measure_layer((struct drawn){&positions, &heights}, true, 0);
     bench_row("%dM points in a %s, still", millions, form);
-    measure((struct trial){open_world(), &positions, &heights}, 0);
+    measure_layer((struct drawn){&positions, &heights}, false, 0);
     bench_row("%dM points in a %s, still, 5 pixels wide", millions, form);
-    measure((struct trial){open_world(), &positions, &heights}, 5);
+    measure_layer((struct drawn){&positions, &heights}, false, 5);
     array_release(&positions);
     array_release(&heights);
     gpu_buffer_free(gpu, &points);
@@ -167,7 +111,7 @@ static void measure_faces(const char *name, int count, int each, float size)
                                     : vertices[i - 1][axis] + size * (random_coordinate(1) - 0.5f);
     }
     bench_row("%s", name);
-    measure((struct trial){open_world(), &positions, .corners = &corners}, 0);
+    measure_layer((struct drawn){&positions, .corners = &corners}, false, 0);
     array_release(&positions);
     array_release(&corners);
 }
@@ -183,7 +127,8 @@ static void measure_kernel(const char *name, const char *header, const char *fun
     int64_t start = clock_now();
     struct pass *pass = render_open_kernel(&(struct pass_spec){gpu, name, .code = code}, &error);
     bench_value("compile_ms", (double)(clock_now() - start) / MILLISECOND);
-    measure((struct trial){.pass = pass}, 0);
+    bench_check(pass, &error);
+    orbit_measure(gpu, "us", (struct orbit){pass});
     free(code);
 }
 

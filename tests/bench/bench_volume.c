@@ -1,82 +1,32 @@
 /* bench_volume [--json]
  *
- * Times float volumes at 1080p while the camera orbits, from the back end's memory to finished JPEG
- * bytes on the host. The camera is as near as it starts, with the whole volume in the picture. */
+ * Times float volumes, as orbit.h says. The camera is as near as it starts, with the whole volume
+ * in the picture. */
 #include "base/memory.h"
 #include "base/workers.h"
 #include "bench.h"
-#include "data/frame.h"
-#include "encode/jpeg.h"
-#include "passes/passes.h"
+#include "orbit.h"
 
-enum { WIDTH = 1920, HEIGHT = 1080, MAX_PARAMS = 16, DEGREES_A_FRAME = 7 };
 #define CHECK(call) bench_check(call, &error)
 
 static struct gpu *gpu;
 static struct error error;
 
-struct trial {
-    struct array volume;
-    bool is_new_each_frame, may_draft;
-    struct pass *pass;
-    json_t *named;
-    struct frame *frame;
-    struct image *outputs[PASS_MAX_OUTPUTS];
-    struct value values[MAX_PARAMS];
-    struct moment moment;
-    struct jpeg_encoder *encoder;
-};
-
-static void renew_frame(struct trial *trial)
+static struct frame *make_frame(const void *volume)
 {
-    struct array copy = array_ref(&trial->volume);
+    struct array copy = array_ref(volume);
     struct box whole = array_whole_box(&copy);
     array_crop(&copy, &whole); /* which gives it a new version */
-    frame_unref(trial->frame);
-    trial->frame = frame_create(0);
-    frame_add(trial->frame, item_from_array("v", ITEM_VOLUME, &copy));
+    struct frame *frame = frame_create(0);
+    frame_add(frame, item_from_array("v", ITEM_VOLUME, &copy));
+    return frame;
 }
 
-static void run_frame(void *context)
+static void measure(struct orbit orbit, const char *key, const char *mode, double density)
 {
-    struct trial *trial = context;
-    if (!trial->frame || trial->is_new_each_frame)
-        renew_frame(trial);
-    int yaw = param_list_find(&trial->pass->params, "camera.yaw");
-    trial->values[yaw].number[0] = DEGREES_A_FRAME * trial->moment.index++ % 360 - 180;
-    struct pass_run run = {gpu,
-                           &trial->moment,
-                           trial->values,
-                           .frame = trial->frame,
-                           .named = trial->named,
-                           .may_draft = trial->may_draft,
-                           .shape = {WIDTH, HEIGHT, 4, SAMPLE_U8},
-                           .view_width = WIDTH,
-                           .view_height = HEIGHT,
-                           .outputs = trial->outputs,
-                           .wanted_outputs = 1};
-    struct blob *file = NULL;
-    CHECK(trial->pass->ops->run(trial->pass, &run, &error) &&
-          jpeg_encoder_submit(trial->encoder, &(struct jpeg_job){trial->outputs[0], .quality = 85},
-                              &error) &&
-          gpu_wait(gpu, &error) && jpeg_encoder_collect(trial->encoder, &file, &error));
-    trial->pass->ops->finish(trial->pass);
-    blob_unref(file);
-}
-
-static void measure(struct trial trial, const char *key, const char *mode, double density)
-{
-    CHECK((trial.pass = world_pass_open(&(struct pass_spec){.gpu = gpu}, &error)));
-    for (int i = 0; i < trial.pass->params.count; i++)
-        trial.values[i] = trial.pass->params.items[i].initial;
-    trial.named = json_pack("{ss sf}", "v.mode", mode, "v.density", density);
-    trial.encoder = jpeg_encoder_create(gpu);
-    bench_value(key, bench_median(run_frame, &trial, 0.3));
-    jpeg_encoder_destroy(trial.encoder);
-    image_free(&trial.outputs[0]);
-    pass_close(trial.pass);
-    frame_unref(trial.frame);
-    json_decref(trial.named);
+    orbit.pass = orbit_open_world(gpu);
+    orbit.named = json_pack("{ss sf}", "v.mode", mode, "v.density", density);
+    orbit_measure(gpu, key, orbit);
 }
 
 struct slice_maker {
@@ -126,27 +76,25 @@ static struct array make_volume(struct gpu_buffer *memory, int side, bool is_spa
 }
 
 /* At a density of 1 no ray ends early, which is the worst case. */
-static void measure_modes(struct trial trial, const char *what)
+static void measure_modes(struct orbit orbit)
 {
-    bench_row("%d^3 %s", (int)trial.volume.axes[0].size, what);
-    measure(trial, "emission_us", "emission", 20);
-    measure(trial, "thin_emission_us", "emission", 1);
-    measure(trial, "maximum_us", "maximum", 20);
-    measure(trial, "isosurface_us", "isosurface", 20);
-    trial.is_new_each_frame = true;
-    measure(trial, "new_each_frame_us", "emission", 20);
+    measure(orbit, "emission_us", "emission", 20);
+    measure(orbit, "thin_emission_us", "emission", 1);
+    measure(orbit, "maximum_us", "maximum", 20);
+    measure(orbit, "isosurface_us", "isosurface", 20);
+    orbit.is_new_each_frame = true;
+    measure(orbit, "new_each_frame_us", "emission", 20);
 }
 
 static void measure_side(int side, bool may_draft)
 {
     struct gpu_buffer memory = {0};
     for (int is_sparse = 0; is_sparse < 2; is_sparse++) {
-        struct trial trial = {make_volume(&memory, side, is_sparse), .may_draft = may_draft};
-        char *what =
-            text_format("%s%s", is_sparse ? "sparse" : "dense", may_draft ? ", coarsely" : "");
-        measure_modes(trial, what);
-        free(what);
-        array_release(&trial.volume);
+        struct array volume = make_volume(&memory, side, is_sparse);
+        bench_row("%d^3 %s%s", side, is_sparse ? "sparse" : "dense", may_draft ? ", coarsely" : "");
+        measure_modes(
+            (struct orbit){.make_frame = make_frame, .data = &volume, .may_draft = may_draft});
+        array_release(&volume);
     }
     gpu_buffer_free(gpu, &memory);
 }

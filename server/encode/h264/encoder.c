@@ -55,11 +55,11 @@ static size_t lay_out_device(struct h264_frame *frame, void *start)
     frame->last_macroblocks = take(&layout, count * sizeof *frame->macroblocks);
     frame->edges = take(&layout, count * sizeof *frame->edges);
     frame->scratch = take(&layout, count * sizeof *frame->scratch);
-    for (int step = 0; step < COUNT_OF(frame->coarse_vectors); step++)
-        frame->coarse_vectors[step] =
-            take(&layout, sizeof(int) * coarse_count(frame->columns, step) *
-                              coarse_count(frame->rows, step));
+    for (int step = 0; step < COUNT_OF(frame->coarse_matches); step++)
+        frame->coarse_matches[step] =
+            take(&layout, coarse_item_count(frame, step) * sizeof(struct coarse_match));
     frame->bits = take(&layout, count * sizeof *frame->bits);
+    frame->groups = take(&layout, group_count(frame) * sizeof *frame->groups);
     frame->tally = take(&layout, sizeof *frame->tally);
     frame->payload = take(&layout, frame->capacity);
     frame->escaped = take(&layout, frame->capacity);

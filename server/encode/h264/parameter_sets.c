@@ -84,7 +84,7 @@ static void put_sps(struct bit_writer *writer, int width, int height, struct h26
     put_usability(writer, colour);
 }
 
-/* 7.3.2.2. Every field is 0: CAVLC, one slice group, one reference, and QP 26 to start from. */
+/* 7.3.2.2. CAVLC, one slice group, one reference, and QP 26 to start from. */
 static void put_pps(struct bit_writer *writer)
 {
     put_bits(writer, NAL_PPS, 8);
@@ -93,7 +93,8 @@ static void put_pps(struct bit_writer *writer)
     put_bits(writer, 7, 3); /* the numbers of slice groups and of references in two lists */
     put_bits(writer, 0, 3); /* weighted prediction */
     put_bits(writer, 7, 3); /* the offsets of QP, QS and chroma's QP */
-    put_bits(writer, 0, 3); /* deblocking controls, constrained intra and redundant pictures */
+    put_bits(writer, 1, 1); /* slices have deblocking controls */
+    put_bits(writer, 0, 2); /* constrained intra and redundant pictures */
 }
 
 uint8_t *h264_put_start_code(uint8_t *to)

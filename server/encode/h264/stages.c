@@ -19,9 +19,9 @@ static int reference_squares(const struct h264_frame *frame, UNUSED int step)
     return frame->owes_reference ? (frame->columns + 2) * (frame->rows + 2) : 0;
 }
 
-static int coarse_blocks(const struct h264_frame *frame, int step)
+static int coarse_items(const struct h264_frame *frame, int step)
 {
-    return frame->is_key ? 0 : coarse_count(frame->columns, step) * coarse_count(frame->rows, step);
+    return frame->is_key ? 0 : coarse_item_count(frame, step);
 }
 
 static int surveyed_macroblocks(const struct h264_frame *frame, UNUSED int step)
@@ -64,7 +64,7 @@ static const struct stage reference_stages[] = {
 
 static const struct stage picture_stages[] = {
     {&h264_source_kernel, 1, every_macroblock},
-    {&h264_coarse_kernel, 2, coarse_blocks},
+    {&h264_coarse_kernel, 2, coarse_items},
     {&h264_search_kernel, 1, every_macroblock},
     {&h264_survey_kernel, 1, surveyed_macroblocks},
     {&h264_pick_qp_kernel, 1, one_item},

@@ -2,17 +2,16 @@
 
 import asyncio
 import itertools
-import subprocess
-import sys
 import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 from conftest import BACKEND
 from lean_viewer import watch
+from neighbour import neighbour
 from processes import cpu_seconds, resident_bytes
 from publishing import hosting, load_package
+from scenes import HD, mosaic
 
 ROUNDS = 3
 LONG_RUN = 100_000
@@ -20,22 +19,15 @@ LONG_RUN = 100_000
 
 async def measure_loop(server, seconds, is_watched, *folder):
     """The card's clock drifts as it warms, so each round has a baseline before and after it."""
-
-    async def ask(command, duration):
-        print(command, duration, file=loop.stdin, flush=True)
-        return float(await asyncio.to_thread(loop.stdout.readline))
-
-    command = [sys.executable, Path(__file__).with_name("training_loop.py"), *folder]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, **pipes) as loop:
-        await ask("show", 2)
+    with neighbour(server.log_path.with_name("photo.npy"), *folder) as ask:
+        await ask("train 2")
         viewer = await watch(server, quality=85) if is_watched else None
-        before, losses, cores = await ask("multiply", seconds), [], []
+        before, losses, cores = await ask(f"multiply {seconds}"), [], []
         for _ in range(ROUNDS):
             used = cpu_seconds(server.process.pid)
-            rate = await ask("show", seconds)
+            rate = await ask(f"train {seconds}")
             cores.append((cpu_seconds(server.process.pid) - used) / seconds)
-            after = await ask("multiply", seconds)
+            after = await ask(f"multiply {seconds}")
             losses.append(100 - 200 * rate / (before + after))
             before = after
         if viewer:
@@ -44,8 +36,9 @@ async def measure_loop(server, seconds, is_watched, *folder):
 
 
 async def run_loop(photos, seconds):
+    files = {"photo.npy": mosaic(photos, HD)}
     for label in "unwatched", "watched", "recorded":
-        with tempfile.TemporaryDirectory() as scratch, hosting({}, "--fps", "30") as server:
+        with tempfile.TemporaryDirectory() as scratch, hosting(files, "--fps", "30") as server:
             folder = [f"{scratch}/run"] if label == "recorded" else []
             figures = await measure_loop(server, seconds, label == "watched", *folder)
             yield f"10 frames a second with mask, curves and history, {label}", figures

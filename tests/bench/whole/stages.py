@@ -28,6 +28,7 @@ ALL = [
     stage("jpeg", True),
     stage("h264", True),
     stage("display", True),
+    stage("slice", False),
     stage("geometry", False),
     stage("volume", False),
     stage("shader", False),
