@@ -66,9 +66,7 @@ function buildToolbar() {
     iconButton("controls", "Controls", panelSwitch, "H"),
   );
   const nothing = () => [h("p", { class: "hint" }, "No stream is open.")];
-  addPopover("snapshot", "Snapshot", () =>
-    stage.selected ? snapshot(stage.selected.session) : nothing(),
-  );
+  addPopover("snapshot", "Snapshot", () => (stage.selected ? snapshot(stage.selected) : nothing()));
   addPopover("details", "Quality and timings", (signal) =>
     stage.selected ? details(stage.selected, signal) : nothing(),
   );

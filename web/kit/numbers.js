@@ -129,6 +129,7 @@ export function clockTime(ms) {
   const isToday = date.toDateString() === new Date().toDateString();
   return date.toLocaleString([], {
     timeStyle: "medium",
+    hourCycle: "h23",
     dateStyle: isToday ? undefined : "medium",
   });
 }

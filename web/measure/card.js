@@ -5,6 +5,7 @@ import { iconButton } from "../kit/icons.js";
 import { brief, digitsFor, exact } from "../kit/numbers.js";
 import { toast } from "../kit/toast.js";
 import { channelOf } from "../link/channels.js";
+import { fileStem } from "../shell/stored.js";
 import { channelNames, lengthOf, pixelSize, STATISTICS, toCsv } from "./table.js";
 
 /** @import { Session } from "../link/session.js" */
@@ -84,26 +85,54 @@ function pathOf(values, [low, high]) {
   return steps.join("");
 }
 
+/** @param {number[]} values At least one is finite. */
+const rangeOf = (values) =>
+  [Math.min, Math.max].map((pick) => values.filter(Number.isFinite).reduce((a, b) => pick(a, b)));
+
+/** @type {(session: Session, line: number[]) => string} */
+const lengthText = (session, line) =>
+  `${brief(lengthOf(session, line))} ${pixelSize(session).unit}`.trim();
+
 /**
  * @param {Session} session
  * @param {Measurement} measurement
  */
 function profileChart(session, measurement) {
-  const curves = channelNames(session, measurement).map((_, c) =>
-    measurement.answer.values.map((samples) => Number(samples?.[c])),
-  );
-  const finite = curves.flat().filter(Number.isFinite);
-  if (finite.length === 0) return [h("p", { class: "place" }, "There is no data along this line.")];
-  const range = [Math.min, Math.max].map((pick) => finite.reduce((a, b) => pick(a, b)));
-  const paths = curves.map((values, c) => {
-    const path = svg("path", { d: pathOf(values, range) });
-    path.style.stroke = colourOf(session, c, curves.length);
+  const isComposite = Boolean(session.stats.channels);
+  const names = channelNames(session, measurement);
+  const curves = names
+    .map((name, c) => ({
+      name,
+      colour: colourOf(session, c, names.length),
+      values: measurement.answer.values.map((samples) => Number(samples?.[c])),
+    }))
+    .filter((_, c) => !isComposite || channelOf(session, c).isVisible)
+    .filter(({ values }) => values.some(Number.isFinite));
+  if (curves.length === 0) return [h("p", { class: "place" }, "There is no data along this line.")];
+  // A composite's channels have nothing in common, so each has a scale of its own.
+  const scales = isComposite
+    ? curves.map(({ values }) => rangeOf(values))
+    : [rangeOf(curves.flatMap(({ values }) => values))];
+  const paths = curves.map(({ values, colour }, c) => {
+    const path = svg("path", { d: pathOf(values, scales[c] ?? scales[0]) });
+    path.style.stroke = colour;
     return path;
   });
+  const labels = scales.map((range, c) => {
+    const ends = range.toReversed().map((value) => h("span", {}, brief(value, digitsFor(range))));
+    const element = h(
+      "div",
+      { class: "place", title: isComposite ? curves[c].name : undefined },
+      ...ends,
+    );
+    if (isComposite) element.style.color = `color-mix(in oklab, ${curves[c].colour}, white 35%)`;
+    return element;
+  });
   const box = { viewBox: `0 0 ${CHART_SIDE} ${CHART_SIDE}`, preserveAspectRatio: "none" };
-  const labels = range.toReversed().map((value) => h("span", {}, brief(value, digitsFor(range))));
   const chart = svg("svg", { ...box, role: "img", "aria-label": "Profile" }, ...paths);
-  return [h("div", { class: "profile" }, h("div", { class: "place" }, ...labels), chart)];
+  const ends = ["0", lengthText(session, measurement.numbers)].map((text) => h("span", {}, text));
+  const plot = h("figure", {}, chart, h("figcaption", { class: "place" }, ...ends));
+  return [h("div", { class: "profile" }, ...labels, plot)];
 }
 
 /**
@@ -116,8 +145,7 @@ function titleOf(session, { kind, numbers, answer }) {
     const skipped = answer.skipped ? `, ${answer.skipped} left out` : "";
     return [`${a} × ${b}`, `at ${x}, ${y}${skipped}`];
   }
-  const length = `${brief(lengthOf(session, numbers))} ${pixelSize(session).unit}`;
-  return [length.trim(), `from ${x}, ${y} to ${a}, ${b}`];
+  return [lengthText(session, numbers), `from ${x}, ${y} to ${a}, ${b}`];
 }
 
 /** @param {string} text */
@@ -134,7 +162,10 @@ export function resultCard(session, closed) {
   /** @type {Measurement | undefined} */
   let shown;
   const csv = () => (shown && !shown.answer.message ? toCsv(session, shown) : "");
-  const save = () => download(new Blob([csv()], { type: "text/csv" }), `${session.label}.csv`);
+  const save = () => {
+    const file = [fileStem(session), shown?.kind, ...(shown?.numbers ?? [])].join("-");
+    download(new Blob([csv()], { type: "text/csv" }), `${file}.csv`);
+  };
   const [size, place, body] = [h("b"), h("span", { class: "place" }), h("div")];
   const header = h(
     "header",

@@ -1,6 +1,6 @@
 /** @file A measurement as rows of a table, and as CSV. */
 
-import { samplesPerPixel } from "../link/axes.js";
+import { letterOf, samplesPerPixel, shortName, stackParams } from "../link/axes.js";
 import { usualNames } from "../link/channels.js";
 
 /** @import { Session } from "../link/session.js" */
@@ -77,6 +77,39 @@ function profileRows(session, { numbers, answer: { values } }, names) {
 }
 
 /**
+ * The columns that say which plane of a stack was measured, and how large a rectangle is in the
+ * data's unit. A plain picture has none.
+ * @param {Session} session
+ * @param {Measurement} measurement
+ * @returns {[name: string, value: string | number][]}
+ */
+function contextOf(session, { kind, numbers }) {
+  const { values, stats } = session;
+  /** @type {ReturnType<contextOf>} */
+  const columns = stackParams(session)
+    .filter((name) => name !== "axis.c" || values["axis.c_mode"] === "slice")
+    .map((name) => {
+      const mode = String(values[`${name}_mode`] ?? "slice");
+      return [
+        `${shortName(letterOf(session, name))} index`,
+        mode === "slice" ? session.number(name) : mode,
+      ];
+    });
+  if ((values["view.plane"] ?? "xy") !== "xy")
+    columns.push(["plane", String(values["view.plane"])]);
+  if (kind === "rect" && stats.array?.spacing) {
+    const { sides, unit } = pixelSize(session);
+    for (const [i, side] of ["width", "height"].entries()) {
+      columns.push([
+        `${side} (${unit || "units"})`,
+        Number((numbers[2 + i] * sides[i]).toPrecision(12)),
+      ]);
+    }
+  }
+  return columns;
+}
+
+/**
  * @param {Session} session
  * @param {Measurement} measurement
  */
@@ -94,5 +127,8 @@ export function toCsv(session, measurement) {
     kind === "line"
       ? profileRows(session, measurement, names)
       : [header, ...names.map(statisticsOf)];
-  return rows.map((row) => `${row.join(",")}\n`).join("");
+  const context = contextOf(session, measurement);
+  const more = (/** @type {number} */ i) =>
+    context.map(([name, value]) => (i ? value : textCell(name)));
+  return rows.map((row, i) => `${[...row, ...more(i)].join(",")}\n`).join("");
 }

@@ -112,8 +112,7 @@ export function axisControl({ session, player }, name, signal) {
   const update = () => {
     const isPlaying = player.isPlaying(name);
     mode.update();
-    index.hidden = ["color", "composite"].includes(mode.element.value);
-    index.classList.toggle("unused", mode.element.value !== "slice");
+    index.hidden = mode.element.value !== "slice";
     element.classList.toggle("current", player.axis === name && stackParams(session).length > 1);
     for (const input of [play, track.element, field.element])
       input.disabled = !session.canSet(name);

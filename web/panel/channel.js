@@ -22,7 +22,7 @@ export function channelControl(session, index, signal) {
   const measured = () => session.stats.channels?.[index] ?? {};
   const subject = {
     name: `${prefix}.range`,
-    label: `Channel ${index}`,
+    label: channelOf(session, index).name,
     measured,
     between: automatic,
   };

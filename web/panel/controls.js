@@ -6,6 +6,7 @@ import { iconButton } from "../kit/icons.js";
 import { snap, stepFor } from "../kit/numbers.js";
 import { toast } from "../kit/toast.js";
 import { labelOf } from "../link/params.js";
+import { passLabel } from "../world/layers.js";
 import { numberField, pad, textField } from "./fields.js";
 import { slider } from "./slider.js";
 import { textBox } from "./text-box.js";
@@ -126,7 +127,9 @@ function switchEditor({ session, param, label, set }) {
 
 /** @param {Subject} subject @returns {Editor} */
 function choiceEditor({ session, param, label, set }) {
-  const options = (param.options ?? []).map((value) => h("option", { value }, value));
+  const options = (param.options ?? []).map((value) =>
+    h("option", { value }, param.name === "view.pass" ? passLabel(session, value) : value),
+  );
   const select = h("select", { "aria-label": label }, ...options);
   select.onchange = () => set(select.value);
   const update = () => {
@@ -150,9 +153,9 @@ function textEditor({ session, param, label, set }) {
 
 /** @param {Subject} subject @returns {Editor} */
 function eventEditor({ label, set }) {
-  const attributes = { class: "button", "aria-label": `Trigger ${label}` };
-  const button = h("button", { ...attributes, onclick: () => set(true) }, "Trigger");
-  return { beside: [button], update() {} };
+  const attributes = { class: "button trigger", "aria-label": `Trigger ${label}` };
+  const button = h("button", { ...attributes, onclick: () => set(true) }, label);
+  return { beside: [], below: button, update() {} };
 }
 
 const EDITORS = {

@@ -13,7 +13,7 @@ import { displayLevels } from "./levels.js";
 /** @import { View } from "../view/view.js" */
 /** @typedef {[key: string, build: (signal: AbortSignal) => Element]} Row */
 
-/** The server's own groups, in order. The passes' groups come after the first. */
+/** The server's own groups, in order. A program's come before them, and the passes' after the first. */
 export const TITLES = new Map([
   ["data", "Data"],
   ["channels", "Channels"],
@@ -38,7 +38,7 @@ const prefixOf = (name) => name.slice(0, name.indexOf(".") + 1);
  */
 function groupOf(session, { name, type }) {
   if (BACKGROUND.test(name)) {
-    if (session.params.has("camera.yaw") && type === "color") return "camera";
+    if (session.params.has("camera.yaw") && type === "color") return "display";
   } else if (findLayer(session, prefixOf(name))) {
     return prefixOf(name).slice(0, -1);
   }
@@ -72,18 +72,9 @@ function rowOf(view, param) {
   return [key, (signal) => control(session, param, signal)];
 }
 
-/**
- * @param {View} view
- * @param {AbortSignal} signal
- */
-function fitButton({ session, fit }, signal) {
-  const button = h("button", { class: "button", onclick: () => fit.apply() }, "Fit to this window");
-  const update = () => {
-    button.hidden = !session.canSet("view.size");
-  };
-  session.watch(["state", "params"], update, signal);
-  return button;
-}
+/** @param {View} view */
+const fitButton = ({ fit }) =>
+  h("button", { class: "button", onclick: () => fit.apply() }, "Fit to this window");
 
 /** @param {Param} param */
 const rankOf = ({ name }) =>
@@ -98,7 +89,10 @@ export function groupedRows(view, shown) {
   const { session } = view;
   const sorted = shown.toSorted((a, b) => rankOf(a) - rankOf(b));
   const order = [...TITLES.keys()];
-  const place = (/** @type {string} */ group) => (TITLES.has(group) ? order.indexOf(group) : 0.5);
+  const place = (/** @type {[string, Param[]]} */ [group, params]) => {
+    if (TITLES.has(group)) return order.indexOf(group);
+    return params.some(({ of_program }) => of_program) ? -1 : 0.5;
+  };
   // A hidden layer may have no parameter listed but the switch in its heading.
   /** @type {Map<string, Param[]>} */
   const byGroup = new Map([
@@ -107,11 +101,11 @@ export function groupedRows(view, shown) {
     ),
     ...Map.groupBy(sorted, (param) => groupOf(session, param)),
   ]);
-  const groups = [...byGroup].sort(([a], [b]) => place(a) - place(b));
+  const groups = [...byGroup].sort((a, b) => place(a) - place(b));
   return new Map(
     groups.map(([group, params]) => {
       const rows = new Map(params.map((param) => rowOf(view, param)));
-      if (group === "view") rows.set("fit", (signal) => fitButton(view, signal));
+      if (group === "view" && view.fit.isNeeded) rows.set("fit", () => fitButton(view));
       if (group === "data" && session.params.has("yuv.matrix")) {
         rows.set("yuv", (signal) => yuvInUse(session, signal));
       }

@@ -18,16 +18,18 @@ import { shownParams } from "./relevance.js";
 const folds = new Map();
 
 /**
- * Several layers start as a list. The display of a rendered 3-D picture seldom needs a change, and
- * nor does the layout of a plain picture.
- * @param {Session} session
+ * Several layers start as a list. What was rendered seldom needs another display, nor a plain picture
+ * another layout. The view is set on the picture, unless another viewer has chosen its size.
+ * @param {View} view
  * @param {string} group
  * @param {Row[]} rows
  */
-function startsOpen(session, group, rows) {
+function startsOpen({ session, fit }, group, rows) {
   const layers = session.stats.layers ?? [];
   if (findLayer(session, group && `${group}.`)) return layers.length === 1;
-  if (group === "display" || group === "view") return layers.length === 0;
+  const { array, display, viewers = 1 } = session.stats;
+  if (group === "display") return layers.length === 0 && (!!array || display?.mode !== "colour");
+  if (group === "view") return viewers > 1 && fit.isNeeded;
   if (group === "data") {
     const hasMore = rows.some(([key]) => key !== "data.layout" && key !== "axis.c");
     return hasMore || stackParams(session).length > 0;
@@ -36,12 +38,14 @@ function startsOpen(session, group, rows) {
 }
 
 /**
- * @param {Session} session
+ * @param {View} view
  * @param {string} group
  * @param {AbortSignal} signal
  */
-function section(session, group, signal) {
-  const title = TITLES.get(group) ?? (group || session.label);
+function section(view, group, signal) {
+  const { session } = view;
+  const title =
+    TITLES.get(group) ?? (findLayer(session, `${group}.`)?.label || group || session.label);
   const heading =
     group === "data"
       ? [arrayHeading(session, signal)]
@@ -59,7 +63,7 @@ function section(session, group, signal) {
   let wasOpen;
   const show = (/** @type {Row[]} */ rows) => {
     showRows(rows);
-    const isOpen = startsOpen(session, group, rows);
+    const isOpen = startsOpen(view, group, rows);
     // It never closes on someone who is working in it.
     const isInUse = element.open && element.matches(":focus-within");
     if (isOpen !== wasOpen && !isInUse) element.open = folds.get(group) ?? isOpen;
@@ -79,16 +83,25 @@ function sections(view, signal) {
   /** @type {Map<string, ReturnType<section>>} */
   const byGroup = new Map();
   const add = (/** @type {string} */ group, /** @type {AbortSignal} */ life) => {
-    const added = section(session, group, life);
+    const added = section(view, group, life);
     byGroup.set(group, added);
     life.addEventListener("abort", () => byGroup.delete(group));
     return added.element;
   };
-  let [lastParams, lastOutline] = [{}, ""];
+  let [lastParams, lastOutline, hasData] = [{}, "", false];
   const update = () => {
-    const shown = shownParams(session);
-    const layers = session.stats.layers?.map(({ prefix, kind }) => prefix + kind);
-    const outline = `${shown.map(({ name }) => name)} ${layers} ${stackParams(session)}`;
+    const { data, error, layers = [], viewers } = session.stats;
+    // An error may be mended with a control, and a new connection has no statistics at first.
+    hasData ||= Boolean(data || error);
+    const shown = shownParams(session, hasData);
+    const outline = String([
+      shown.map(({ name }) => name),
+      layers.map(({ prefix, kind }) => prefix + kind),
+      stackParams(session),
+      session.stats.display?.mode,
+      viewers,
+      view.fit.isNeeded,
+    ]);
     if (session.params === lastParams && outline === lastOutline) return;
     [lastParams, lastOutline] = [session.params, outline];
     const groups = groupedRows(view, shown);
@@ -111,7 +124,10 @@ function notices(session, signal) {
   const update = () => {
     const isGuest = session.params.size > 0 && !session.canControl;
     const guest = isGuest ? ["You are watching as a guest, so the controls are read-only."] : [];
-    show([...guest, ...(session.stats.notices ?? [])]);
+    const hasOwn = [...session.params.values()].some(({ of_program }) => of_program);
+    const isEnded = hasOwn && session.stats.state === "ended";
+    const ended = isEnded ? ["The program has ended. Its next run gets the values set here."] : [];
+    show([...guest, ...ended, ...(session.stats.notices ?? [])]);
   };
   session.watch(["stats", "params"], update, signal);
   return element;

@@ -63,10 +63,20 @@ export function save(session) {
   download(new Blob([text, "\n"], { type: "application/json" }), `${session.label}.params.json`);
 }
 
-/** @param {Session} session */
+/**
+ * A program's own parameters steer its work, which a press to get the usual look back must not change.
+ * @param {Session} session
+ */
 export function resetAll(session) {
+  const isSteered = savedParams(session).some(
+    ({ name, of_program, default: usual }) =>
+      of_program && String(session.values[name]) !== String(usual),
+  );
+  if (isSteered) toast("The program’s own parameters are kept. Each has its own reset.", "info");
   setInOrder(session, () => {
-    const params = savedParams(session).filter(({ name }) => !CLOCK.test(name));
+    const params = savedParams(session).filter(
+      (param) => !CLOCK.test(param.name) && !param.of_program,
+    );
     const defaults = Object.fromEntries(params.map((param) => [param.name, param.default]));
     return { ...defaults, "data.layout": "", "history.back": 0 };
   });

@@ -10,6 +10,7 @@ import { hasOwnPicture } from "../world/layers.js";
 /** These have their controls on the picture or in the toolbar. */
 const ELSEWHERE =
   /^(input\..*|time\.(paused|step|restart|now|frame)|camera\.(fit|scale)|history\.(back|step|previous|next|pin|unpin|compare|wipe))$/;
+const OF_DATA = /^(data|axis|display|view|time|history|labels|boxes|marks|caption|channel\d)\./;
 
 /**
  * Whether the picture is nothing but layers, in their own colours.
@@ -44,16 +45,22 @@ const UNUSED = [
 ];
 
 /**
- * One that has been changed stays, so that it can be changed back.
+ * One that has been changed stays, so that it can be changed back. The server changes an automatic
+ * range by itself.
  * @param {Session} session
  * @param {Param} param
  */
-const isUnused = (session, { name, default: usual }) =>
-  UNUSED.some(([names, applies]) => names.test(name) && applies(session)) &&
-  String(session.values[name]) === String(usual);
+function isUnused(session, { name }) {
+  if (!UNUSED.some(([names, applies]) => names.test(name) && applies(session))) return false;
+  const witness = name === "display.range" ? "display.auto" : name;
+  return String(session.values[witness]) === String(session.params.get(witness)?.default);
+}
 
-/** @param {Session} session */
-export function shownParams(session) {
+/**
+ * @param {Session} session
+ * @param {boolean} hasData Until there is some, the controls that are fitted to it are held back.
+ */
+export function shownParams(session, hasData) {
   const layerSwitches = new Set(session.stats.layers?.map(({ prefix }) => `${prefix}visible`));
   // A TIFF's page counts through the same pictures as its axes.
   const hasAxes = indexParams(session).length > 0;
@@ -61,7 +68,10 @@ export function shownParams(session) {
     ELSEWHERE.test(name) ||
     layerSwitches.has(name) ||
     (hasAxes && !saved && /(^|\.)page$/.test(name));
+  const needsData = (/** @type {Param} */ { name, of_program }) =>
+    !of_program && (OF_DATA.test(name) || session.params.has("camera.yaw"));
   return [...session.params.values()].filter(
-    (param) => !hasOtherControl(param) && !isUnused(session, param),
+    (param) =>
+      !hasOtherControl(param) && !isUnused(session, param) && (hasData || !needsData(param)),
   );
 }

@@ -6,8 +6,12 @@ import { toast } from "../kit/toast.js";
 import { getArray, getFrame } from "../link/api.js";
 import { stackParams } from "../link/axes.js";
 import { showsDrawnOverlays } from "../overlays/layer.js";
+import { passLabel, WORLD_LABEL } from "../world/layers.js";
+import { drawFigure, hasLegends } from "./figure.js";
+import { fileStem } from "./stored.js";
 
 /** @import { Session } from "../link/session.js" */
+/** @import { View } from "../view/view.js" */
 
 /** A download that takes longer than this says that it has begun. */
 const QUICK_MS = 700;
@@ -50,7 +54,7 @@ export function saveFrame(session, format, pass) {
   if (format === "npy" || !isOnShow || !showsDrawnOverlays(session)) {
     return saveFromServer(session, format, pass);
   }
-  return save(`${session.label}.${format}`, captureView(session, format));
+  return save(`${fileStem(session)}.${format}`, captureView(session, format));
 }
 
 /**
@@ -58,10 +62,11 @@ export function saveFrame(session, format, pass) {
  * @param {string} format
  * @param {string} [pass]
  */
-function saveFromServer({ name, label, values }, format, pass) {
-  const file = `${label}${pass && pass !== name ? `-${pass}` : ""}.${format}`;
-  const isOther = pass && pass !== values["view.pass"];
-  return save(file, getFrame(name, format, isOther ? { pass } : {}));
+function saveFromServer(session, format, pass) {
+  const isOther = pass && pass !== session.values["view.pass"];
+  const isNamed = pass && pass !== session.name && passLabel(session, pass) !== WORLD_LABEL;
+  const file = `${fileStem(session)}${isNamed ? `-${pass}` : ""}.${format}`;
+  return save(file, getFrame(session.name, format, isOther ? { pass } : {}));
 }
 
 /**
@@ -75,51 +80,75 @@ function choice(title, detail, onclick) {
 }
 
 /**
- * @param {Session} session
- * @param {(format: string) => () => void} frame Makes the action that saves the chosen pass.
+ * @param {View} view
+ * @param {string} pass
  */
-function dataChoices(session, frame) {
-  const { name, label, stats } = session;
-  const isComparing = stats.history?.pinned && session.values["history.compare"] !== "off";
-  const what = isComparing ? "The current frame" : undefined;
-  const whole = (/** @type {string} */ file) => () => save(file, getArray(name));
-  if (session.params.has("camera.yaw") && !stats.array) {
-    return [choice("NumPy array", "The points, in their own coordinates", whole(`${label}.npy`))];
-  }
-  if (!stats.array || stackParams(session).length === 0) {
-    return [choice("NumPy array", `${what ?? "The data"}, at full size and depth`, frame("npy"))];
-  }
-  const form = `${stats.array.shape.join(" × ")}, ${stats.array.type}`;
-  return [
-    choice("NumPy array", `${what ?? "The plane on show"}, at full size and depth`, frame("npy")),
-    choice("Whole array", form, whole(`${label}-whole.npy`)),
-  ];
+function pictureChoices(view, pass) {
+  const { session } = view;
+  const frame = (/** @type {string} */ format) => () => saveFrame(session, format, pass);
+  const isOnShow = !pass || pass === session.values["view.pass"];
+  const figure = () => save(`${fileStem(session)}-figure.png`, drawFigure(view));
+  const pictures =
+    isOnShow && showsDrawnOverlays(session)
+      ? [
+          choice("PNG", "The picture and its overlays", frame("png")),
+          choice("JPEG", "The same, smaller", frame("jpg")),
+          choice("Full-size PNG", "Lossless, without boxes, marks or caption", () =>
+            saveFromServer(session, "png", pass),
+          ),
+        ]
+      : [
+          choice("PNG", "The picture, lossless", frame("png")),
+          choice("JPEG", "The picture, smaller", frame("jpg")),
+        ];
+  if (!isOnShow || !hasLegends(view)) return pictures;
+  return [...pictures, choice("Figure", "As on the screen, with legends and scale", figure)];
 }
 
-/** @param {Session} session */
-export function snapshot(session) {
+/**
+ * @param {Session} session
+ * @param {string} pass
+ */
+function dataChoices(session, pass) {
+  const { name, stats } = session;
+  const plane = () => saveFrame(session, "npy", pass);
+  const whole = (/** @type {string} */ suffix) => () =>
+    save(`${fileStem(session)}${suffix}.npy`, getArray(name));
+  const [layer] = stats.layers ?? [];
+  const isWorldsPass = !pass || pass === session.params.get("view.pass")?.options?.[0];
+  if (layer && isWorldsPass && !stats.array) {
+    const part = layer.kind === "volume" ? "voxels" : "positions";
+    return [choice("NumPy array", `The ${part} of ${layer.name}`, whole(""))];
+  }
+  const isStack = stats.array && stackParams(session).length > 0;
+  const isComparing = stats.history?.pinned && session.values["history.compare"] !== "off";
+  const what = isComparing ? "The current frame" : isStack ? "The plane on show" : "The data";
+  const choices = [choice("NumPy array", `${what}, at full size and depth`, plane)];
+  if (!isStack || !stats.array) return choices;
+  const form = `${stats.array.shape.join(" × ")}, ${stats.array.type}`;
+  return [...choices, choice("Whole array", form, whole("-whole"))];
+}
+
+/** @param {View} view */
+export function snapshot(view) {
+  const { session } = view;
   const passes = session.params.get("view.pass")?.options ?? [];
   const options = passes.map((value) =>
-    h("option", { value, selected: value === session.values["view.pass"] }, value),
+    h(
+      "option",
+      { value, selected: value === session.values["view.pass"] },
+      passLabel(session, value),
+    ),
   );
   const select = h("select", {}, ...options);
-  const frame = (/** @type {string} */ format) => () => saveFrame(session, format, select.value);
   const pass = h("label", { class: "control" }, h("span", { class: "label" }, "Pass"), select);
-  const bare = () => saveFromServer(session, "png", select.value);
-  const pictures = showsDrawnOverlays(session)
-    ? [
-        choice("PNG", "The picture and its overlays, as on the screen", frame("png")),
-        choice("JPEG", "The same, smaller", frame("jpg")),
-        choice("Full-size PNG", "Lossless, without boxes, marks or caption", bare),
-      ]
-    : [
-        choice("PNG", "The picture, lossless", frame("png")),
-        choice("JPEG", "The picture, smaller", frame("jpg")),
-      ];
-  return [
-    h("h2", {}, "Snapshot"),
-    ...(passes.length > 1 ? [pass] : []),
-    ...pictures,
-    ...dataChoices(session, frame),
-  ];
+  const choices = h("div");
+  const list = () =>
+    choices.replaceChildren(
+      ...pictureChoices(view, select.value),
+      ...dataChoices(session, select.value),
+    );
+  select.onchange = list;
+  list();
+  return [h("h2", {}, "Snapshot"), ...(passes.length > 1 ? [pass] : []), choices];
 }

@@ -3,6 +3,7 @@
 import { h, setText } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { bitRate, clockTime, dimensions, duration } from "../kit/numbers.js";
+import { hasProgram } from "./stored.js";
 
 /** @import { Session } from "../link/session.js" */
 
@@ -25,13 +26,16 @@ const STATES = {
  * @param {Session} session
  * @returns {[state: string, text: string]}
  */
-function stateOf({ state, stats, isStalled, wasRemoved }) {
+function stateOf(session) {
+  const { state, stats, isStalled, wasRemoved } = session;
   const ended = stats.ended_at ? ` at ${clockTime(1000 * stats.ended_at)}` : "";
   if (wasRemoved) return ["removed", "Removed"];
   if (state !== "open") return [state, STATES[state]];
   if (isStalled) return ["stalled", "Rendering is held up"];
   if (stats.busy) return ["busy", "Reading…"];
   if (stats.state === "ended") return ["ended", `Ended${ended}`];
+  // The toolbar says so too, but not while a stored frame is on show.
+  if (hasProgram(session) && session.values["time.paused"]) return ["paused", "Program paused"];
   return stats.state === "waiting" ? ["waiting", "Waiting"] : [state, STATES[state]];
 }
 
@@ -123,7 +127,7 @@ export function status(session, signal) {
     exact.hidden = session.state !== "open" || !session.frame?.isExact;
   };
   watchRates(session, update, signal);
-  session.watch(["frame", "stats", "state"], mark, signal);
+  session.watch(["frame", "stats", "state", "values"], mark, signal);
   return [
     state,
     h("button", more, ...cells.slice(0, left.length), icon("chevron")),

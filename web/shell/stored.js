@@ -1,5 +1,7 @@
 /** @file What the server tells of a stream's stored frames, and moving through them. */
 
+import { stackParams } from "../link/axes.js";
+
 /** @import { Session } from "../link/session.js" */
 
 /** @typedef {{step: number, time: number, held: boolean}} Moment */
@@ -21,11 +23,21 @@ export const isRun = ({ stats: { history }, params }) =>
   history ? history.steps !== undefined : params.has("history.step");
 
 /**
- * It has no clock, and no earlier frame to go back to.
+ * It has no clock, and no earlier frame to go back to. All that a stack stores is the slices that
+ * were looked at, and its axes lead back to those.
  * @param {Session} session
  */
-export const isStill = (session) =>
-  !isRun(session) && !session.params.has("time.paused") && (session.stats.history?.stored ?? 0) < 2;
+export function isStill(session) {
+  if (isRun(session) || session.params.has("time.paused") || isHeld(session)) return false;
+  return (session.stats.history?.stored ?? 0) < 2 || stackParams(session).length > 0;
+}
+
+/**
+ * Its frames are in files, so no limit on memory is reported.
+ * @param {Session} session
+ */
+export const isRecording = ({ stats: { history } }) =>
+  history?.steps !== undefined && history.most_bytes === undefined;
 
 /**
  * Of the sources that make a run, only a running program is offered the pointer.
@@ -39,6 +51,15 @@ export const hasOnlyCurves = ({ stats }) => Boolean(stats.curves) && !stats.data
 /** @param {Session} session */
 export const isHeld = (session) =>
   session.number("history.back") > 0 || Boolean(momentOf(session)?.held);
+
+/**
+ * The start of a downloaded file's name. That of a stored frame has its step.
+ * @param {Session} session
+ */
+export function fileStem(session) {
+  const moment = momentOf(session);
+  return moment?.held ? `${session.label}-step${moment.step}` : session.label;
+}
 
 /**
  * Shows one stored frame after the other, none of them before the last is on the canvas. From the

@@ -87,15 +87,15 @@ function buttons(session, signal) {
     update();
   };
   const previous = iconButton(
-    "restart",
+    "previous",
     "Previous frame",
     { onclick: () => move(KEYS.ArrowLeft) },
     ",",
   );
-  const play = iconButton("play", "Replay", { onclick: toggle });
-  const next = iconButton("step", "Next frame", { onclick: () => move(KEYS.ArrowRight) }, ".");
+  const play = iconButton("replay", "Replay", { onclick: toggle });
+  const next = iconButton("next", "Next frame", { onclick: () => move(KEYS.ArrowRight) }, ".");
   const update = () => {
-    changeButton(play, playing ? "pause" : "play", playing ? "Stop the replay" : "Replay");
+    changeButton(play, playing ? "pause" : "replay", playing ? "Stop the replay" : "Replay");
     next.ariaDisabled = String(!isHeld(session));
   };
   session.watch(["values", "frame"], update, signal);
@@ -130,7 +130,9 @@ function drawScale({ ticks, labels }) {
   };
   return [
     ...ticks.map((share) => place(h("i"), share)),
-    ...labels.map(({ step, time, share }) => place(h("span", {}, h("b", {}, step), time), share)),
+    ...labels.map(({ step, time, share }) =>
+      place(h("span", {}, h("b", {}, step), time && ` · ${time}`), share),
+    ),
   ];
 }
 
@@ -188,6 +190,7 @@ function track(session, move, signal) {
     width = scale.clientWidth;
     update();
   };
+  show(1);
   onResize(scale, resized, signal);
   session.watch(["stats"], update, signal);
   session.watch(["frame", "values"], showPosition, signal);

@@ -4,7 +4,7 @@ import { h, setText } from "../kit/dom.js";
 import { changeButton, iconButton } from "../kit/icons.js";
 import { clamp, percent } from "../kit/numbers.js";
 import { segments } from "../panel/fields.js";
-import { hasOnlyCurves, isHeld, isRun, isStill } from "./stored.js";
+import { hasOnlyCurves, isHeld, isRecording, isRun, isStill } from "./stored.js";
 
 /** @import { Session } from "../link/session.js" */
 
@@ -90,10 +90,12 @@ function clock(session, signal) {
       button.hidden = !session.params.has(name);
       button.disabled = !session.canSet(name);
     }
-    element.hidden = buttons.every(([, button]) => button.hidden);
+    // A recording is played on its timeline.
+    const isReplayed = isRecording(session) && !session.params.has("time.restart") && !isPaused;
+    element.hidden = isReplayed || buttons.every(([, button]) => button.hidden);
     changeButton(pause, isPaused ? "play" : "pause", isPaused ? "Play" : "Pause");
   };
-  session.watch(["values", "state"], update, signal);
+  session.watch(["values", "stats", "state"], update, signal);
   return element;
 }
 
@@ -104,11 +106,11 @@ function clock(session, signal) {
 function describeMoment(session) {
   const back = session.number("history.back");
   if (isRun(session) && isHeld(session)) {
-    const isRecording = session.stats.history?.most_bytes === undefined;
-    return session.params.has("time.paused") && !isRecording ? "Go live" : "Newest";
+    return session.params.has("time.paused") && !isRecording(session) ? "Go live" : "Go to newest";
   }
   if (back > 0) return `−${back}`;
   if (session.state !== "open") return "Offline";
+  if (isRecording(session)) return "Newest";
   if (session.stats.state === "ended") return "Ended";
   if (session.stats.state === "waiting") return "Waiting";
   return session.values["time.paused"] ? "Paused" : "Live";
@@ -119,7 +121,13 @@ function describeMoment(session) {
  * @param {AbortSignal} signal
  */
 function history(session, signal) {
-  const scrubber = h("input", { type: "range", min: 0, max: 0, "aria-label": "Stored frames" });
+  const scrubber = h("input", {
+    type: "range",
+    min: 0,
+    max: 0,
+    "aria-label": "Stored frames",
+    title: "Drag back through the last frames",
+  });
   scrubber.oninput = () => lookBack(session, -scrubber.valueAsNumber);
   const live = h("button", { class: "live", title: "Return to the live picture" });
   live.onclick = () => session.set({ "history.back": 0, "time.paused": false });

@@ -45,11 +45,16 @@ export class Fit {
     this.apply();
   }
 
+  /** Whether the picture has another size than this window's, and this viewer may change that. */
+  get isNeeded() {
+    const [session, size] = [this.#session, this.#size];
+    return (
+      session.canSet("view.size") && !!size && String(size) !== String(session.values["view.size"])
+    );
+  }
+
   apply() {
-    const size = this.#size;
-    if (size && String(size) !== String(this.#session.vector("view.size"))) {
-      this.#session.set({ "view.size": size });
-    }
+    if (this.isNeeded) this.#session.set({ "view.size": this.#size ?? [] });
   }
 
   get #size() {

@@ -18,7 +18,7 @@ const NAMES = { scalar: "Colour bar", vector: "Direction wheel" };
  */
 export function colourBar({ range, log, colours = [] }, isWhole) {
   const [low, high] = range;
-  const ramp = h("div", { class: "ramp" });
+  const ramp = h("div", { class: "ramp", "data-colours": colours.join(" ") });
   ramp.style.background = `linear-gradient(to right, ${colours})`;
   const middle = log ? Math.sqrt(low * high) : snap((low + high) / 2, stepFor(high - low) / 10);
   const hasNoMiddle = isWhole && !log && high - low < 100 && !Number.isInteger(middle);
@@ -31,7 +31,12 @@ export function colourBar({ range, log, colours = [] }, isWhole) {
 
 /** @param {Display} display */
 function directionWheel({ range, colours = [] }) {
-  const wheel = h("div", { class: "wheel" }, h("i", {}, "+x"), h("i", {}, "+y"));
+  const wheel = h(
+    "div",
+    { class: "wheel", "data-colours": colours.join(" ") },
+    h("i", {}, "+x"),
+    h("i", {}, "+y"),
+  );
   const hues = `conic-gradient(from 90deg, ${colours})`;
   wheel.style.background = `radial-gradient(closest-side, black, transparent), ${hues}`;
   const [low, high] = range.map((value) => brief(value, digitsFor(range)));

@@ -10,6 +10,7 @@
  * A hidden layer has only the first four.
  * @typedef {object} Layer
  * @property {string} name
+ * @property {string} [label] Of a volume: its channel's name.
  * @property {string} prefix Of its parameters: "hull.", or "" where it is the stream's only source.
  * @property {"points" | "mesh" | "lines" | "volume"} kind
  * @property {boolean} visible
@@ -50,3 +51,16 @@ export function drawnLayers({ frame }) {
  */
 export const findLayer = ({ stats }, prefix) =>
   stats.layers?.find((layer) => layer.prefix === prefix);
+
+export const WORLD_LABEL = "3-D world";
+
+/**
+ * The pass that draws a program's layers is called "points", whatever they are.
+ * @param {Session} session
+ * @param {string} pass Or one of its outputs, as in "points.depth".
+ */
+export function passLabel({ stats, params }, pass) {
+  const [name, output] = pass.split(".");
+  if (name !== "points" || !stats.layers || !params.has("history.step")) return pass;
+  return output ? `${WORLD_LABEL}: ${output}` : WORLD_LABEL;
+}
