@@ -210,7 +210,7 @@ INLINE int *queue_entries(const struct face_args *args, int queue)
 }
 
 /* Returns false if the queue is full, and the caller must draw it. */
-INLINE bool hand_over(const struct face_args *args, const struct face *face, int triangle)
+INLINE bool enqueue_triangle(const struct face_args *args, const struct face *face, int triangle)
 {
     unsigned long long cost = estimate_cost(args, face);
     if (add_to(&args->queues->cost, cost) > args->budget) {
@@ -237,7 +237,7 @@ INLINE void face_draw_small(const struct face_args *args, int column, int row)
         for (int y = box.top; y <= box.bottom; y++)
             for (int x = box.left; x <= box.right; x++)
                 draw_pixel(args, &face, x, y);
-    } else if ((is_thin && args->draws_thin_alone) || !hand_over(args, &face, triangle)) {
+    } else if ((is_thin && args->draws_thin_alone) || !enqueue_triangle(args, &face, triangle)) {
         for (int y = box.top; y <= box.bottom; y++)
             draw_row(args, &face, y, 0, 1);
     }

@@ -120,6 +120,24 @@ async def test_a_mask_is_filled_or_outlined_and_its_classes_can_be_hidden(run):
             assert "labels.hidden" in (await run.viewer.set({"labels.hidden": text}))["message"]
 
 
+async def test_the_legend_misses_no_class(run):
+    large = np.zeros((2200, 2000), "u1")
+    large[1001, 7], large[1002, 7] = 1, 2
+    multiples = np.array([[5, 5 + 4093], [5 + 2 * 4093, 2**63 - 1]])
+    many = np.random.default_rng(4).integers(0, 10**6, (200, 300))
+    falling = np.arange(256, -1, -1).reshape(1, -1)
+    async with run() as run:
+        for mask in large, multiples, many, falling:
+            labels = [int(label) for label in np.unique(mask) if label]
+            await run.show(np.zeros(mask.shape, "u1"), labels=mask)
+
+            def lists_them(stats, labels=labels):
+                classes = stats.get("labels", {}).get("classes", [])
+                return [int(listed["value"]) for listed in classes] == labels[:256]
+
+            assert (await run.stats(lists_them))["labels"]["has_more"] == (len(labels) > 256)
+
+
 async def test_the_legend_and_the_cursor_name_the_classes(run):
     mask = np.zeros((300, 400), "i8")
     mask[10:200, 10:200], mask[250, 333], mask[0, 0], mask[299, 399] = 1, 2, -100, 2**60 + 1

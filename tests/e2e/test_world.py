@@ -431,3 +431,18 @@ def test_a_value_that_suits_no_layer_of_a_program_gives_a_notice(scene):
     log = scene.server.log()
     assert "dot.visible is set, but no layer" in log and "dots.color_by must be one of" in log
     assert "shading" not in log
+
+
+async def test_the_cursor_finds_the_world_behind_a_filter(serve, tmp_path):
+    (tmp_path / "plate.ply").write_bytes(ply(np.float32(SQUARE), HALVES.tolist()))
+    settings = [f"--set={k}={str(v).strip('[]').replace(' ', '')}" for k, v in FRONT.items()]
+    server = serve("plate.ply", "--then", "edges", *SIZE, *settings)
+    x, y = pixel_of([-0.5, 0.5, 0])
+    async with connect(server, "plate") as viewer:
+        answer = await viewer.probe(x, y)
+        assert (answer["layer"], answer["face"], answer["depth"]) == ("plate", 1, pytest.approx(10))
+        assert_allclose(answer["position"], [-0.475, 0.475, 0], atol=1e-5)
+        assert_array_equal(answer["value"], server.frame("plate", "frame.npy")[y, x])
+        await viewer.set({"view.pass": "plate.depth"})
+        answer = await viewer.probe(x, y)
+        assert (answer["layer"], answer["value"]) == ("plate", [pytest.approx(10)])

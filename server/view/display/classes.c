@@ -102,27 +102,26 @@ static json_t *write_class(struct listed_class listed, enum element element, con
                      listed.is_absent ? json_true() : NULL);
 }
 
-json_t *class_finder_list(const struct class_finder *finder, const json_t *names, int most,
-                          int *total)
+static json_t *write_classes(const struct class_finder *finder, const struct class_list *list,
+                             const json_t *names, int most)
 {
-    struct class_list list = {0};
-    list_classes(finder, names, &list);
     json_t *classes = json_array();
-    for (int i = 0; i < MIN(list.count, most); i++)
-        json_array_append_new(classes, write_class(list.items[i], finder->element, names));
-    *total = list.count;
+    for (int i = 0; i < MIN(list->count, most); i++)
+        json_array_append_new(classes, write_class(list->items[i], finder->element, names));
     return classes;
 }
 
 json_t *class_finder_lowest(const struct class_finder *finder, int most)
 {
-    int total;
-    return class_finder_list(finder, NULL, most, &total);
+    struct class_list list = {0};
+    list_classes(finder, NULL, &list);
+    return write_classes(finder, &list, NULL, most);
 }
 
 json_t *class_finder_describe(const struct class_finder *finder, const json_t *names)
 {
-    int total;
-    json_t *classes = class_finder_list(finder, names, MOST_CLASSES, &total);
-    return json_pack("{so sb}", "classes", classes, "has_more", total > MOST_CLASSES);
+    struct class_list list = {0};
+    list_classes(finder, names, &list);
+    return json_pack("{so sb}", "classes", write_classes(finder, &list, names, MOST_CLASSES),
+                     "has_more", list.count > MOST_CLASSES);
 }

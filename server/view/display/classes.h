@@ -28,9 +28,6 @@ json_t *class_finder_lowest(const struct class_finder *finder, int most);
  */
 json_t *class_finder_describe(const struct class_finder *finder, const json_t *names);
 
-json_t *class_finder_list(const struct class_finder *finder, const json_t *names, int most,
-                          int *total);
-
 /* Leaves it as it began. */
 void class_finder_release(struct class_finder *finder, struct gpu *gpu);
 
