@@ -114,11 +114,16 @@ export async function getVideo(name, bitRate, signal) {
   return body ?? new ReadableStream();
 }
 
-/** @param {string} name */
-export function socketUrl(name) {
+/**
+ * An address that works once. A WebSocket can have no header, and proxies log its URL, so that
+ * holds a ticket in place of the token.
+ * @param {string} name
+ */
+export async function getSocketUrl(name) {
+  const answer = await request("api/tickets/request", AbortSignal.timeout(TIMEOUT_MS));
   const url = new URL(`${streamPath(name)}/ws`, location.href);
   url.protocol = url.protocol.replace("http", "ws");
-  if (isWellFormed(token)) url.search = `access_token=${encodeURIComponent(token)}`;
+  url.search = `ticket=${(await answer.json()).ticket}`;
   return url.href;
 }
 

@@ -1,7 +1,7 @@
 /** @file Keeps a worker connected to one stream, and pairs requests with their answers. */
 
 import { OverlayLink } from "../overlays/link.js";
-import { getStreams, isUnauthorised, socketUrl } from "./api.js";
+import { getSocketUrl, getStreams, isUnauthorised } from "./api.js";
 import { MediaSourceDecoder } from "./media-source.js";
 import { noteTokenAccepted } from "./token.js";
 
@@ -106,11 +106,14 @@ export class Connection {
     this.overlays.close();
   }
 
-  /** @param {boolean} isAlone */
-  #connect(isAlone) {
+  /**
+   * @param {string} url
+   * @param {boolean} isAlone
+   */
+  #connect(url, isAlone) {
     const opening = isAlone ? this.#listener.whenAlone() : undefined;
     const first = opening && { ...opening, id: ++this.#lastId };
-    this.#worker.postMessage({ connect: socketUrl(this.#name), first });
+    this.#worker.postMessage({ connect: url, first });
     this.#after(QUIET_MS + SILENT_MS, () => this.#fallSilent());
   }
 
@@ -188,9 +191,12 @@ export class Connection {
   async #reconnect() {
     this.#isDormant = this.#isHidden;
     if (this.#isDormant) return;
-    /** @type {Summary | State} */
-    const found = await getStreams().then(
-      (streams) => streams.find(({ name }) => name === this.#name) ?? "missing",
+    /** @type {(Summary & {url: string}) | State} */
+    const found = await Promise.all([getStreams(), getSocketUrl(this.#name)]).then(
+      ([streams, url]) => {
+        const summary = streams.find(({ name }) => name === this.#name);
+        return summary ? { ...summary, url } : "missing";
+      },
       (error) => (isUnauthorised(error) ? "refused" : "lost"),
     );
     if (this.#isClosed) return;
@@ -199,7 +205,7 @@ export class Connection {
       this.#retryLater();
     } else {
       if (this.state === "connecting" && this.#failures > 2) this.#enter("blocked");
-      this.#connect(found.viewers === 0);
+      this.#connect(found.url, found.viewers === 0);
     }
   }
 
