@@ -22,7 +22,7 @@ struct wire_event {
     float x, y;
     int32_t x_axis, y_axis; /* the array's axes that they run along, or -1 */
     /* Zeros unless the event was captured. */
-    uint32_t number; /* by which a picture says that it answers the event */
+    uint32_t number; /* by which a picture says that it was drawn after the event */
     uint32_t button;
     uint32_t modifiers; /* as farglass_modifier */
     float dx, dy;
@@ -50,10 +50,10 @@ struct wire_look_at {
         is_reminder; /* an earlier server has moved the camera, so it is only kept for resets */
 };
 
-enum wire_answer_flag { WIRE_HAS_CAMERA = 1, WIRE_IS_MOVING = 2 };
+enum wire_drawn_for_flag { WIRE_HAS_CAMERA = 1, WIRE_IS_MOVING = 2 };
 
 /* What a program knew of its viewer when it drew a picture. */
-struct wire_answer {
+struct wire_drawn_for {
     struct wire_camera camera;
     uint32_t flags;
     uint32_t revision; /* of the camera's wire_view */
@@ -61,5 +61,5 @@ struct wire_answer {
 };
 
 static_assert(sizeof(struct wire_event) == 76 && sizeof(struct wire_view) == 152 &&
-                  sizeof(struct wire_look_at) == 80 && sizeof(struct wire_answer) == 152,
+                  sizeof(struct wire_look_at) == 80 && sizeof(struct wire_drawn_for) == 152,
               "the layouts are fixed by the specification");

@@ -53,7 +53,7 @@ struct wire_welcome {
     char host[256], url[1024];
     char name[WIRE_NAME_BYTES + 4];  /* the stream's, in addresses */
     char label[WIRE_NAME_BYTES + 4]; /* as it was typed, with a number if that was in use */
-    uint32_t unused;
+    uint32_t is_recorded;            /* as the hello asked, or because of the server's --record */
     int64_t first_step; /* where counting starts: above 0 if a recording is continued */
 };
 
@@ -110,10 +110,10 @@ enum wire_frame_flag {
 
 /* A picture with all that belongs to it, or one layer. Zeros and empty texts say nothing. */
 struct wire_frame {
-    uint64_t sequence;
+    uint64_t sequence; /* counts all frames of the run from 1, sent or not */
     int64_t step;
-    double time;      /* in seconds since 1970 */
-    uint32_t skipped; /* frames that were not sent since the last one */
+    double time; /* in seconds since 1970 */
+    uint32_t unused;
     uint32_t kind, flags;
     uint32_t bayer; /* 1 to 4 for RGGB, BGGR, GRBG and GBRG */
     char layer[72]; /* the name of the layer that it replaces; empty for the picture */
@@ -125,7 +125,7 @@ struct wire_frame {
     uint64_t info_bytes; /* of JSON, at the end of the region that the CPU fills */
     struct wire_region regions[WIRE_REGIONS];
     struct wire_array parts[WIRE_PARTS];
-    struct wire_answer answer; /* of a picture */
+    struct wire_drawn_for drawn_for; /* of a picture */
 };
 
 struct wire_release {
@@ -152,7 +152,7 @@ struct wire_state {
     uint32_t flags;
     uint32_t steps;    /* how often a viewer has asked for one step */
     uint32_t answered; /* how many DECLARE and SET messages have been dealt with */
-    uint32_t unused;
+    uint32_t recorded; /* how many of the run's frames have been written */
     char problem[512]; /* why the last of them failed, or empty */
     double values[WIRE_MOST_PARAMS];
 };

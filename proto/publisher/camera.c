@@ -209,15 +209,16 @@ void farglass_size(farglass_stream *stream, int *width, int *height)
     *height = camera.height ? (int)camera.height : DEFAULT_HEIGHT;
 }
 
-void camera_answer(farglass_stream *stream, const farglass_pose *pose, struct wire_answer *answer)
+void camera_describe_drawing(farglass_stream *stream, const farglass_pose *pose,
+                             struct wire_drawn_for *drawn_for)
 {
     pthread_mutex_lock(&stream->lock);
     pose = pose ? pose : &stream->driving.pose;
-    *answer = (struct wire_answer){.input = stream->driving.input};
+    *drawn_for = (struct wire_drawn_for){.input = stream->driving.input};
     if (pose->width > 0) {
-        answer->camera = camera_of(pose);
-        answer->flags = WIRE_HAS_CAMERA | (pose->moving ? WIRE_IS_MOVING : 0);
-        answer->revision = pose->revision;
+        drawn_for->camera = camera_of(pose);
+        drawn_for->flags = WIRE_HAS_CAMERA | (pose->moving ? WIRE_IS_MOVING : 0);
+        drawn_for->revision = pose->revision;
     }
     pthread_mutex_unlock(&stream->lock);
 }

@@ -7,7 +7,7 @@
 
 #include "stream.h"
 
-enum { MOST_OPTIONS = 256, MOST_TEXT_BYTES = 8191 };
+enum { MOST_OPTIONS = 256, MOST_TEXT_BYTES = 8192 };
 
 static const char *const type_names[] = {"float", "int", "bool", "enum", "event"};
 
@@ -41,7 +41,7 @@ const char *declaration_check(struct declaration *declared)
     if (!*name || name[strspn(name, NAME_CHARACTERS)] || strlen(name) > PARAM_NAME_LENGTH)
         return "a name has 1 to 64 of A-Z a-z 0-9 _ -; its label may be any text";
     if (text && (strlen(text) > MOST_TEXT_BYTES || !is_utf8(text)))
-        return "a text's default has up to 8191 bytes of UTF-8";
+        return "a text's default has up to 8192 bytes of UTF-8";
     const char *fault = find_fault_in_number(declared->initial, options);
     if (!fault && has_limits(options))
         declared->initial = MIN(MAX(declared->initial, options->min), options->max);

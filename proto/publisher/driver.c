@@ -50,9 +50,9 @@ int driver_find_device(const void *data)
 {
     static const int attributes[] = {CUDA_POINTER_MEMORY_TYPE, CUDA_POINTER_DEVICE_ORDINAL};
     int type = 0, device = -1;
-    void *answers[] = {&type, &device};
+    void *results[] = {&type, &device};
     bool is_known =
-        driver_is_in_use() && driver.cuPointerGetAttributes(2, attributes, answers, data) == 0;
+        driver_is_in_use() && driver.cuPointerGetAttributes(2, attributes, results, data) == 0;
     return is_known && type == CUDA_MEMORY_DEVICE && device < MOST_DEVICES ? device : -1;
 }
 

@@ -27,8 +27,10 @@ void camera_hear(farglass_stream *stream, const struct wire_view *view);
 void camera_flush(farglass_stream *stream);
 void camera_forget_server(farglass_stream *stream);
 
-/* Says what a picture that is being shown answers. A NULL `pose` is the last that was taken. */
-void camera_answer(farglass_stream *stream, const farglass_pose *pose, struct wire_answer *answer);
+/* Says what a picture that is being shown was drawn for. A NULL `pose` is the last that was taken.
+ */
+void camera_describe_drawing(farglass_stream *stream, const farglass_pose *pose,
+                             struct wire_drawn_for *drawn_for);
 
 /* pixel_buffer.c. For farglass_close(), once no copy is running. */
 

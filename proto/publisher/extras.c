@@ -246,7 +246,7 @@ int plan_show_with_extras(farglass_stream *stream, struct planned_frame *planned
                           const farglass_extras *extras)
 {
     if (stream_is_live(stream))
-        camera_answer(stream, extras ? extras->camera : NULL, &planned->wire.answer);
+        camera_describe_drawing(stream, extras ? extras->camera : NULL, &planned->wire.drawn_for);
     if (!extras)
         return plan_show(stream, planned);
     struct picture picture = find_picture(&planned->wire);

@@ -71,7 +71,6 @@ void frames_free(farglass_stream *stream, struct queued_frame *frame)
 void frames_skip(farglass_stream *stream, struct queued_frame *frame)
 {
     TAILQ_REMOVE(&stream->frames.unsent, frame, in_queue);
-    stream->frames.skipped++;
     frames_free(stream, frame);
 }
 

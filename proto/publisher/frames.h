@@ -73,7 +73,7 @@ struct frames {
     struct frame_list unsent, sent;      /* oldest first */
     STAILQ_HEAD(, frame_copy) copies;    /* that have not been seen to end; oldest first */
     size_t cost, sent_cost;
-    uint32_t skipped; /* since the last one that was sent */
+    uint64_t count; /* that have been shown */
     double last_time;
 };
 
@@ -103,7 +103,7 @@ struct target *frames_add_target(struct frames *frames, const char *layer);
 /* Frees a frame that is in no list. */
 void frames_free(farglass_stream *stream, struct queued_frame *frame);
 
-/* Frees one that is in `unsent`, and counts it as skipped. */
+/* Frees one that is in `unsent`. */
 void frames_skip(farglass_stream *stream, struct queued_frame *frame);
 
 /* For one that is in `unsent`, and has no copy under way. It may be freed. */

@@ -101,10 +101,8 @@ static bool send_frame(farglass_stream *stream, struct queued_frame *frame)
         frame->wire.regions[i].offset = region.offset;
     }
     frame->wire.flags |= stream->obeys_pause ? WIRE_OBEYS_PAUSE : 0;
-    frame->wire.skipped = frames->skipped;
     if (!link_send_data(stream, WIRE_FRAME, &frame->wire, sizeof frame->wire))
         return false;
-    frames->skipped = 0;
     frames->sent_cost += frame->cost;
     frame->state = FRAME_SENT;
     frame->target->sent_count++;

@@ -47,7 +47,6 @@ static struct queued_frame *claim(farglass_stream *stream, struct target *target
     struct queued_frame *frame = find_replaced(stream, target, cost_of(wire));
     if (frame && can_overwrite(frame, wire, context)) {
         TAILQ_REMOVE(&stream->frames.unsent, frame, in_queue);
-        stream->frames.skipped++;
         region_release(&frame->regions[WIRE_BY_CPU]);
         frame->state = FRAME_WRITING;
         return frame;
@@ -160,14 +159,15 @@ static void describe(farglass_stream *stream, struct queued_frame *frame,
 static void enqueue(farglass_stream *stream, struct queued_frame *frame, struct frame_copy *copy)
 {
     struct frames *frames = &stream->frames;
-    frame->wire.sequence = ++stream->sequence;
+    frame->wire.sequence = ++frames->count;
+    stream->sequence++;
     frames->cost += cost_of(&frame->wire) - frame->cost;
     frame->cost = cost_of(&frame->wire);
     if (!frame->is_spoiled)
         frame->target->newest = frame;
     TAILQ_INSERT_TAIL(&frames->unsent, frame, in_queue);
     if (copy) {
-        copy->sequence = frame->wire.sequence;
+        copy->sequence = stream->sequence;
         frame->last_copy = copy;
         STAILQ_INSERT_TAIL(&frames->copies, copy, in_queue);
     }

@@ -28,15 +28,21 @@ static int write_passes(FILE *out, const char *const *then)
     return FARGLASS_OK;
 }
 
-/* The run's id tells the recorder that what a new server is sent again has been written before. */
+/* It tells a recorder that what a new server is sent again has been written before. */
+static int write_run_id(FILE *out)
+{
+    uint64_t id[2];
+    if (getrandom(id, sizeof id, 0) != sizeof id)
+        return fail(FARGLASS_ERROR_MEMORY, "getrandom: %m");
+    fprintf(out, ",\"run\":\"%016" PRIx64 "%016" PRIx64 "\"", id[0], id[1]);
+    return FARGLASS_OK;
+}
+
 static int write_recording(FILE *out, const char *folder, int rank)
 {
     char here[PATH_MAX] = "", path[2 * PATH_MAX];
-    uint64_t id[2];
     if (*folder != '/' && !getcwd(here, sizeof here))
         return fail(FARGLASS_ERROR_ARGUMENT, "cannot find the folder %s: %m", folder);
-    if (getrandom(id, sizeof id, 0) != sizeof id)
-        return fail(FARGLASS_ERROR_MEMORY, "getrandom: %m");
     snprintf(path, sizeof path, rank < 0 ? "%s%s%s" : "%s%s%s/rank-%d", here, *here ? "/" : "",
              folder, rank);
     if (!*folder || strlen(path) >= PATH_MAX || !is_utf8(path))
@@ -44,7 +50,6 @@ static int write_recording(FILE *out, const char *folder, int rank)
                     PATH_MAX - 1);
     fputs(",\"record\":", out);
     write_json_string(out, path);
-    fprintf(out, ",\"run\":\"%016" PRIx64 "%016" PRIx64 "\"", id[0], id[1]);
     return FARGLASS_OK;
 }
 
@@ -55,6 +60,8 @@ int hello_describe(farglass_stream *stream, const farglass_options *options)
     if (!out)
         return fail_for_memory();
     int status = write_passes(out, options->then);
+    if (status == FARGLASS_OK)
+        status = write_run_id(out);
     if (status == FARGLASS_OK && options->record)
         status = write_recording(out, options->record, options->all_ranks ? process_rank() : -1);
     fprintf(out, ",\"capture\":%s", options->capture ? "true" : "false");

@@ -138,9 +138,9 @@ bool farglass_paused(farglass_stream *stream)
     if (!stream_is_live(stream))
         return false;
     pthread_mutex_lock(&stream->lock);
-    bool answer = is_paused(stream);
+    bool paused = is_paused(stream);
     pthread_mutex_unlock(&stream->lock);
-    return answer;
+    return paused;
 }
 
 static bool must_wait(farglass_stream *stream)

@@ -9,7 +9,11 @@
 
 #include "stream.h"
 
-enum { RETRY_MS = 100, RETRY_AFTER_REFUSAL_MS = 3000 };
+enum {
+    RETRY_MS = 100,
+    RETRY_AFTER_REFUSAL_MS = 3000,
+    REPLACE_AFTER_MS = 10000, /* time for a server to restart, or for its user to start another */
+};
 
 /* Any other failure shows as the end of the connection, when the thread next reads. */
 bool link_send(farglass_stream *stream, enum wire_type type, uint32_t argument, const void *body,
@@ -35,7 +39,7 @@ bool link_send_data(farglass_stream *stream, enum wire_type type, const void *bo
     if (!link_send(stream, type, 0, body, size, -1))
         return false;
     stream->connection.last_flush = 0;
-    stream->sent_data_at = microseconds_now();
+    stream->progress_at = microseconds_now();
     return true;
 }
 
@@ -67,11 +71,23 @@ static void hear_welcome(farglass_stream *stream, const struct wire_welcome *hea
     welcome->host[sizeof welcome->host - 1] = welcome->url[sizeof welcome->url - 1] = 0;
     memcpy(stream->name, welcome->label, sizeof stream->name);
     stream->connection.is_welcome = true;
+    stream->is_recorded |= welcome->is_recorded != 0;
     if (!stream->has_data)
         stream->step = welcome->first_step;
     free(stream->refusal);
     stream->refusal = NULL;
     address_update(stream);
+}
+
+static void hear_state(farglass_stream *stream, const struct wire_state *state)
+{
+    params_hear(stream, state);
+    input_hear(stream, state);
+    if (state->recorded > stream->frames_recorded) {
+        stream->frames_recorded = state->recorded;
+        stream->progress_at = microseconds_now();
+    }
+    stream->connection.state = *state;
 }
 
 static void replace_text(char **place, const char *text)
@@ -83,13 +99,11 @@ static void replace_text(char **place, const char *text)
 static void hear(farglass_stream *stream, const struct wire_message *message)
 {
     uint32_t type = message->header.type;
-    stream_note_answer(stream);
+    stream_note_heard(stream);
     if (type == WIRE_WELCOME && message->size >= sizeof message->welcome) {
         hear_welcome(stream, &message->welcome);
     } else if (type == WIRE_STATE && message->size >= sizeof message->state) {
-        params_hear(stream, &message->state);
-        input_hear(stream, &message->state);
-        stream->connection.state = message->state;
+        hear_state(stream, &message->state);
     } else if (type == WIRE_RELEASE) {
         for (size_t i = 0; i < message->size / sizeof *message->releases; i++)
             frames_hear_release(stream, &message->releases[i]);
@@ -163,14 +177,34 @@ static void hang_up(farglass_stream *stream)
 {
     if (stream->connection.is_welcome && !stream->is_stopping && !stream->is_quiet)
         say("%s: the server has gone; waiting for another on %s", stream->name, stream->path);
-    if (stream->connection.is_welcome)
+    if (stream->connection.is_welcome) {
         stream->hung_up_at = microseconds_now();
+        stream->replace_at = stream->hung_up_at + REPLACE_AFTER_MS * MILLISECOND;
+        stream->samples_at_hang_up = stream->connection.samples.count;
+    }
     close(stream->connection.socket);
     stream->connection = (struct connection){.socket = -1};
     params_forget_server(stream);
     input_forget_server(stream);
     frames_forget_server(stream);
     pthread_cond_broadcast(&stream->changed);
+}
+
+bool link_replace_server(farglass_stream *stream)
+{
+    bool lacks_data = stream->frames.count > stream->frames_recorded ||
+                      stream->samples.count > stream->samples_at_hang_up;
+    if (!stream->replaces_server || stream->connection.socket >= 0 || !lacks_data)
+        return false;
+    stream->replace_at = 0;
+    say("%s: starting another server, to go on recording", stream->name);
+    pthread_mutex_unlock(&stream->lock);
+    bool ok = server_ensure(stream->path) == FARGLASS_OK;
+    if (!ok)
+        say("%s", farglass_error());
+    pthread_mutex_lock(&stream->lock);
+    stream->hung_up_at = stream->silent_since = microseconds_now();
+    return ok;
 }
 
 void *link_run(void *context)
@@ -188,6 +222,9 @@ void *link_run(void *context)
             pthread_mutex_unlock(&stream->lock);
             server_replace_after_step(stream->path);
             pthread_mutex_lock(&stream->lock);
+            if (stream->replace_at && microseconds_now() >= stream->replace_at &&
+                !stream->is_ending)
+                link_replace_server(stream);
         }
         if (!stream->is_stopping)
             await_socket(stream,

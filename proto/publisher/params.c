@@ -14,10 +14,11 @@ static bool send_request(farglass_stream *stream, enum wire_type type, int index
     return is_sent;
 }
 
-static void drop_oldest_set(farglass_stream *stream)
+static void drop_set(farglass_stream *stream, int index)
 {
-    free(stream->sets[0]);
-    memmove(stream->sets, stream->sets + 1, --stream->set_count * sizeof *stream->sets);
+    char **set = &stream->sets[index];
+    free(*set);
+    memmove(set, set + 1, (--stream->set_count - index) * sizeof *set);
 }
 
 void params_flush(farglass_stream *stream)
@@ -28,7 +29,7 @@ void params_flush(farglass_stream *stream)
             param->request = stream->connection.requests;
     }
     while (stream->set_count > 0 && send_request(stream, WIRE_SET, 0, stream->sets[0]))
-        drop_oldest_set(stream);
+        drop_set(stream, 0);
 }
 
 void params_hear(farglass_stream *stream, const struct wire_state *state)
@@ -186,8 +187,10 @@ int farglass_set(farglass_stream *stream, const char *json)
     if (!copy)
         return fail_for_memory();
     pthread_mutex_lock(&stream->lock);
-    if (stream->set_count == MOST_QUEUED_SETS)
-        drop_oldest_set(stream);
+    if (stream->set_count == MOST_QUEUED_SETS) { /* the first set things up, and the last count */
+        drop_set(stream, MOST_QUEUED_SETS / 2);
+        stream_say_once(stream, "no server takes its updates; the first and the last 128 are kept");
+    }
     stream->sets[stream->set_count++] = copy;
     int status = ask(stream);
     pthread_mutex_unlock(&stream->lock);

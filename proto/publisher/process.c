@@ -1,4 +1,5 @@
 /* What happens to open streams when their process forks or exits, and which rank it is. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -49,13 +50,14 @@ static void start_delivery(farglass_stream *stream, bool is_last)
     link_flush(stream);
 }
 
-/* A long queue is waited for as long as it moves. A server that has gone is waited for only as long
- * as a restart may take, since the curves that it had are now here alone. */
+/* A long queue, here or in the recorder, is waited for as long as it moves. A server that has gone
+ * is waited for only as long as a restart may take, since the curves that it had are now here
+ * alone. */
 static int64_t adjust_deadline(const farglass_stream *stream, int64_t deadline)
 {
     if (stream->connection.socket < 0 && stream->hung_up_at)
         return MIN(deadline, stream->hung_up_at + SILENCE_LIMIT_MS * MILLISECOND);
-    return MAX(deadline, stream->sent_data_at + SILENCE_LIMIT_MS * MILLISECOND);
+    return MAX(deadline, stream->progress_at + SILENCE_LIMIT_MS * MILLISECOND);
 }
 
 /* With the lock held. A server that is asked for the last time is waited for only if it has not
@@ -72,11 +74,35 @@ static bool await_delivery(farglass_stream *stream, int64_t deadline)
         state->flags & WIRE_FINISHING_RECORDING &&
         stream_await(stream, adjust_deadline(stream, deadline) + RECORDING_GRACE_MS * MILLISECOND))
         continue;
+    return is_delivered(stream);
+}
+
+static void report_loss(farglass_stream *stream)
+{
+    char text[256] =
+        "no server has confirmed this run's last frame and samples, so they may be lost";
+    bool is_writing = stream->connection.state.flags & WIRE_FINISHING_RECORDING;
+    if (stream->is_recorded && stream->frames.count > stream->frames_recorded)
+        snprintf(text, sizeof text,
+                 "only %" PRIu64 " of this run's %" PRIu64 " frames are known to be recorded: %s",
+                 stream->frames_recorded, stream->frames.count,
+                 is_writing ? "the disk is not answering, and the server goes on trying"
+                            : "no server has confirmed the others, or the last samples");
+    if (is_writing || !is_delivered(stream))
+        say("%s: %s", stream->name, text);
+}
+
+/* With both locks held. */
+static bool finish_delivery(farglass_stream *stream, int64_t deadline)
+{
+    bool is_last =
+        stream->is_ending && !stream->has_ended; /* exit may come after close, or twice */
+    if (!await_delivery(stream, deadline) && is_last && link_replace_server(stream))
+        await_delivery(stream, microseconds_now() + SILENCE_LIMIT_MS * MILLISECOND);
     stream->wants_flush = false;
-    if (stream->is_ending && !is_delivered(stream))
-        stream_say_once(
-            stream,
-            "no server has confirmed this run's last frame and samples, so they may be lost");
+    if (is_last)
+        report_loss(stream);
+    stream->has_ended = stream->is_ending;
     return is_delivered(stream);
 }
 
@@ -96,7 +122,7 @@ bool stream_deliver(farglass_stream *stream, bool is_last)
 {
     lock_both(stream);
     start_delivery(stream, is_last);
-    bool ok = await_delivery(stream, microseconds_now() + SILENCE_LIMIT_MS * MILLISECOND);
+    bool ok = finish_delivery(stream, microseconds_now() + SILENCE_LIMIT_MS * MILLISECOND);
     unlock_both(stream);
     return ok;
 }
@@ -115,7 +141,7 @@ static void deliver_all(void)
         deadline = microseconds_now() + SILENCE_LIMIT_MS * MILLISECOND;
     for (farglass_stream *stream = streams; stream; stream = stream->next) {
         lock_both(stream);
-        await_delivery(stream, deadline);
+        finish_delivery(stream, deadline);
         unlock_both(stream);
     }
     pthread_mutex_unlock(&streams_lock);

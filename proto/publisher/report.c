@@ -57,7 +57,9 @@ void write_json_string(FILE *out, const char *text)
 {
     fputc('"', out);
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at < ' ' || *at == '"' || *at == '\\')
+        if (*at == '\n' || *at == '"' || *at == '\\')
+            fprintf(out, "\\%c", *at == '\n' ? 'n' : *at);
+        else if (*at < ' ')
             fprintf(out, "\\u%04x", *at);
         else
             fputc(*at, out);

@@ -57,7 +57,7 @@ bool stream_await_server(farglass_stream *stream, int64_t deadline)
     return false;
 }
 
-void stream_note_answer(farglass_stream *stream)
+void stream_note_heard(farglass_stream *stream)
 {
     stream->silent_since = 0;
     has_waited_in_vain = false;
@@ -112,6 +112,7 @@ static int find_server(farglass_stream *stream)
     if (!wire_default_path(stream->path))
         return fail(FARGLASS_ERROR_SERVER, "%s needs a folder that only you can write to: %m",
                     stream->path);
+    stream->replaces_server = stream->is_recorded;
     return server_ensure(stream->path);
 }
 

@@ -59,7 +59,8 @@ struct farglass_stream {
     /* Constant once it is open. */
     char path[PATH_MAX];
     char *options; /* members of the hello's JSON */
-    bool is_quiet, is_inert, is_forked, is_recorded, captures;
+    bool is_quiet, is_inert, is_forked, captures;
+    bool replaces_server; /* it records, and may start a server */
     int wake_fd;
     pthread_t link;
     struct farglass_stream *next;
@@ -68,16 +69,20 @@ struct farglass_stream {
     pthread_mutex_t lock;      /* guards all that follows */
     pthread_cond_t changed, work;
     pthread_t watcher;
-    bool has_link, has_watcher, is_open, is_ending, is_stopping;
+    bool has_link, has_watcher, is_open, is_ending, has_ended, is_stopping;
     bool is_watcher_asleep; /* until it is signalled */
     bool wants_flush;       /* a WIRE_FLUSH is to follow all that is queued */
-    int64_t sent_data_at;   /* when a frame or samples last went out */
+    int64_t progress_at;    /* when a frame or samples last went out, or a frame was recorded */
+    bool is_recorded;
+    uint64_t frames_recorded; /* as far as a server has said */
 
     char name[WIRE_NAME_BYTES + 1];
     struct connection connection;
     int connect_errno;
     int64_t silent_since; /* when the server was first asked something since it last spoke, or 0 */
     int64_t hung_up_at;   /* when a server that had welcomed it last went, or 0 */
+    uint64_t samples_at_hang_up; /* their count then */
+    int64_t replace_at;          /* when to start another, if none has come; or 0 */
     struct address *address;
     char *refusal;
     char *saved_run; /* JSON from the server, with which the next one resumes this run */
@@ -130,7 +135,7 @@ bool stream_await(farglass_stream *stream, int64_t deadline);
 bool stream_await_server(farglass_stream *stream, int64_t deadline);
 
 /* The server has said something. Needs the lock. */
-void stream_note_answer(farglass_stream *stream);
+void stream_note_heard(farglass_stream *stream);
 
 /* Prints `text` after the stream's name, unless it has been printed before. Needs the lock. */
 void stream_say_once(farglass_stream *stream, const char *text);
@@ -183,6 +188,10 @@ void *link_run(void *stream);
 
 /* Sends what is waiting, as far as the socket has room. */
 void link_flush(farglass_stream *stream);
+
+/* Starts a server, if the last has gone and the recording still lacks something. It lets go of the
+ * lock meanwhile. Returns whether there is a new server to wait for. */
+bool link_replace_server(farglass_stream *stream);
 
 bool link_has_sent_all(const farglass_stream *stream);
 

@@ -62,13 +62,12 @@ void program_source_offer(struct pass *pass, struct frame *frame)
     frame_unref(older);
 }
 
-struct pass *publish_restore_source(UNUSED const void *header, UNUSED size_t header_size,
-                                    struct blob *body)
+struct pass *publish_restore_source(struct blob *packed)
 {
-    if (!body) /* its run had only curves */
+    if (!packed) /* its run had only curves */
         return program_source_create();
     struct error error;
-    struct frame *frame = composition_unpack(body, &error);
+    struct frame *frame = composition_unpack(packed, &error);
     if (!frame) {
         log_warn("cannot restore a program's last frame: %s", error.message);
         return NULL;

@@ -33,7 +33,7 @@ void publish_stop(struct publish *publish);
 int64_t publish_last_used(struct publish *publish);
 
 /* A run_restorer: the source of a stream whose program had ended before a crash. */
-struct pass *publish_restore_source(const void *header, size_t header_size, struct blob *body);
+struct pass *publish_restore_source(struct blob *packed);
 
 /* `socket`, or this user's own path if that is NULL. */
 bool publish_find_path(const char *socket, char path[PATH_MAX], struct error *error);

@@ -221,7 +221,7 @@ static bool add_items(struct published_frame *published, struct array parts[WIRE
               : kind == WIRE_VOLUME ? add_volume(published, &parts[WIRE_VALUES], error)
                                     : add_geometry(published, parts, error);
     return ok && add_info(published, error) &&
-           answer_describe(&published->wire.answer, &published->frame->info, error);
+           drawn_for_describe(&published->wire.drawn_for, &published->frame->info, error);
 }
 
 bool published_frame_open(struct published_frame *published, struct error *error)

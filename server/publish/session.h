@@ -43,8 +43,8 @@ struct session {
     struct leases *leases;
     struct composition composition;
     struct frame *newest; /* that was composed */
+    int64_t sequence;     /* of the message that made it */
     bool has_shown, obeys_pause, has_hidden_layers;
-    bool is_recorded;
     bool is_leaving; /* it has sent its last flush */
 
     json_t *curve_names; /* by the publisher's index */

@@ -63,20 +63,20 @@ static json_t *write_camera(const struct wire_camera *camera)
                      "height", (json_int_t)camera->height);
 }
 
-bool answer_describe(const struct wire_answer *answer, json_t **info, struct error *error)
+bool drawn_for_describe(const struct wire_drawn_for *drawn_for, json_t **info, struct error *error)
 {
-    bool has_camera = answer->flags & WIRE_HAS_CAMERA;
-    if (!has_camera && !answer->input)
+    bool has_camera = drawn_for->flags & WIRE_HAS_CAMERA;
+    if (!has_camera && !drawn_for->input)
         return true;
     *info = *info ? *info : json_object();
     if (has_camera) {
-        json_object_set_new(*info, "camera", write_camera(&answer->camera));
+        json_object_set_new(*info, "camera", write_camera(&drawn_for->camera));
         if (!camera_read_json(&(struct camera){0}, json_object_get(*info, "camera")))
             return FAIL(error, ERROR_BAD_REQUEST, "the picture's camera has impossible numbers");
     }
-    json_object_set_new(*info, "answers",
-                        json_pack("{so* so*}", "revision",
-                                  has_camera ? json_integer(answer->revision) : NULL, "input",
-                                  answer->input ? json_integer((uint32_t)answer->input) : NULL));
+    json_object_set_new(
+        *info, "answers",
+        json_pack("{so* so*}", "revision", has_camera ? json_integer(drawn_for->revision) : NULL,
+                  "input", drawn_for->input ? json_integer((uint32_t)drawn_for->input) : NULL));
     return true;
 }

@@ -25,4 +25,4 @@ void session_report_camera(struct session *session);
 
 /* Adds "camera" and "answers" to a frame's `info`, as far as the picture has them. `*info` may be
  * NULL. Fails for numbers that make no camera. */
-bool answer_describe(const struct wire_answer *answer, json_t **info, struct error *error);
+bool drawn_for_describe(const struct wire_drawn_for *drawn_for, json_t **info, struct error *error);

@@ -1,4 +1,5 @@
 /* The frames that a publisher sends. */
+#include "base/memory.h"
 #include "publish/program_source.h"
 #include "publish/session.h"
 #include "stream/run_data.h"
@@ -8,22 +9,22 @@
 enum { MOST_LEASES = 1 << 17 };
 
 /* Takes `given` over, which is NULL if the program said nothing. */
-static void settle(struct session *session, const char *name, json_t *given)
+static void inherit(struct session *session, const char *name, json_t *given)
 {
-    if (run_settle(session->stream, name, given ? given : json_null()) && given)
+    if (run_inherit(session->stream, name, given ? given : json_null()) && given)
         session_tell_inherited(session, name, given);
     json_decref(given);
 }
 
 /* What show() was given counts as the default of the parameter that a viewer can overrule it with.
  */
-static void settle_look(struct session *session, const struct wire_frame *wire)
+static void inherit_look(struct session *session, const struct wire_frame *wire)
 {
     const double *range = wire->range;
-    settle(session, "display.range",
-           range[0] != range[1] ? json_pack("[ff]", range[0], range[1]) : NULL);
-    settle(session, "data.layout", wire->layout[0] ? json_string(wire->layout) : NULL);
-    settle(session, "data.missing", wire->missing[0] ? json_string(wire->missing) : NULL);
+    inherit(session, "display.range",
+            range[0] != range[1] ? json_pack("[ff]", range[0], range[1]) : NULL);
+    inherit(session, "data.layout", wire->layout[0] ? json_string(wire->layout) : NULL);
+    inherit(session, "data.missing", wire->missing[0] ? json_string(wire->missing) : NULL);
 }
 
 /* A run's first frame is drawn even if nobody watches. Any guess or failure then reaches the
@@ -43,7 +44,7 @@ static void offer(struct session *session, struct frame *frame)
     session->newest = frame;
     if (!frame->is_flushed)
         program_source_offer(run_source(session->stream), frame_ref(frame));
-    run_offer_frame(session->stream, frame);
+    run_offer_frame(session->stream, frame, session->sequence);
 }
 
 static void show(struct session *session, const struct wire_frame *wire)
@@ -54,12 +55,13 @@ static void show(struct session *session, const struct wire_frame *wire)
     }
     if (!session->has_shown) {
         if (wire->kind == WIRE_PICTURE)
-            settle_look(session, wire);
+            inherit_look(session, wire);
         run_note_first_frame(session->stream);
     }
+    session->sequence = (int64_t)MIN(wire->sequence, INT64_MAX / 2);
     offer(session, composition_frame(&session->composition));
     if (wire->kind == WIRE_PICTURE)
-        run_note_answer(session->stream, &wire->answer);
+        run_note_picture(session->stream, &wire->drawn_for);
     if (!session->has_shown)
         draw_first_frame(session);
     waker_wake(engine_waker(session->options->engine));
@@ -75,8 +77,6 @@ static bool take(struct session *session, struct published_frame *published, str
 {
     if (!session_find_regions(session, published, error))
         return false;
-    if (published->wire.skipped)
-        run_note_skipped(session->stream, published->wire.skipped);
     bool is_unmapped = published->is_on_gpu && !published->regions[WIRE_BY_GPU];
     leases_begin(session->leases, (struct wire_release){published->wire.sequence, is_unmapped},
                  published->regions);

@@ -29,7 +29,9 @@ static bool check_recording(const struct session *session, const struct run_plan
     if (plan->record && !session->is_owner)
         return FAIL(error, ERROR_FORBIDDEN,
                     "only the server's own user may record; start a server of your own");
-    if (plan->record && (plan->record[0] != '/' || !plan->id || !name_is_valid(plan->id)))
+    if (plan->id && !name_is_valid(plan->id))
+        return FAIL(error, ERROR_BAD_REQUEST, "a run's id has up to 32 hex digits");
+    if (plan->record && (plan->record[0] != '/' || !plan->id))
         return FAIL(error, ERROR_BAD_REQUEST,
                     "a recording needs an absolute path, and the run's id");
     return true;
@@ -52,7 +54,7 @@ static bool greet_publisher(struct session *session, const json_t *hello, struct
     const json_t *saved_run = json_object_get(hello, "resume");
     struct run_plan plan = {.name = json_string_value(json_object_get(hello, "name")),
                             .passes = json_object_get(hello, "then"),
-                            .memento = json_is_object(saved_run) ? saved_run : NULL,
+                            .saved = json_is_object(saved_run) ? saved_run : NULL,
                             .record = json_string_value(json_object_get(hello, "record")),
                             .id = json_string_value(json_object_get(hello, "run")),
                             .create_source = program_source_create};
@@ -60,7 +62,6 @@ static bool greet_publisher(struct session *session, const json_t *hello, struct
         return FAIL(error, ERROR_BAD_REQUEST, "a stream needs a name");
     if (!check_passes(session, plan.passes, error) || !check_recording(session, &plan, error))
         return false;
-    session->is_recorded = plan.record;
     session->declared = json_array();
     session->curve_names = json_array();
     session->sent_texts = json_object();
@@ -135,7 +136,9 @@ bool session_welcome(struct session *session)
     if (session->stream) {
         text_print(welcome.name, sizeof welcome.name, "%s", stream_name(session->stream));
         text_print(welcome.label, sizeof welcome.label, "%s", stream_label(session->stream));
-        welcome.first_step = run_first_step(session->stream);
+        struct run_recording recording = run_recording(session->stream);
+        welcome.is_recorded = recording.is_on;
+        welcome.first_step = recording.first_step;
     }
     text_print(welcome.host, sizeof welcome.host, "%s", options->host);
     /* The part after the # is the token. */

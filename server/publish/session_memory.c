@@ -142,7 +142,7 @@ void session_keep_last_frame(struct session *session)
         return;
     struct error error;
     struct blob *packed = pack_on_host(session, &error);
-    struct blob *kept = packed ? run_keep_frame(session->stream, "", 0, packed) : NULL;
+    struct blob *kept = packed ? run_keep_frame(session->stream, packed) : NULL;
     struct frame *frame = packed ? composition_unpack(kept ? kept : packed, &error) : NULL;
     blob_unref(kept);
     blob_unref(packed);

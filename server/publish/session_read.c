@@ -25,6 +25,12 @@ static char *write_value(const json_t *value)
     return json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
 }
 
+/* After a value of which 80 bytes are printed. */
+static const char *ellipsis(const char *value)
+{
+    return strlen(value) > 80 ? "..." : "";
+}
+
 void session_tell_inherited(struct session *session, const char *name, const json_t *initial)
 {
     json_t *values = stream_values(session->stream);
@@ -32,8 +38,8 @@ void session_tell_inherited(struct session *session, const char *name, const jso
     if (inherited && declared && strcmp(inherited, declared) != 0)
         session_notify(
             session, WIRE_SAY_ALWAYS,
-            "%s is %s, as a viewer set it for an earlier run; this run would have had %s", name,
-            inherited, declared);
+            "%s is %.80s%s, as a viewer set it for an earlier run; this run would have had %.80s%s",
+            name, inherited, ellipsis(inherited), declared, ellipsis(declared));
     free(inherited);
     free(declared);
     json_decref(values);

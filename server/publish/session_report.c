@@ -61,9 +61,14 @@ static void send_feedback(struct session *session)
  */
 static bool send_saved_run(struct session *session)
 {
-    json_t *saved = run_memento(session->stream);
+    json_t *saved = run_save(session->stream);
     char *text = json_dumps(saved, JSON_COMPACT);
     json_decref(saved);
+    if (text && strlen(text) > MOST_SAVED_BYTES)
+        session_notify(session, WIRE_SAY_ONCE,
+                       "its parameters' values take more than %d bytes, so a server that replaces "
+                       "this one would get older ones",
+                       MOST_SAVED_BYTES);
     bool is_due = text && strlen(text) <= MOST_SAVED_BYTES &&
                   (!session->sent_run || strcmp(text, session->sent_run) != 0);
     if (!is_due || !send_message(session, WIRE_SAVED_RUN, text, strlen(text))) {
@@ -145,13 +150,15 @@ bool session_report(struct session *session)
     session->is_full = !leases_send_ended(session->leases, session->socket) && errno == EAGAIN;
     /* Before the feedback, which then has the notice of any frames that were skipped. */
     set_flag(state, WIRE_FINISHING_RECORDING,
-             session->is_leaving && !run_is_recorded(session->stream));
+             session->is_leaving && !run_finish_recording(session->stream));
+    struct run_recording recording = run_recording(session->stream);
+    state->recorded = (uint32_t)recording.written;
     session_report_camera(session);
     send_feedback(session);
     if (session->has_new_values)
         update_values(session);
     set_flag(state, WIRE_WANTED,
-             session->is_recorded || delivery_is_watched(stream_delivery(session->stream)));
+             recording.is_on || delivery_is_watched(stream_delivery(session->stream)));
     if (!session->is_full &&
         memcmp((char *)state, (char *)&session->sent_state, sizeof *state) != 0 &&
         send_message(session, WIRE_STATE, state, sizeof *state))

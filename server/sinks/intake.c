@@ -9,10 +9,12 @@
 #include "sinks/host_copier.h"
 #include "sinks/store_rate.h"
 
+enum { LEAST_FRAMES_IN_MEMORY = 4 };
+
 struct arrivals {
     struct queued {
         struct arrival *arrival;
-        bool is_for_sink;
+        struct reservation *reservation; /* or NULL */
     } * items;
     int count;
 };
@@ -20,9 +22,7 @@ struct arrivals {
 struct intake {
     atomic_int references; /* its stream's, and a worker's */
     struct waker waker;
-
-    pthread_mutex_t sink_lock; /* held during its calls */
-    struct frame_sink sink;
+    struct history_memory memory;
 
     pthread_mutex_t lock; /* guards the rest */
     struct history_limits limits;
@@ -39,10 +39,10 @@ struct intake {
     struct host_copier copier; /* the worker's */
 };
 
-static void push(struct arrivals *list, struct arrival *arrival, bool is_for_sink)
+static void push(struct arrivals *list, struct arrival *arrival, struct reservation *reservation)
 {
     list->items = memory_resize(list->items, list->count + 1, sizeof *list->items);
-    list->items[list->count++] = (struct queued){arrival_ref(arrival), is_for_sink};
+    list->items[list->count++] = (struct queued){arrival_ref(arrival), reservation};
 }
 
 static struct queued pop(struct arrivals *list)
@@ -54,19 +54,19 @@ static struct queued pop(struct arrivals *list)
     return first;
 }
 
-struct intake *intake_create(struct gpu *gpu, struct waker waker, size_t memory_cap)
+struct intake *intake_create(struct gpu *gpu, struct waker waker, struct history_memory memory)
 {
     struct intake *intake = NEW(struct intake);
     *intake = (struct intake){.references = 1,
                               .waker = waker,
-                              .limits = {HISTORY_MAX_DEPTH, memory_cap, true},
-                              .sink_lock = PTHREAD_MUTEX_INITIALIZER,
+                              .memory = memory,
+                              .limits = {HISTORY_MAX_DEPTH, memory.least, true},
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .copier = {gpu}};
     return intake;
 }
 
-static void release(struct intake *intake)
+void intake_unref(struct intake *intake)
 {
     if (--intake->references > 0)
         return;
@@ -75,19 +75,6 @@ static void release(struct intake *intake)
     free(intake->to_copy.items);
     host_copier_release(&intake->copier);
     free(intake);
-}
-
-void intake_destroy(struct intake *intake)
-{
-    intake_set_sink(intake, (struct frame_sink){0});
-    release(intake);
-}
-
-void intake_set_sink(struct intake *intake, struct frame_sink sink)
-{
-    pthread_mutex_lock(&intake->sink_lock);
-    intake->sink = sink;
-    pthread_mutex_unlock(&intake->sink_lock);
 }
 
 static void copy(struct intake *intake, struct queued queued)
@@ -101,10 +88,7 @@ static void copy(struct intake *intake, struct queued queued)
         arrival_replace_frame(queued.arrival, frame_ref(frame));
         frame_unref(original);
     }
-    pthread_mutex_lock(&intake->sink_lock);
-    if (queued.is_for_sink && intake->sink.take)
-        intake->sink.take(intake->sink.context, frame);
-    pthread_mutex_unlock(&intake->sink_lock);
+    recorder_fill(queued.reservation, frame);
     frame_unref(frame);
 }
 
@@ -128,10 +112,10 @@ static void work(void *context)
     }
     intake->has_worker = false;
     pthread_mutex_unlock(&intake->lock);
-    release(intake);
+    intake_unref(intake);
 }
 
-/* The functions from here to add() are called with the lock held. */
+/* The functions from here to is_new() are called with the lock held. */
 static void start_worker(struct intake *intake)
 {
     if (intake->has_worker)
@@ -147,10 +131,10 @@ static void release_copier(struct intake *intake)
     start_worker(intake);
 }
 
-static void queue_newest(struct intake *intake, bool is_for_sink)
+static void queue_newest(struct intake *intake, struct reservation *reservation)
 {
     intake->is_newest_queued = true;
-    push(&intake->to_copy, intake->newest, is_for_sink);
+    push(&intake->to_copy, intake->newest, reservation);
     start_worker(intake);
 }
 
@@ -171,7 +155,7 @@ static void store_newest(struct intake *intake)
     frame_history_add(&intake->for_history, arrival_ref(intake->newest), (struct clock_reading){0});
     frame_history_trim(&intake->for_history, intake->limits);
     if (!intake->is_newest_queued && needs_copy(intake->newest))
-        queue_newest(intake, false);
+        queue_newest(intake, NULL);
 }
 
 /* A program gives a step's layers one by one, and only the last of those frames has them all. */
@@ -196,7 +180,15 @@ static bool begins_run(const struct intake *intake, const struct frame *frame)
     return !intake->newest && (intake->offered == 0 || frame->step <= intake->first_step);
 }
 
-static void add(struct intake *intake, struct frame *frame, enum demand demand, bool is_for_sink)
+static void fit_memory_cap(struct intake *intake, size_t frame_bytes)
+{
+    size_t wanted = MIN(LEAST_FRAMES_IN_MEMORY * frame_bytes, intake->memory.most);
+    intake->limits.memory_cap = MAX(intake->limits.memory_cap, wanted);
+    intake->is_newest_too_large = frame_bytes > intake->limits.memory_cap / 2;
+}
+
+static void add(struct intake *intake, struct frame *frame, enum demand demand,
+                struct reservation *reservation)
 {
     struct arrival *arrival = arrival_create(frame);
     bool completes = completes_step(intake, arrival, frame->count);
@@ -205,6 +197,7 @@ static void add(struct intake *intake, struct frame *frame, enum demand demand, 
     if (begins_run(intake, frame)) {
         intake->run++;
         intake->first_step = frame->step;
+        intake->limits.memory_cap = intake->memory.least;
     }
     arrival->number = intake->offered++;
     arrival->run = intake->run;
@@ -214,37 +207,26 @@ static void add(struct intake *intake, struct frame *frame, enum demand demand, 
     arrival_unref(intake->newest);
     intake->newest = arrival;
     intake->is_newest_stored = intake->is_newest_queued = intake->is_newest_flushed = false;
-    intake->is_newest_too_large = arrival_bytes(arrival, NULL) > intake->limits.memory_cap / 2;
-    if (is_for_sink)
-        queue_newest(intake, true);
+    fit_memory_cap(intake, arrival_bytes(arrival, NULL));
+    if (reservation)
+        queue_newest(intake, reservation);
     if (demand == DEMAND_ALL || arrival->supersedes ||
         (has_time(intake) && store_rate_admit(&intake->rate, bytes, demand == DEMAND_WATCHED)))
         store_newest(intake);
 }
 
-static bool is_new(struct intake *intake, const struct frame *frame)
+static bool is_new(const struct intake *intake, const struct frame *frame)
 {
-    pthread_mutex_lock(&intake->lock);
-    bool is_repeated = intake->newest && intake->newest->stamp.time == frame->time &&
-                       intake->newest->stamp.step == frame->step;
-    pthread_mutex_unlock(&intake->lock);
-    return !is_repeated;
+    const struct arrival *last = intake->newest;
+    return !last || last->stamp.time != frame->time || last->stamp.step != frame->step;
 }
 
-static bool sink_wants(struct intake *intake, const struct frame *frame)
+void intake_offer(struct intake *intake, struct frame *frame, enum demand demand,
+                  struct reservation *reservation)
 {
-    pthread_mutex_lock(&intake->sink_lock);
-    bool wants = intake->sink.wants && intake->sink.wants(intake->sink.context, frame);
-    pthread_mutex_unlock(&intake->sink_lock);
-    return wants;
-}
-
-void intake_offer(struct intake *intake, struct frame *frame, enum demand demand)
-{
-    bool adds = is_new(intake, frame), is_for_sink = adds && sink_wants(intake, frame);
     pthread_mutex_lock(&intake->lock);
-    if (adds)
-        add(intake, frame, demand, is_for_sink);
+    if (reservation || is_new(intake, frame))
+        add(intake, frame, demand, reservation);
     if (frame->is_flushed) {
         intake->is_newest_flushed = true;
         store_newest(intake);
@@ -299,16 +281,8 @@ struct intake_state intake_state(struct intake *intake)
 {
     pthread_mutex_lock(&intake->lock);
     bool has_unstored = intake->offered > 0 && !intake->is_newest_stored;
-    struct intake_state state = {intake->offered, has_unstored, intake->is_newest_too_large,
-                                 intake->for_history.lacks_memory};
+    struct intake_state state = {intake->offered, intake->limits.memory_cap, has_unstored,
+                                 intake->is_newest_too_large, intake->for_history.lacks_memory};
     pthread_mutex_unlock(&intake->lock);
     return state;
-}
-
-bool intake_is_idle(struct intake *intake)
-{
-    pthread_mutex_lock(&intake->lock);
-    bool is_idle = !intake->has_worker;
-    pthread_mutex_unlock(&intake->lock);
-    return is_idle;
 }

@@ -1,6 +1,6 @@
-/* Writes a stream's frames and curves to a folder, in the format of docs/runs.md. It has a thread
- * of its own, so any thread may call these, and only recorder_open() waits for the disk. When the
- * disk is full or too slow, frames are skipped and counted. */
+/* Writes a stream's frames and curves to a folder, in the format of docs/recording-format.md. It
+ * has a thread of its own, so any thread may call these, and only recorder_open() waits for the
+ * disk. When the disk is full or too slow, frames are skipped and counted. */
 #pragma once
 
 #include "data/curves.h"
@@ -21,7 +21,7 @@ struct recorder *recorder_open(const char *folder, const char *run, struct error
  * none. Then there may be a notice or more curves, or it may have become idle. */
 void recorder_attach(struct recorder *recorder, struct curves *curves, struct waker waker);
 
-/* Returns at once, and the waker is not called again. What is queued is still written, as are the
+/* Returns at once, and the waker is not called again. What is reserved is still written, as are the
  * curves as they are now. Accepts NULL. The caller must not hold a lock that the waker takes. */
 void recorder_close(struct recorder *recorder);
 
@@ -31,16 +31,21 @@ void recorders_finish(void);
 /* The step after the last one that the folder had, or 0. */
 int64_t recorder_first_step(struct recorder *recorder);
 
-/* Asks for room in the queue for a frame that may still be on the GPU. If there is none, the frame
- * counts as skipped. Otherwise recorder_add() must follow, in the same order. Takes over
- * `settings`, which is {"params": {...}, "view": {...}}. */
-bool recorder_reserve(struct recorder *recorder, const struct frame *frame, json_t *settings);
+/* A frame's place in the queue. */
+struct reservation;
 
-/* Takes a reference to that frame, now on the host. NULL says that it was lost. */
-void recorder_add(struct recorder *recorder, struct frame *frame);
+/* Reserves a place for a frame that may still be on the GPU. Gives NULL if the queue is full, or if
+ * an earlier server has dealt with the frame. Takes over `settings`, which has further members
+ * for the frame's line, such as "params".
+ *
+ * `number` counts the frames of the run, from 1. Every number that never reaches the folder counts
+ * as skipped, wherever that frame was lost. */
+struct reservation *recorder_reserve(struct recorder *recorder, const struct frame *frame,
+                                     int64_t number, json_t *settings);
 
-/* For frames that were lost on their way here. */
-void recorder_note_skipped(struct recorder *recorder, int64_t count);
+/* Must follow, even after recorder_close(). Takes a reference to that frame, now on the host, or
+ * NULL if it was lost. It does nothing if `reservation` is NULL. */
+void recorder_fill(struct reservation *reservation, struct frame *frame);
 
 /* Whether all that it was given has been written or skipped. If not, it hurries. */
 bool recorder_is_idle(struct recorder *recorder);
@@ -49,5 +54,9 @@ bool recorder_is_idle(struct recorder *recorder);
  * Unless `is_final`, a count that only grows is news once in ten seconds. The caller frees it. */
 char *recorder_take_notice(struct recorder *recorder, bool is_final);
 
-/* {"frames": how many it has written, "skipped": how many it has not} */
-json_t *recorder_report(struct recorder *recorder);
+/* Of the whole run, on this server and on earlier ones. Queued frames are in neither count. */
+struct recorder_counts {
+    int64_t written, skipped;
+};
+
+struct recorder_counts recorder_count(struct recorder *recorder);

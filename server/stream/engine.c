@@ -36,14 +36,14 @@ static void *run_loader(void *context)
     struct loader *loader = context;
     struct engine *engine = loader->engine;
     struct error error;
-    if (!gpu_attach_thread(engine->host.gpu, &error)) {
+    if (!gpu_attach_thread(engine->common.gpu, &error)) {
         log_error("cannot prepare a thread for compiling: %s", error.message);
         abort();
     }
     journal_enrol_loader((int)(loader - engine->loaders));
     while (!engine->is_stopping)
         bell_wait(&loader->bell, load_streams(engine));
-    gpu_detach_thread(engine->host.gpu);
+    gpu_detach_thread(engine->common.gpu);
     return NULL;
 }
 
@@ -120,7 +120,7 @@ static int64_t begin_turns(struct engine *engine, struct batch *batch)
         stream_collect_frames(stream);
         int64_t due = stream_due(stream), now = clock_now();
         if (due > now) {
-            stream_rest(stream);
+            stream_free_idle(stream);
             int64_t tells_at = stream_tell_history(stream, now);
             due = MIN(due, tells_at);
         } else {
@@ -145,13 +145,13 @@ static int64_t render_streams(struct engine *engine, struct batch *batch, enum h
         log_debug("each stream must map its own textures: %s", error.message);
     for (int i = 0; i < batch->count; i++)
         stream_continue_turn(batch->streams[i]);
-    bool ok = batch->count == 0 || gpu_wait_with(engine->host.gpu, haste, &error);
+    bool ok = batch->count == 0 || gpu_wait_with(engine->common.gpu, haste, &error);
     if (!ok)
         journal_abandon(&error);
     journal_acquit();
     for (int i = 0; i < batch->count; i++)
         stream_end_turn(batch->streams[i], ok ? NULL : &error);
-    gpu_start_backups(engine->host.gpu);
+    gpu_start_backups(engine->common.gpu);
     note_turn(engine, 0);
     return next;
 }
@@ -165,9 +165,9 @@ static bool start_thread(pthread_t *thread, void *(*run)(void *), void *context,
 
 static bool start_up(struct engine *engine, struct error *error)
 {
-    struct host *host = &engine->host;
-    if (!(host->gpu = gpu_open(&host->options.gpu, error)) ||
-        !video_start(host->gpu, host->options.video, error))
+    struct engine_common *common = &engine->common;
+    if (!(common->gpu = gpu_open(&common->options.gpu, error)) ||
+        !video_start(common->gpu, common->options.video, error))
         return false;
     for (struct loader *loader = engine->loaders; loader < engine->loaders + LOADER_COUNT; loader++)
         if (!(loader->is_running = start_thread(&loader->thread, run_loader, loader, error)))
@@ -214,7 +214,7 @@ static void close_streams(struct stream **streams, int count)
 
 static void shut_down(struct engine *engine)
 {
-    struct host *host = &engine->host;
+    struct engine_common *common = &engine->common;
     wake_loaders(engine);
     for (int i = 0; i < LOADER_COUNT; i++)
         if (engine->loaders[i].is_running)
@@ -222,15 +222,15 @@ static void shut_down(struct engine *engine)
     drain_workers(engine);
     close_streams(engine->streams, engine->stream_count);
     close_streams(engine->removed, engine->removed_count);
-    if (host->gpu && host->options.on_stop.wake)
-        waker_wake(host->options.on_stop);
-    gpu_close(host->gpu);
+    if (common->gpu && common->options.on_stop.wake)
+        waker_wake(common->options.on_stop);
+    gpu_close(common->gpu);
 }
 
 static void *run_renderer(void *context)
 {
     struct engine *engine = context;
-    int most = engine->host.options.max_streams;
+    int most = engine->common.options.max_streams;
     struct batch batch = {memory_zeroed(most, sizeof *batch.streams),
                           memory_zeroed(most, sizeof *batch.outputs)};
     if (!start_up(engine, &engine->start_error))
@@ -252,20 +252,20 @@ static void *run_renderer(void *context)
 struct engine *engine_create(const struct engine_options *options, struct error *error)
 {
     struct engine *engine = NEW(struct engine);
-    engine->host = (struct host){
+    engine->common = (struct engine_common){
         .options = *options,
         .renderer = {bell_ring, &engine->render_bell},
         .loaders = {wake_loaders, engine},
     };
     if (options->max_streams == 0)
-        engine->host.options.max_streams = ENGINE_DEFAULT_MAX_STREAMS;
+        engine->common.options.max_streams = ENGINE_DEFAULT_MAX_STREAMS;
     if (options->max_passes == 0)
-        engine->host.options.max_passes = ENGINE_DEFAULT_MAX_PASSES;
+        engine->common.options.max_passes = ENGINE_DEFAULT_MAX_PASSES;
     engine->render_bell = engine->started = BELL_INITIALIZER;
     engine->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     for (int i = 0; i < LOADER_COUNT; i++)
         engine->loaders[i] = (struct loader){.engine = engine, .bell = BELL_INITIALIZER};
-    engine->streams = memory_zeroed(engine->host.options.max_streams, sizeof *engine->streams);
+    engine->streams = memory_zeroed(engine->common.options.max_streams, sizeof *engine->streams);
     if (!start_thread(&engine->render_thread, run_renderer, engine, error)) {
         free(engine->streams);
         free(engine);
@@ -284,6 +284,7 @@ void engine_destroy(struct engine *engine)
     engine->is_stopping = true;
     bell_ring(&engine->render_bell);
     pthread_join(engine->render_thread, NULL);
+    journal_note_saving();
     recorders_finish();
     free(engine->streams);
     free(engine->removed);
@@ -292,17 +293,17 @@ void engine_destroy(struct engine *engine)
 
 struct gpu *engine_gpu(const struct engine *engine)
 {
-    return engine->host.gpu;
+    return engine->common.gpu;
 }
 
 struct waker engine_waker(struct engine *engine)
 {
-    return engine->host.renderer;
+    return engine->common.renderer;
 }
 
 bool engine_is_healthy(struct engine *engine)
 {
     int64_t started_at = engine->turn_started_at;
-    int64_t longest = engine->host.options.longest_healthy_turn;
+    int64_t longest = engine->common.options.longest_healthy_turn;
     return started_at == 0 || longest == 0 || clock_now() - started_at < longest;
 }

@@ -16,7 +16,7 @@ struct loader {
 struct call;
 
 struct engine {
-    struct host host;
+    struct engine_common common;
     pthread_t render_thread;
     struct bell render_bell, started;
     struct error start_error;

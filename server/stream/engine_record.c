@@ -21,7 +21,7 @@ static bool claim(struct engine *engine, const struct stream *stream)
 
 void engine_offer_recording(struct engine *engine, struct stream *stream, const char *run)
 {
-    const char *folder = engine->host.options.record;
+    const char *folder = engine->common.options.record;
     if (!folder || !claim(engine, stream))
         return;
     struct error error;

@@ -8,25 +8,19 @@ static struct pass *restore_source(enum feed feed, struct blob *kept, run_restor
     if (feed == FEED_POSTS)
         return engine_restore_posted(kept, error);
     error_set(error, ERROR_BAD_FILE, "its last frame cannot be read");
-    if (!kept)
-        return restore(NULL, 0, NULL);
-    const struct kept_header *header = (const void *)kept->data;
-    struct blob *body = blob_slice(kept, sizeof *header, kept->size - sizeof *header);
-    struct pass *source = restore(header->bytes, header->size, body);
-    blob_unref(body);
-    return source;
+    return restore(kept);
 }
 
 /* With the lock held. */
-static bool restore_stream(struct engine *engine, json_t *remains, run_restorer *restore,
+static bool restore_stream(struct engine *engine, json_t *restorable, run_restorer *restore,
                            struct error *error)
 {
     struct stream_plan plan = {.is_lazy = true};
     const char *name;
     int feed;
     json_int_t ended_at, offset, size;
-    if (json_unpack(remains, "{ss ss si so sI s[II]}", "name", &name, "label", &plan.name, "feed",
-                    &feed, "entries", &plan.entries, "ended_at", &ended_at, "kept", &offset,
+    if (json_unpack(restorable, "{ss ss si so sI s[II]}", "name", &name, "label", &plan.name,
+                    "feed", &feed, "entries", &plan.entries, "ended_at", &ended_at, "kept", &offset,
                     &size) != 0 ||
         (feed == FEED_PROGRAM && !ended_at) || engine_find_name(engine, name))
         return true;
@@ -42,7 +36,7 @@ static bool restore_stream(struct engine *engine, json_t *remains, run_restorer 
     }
     pthread_mutex_lock(&stream->lock);
     stream_keep(stream, &kept);
-    stream_restore_curves(stream, json_object_get(remains, "curves"));
+    stream_restore_curves(stream, json_object_get(restorable, "curves"));
     pthread_mutex_unlock(&stream->lock);
     return true;
 }
@@ -53,8 +47,8 @@ void engine_restore(struct engine *engine, run_restorer *restore)
     pthread_mutex_lock(&engine->lock);
     json_t *states = journal_list_unclaimed();
     for (size_t i = 0; i < json_array_size(states); i++)
-        if (!restore_stream(engine, json_object_get(json_array_get(states, i), "remains"), restore,
-                            &error))
+        if (!restore_stream(engine, json_object_get(json_array_get(states, i), "restorable"),
+                            restore, &error))
             log_warn("%s", error.message);
     json_decref(states);
     pthread_mutex_unlock(&engine->lock);

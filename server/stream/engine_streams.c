@@ -1,8 +1,8 @@
 /* The engine's list of streams: how they are named, added and removed. */
 #include <string.h>
-#include <unistd.h>
 
 #include "base/log.h"
+#include "base/machine.h"
 #include "base/memory.h"
 #include "stream/engine_private.h"
 
@@ -82,7 +82,7 @@ static void remove_stream(struct engine *engine, struct stream *stream)
     stream->shared.page = NULL;
     stream_announce_removal(stream);
     pthread_mutex_unlock(&stream->lock);
-    waker_wake(engine->host.renderer);
+    waker_wake(engine->common.renderer);
 }
 
 bool engine_remove(struct engine *engine, const char *name, struct error *error)
@@ -158,8 +158,7 @@ static struct ended find_ended(const struct engine *engine)
  * the sake of old frames. */
 static void limit_ended_bytes(struct engine *engine)
 {
-    size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    size_t limit = MIN(memory / 4, MOST_ENDED_BYTES);
+    size_t limit = MIN(machine_memory() / 4, MOST_ENDED_BYTES);
     for (struct ended ended; (ended = find_ended(engine)).count > 1 && ended.bytes > limit;) {
         log_info("removed %s, which ended longest ago, to keep ended streams within %zu MiB",
                  ended.oldest->name, limit >> 20);
@@ -170,7 +169,7 @@ static void limit_ended_bytes(struct engine *engine)
 /* With the lock held. */
 static bool make_room(struct engine *engine, struct error *error)
 {
-    int limit = engine->host.options.max_streams;
+    int limit = engine->common.options.max_streams;
     limit_ended_bytes(engine);
     if (engine->stream_count < limit)
         return true;
@@ -192,9 +191,9 @@ struct stream *engine_append(struct engine *engine, const char *name,
         pass_close(given);
         return NULL;
     }
-    struct stream *stream = stream_create(&engine->host, name, plan, feed, given);
+    struct stream *stream = stream_create(&engine->common, name, plan, feed, given);
     engine->streams[engine->stream_count++] = stream;
-    waker_wake(engine->host.loaders);
+    waker_wake(engine->common.loaders);
     return stream;
 }
 
@@ -256,7 +255,7 @@ struct stream *run_begin(struct engine *engine, const struct run_plan *plan, str
     struct error trouble;
     struct recorder *recorder =
         plan->record ? recorder_open(plan->record, plan->id, &trouble) : NULL;
-    if (plan->record && !recorder && !plan->memento) {
+    if (plan->record && !recorder && !plan->saved) {
         *error = trouble;
         return NULL;
     }

@@ -13,7 +13,6 @@ static const struct pass *first_pass(const struct chain *chain)
 bool history_collect(struct history *history, const struct chain *chain)
 {
     bool plays_file = chain && (first_pass(chain)->uses & USES_TIME);
-    struct history_limits limits = {history->depth, history->memory_cap, !plays_file};
     struct frame_history *frames = &history->frames;
     intake_set_depth(history->intake, history->depth);
     struct intake_state state = intake_state(history->intake);
@@ -21,7 +20,9 @@ bool history_collect(struct history *history, const struct chain *chain)
     history->collected = state.offered;
     for (struct arrival *arrival; (arrival = intake_take(history->intake));) {
         frame_history_add(frames, arrival, history->clock);
-        frame_history_trim(frames, limits);
+        size_t memory_cap = intake_state(history->intake).memory_cap; /* which it may have raised */
+        frame_history_trim(frames,
+                           (struct history_limits){history->depth, memory_cap, !plays_file});
         frames->lacks_memory |= state.lacks_memory;
         has_changed = true;
     }
@@ -125,7 +126,7 @@ static void offer(struct history *history, const struct chain *chain)
     history->offered = frame_copy(newest);
     if (!(first_pass(chain)->uses & USES_TIME))
         history->offered->step = history->next_step++;
-    intake_offer(history->intake, history->offered, DEMAND_ALL);
+    intake_offer(history->intake, history->offered, DEMAND_ALL, NULL);
 }
 
 bool history_choose_frame(struct history *history, struct chain *chain)
@@ -177,7 +178,7 @@ bool history_store_images(struct history *history, const struct chain *chain, st
     struct history_job job = {.stamp = {step, (double)clock_wall() / SECOND},
                               .clock = history->clock,
                               .depth = history->depth,
-                              .memory_cap = history->memory_cap};
+                              .memory_cap = history->image_memory_cap};
     list_outputs(chain, viewed, &job);
     if (!image_history_store(&history->images, &job, error))
         return false;

@@ -19,7 +19,7 @@ struct history {
     /* Constant. */
     struct intake *intake;
     enum feed feed;
-    size_t memory_cap;
+    size_t image_memory_cap; /* the intake has that of frames */
 
     /* Its stream keeps these up to date. */
     int depth;

@@ -107,9 +107,9 @@ json_t *history_report(struct history *history, const struct chain *chain)
         return report;
     stored_list_report(&list, report);
     if (history->kind == HISTORY_OF_FRAMES)
-        json_object_update_new(report,
-                               json_pack("{sI sI ss*}", "bytes", (json_int_t)history->frames.bytes,
-                                         "most_bytes", (json_int_t)history->memory_cap, "bound_by",
-                                         find_bound(history)));
+        json_object_update_new(
+            report, json_pack("{sI sI ss*}", "bytes", (json_int_t)history->frames.bytes,
+                              "most_bytes", (json_int_t)intake_state(history->intake).memory_cap,
+                              "bound_by", find_bound(history)));
     return report;
 }

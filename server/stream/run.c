@@ -40,15 +40,15 @@ void run_start(struct stream *stream, const struct run_plan *plan)
     struct run *run = &shared->run;
     json_object_clear(run->presses);
     *run = (struct run){.listener = plan->listener,
-                        .is_resumed = plan->memento,
+                        .is_resumed = plan->saved,
                         .space = run->space,
                         .presses = run->presses,
                         .first_set = run->first_set,
                         .defaults = run->defaults};
-    if (!plan->memento)
+    if (!plan->saved)
         forget_last_run(&shared->controls);
-    else if (!shared->is_recalled) /* the journal's values are newer than a memento's */
-        stream_read_choices(stream, plan->memento);
+    else if (!shared->is_recalled) /* the journal's values are newer than the program's */
+        stream_read_set_values(stream, plan->saved);
     json_object_clear(run->first_set);
     note_first_values(stream);
     shared->is_recalled = false;
@@ -61,7 +61,7 @@ void run_start(struct stream *stream, const struct run_plan *plan)
     json_decref(stream->loading.entries);
     stream->loading.entries = scene_entries(plan->passes);
     stream->loading.is_wanted = true;
-    waker_wake(stream->host->loaders);
+    waker_wake(stream->common->loaders);
     relist(stream);
     stream_remember(stream);
     stream_announce_stats(stream);
@@ -80,7 +80,7 @@ void run_end(struct stream *stream)
     if (shared->controls.input.moment.is_pressed)
         stream_update(stream, (struct update){released}, NULL, &error);
     shared->run.ended_at = clock_wall();
-    shared->run.end_number = ++stream->host->runs_ended;
+    shared->run.end_number = ++stream->common->runs_ended;
     shared->controls.has_ended = true;
     controls_unset(&shared->controls, "time.paused");
     shared->is_dirty = true;
@@ -88,7 +88,7 @@ void run_end(struct stream *stream)
     relist(stream);
     stream_remember(stream);
     stream_announce_stats(stream);
-    waker_wake(stream->host->renderer);
+    waker_wake(stream->common->renderer);
     pthread_mutex_unlock(&stream->lock);
     json_decref(released);
     stream_unref(stream);
@@ -133,14 +133,8 @@ void run_note_first_frame(struct stream *stream)
     stream->shared.run.has_sent = true;
     stream_keep(stream, &(struct kept){0}); /* the last run's frame has had its time */
     stream_announce_stats(stream);
-    waker_wake(stream->host->renderer);
+    waker_wake(stream->common->renderer);
     pthread_mutex_unlock(&stream->lock);
-}
-
-void run_offer_frame(struct stream *stream, struct frame *frame)
-{
-    intake_offer(stream->intake, frame,
-                 delivery_is_watched(stream->delivery) ? DEMAND_WATCHED : DEMAND_UNWATCHED);
 }
 
 /* Lists `param` in place of one of its name, or else last. On failure nothing changes. */
@@ -178,7 +172,7 @@ static bool note_default(struct run *run, const char *name, const json_t *initia
 }
 
 /* For a parameter that is new in this run. Returns whether it has inherited a value. */
-static bool settle_declared(struct stream *stream, const struct param *param)
+static bool inherit_declared(struct stream *stream, const struct param *param)
 {
     struct controls *controls = &stream->shared.controls;
     json_t *initial = param_write(param, &param->initial);
@@ -191,7 +185,7 @@ static bool settle_declared(struct stream *stream, const struct param *param)
     return !stream->shared.run.is_resumed && is_users(controls, param->name) && differs;
 }
 
-bool run_settle(struct stream *stream, const char *name, const json_t *given)
+bool run_inherit(struct stream *stream, const char *name, const json_t *given)
 {
     struct controls *controls = &stream->shared.controls;
     pthread_mutex_lock(&stream->lock);
@@ -222,7 +216,7 @@ bool run_declare(struct stream *stream, const json_t *description, bool *is_inhe
     bool is_new = param_list_find(&stream->shared.controls.declared, read.items->name) < 0;
     bool ok = declare(stream, read.items, error);
     if (ok) {
-        *is_inherited = is_new && settle_declared(stream, read.items);
+        *is_inherited = is_new && inherit_declared(stream, read.items);
         stream_remember(stream);
         stream_announce_list(stream);
     }
@@ -285,26 +279,22 @@ json_t *run_value(struct stream *stream, const char *name)
     return value;
 }
 
-json_t *run_memento(struct stream *stream)
+json_t *run_save(struct stream *stream)
 {
     pthread_mutex_lock(&stream->lock);
-    json_t *choices = stream_write_choices(stream), *memento = json_deep_copy(choices);
-    json_decref(choices);
+    json_t *values = stream_write_set_values(stream), *saved = json_deep_copy(values);
+    json_decref(values);
     pthread_mutex_unlock(&stream->lock);
-    return memento;
+    return saved;
 }
 
-struct blob *run_keep_frame(struct stream *stream, const void *header, size_t header_size,
-                            const struct blob *body)
+struct blob *run_keep_frame(struct stream *stream, const struct blob *packed)
 {
-    struct kept_header head = {.size = header_size};
-    memcpy(head.bytes, header, header_size);
     struct kept kept;
     struct error error;
-    if (!journal_keep(&(struct blob){.data = (uint8_t *)&head, .size = sizeof head}, body, &kept,
-                      &error))
+    if (!journal_keep(&(struct blob){0}, packed, &kept, &error))
         log_warn("%s: its last frame will not outlast a crash: %s", stream->name, error.message);
-    struct blob *copy = kept.bytes ? blob_slice(kept.bytes, sizeof head, body->size) : NULL;
+    struct blob *copy = blob_ref(kept.bytes);
     pthread_mutex_lock(&stream->lock);
     stream_keep(stream, &kept);
     pthread_mutex_unlock(&stream->lock);

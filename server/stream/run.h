@@ -32,11 +32,11 @@ struct run_listener {
 };
 
 struct run_plan {
-    const char *name;      /* as typed */
-    const json_t *passes;  /* an array of what --then takes, or NULL */
-    const json_t *memento; /* run_memento() of this run on an earlier server; NULL for a new run */
-    const char *record;    /* the folder to record to, or NULL */
-    const char *id;        /* that the program gives this run on every server; or NULL */
+    const char *name;     /* as typed */
+    const json_t *passes; /* an array of what --then takes, or NULL */
+    const json_t *saved;  /* run_save() of this run on an earlier server; NULL for a new run */
+    const char *record;   /* the folder to record to, or NULL */
+    const char *id;       /* that the program gives this run on every server; or NULL */
     struct pass *(*create_source)(void);
     struct run_listener listener;
 };
@@ -59,14 +59,10 @@ bool run_declare(struct stream *stream, const json_t *description, bool *is_inhe
 
 /* The same rule for what a program gives with its first frame, such as display.range. `given` is
  * JSON's null if it gave none. Returns whether a viewer's value from an earlier run stays. */
-bool run_settle(struct stream *stream, const char *name, const json_t *given);
+bool run_inherit(struct stream *stream, const char *name, const json_t *given);
 
 /* Call it just before the source gets this run's first frame. Until then the stream is waiting. */
 void run_note_first_frame(struct stream *stream);
-
-/* Call it for each new frame that the source has been given, so that history and the recorder get
- * it whether or not anyone watches. See intake_offer(). */
-void run_offer_frame(struct stream *stream, struct frame *frame);
 
 /* As stream_set(), but the values end with the run. */
 bool run_set(struct stream *stream, const json_t *params, struct error *error);
@@ -90,19 +86,17 @@ double run_number(struct stream *stream, const char *name);
 json_t *run_value(struct stream *stream, const char *name);
 
 /* What was set, for run_begin() on another server. The caller owns it. */
-json_t *run_memento(struct stream *stream);
-
-enum { RUN_MOST_HEADER_BYTES = 4096 };
+json_t *run_save(struct stream *stream);
 
 /* Copies the last frame, which is in host memory, to where it outlasts a crash. Call it before
- * run_end(). Returns that copy of `body`, which can take its place, or NULL after logging why not.
+ * run_end(). Returns that copy of `packed`, which can take its place, or NULL after logging why
+ * not.
  */
-struct blob *run_keep_frame(struct stream *stream, const void *header, size_t header_size,
-                            const struct blob *body);
+struct blob *run_keep_frame(struct stream *stream, const struct blob *packed);
 
-/* Makes a source that holds a kept frame, or returns NULL. It takes its own reference to `body`.
+/* Makes a source that holds a kept frame, or returns NULL. It takes its own reference to `packed`.
  * That is NULL for a run that had curves and no frame, whose source then has none. */
-typedef struct pass *run_restorer(const void *header, size_t header_size, struct blob *body);
+typedef struct pass *run_restorer(struct blob *packed);
 
 /* After a crash, brings back the streams that were POSTed, and those of runs that had ended. */
 void engine_restore(struct engine *engine, run_restorer *restore);

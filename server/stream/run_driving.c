@@ -5,7 +5,7 @@
 #include "stream/stream_private.h"
 #include "view/world/camera.h"
 
-#define ANSWER_PATIENCE (5 * SECOND)
+#define PICTURE_PATIENCE (5 * SECOND)
 
 static struct camera place_camera(const struct controls *controls)
 {
@@ -35,7 +35,7 @@ static bool update_view(struct stream *stream)
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
             view.camera.c2w[row][column] = column < 3 ? camera.axes[column][row] : camera.eye[row];
-    struct wire_view *last = &stream->shared.run.answer.view;
+    struct wire_view *last = &stream->shared.run.expected.view;
     if (memcmp((char *)&view.camera, (char *)&last->camera, sizeof view.camera) == 0)
         return false;
     *last = view;
@@ -58,11 +58,11 @@ static void return_to_present(struct stream *stream)
 struct wire_view run_view(struct stream *stream)
 {
     pthread_mutex_lock(&stream->lock);
-    if (stream->shared.run.answer.has_moved)
+    if (stream->shared.run.expected.has_moved)
         return_to_present(stream);
-    stream->shared.run.answer.has_moved = false;
+    stream->shared.run.expected.has_moved = false;
     update_view(stream);
-    struct wire_view view = stream->shared.run.answer.view;
+    struct wire_view view = stream->shared.run.expected.view;
     pthread_mutex_unlock(&stream->lock);
     return view;
 }
@@ -77,41 +77,43 @@ static bool has_only_camera(json_t *values)
     return true;
 }
 
-bool run_will_answer(struct stream *stream, json_t *values)
+bool run_expect_picture(struct stream *stream, json_t *values)
 {
     struct run *run = &stream->shared.run;
-    if (!run->answer.is_driven || run->ended_at || !update_view(stream))
+    if (!run->expected.is_driven || run->ended_at || !update_view(stream))
         return false;
-    if (!run->answer.until)
-        run->answer.until = clock_now() + ANSWER_PATIENCE;
+    if (!run->expected.until)
+        run->expected.until = clock_now() + PICTURE_PATIENCE;
     bool only_moves = has_only_camera(values);
-    run->answer.has_moved |= only_moves;
+    run->expected.has_moved |= only_moves;
     return only_moves;
 }
 
 static void end_wait(struct stream *stream)
 {
-    stream->shared.run.answer.until = 0;
+    stream->shared.run.expected.until = 0;
     stream->shared.is_dirty = true;
 }
 
-int64_t run_await_answer(struct stream *stream)
+int64_t run_picture_deadline(struct stream *stream)
 {
     const struct run *run = &stream->shared.run;
-    if (run->answer.until && (run->ended_at || clock_now() >= run->answer.until))
+    if (run->expected.until && (run->ended_at || clock_now() >= run->expected.until))
         end_wait(stream);
-    return run->answer.until ? run->answer.until : NEVER;
+    return run->expected.until ? run->expected.until : NEVER;
 }
 
-void run_note_answer(struct stream *stream, const struct wire_answer *answer)
+void run_note_picture(struct stream *stream, const struct wire_drawn_for *drawn_for)
 {
-    struct awaited_answer *awaited = &stream->shared.run.answer;
+    struct expected_picture *expected = &stream->shared.run.expected;
     pthread_mutex_lock(&stream->lock);
-    awaited->is_driven = answer->flags & WIRE_HAS_CAMERA;
-    bool is_final = answer->revision >= awaited->view.revision && !(answer->flags & WIRE_IS_MOVING);
-    if (awaited->until && is_final) {
+    expected->is_driven = drawn_for->flags & WIRE_HAS_CAMERA;
+    expected->has_come |= expected->until != 0;
+    bool is_final =
+        drawn_for->revision >= expected->view.revision && !(drawn_for->flags & WIRE_IS_MOVING);
+    if (expected->until && is_final) {
         end_wait(stream);
-        waker_wake(stream->host->renderer);
+        waker_wake(stream->common->renderer);
     }
     pthread_mutex_unlock(&stream->lock);
 }

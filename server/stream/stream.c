@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/machine.h"
 #include "base/memory.h"
 #include "stream/stream_private.h"
 
@@ -26,25 +27,26 @@ static void init_shared(struct shared *shared, const struct engine_options *opti
 
 /* On the CPU, the default keeps a server with one viewer of a 1080p shader under 200 MB. A
  * program's frames get more, since they cannot be made again. */
-static size_t history_memory(const struct host *host, enum feed feed)
+static struct history_memory history_memory(const struct engine_common *common, enum feed feed)
 {
-    if (host->options.history_memory > 0)
-        return host->options.history_memory;
-    if (gpu_info(host->gpu)->backend == BACKEND_CUDA)
-        return 1024 << 20;
-    return feed == FEED_PROGRAM ? 256 << 20 : 32 << 20;
+    size_t given = common->options.history_memory;
+    if (given > 0)
+        return (struct history_memory){given, given};
+    bool has_gpu = gpu_info(common->gpu)->backend == BACKEND_CUDA;
+    size_t least = has_gpu ? 1024 << 20 : feed == FEED_PROGRAM ? 256 << 20 : 32 << 20;
+    return (struct history_memory){least, MAX(least, machine_memory() / 8)};
 }
 
 static void init_rendering(struct stream *stream)
 {
     struct rendering *rendering = &stream->rendering;
-    const struct host *host = stream->host;
-    const struct engine_options *options = &host->options;
+    const struct engine_common *common = stream->common;
+    const struct engine_options *options = &common->options;
     TAILQ_INIT(&rendering->turn.requests);
     rendering->first_notices = json_array();
     rendering->renderer = (struct renderer){
-        .gpu = host->gpu,
-        .history = {stream->intake, stream->feed, history_memory(host, stream->feed),
+        .gpu = common->gpu,
+        .history = {stream->intake, stream->feed, history_memory(common, stream->feed).least,
                     .kind = stream->feed == FEED_FILES ? HISTORY_OF_IMAGES : HISTORY_OF_FRAMES},
         .clock = {.start = options->start_time,
                   .interval = 1 / (options->fps > 0 ? options->fps : 60),
@@ -52,23 +54,23 @@ static void init_rendering(struct stream *stream)
     };
 }
 
-struct stream *stream_create(struct host *host, const char *name, const struct stream_plan *plan,
-                             enum feed feed, struct pass *given)
+struct stream *stream_create(struct engine_common *common, const char *name,
+                             const struct stream_plan *plan, enum feed feed, struct pass *given)
 {
     struct stream *stream = NEW(struct stream);
     stream->references = 1;
     strcpy(stream->name, name);
     strcpy(stream->label, plan->name);
     stream->feed = feed;
-    stream->host = host;
-    stream->delivery = delivery_create(host->gpu, host->renderer);
-    stream->intake = intake_create(host->gpu, host->renderer, history_memory(host, feed));
+    stream->common = common;
+    stream->delivery = delivery_create(common->gpu, common->renderer);
+    stream->intake = intake_create(common->gpu, common->renderer, history_memory(common, feed));
     stream->curves = curves_create();
     stream->given = given ? instance_adopt(given) : NULL;
-    stream->is_lazy = plan->is_lazy || host->options.is_offline;
+    stream->is_lazy = plan->is_lazy || common->options.is_offline;
     stream->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     stream->loading = (struct loading){.entries = json_deep_copy(plan->entries), .is_wanted = true};
-    init_shared(&stream->shared, &host->options, plan, feed);
+    init_shared(&stream->shared, &common->options, plan, feed);
     init_rendering(stream);
     stream_recall(stream);
     controls_build(&stream->shared.controls, NULL, &stream->shared.status.load_error);
@@ -118,7 +120,7 @@ void stream_close(struct stream *stream)
     stream_stop_recording(stream);
     curves_unref(stream->curves);
     delivery_destroy(stream->delivery);
-    intake_destroy(stream->intake);
+    intake_unref(stream->intake);
     release_loading(&stream->loading);
     renderer_release(&stream->rendering.renderer);
     json_decref(stream->rendering.first_values);
@@ -143,7 +145,7 @@ void stream_unref(struct stream *stream)
     pthread_mutex_lock(&stream->lock);
     int left = --stream->references;
     if (left == 1 && stream->shared.is_removed && !stream->is_closed)
-        waker_wake(stream->host->renderer);
+        waker_wake(stream->common->renderer);
     pthread_mutex_unlock(&stream->lock);
     if (left == 0)
         free(stream);
@@ -182,13 +184,13 @@ bool stream_update(struct stream *stream, struct update update, const void *orig
     json_t *values = controls_set(&shared->controls, update, error);
     if (!values)
         return false;
-    shared->is_dirty |= !run_will_answer(stream, values) || shared->controls.holds_frame;
+    shared->is_dirty |= !run_expect_picture(stream, values) || shared->controls.holds_frame;
     stream_remember(stream);
     run_note_update(stream, values);
     stream_announce_values(stream, values, origin);
     if (!stream->loading.chain && shared->status.load_error.code) /* no frame will follow */
         stream_announce_error(stream, &shared->status.load_error);
-    waker_wake(stream->host->renderer);
+    waker_wake(stream->common->renderer);
     return true;
 }
 
@@ -239,7 +241,7 @@ void stream_leave(struct stream *stream, const void *viewer)
     if (controls_release_size(&shared->controls, viewer)) {
         shared->is_dirty = true;
         stream_announce_values(stream, controls_take_news(&shared->controls), NULL);
-        waker_wake(stream->host->renderer);
+        waker_wake(stream->common->renderer);
     }
     pthread_mutex_unlock(&stream->lock);
     json_decref(released);
@@ -266,7 +268,7 @@ void stream_queue(struct stream *stream, struct request *request)
     } else {
         shared->request_count++;
         TAILQ_INSERT_TAIL(&shared->requests, request, link);
-        waker_wake(stream->host->renderer);
+        waker_wake(stream->common->renderer);
     }
     pthread_mutex_unlock(&stream->lock);
     if (error.code)

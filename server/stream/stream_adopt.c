@@ -69,7 +69,7 @@ void stream_share_notices(struct stream *stream)
 {
     struct status *status = &stream->shared.status;
     const struct chain *chain = stream->rendering.renderer.chain;
-    const struct gpu_info *info = gpu_info(stream->host->gpu);
+    const struct gpu_info *info = gpu_info(stream->common->gpu);
     json_t *notices = chain ? chain_notices(chain) : json_array(), *notice;
     json_array_extend(notices, stream->rendering.first_notices);
     const struct controls *controls = &stream->shared.controls;
@@ -185,5 +185,5 @@ void stream_adopt(struct stream *stream)
     pthread_mutex_unlock(&stream->lock);
     chain_close(unused);
     free(loaded);
-    waker_wake(stream->host->loaders);
+    waker_wake(stream->common->loaders);
 }

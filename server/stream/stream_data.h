@@ -18,12 +18,14 @@ struct recording_status {
     struct recorder *recorder; /* or NULL */
     json_t *notice;            /* about the frames that it skipped, or NULL */
     bool is_awaited;           /* by the program */
+    bool has_pipe;             /* which brings its frames to stream_record_piped() */
+    int64_t frame_count;       /* where no program numbers them */
 
     /* For the render thread, where no program feeds the stream. */
-    struct frame *pending; /* has its place in the recorder's queue, and waits for the GPU */
-    struct frame_stamp last_frame; /* of the source, that was offered */
-    uint64_t last_image;           /* or else the version of the output that was */
-    int64_t frame_count;           /* with those that were skipped */
+    struct frame *pending; /* waits for the GPU */
+    struct reservation *pending_place;
+    double last_time;    /* of the source's frame that was offered last */
+    uint64_t last_image; /* or else the version of the output that was */
 };
 
 /* stream_curves.c, with the lock held unless it says otherwise. */
@@ -58,6 +60,9 @@ bool stream_records_turns(const struct stream *stream);
 /* On the render thread, for a turn that has rendered: before gpu_wait(), and after it. */
 void stream_queue_record(struct stream *stream);
 void stream_finish_record(struct stream *stream, bool has_succeeded);
+
+/* On the thread of a pipe that is the stream's source: a frame_listener. */
+void stream_record_piped(void *stream, struct frame *frame);
 
 /* With the lock held: adds "recording" to a `stats` message, and its notice to `notices`. */
 void stream_report_recording(const struct stream *stream, json_t *stats, json_t *notices);

@@ -16,7 +16,7 @@ void stream_collect_frames(struct stream *stream)
     bool is_watched = delivery_is_watched(stream->delivery);
     pthread_mutex_lock(&stream->lock);
     const struct controls *controls = &stream->shared.controls;
-    bool is_offline = stream->host->options.is_offline;
+    bool is_offline = stream->common->options.is_offline;
     history->depth = is_offline ? 0 : (int)controls_own(controls, OWN_DEPTH)->number[0];
     history->counts_from_shown = is_watched && controls_is_paused(controls);
     pthread_mutex_unlock(&stream->lock);

@@ -4,7 +4,7 @@
 
 static const char *const setter_keys[SETTER_COUNT] = {"by_user", "by_program"};
 
-json_t *stream_write_choices(const struct stream *stream)
+json_t *stream_write_set_values(const struct stream *stream)
 {
     const struct shared *shared = &stream->shared;
     json_t *state = json_pack("{so}", "defaults", json_deep_copy(shared->run.defaults));
@@ -19,7 +19,7 @@ static void read_object(json_t *to, const json_t *from)
     json_object_update_new(to, json_deep_copy(from));
 }
 
-void stream_read_choices(struct stream *stream, const json_t *state)
+void stream_read_set_values(struct stream *stream, const json_t *state)
 {
     struct shared *shared = &stream->shared;
     read_object(shared->run.defaults, json_object_get(state, "defaults"));
@@ -34,7 +34,7 @@ static json_t *write_place(struct kept kept)
 }
 
 /* All that engine_restore() needs to make the stream again. */
-static json_t *write_remains(const struct stream *stream)
+static json_t *write_restorable(const struct stream *stream)
 {
     const struct shared *shared = &stream->shared;
     json_t *declared = json_array();
@@ -52,23 +52,23 @@ void stream_remember(struct stream *stream)
     const struct shared *shared = &stream->shared;
     if (!shared->page)
         return;
-    json_t *state = stream_write_choices(stream);
+    json_t *state = stream_write_set_values(stream);
     json_object_update_new(state, json_pack("{sO? sI}", "assignments", shared->assignments,
                                             "revision", (json_int_t)shared->controls.revision));
     if (shared->kept.bytes || shared->curves.kept.bytes)
-        json_object_set_new(state, "remains", write_remains(stream));
+        json_object_set_new(state, "restorable", write_restorable(stream));
     journal_remember(shared->page, state);
     json_decref(state);
 }
 
-static void recall_remains(struct stream *stream, const json_t *remains)
+static void recall_restorable(struct stream *stream, const json_t *restorable)
 {
     struct shared *shared = &stream->shared;
     struct shape *size = &shared->status.data_shape;
     json_t *declared;
     json_int_t ended_at;
     struct error error;
-    if (json_unpack((json_t *)remains, "{so sI s[ii]}", "declared", &declared, "ended_at",
+    if (json_unpack((json_t *)restorable, "{so sI s[ii]}", "declared", &declared, "ended_at",
                     &ended_at, "size", &size->width, &size->height) != 0)
         return;
     shared->run.ended_at = ended_at;
@@ -84,12 +84,12 @@ void stream_recall(struct stream *stream)
     if (!state)
         return;
     shared->is_recalled = true;
-    stream_read_choices(stream, state);
+    stream_read_set_values(stream, state);
     json_decref(shared->assignments);
     shared->assignments = json_incref(json_object_get(state, "assignments"));
     shared->controls.revision = shared->controls.taken_revision =
         (uint32_t)json_integer_value(json_object_get(state, "revision"));
-    recall_remains(stream, json_object_get(state, "remains"));
+    recall_restorable(stream, json_object_get(state, "restorable"));
     json_decref(state);
 }
 

@@ -32,7 +32,7 @@ int64_t stream_poll_files(struct stream *stream)
     pthread_mutex_lock(&stream->lock);
     bool has_files =
         json_object_size(loading->stamps) > 0 || (loading->chain && chain_polls(loading->chain));
-    bool watches = has_files && !stream->host->options.is_offline;
+    bool watches = has_files && !stream->common->options.is_offline;
     bool begins =
         watches && now >= loading->next_poll_at && !loading->is_loading && !loading->is_polling;
     loading->is_polling |= begins;
@@ -49,14 +49,26 @@ int64_t stream_poll_files(struct stream *stream)
     return watches ? next : NEVER;
 }
 
+/* Raw frames from a file ignore the listener. A scene may have other sources beside a pipe, so its
+ * output is recorded instead. */
+static bool is_recorded_pipe(struct stream *stream, const json_t *entries)
+{
+    pthread_mutex_lock(&stream->lock);
+    bool is_recorded = stream->shared.recording.recorder;
+    pthread_mutex_unlock(&stream->lock);
+    return is_recorded && json_object_get(json_array_get(entries, 0), "raw");
+}
+
 static struct loaded *load(struct stream *stream, json_t *entries, json_t *stamps)
 {
-    struct host *host = stream->host;
+    struct engine_common *common = stream->common;
     char source_name[NAME_SIZE];
     name_from_text(source_name, stream->name, strlen(stream->name));
-    struct recipe recipe = {stream->given, source_name, entries, host->options.max_passes};
+    struct recipe recipe = {stream->given, source_name, entries, common->options.max_passes};
     struct pass_spec base = {
-        .gpu = host->gpu, .is_offline = host->options.is_offline, .waker = host->renderer};
+        .gpu = common->gpu, .is_offline = common->options.is_offline, .waker = common->renderer};
+    if (is_recorded_pipe(stream, entries))
+        base.listener = (struct frame_listener){stream_record_piped, stream};
     struct loaded *loaded = NEW(struct loaded);
     loaded->chain = chain_open(&recipe, stream->loading.chain, &base, stamps, &loaded->error);
     if (!loaded->chain)
@@ -72,7 +84,7 @@ static bool should_retry(const struct stream *stream, const struct loaded *loade
     if (loaded->chain || stream->loading.retries >= MOST_RETRIES)
         return false;
     usleep(SETTLING_TIME);
-    return loaded->error.code == ERROR_BUSY ? stream->host->options.is_offline
+    return loaded->error.code == ERROR_BUSY ? stream->common->options.is_offline
                                             : watch_has_changed(stamps);
 }
 
@@ -103,10 +115,10 @@ bool stream_load(struct stream *stream)
     loading->loaded = retries ? NULL : loaded;
     loading->retries = retries ? loading->retries + 1 : 0;
     loading->awaits_writer = !retries && !loaded->chain && loaded->error.code == ERROR_BUSY &&
-                             !stream->host->options.is_offline;
+                             !stream->common->options.is_offline;
     loading->is_loading = !retries;
     loading->is_wanted |= retries;
     pthread_mutex_unlock(&stream->lock);
-    waker_wake(stream->host->renderer);
+    waker_wake(stream->common->renderer);
     return true;
 }

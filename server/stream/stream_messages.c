@@ -80,7 +80,7 @@ static json_t *write_values(const struct stream *stream)
 
 static json_t *write_stats(const struct stream *stream)
 {
-    const struct gpu_info *info = gpu_info(stream->host->gpu);
+    const struct gpu_info *info = gpu_info(stream->common->gpu);
     const struct status *status = &stream->shared.status;
     json_t *stats = json_copy(status->report), *notices = json_deep_copy(status->notices);
     stream_report_recording(stream, stats, notices);

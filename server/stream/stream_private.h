@@ -19,7 +19,7 @@
 #include "stream/stream_data.h"
 
 /* What an engine's streams share. */
-struct host {
+struct engine_common {
     struct engine_options options;
     struct gpu *gpu;
     struct waker renderer, loaders;
@@ -33,18 +33,12 @@ struct run {
     bool obeys_pause;
     bool has_sent, has_shown; /* a frame: to the source, and through the chain */
     struct pointer_space space;
-    struct awaited_answer answer;
+    struct expected_picture expected;
     json_t *presses;     /* of each event, by name */
     json_t *first_set;   /* the first value that the program set for each name */
     json_t *defaults;    /* that this run or an earlier one declared, by name */
     int64_t ended_at;    /* by clock_wall(); 0 while it runs */
-    unsigned end_number; /* of host->runs_ended */
-};
-
-/* What comes before a run's last frame in the journal. Its size keeps the frame aligned. */
-struct kept_header {
-    uint8_t bytes[RUN_MOST_HEADER_BYTES];
-    _Alignas(256) size_t size;
+    unsigned end_number; /* of common->runs_ended */
 };
 
 /* What the render thread has to tell. */
@@ -129,7 +123,7 @@ struct stream {
     /* Constant. */
     char name[STREAM_NAME_SIZE], label[STREAM_NAME_SIZE];
     enum feed feed;
-    struct host *host;
+    struct engine_common *common;
     struct delivery *delivery;
     struct curves *curves;
     struct intake *intake;
@@ -145,8 +139,8 @@ struct stream {
 /* stream.c */
 
 /* Takes `given`, which may be NULL, over. The plan's name is the label. */
-struct stream *stream_create(struct host *host, const char *name, const struct stream_plan *plan,
-                             enum feed feed, struct pass *given);
+struct stream *stream_create(struct engine_common *common, const char *name,
+                             const struct stream_plan *plan, enum feed feed, struct pass *given);
 
 /* On the render thread: fails every request that is queued, and those that come later. */
 void stream_refuse_requests(struct stream *stream, const struct error *reason);
@@ -169,8 +163,8 @@ void stream_remember(struct stream *stream);
 void stream_recall(struct stream *stream);
 
 /* The values that were set, and the reverse. */
-json_t *stream_write_choices(const struct stream *stream);
-void stream_read_choices(struct stream *stream, const json_t *state);
+json_t *stream_write_set_values(const struct stream *stream);
+void stream_read_set_values(struct stream *stream, const json_t *state);
 
 /* Takes `kept` over, in place of the last. */
 void stream_keep(struct stream *stream, struct kept *kept);
@@ -233,7 +227,7 @@ int64_t stream_due(struct stream *stream);
 void stream_plan_turn(struct stream *stream, int64_t now);
 
 /* For a stream that is not due: frees what it can, if its program has ended and nobody watches. */
-void stream_rest(struct stream *stream);
+void stream_free_idle(struct stream *stream);
 
 /* stream_turn.c, on the render thread. When stream_due() has come: begin, which queues the passes;
  * continue, which queues the display and the encoders; gpu_wait(); end. */

@@ -1,22 +1,19 @@
-/* Gives a stream's frames to its recorder. A program's come through the intake, each of them,
+/* Gives a stream's frames to its recorder. A program's and a pipe's all go there as they come,
  * whatever is rendered. Any other stream's are taken from its turns. */
-#include <unistd.h>
+#include <string.h>
 
-#include "base/clock.h"
 #include "base/log.h"
 #include "base/memory.h"
 #include "data/values.h"
 #include "stream/run_data.h"
 #include "stream/stream_private.h"
 
-#define COPY_PATIENCE (5 * SECOND)
-
 /* With the lock held. "params" are those that made the data, and "view" those that were set for
  * showing it. */
 static json_t *write_settings(const struct stream *stream, bool is_after_passes)
 {
     const struct controls *controls = &stream->shared.controls;
-    json_t *params = json_object();
+    json_t *params = json_object(), *labels = json_object();
     json_t *view =
         layer_controls_gather(&controls->layers, controls->set_by, SETTER_COUNT, &controls->params);
     for (int i = 0; i < controls->params.count; i++) {
@@ -30,8 +27,11 @@ static json_t *write_settings(const struct stream *stream, bool is_after_passes)
             json_object_set_new(has_made_it ? params : view, param->name,
                                 has_made_it ? controls_write(controls, i)
                                             : param_write(param, &controls->values[i].set));
+        if (json_object_get(params, param->name) && param->label[0] &&
+            strcmp(param->label, param->name) != 0)
+            json_object_set_new(labels, param->name, json_string(param->label));
     }
-    return json_pack("{so so}", "params", params, "view", view);
+    return json_pack("{so so so}", "params", params, "param_labels", labels, "view", view);
 }
 
 /* With the lock held. Takes `notice` over. */
@@ -54,30 +54,46 @@ void stream_note_unrecorded(struct stream *stream, const struct error *cause)
     pthread_mutex_unlock(&stream->lock);
 }
 
-/* With the lock held. */
-static bool reserve(struct stream *stream, const struct frame *frame, bool is_after_passes)
+/* With the lock held. NULL if the frame is not to be recorded. */
+static struct reservation *reserve(struct stream *stream, const struct frame *frame, int64_t number,
+                                   bool is_after_passes)
 {
     struct recorder *recorder = stream->shared.recording.recorder;
-    if (recorder_reserve(recorder, frame, write_settings(stream, is_after_passes)))
-        return true;
+    if (!recorder)
+        return NULL;
+    struct reservation *reservation =
+        recorder_reserve(recorder, frame, number, write_settings(stream, is_after_passes));
     tell(stream, recorder_take_notice(recorder, false));
-    return false;
+    return reservation;
 }
 
-static bool wants_frame(void *context, const struct frame *frame)
+/* The same, for a frame that has no number or step of its own. */
+static struct reservation *reserve_next(struct stream *stream, struct frame *frame,
+                                        bool is_after_passes)
 {
-    struct stream *stream = context;
+    struct recording_status *status = &stream->shared.recording;
+    if (status->recorder)
+        frame->step = recorder_first_step(status->recorder) + status->frame_count;
+    return reserve(stream, frame, ++status->frame_count, is_after_passes);
+}
+
+void run_offer_frame(struct stream *stream, struct frame *frame, int64_t number)
+{
     pthread_mutex_lock(&stream->lock);
-    bool wants = reserve(stream, frame, false);
+    struct reservation *reservation =
+        frame->is_flushed ? NULL : reserve(stream, frame, number, false);
     pthread_mutex_unlock(&stream->lock);
-    return wants;
+    intake_offer(stream->intake, frame,
+                 delivery_is_watched(stream->delivery) ? DEMAND_WATCHED : DEMAND_UNWATCHED,
+                 reservation);
 }
 
-static void take_frame(void *context, struct frame *frame)
+void stream_record_piped(void *context, struct frame *frame)
 {
     struct stream *stream = context;
     pthread_mutex_lock(&stream->lock);
-    recorder_add(stream->shared.recording.recorder, frame);
+    stream->shared.recording.has_pipe = true;
+    recorder_fill(reserve_next(stream, frame, false), frame);
     pthread_mutex_unlock(&stream->lock);
 }
 
@@ -108,9 +124,7 @@ void stream_start_recording(struct stream *stream, struct recorder *recorder)
     status->notice = NULL;
     status->recorder = recorder;
     pthread_mutex_unlock(&stream->lock);
-    if (recorder && stream->feed == FEED_PROGRAM)
-        intake_set_sink(stream->intake, (struct frame_sink){wants_frame, take_frame, stream});
-    waker_wake(stream->host->renderer);
+    waker_wake(stream->common->renderer);
 }
 
 void stream_stop_recording(struct stream *stream)
@@ -118,11 +132,6 @@ void stream_stop_recording(struct stream *stream)
     struct recording_status *status = &stream->shared.recording;
     if (!status->recorder)
         return;
-    /* A program that was killed may have left a few frames on their way from the GPU. */
-    for (int64_t end = clock_now() + COPY_PATIENCE;
-         !intake_is_idle(stream->intake) && clock_now() < end;)
-        usleep(MILLISECOND);
-    intake_set_sink(stream->intake, (struct frame_sink){0});
     pthread_mutex_lock(&stream->lock);
     struct recorder *recorder = status->recorder;
     tell(stream, recorder_take_notice(recorder, true));
@@ -135,33 +144,29 @@ void stream_stop_recording(struct stream *stream)
 void stream_report_recording(const struct stream *stream, json_t *stats, json_t *notices)
 {
     const struct recording_status *status = &stream->shared.recording;
-    if (status->recorder)
-        json_object_set_new(stats, "recording", recorder_report(status->recorder));
+    if (status->recorder) {
+        struct recorder_counts counts = recorder_count(status->recorder);
+        json_object_set_new(stats, "recording",
+                            json_pack("{sI sI}", "frames", (json_int_t)counts.written, "skipped",
+                                      (json_int_t)counts.skipped));
+    }
     if (status->notice)
         json_array_append_new(notices, json_copy(status->notice));
 }
 
-int64_t run_first_step(struct stream *stream)
+struct run_recording run_recording(struct stream *stream)
 {
+    struct run_recording recording = {0};
     pthread_mutex_lock(&stream->lock);
     struct recorder *recorder = stream->shared.recording.recorder;
-    int64_t step = recorder ? recorder_first_step(recorder) : 0;
+    if (recorder)
+        recording = (struct run_recording){true, recorder_first_step(recorder),
+                                           recorder_count(recorder).written};
     pthread_mutex_unlock(&stream->lock);
-    return step;
+    return recording;
 }
 
-void run_note_skipped(struct stream *stream, int64_t count)
-{
-    pthread_mutex_lock(&stream->lock);
-    struct recorder *recorder = stream->shared.recording.recorder;
-    if (recorder && count > 0) {
-        recorder_note_skipped(recorder, count);
-        tell(stream, recorder_take_notice(recorder, false));
-    }
-    pthread_mutex_unlock(&stream->lock);
-}
-
-bool run_is_recorded(struct stream *stream)
+bool run_finish_recording(struct stream *stream)
 {
     struct recording_status *status = &stream->shared.recording;
     pthread_mutex_lock(&stream->lock);
@@ -176,7 +181,8 @@ bool run_is_recorded(struct stream *stream)
 
 bool stream_records_turns(const struct stream *stream)
 {
-    return stream->shared.recording.recorder && stream->feed != FEED_PROGRAM;
+    const struct recording_status *status = &stream->shared.recording;
+    return status->recorder && stream->feed != FEED_PROGRAM && !status->has_pipe;
 }
 
 /* The first pass's newest frame, if that is the only source and all in memory. */
@@ -221,20 +227,16 @@ static struct frame *download_output(struct image *image)
     return frame;
 }
 
-/* Gives the frame, which may be NULL if it was lost, the next step and a place in the queue. */
-static void queue_frame(struct stream *stream, struct frame *frame, int64_t dropped,
-                        bool is_after_passes)
+/* Takes `frame` over. If it is NULL, an empty one is counted as lost. */
+static void queue_frame(struct stream *stream, struct frame *frame, bool is_after_passes)
 {
     struct recording_status *status = &stream->shared.recording;
-    run_note_skipped(stream, dropped + !frame);
-    status->frame_count += dropped + 1;
-    if (!frame)
-        return;
-    frame->step = run_first_step(stream) + status->frame_count - 1;
+    struct frame *counted = frame ? frame_ref(frame) : frame_create(0);
     pthread_mutex_lock(&stream->lock);
-    status->pending = reserve(stream, frame, is_after_passes) ? frame_ref(frame) : NULL;
+    status->pending_place = reserve_next(stream, counted, is_after_passes);
     pthread_mutex_unlock(&stream->lock);
-    frame_unref(frame);
+    status->pending = frame;
+    frame_unref(counted);
 }
 
 void stream_queue_record(struct stream *stream)
@@ -247,26 +249,21 @@ void stream_queue_record(struct stream *stream)
     if (!records || !renderer->live)
         return;
     const struct frame *source = find_source_frame(renderer->chain);
-    if (source && source->time != status->last_frame.time) {
-        /* A pipe numbers its frames, and drops those that come faster than they are rendered. */
-        bool counts =
-            status->frame_count > 0 && !renderer->chain->nodes[0].instance->pass->ops->stamp;
-        int64_t dropped = counts ? MAX(source->step - status->last_frame.step - 1, 0) : 0;
-        status->last_frame = (struct frame_stamp){source->step, source->time};
-        queue_frame(stream, frame_copy(source), dropped, false);
+    if (source && source->time != status->last_time) {
+        status->last_time = source->time;
+        queue_frame(stream, frame_copy(source), false);
     } else if (!source && renderer->live->version != status->last_image &&
                !chain_has_draft(renderer->chain)) {
         status->last_image = renderer->live->version;
-        queue_frame(stream, download_output(renderer->live), 0, true);
+        queue_frame(stream, download_output(renderer->live), true);
     }
 }
 
 void stream_finish_record(struct stream *stream, bool has_succeeded)
 {
     struct recording_status *status = &stream->shared.recording;
-    if (stream->feed == FEED_PROGRAM || !status->pending)
-        return;
-    take_frame(stream, has_succeeded ? status->pending : NULL);
+    recorder_fill(status->pending_place, has_succeeded ? status->pending : NULL);
     frame_unref(status->pending);
+    status->pending_place = NULL;
     status->pending = NULL;
 }

@@ -25,7 +25,8 @@ static bool takes_news(const struct stream *stream)
     const struct run *run = &stream->shared.run;
     return !controls_is_paused(&stream->shared.controls) || stream->rendering.steps_owed > 0 ||
            stream->feed == FEED_POSTS ||
-           (stream->feed == FEED_PROGRAM && (run->obeys_pause || !run->has_shown || run->ended_at));
+           (stream->feed == FEED_PROGRAM &&
+            (run->obeys_pause || !run->has_shown || run->ended_at || run->expected.has_come));
 }
 
 /* With the lock held. While an old frame is on show, a program's new ones reach history without a
@@ -65,7 +66,7 @@ static struct reasons find_reasons(const struct stream *stream)
     reasons.is_moving = (chain->uses & USES_TIME) && !controls_is_paused(&shared->controls) &&
                         !is_held && !shared->status.run_error.code;
     reasons.is_urgent = shared->wants_frame || wants_preview(stream, has_news) ||
-                        (is_pressed && !stream->host->options.is_offline);
+                        (is_pressed && !stream->common->options.is_offline);
     return reasons;
 }
 
@@ -76,7 +77,7 @@ static bool is_servable(const struct stream *stream, const struct request *reque
     bool is_loading = stream->loading.is_wanted || stream->loading.is_loading;
     if (request->kind == REQUEST_LOADED || !stream->rendering.renderer.chain)
         return !is_loading;
-    if (request->inspection.wants_new_frame && stream->shared.run.answer.until)
+    if (request->inspection.wants_new_frame && stream->shared.run.expected.until)
         return false;
     return stream->shared.controls.frames_owed <= 1;
 }
@@ -104,7 +105,7 @@ int64_t stream_due(struct stream *stream)
     if (rendering->turn.is_waiting)
         return 0;
     pthread_mutex_lock(&stream->lock);
-    int64_t answer_due = run_await_answer(stream);
+    int64_t picture_deadline = run_picture_deadline(stream);
     struct reasons reasons = find_reasons(stream);
     bool is_asked = has_servable_request(stream);
     is_wanted |= stream_records_turns(stream);
@@ -113,7 +114,7 @@ int64_t stream_due(struct stream *stream)
         return 0;
     bool changes = reasons.is_stale || reasons.is_moving;
     int64_t due = !is_wanted ? NEVER : changes ? rendering->next_frame_at : redraw_due(rendering);
-    due = MIN(due, answer_due);
+    due = MIN(due, picture_deadline);
     if (!rendering->renderer.data)
         return due;
     int64_t report_at = rendering->is_report_owed ? rendering->next_report_at : NEVER;
@@ -127,7 +128,7 @@ static void take_requests(struct stream *stream)
     struct requests *queued = &stream->shared.requests, *taken = &stream->rendering.turn.requests;
     for (struct request *request = TAILQ_FIRST(queued), *next; request; request = next) {
         next = TAILQ_NEXT(request, link);
-        bool needs_own_frame = request->kind == REQUEST_POST || stream->host->options.is_offline;
+        bool needs_own_frame = request->kind == REQUEST_POST || stream->common->options.is_offline;
         if (needs_own_frame && !TAILQ_EMPTY(taken))
             return;
         if (!is_servable(stream, request))
@@ -153,7 +154,7 @@ static void feed(struct stream *stream, struct request *request)
 static bool prepare_for(struct stream *stream, struct request *request, struct reasons reasons)
 {
     struct renderer *renderer = &stream->rendering.renderer;
-    bool is_behind = !renderer->data || reasons.is_stale || stream->host->options.is_offline;
+    bool is_behind = !renderer->data || reasons.is_stale || stream->common->options.is_offline;
     switch (request->kind) {
     case REQUEST_LOADED:
         return false;
@@ -188,7 +189,7 @@ static void take_settings(struct stream *stream, int64_t now)
     stream->shared.wants_frame = false;
     rendering->steps_owed = settings->is_paused ? rendering->steps_owed + settings->steps : 0;
     rendering->is_report_owed = true;
-    schedule_next_frame(rendering, stream->host->options.fps, now);
+    schedule_next_frame(rendering, stream->common->options.fps, now);
 }
 
 void stream_plan_turn(struct stream *stream, int64_t now)
@@ -214,13 +215,14 @@ void stream_plan_turn(struct stream *stream, int64_t now)
         .takes_news = takes_news(stream) && !reasons.leaves_news &&
                       (!turn->options.repeats || stream->feed == FEED_POSTS),
         .repeats = turn->options.repeats,
-        .may_draft = !is_final && !stream->host->options.is_offline,
+        .may_draft = !is_final && !stream->common->options.is_offline,
         .reports = rendering->is_report_owed && now >= rendering->next_report_at,
     };
+    stream->shared.run.expected.has_come &= !(turn->renders && turn->options.takes_news);
     pthread_mutex_unlock(&stream->lock);
 }
 
-void stream_rest(struct stream *stream)
+void stream_free_idle(struct stream *stream)
 {
     struct rendering *rendering = &stream->rendering;
     if (stream->feed != FEED_PROGRAM || !rendering->renderer.chain || rendering->is_trimmed ||
@@ -229,7 +231,7 @@ void stream_rest(struct stream *stream)
     pthread_mutex_lock(&stream->lock);
     const struct run *run = &stream->shared.run;
     bool has_ended = run->ended_at;
-    bool trims = has_ended && stream->host->runs_ended - run->end_number >= ENDED_WITH_HISTORY;
+    bool trims = has_ended && stream->common->runs_ended - run->end_number >= ENDED_WITH_HISTORY;
     stream->shared.is_dirty |= trims;
     pthread_mutex_unlock(&stream->lock);
     if (trims)

@@ -33,7 +33,7 @@ static bool queue_picture(struct stream *stream, int64_t now, struct error *erro
     struct renderer *renderer = &stream->rendering.renderer;
     if (turn->renders && !renderer_store(renderer, error))
         return false;
-    if (!renderer->data || stream->host->options.is_offline)
+    if (!renderer->data || stream->common->options.is_offline)
         return true;
     bool delivers = turn->renders || delivery_due(stream->delivery, NEVER) <= now;
     turn->displays =
@@ -59,15 +59,15 @@ static void note_failure(struct stream *stream, const struct error *error)
     struct rendering *rendering = &stream->rendering;
     struct error *last = &stream->shared.status.run_error;
     bool is_new = !last->code || strcmp(last->message, error->message) != 0;
-    bool answers_update = rendering->failed_revision != rendering->renderer.settings.revision;
+    bool follows_update = rendering->failed_revision != rendering->renderer.settings.revision;
     *last = *error;
     rendering->failed_revision = rendering->renderer.settings.revision;
     if (error->code != ERROR_UNAVAILABLE && is_new) {
-        if (!stream->host->options.is_offline) /* where the command reports it */
+        if (!stream->common->options.is_offline) /* where the command reports it */
             log_error("%s: %s", stream->name, error->message);
         stream_tell_program(stream, error->message);
     }
-    if (error->code != ERROR_UNAVAILABLE && (is_new || answers_update))
+    if (error->code != ERROR_UNAVAILABLE && (is_new || follows_update))
         stream_announce_error(stream, error);
     if (is_new)
         stream_announce_stats(stream);
@@ -155,8 +155,8 @@ static void serve_inspection(struct stream *stream, struct request *request)
         request_refuse(request, &error);
         return;
     }
-    inspected.fixed_width = stream->host->options.width;
-    inspected.fixed_height = stream->host->options.height;
+    inspected.fixed_width = stream->common->options.width;
+    inspected.fixed_height = stream->common->options.height;
     stream->rendering.renderer.seen_at = (double)clock_wall() / SECOND;
     request_show(request, &inspected);
 }

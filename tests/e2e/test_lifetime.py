@@ -99,13 +99,12 @@ def test_the_stream_that_ended_longest_ago_makes_room(serve, package, run, monke
         np.testing.assert_array_equal(server.frame(f"run-{number}"), RAMP + number)
 
 
-def test_names_in_any_script_stay_apart(host, package):
+def test_names_in_any_script_stay_apart(host, package, eventually):
     labels = ["温度", "圧力", "train/loss", "train loss", "train_loss", "é" * 64]
     for number, label in enumerate(labels * 2):
         with package.Stream(label, quiet=True) as view:
             view.show(RAMP + number)
-        while any(entry["state"] != "ended" for entry in entries(host).values()):
-            time.sleep(0.01)
+        eventually(lambda: all(entry["state"] == "ended" for entry in entries(host).values()))
     found = host.json("api/streams")
     assert [entry["label"] for entry in found] == labels
     assert [entry["name"] for entry in found[:3]] == ["温度", "圧力", "train_loss"]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from conftest import LIBRARY_FOLDER, ROOT
 from numpy.testing import assert_array_equal
-from recorded import read_frames
+from recordings import read_frames
 
 pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="it takes a C compiler")
 

@@ -1,6 +1,7 @@
 """What a program and its viewers do to each other: parameters, the pointer, and pausing."""
 
 import asyncio
+import threading
 import enum
 
 import numpy as np
@@ -99,14 +100,38 @@ async def test_no_pointer_event_is_lost(host, view, eventually):
     assert [event.type for event in events] == ["down", *["move"] * 998, "up"]
 
 
-async def test_step_blocks_while_paused(host, view, eventually):
+def test_step_blocks_while_paused(host, view, eventually):
     host.json(PARAMS, {"time.paused": True})
     eventually(lambda: view.paused)
-    for release in [{"time.step": True}, {"time.paused": False}]:
-        step = asyncio.create_task(asyncio.to_thread(view.step))
-        assert not (await asyncio.wait([step], timeout=0.3))[0]
-        host.json(PARAMS, release)
-        await step
+    returns = []  # whether it was paused after each
+
+    def loop():
+        while all(returns) and len(returns) < 9:
+            view.step()
+            returns.append(view.paused)
+
+    program = threading.Thread(target=loop, daemon=True)
+    program.start()
+    for count in range(1, 4):
+        host.json(PARAMS, {"time.step": True})
+        eventually(lambda count=count: len(returns) >= count)
+    host.json(PARAMS, {"time.paused": False})
+    program.join()
+    assert returns == [True, True, True, False]
+
+
+def test_the_camera_moves_during_a_pause(host, view):
+    view.look_at((0, 0, 2))
+    view.show(FIELD, camera=view.camera())
+    assert view.flush()
+    host.json(PARAMS, {"time.paused": True})
+    host.json(PARAMS, {"camera.yaw": 90})
+    while (camera := view.camera(timeout=None)).moving or camera.c2w[0][3] < 1:
+        pass
+    for picture in FIELD + 1, FIELD + 2:  # only the first is drawn for the move
+        view.show(picture, camera=camera)
+        assert view.flush()
+        assert_array_equal(host.frame("x"), FIELD + 1)
 
 
 def test_pausing_holds_the_picture_of_a_program_that_runs_on(host, view):

@@ -9,7 +9,7 @@ import pytest
 from client import connect
 from conftest import BACKEND, LIBRARY_FOLDER, ROOT
 from numpy.testing import assert_array_equal
-from recorded import read_frames
+from recordings import read_frames
 
 pytestmark = pytest.mark.skipif(BACKEND != "cuda", reason="it takes a GPU")
 EXAMPLES = ROOT / "examples" / "publish"

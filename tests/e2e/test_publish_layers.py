@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from processes import family, is_running
-from recorded import read_frames, read_lines
+from recordings import read_frames, read_lines
 
 RANDOM = np.random.default_rng(11)
 XYZ = RANDOM.random((6, 3))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from processes import family
-from recorded import read_frames, read_lines
+from recordings import count_skipped, read_frames, read_lines
 
 RANDOM = np.random.default_rng(12)
 IMAGE = RANDOM.random((3, 6, 8), "f4")
@@ -105,6 +105,25 @@ def test_plot_takes_any_number(host, view):
     assert plots(host) == {"温度, 'a'": {"step": [-2] * 7, "value": [1, 0.1, 1, 0.5, -7, 2.5, 3]}}
 
 
+def test_what_a_mask_hides_is_never_shown(host, view, tmp_path):
+    hidden = np.ma.masked_equal(MASK + 1, 2)
+    as_nan = np.where(MASK == 1, np.nan, MASK + 1)
+    view.show(IMAGE, labels=hidden, depth=hidden, boxes=hidden[:, :4])
+    view.volume(hidden.reshape(2, 3, 8))
+    view.points(hidden.reshape(16, 3), color=hidden.reshape(-1)[:16])
+    view.plot({"mean": np.ma.masked_all(3).mean()})
+    view.close()
+    frame = read_frames(tmp_path / "run")[-1]
+    assert_array_equal(frame["labels"], np.where(MASK == 1, 0, MASK + 1))
+    assert_array_equal(frame["depth"], as_nan)
+    assert_array_equal(frame["boxes"], as_nan[:, :4])
+    assert_array_equal(frame["layers"]["volume"]["arrays"]["values"], as_nan.reshape(2, 3, 8))
+    points = frame["layers"]["points"]["arrays"]
+    assert_array_equal(points["positions"], as_nan.reshape(16, 3))
+    assert_array_equal(points["vertex.value"].ravel(), as_nan.flat[:16])
+    assert plots(host)["mean"]["value"] == ["nan"]
+
+
 def test_a_plot_that_is_refused_adds_nothing(host, view):
     for values, cause in [
         ({"a": 1, "b": np.zeros(2)}, r'"b".*shape \(2,\)'),
@@ -153,6 +172,14 @@ def test_a_text_parameter_is_set_from_either_side_and_outlasts_a_restart(host, v
     assert prompt.value == ""
 
 
+def test_a_text_has_one_limit_from_either_side(host, view):
+    longest = '"\n' * 4096
+    assert view.param("prompt", longest).value == host.json("api/streams/x/params")["prompt"] == longest
+    assert host.post("api/streams/x/params", {"prompt": longest + "x"}).status == 400
+    with pytest.raises(ValueError, match="8192 bytes"):
+        view.param("other", longest + "x")
+
+
 def test_a_tight_loop_is_recorded_whole_even_past_a_frozen_server(host, view, tmp_path):
     renderer = family(host.process.pid)[1]
     before = len(os.listdir("/proc/self/fd"))
@@ -182,6 +209,7 @@ def test_frames_past_the_queue_are_counted(host, view, tmp_path, capfd, eventual
     view.close()
     skipped = int(re.findall(r"has skipped (\d+) frames", capfd.readouterr().err)[-1])
     eventually(lambda: len(read_lines(tmp_path / "run")) == 30 - skipped, patience=100)
+    assert count_skipped(tmp_path / "run") == skipped
 
 
 def test_a_recording_wants_frames_though_nobody_watches(view):

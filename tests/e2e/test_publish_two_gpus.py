@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from conftest import BACKEND, LIBRARY_FOLDER
 from numpy.testing import assert_array_equal
-from recorded import read_frames
+from recordings import read_frames
 
 PRELUDE = """
 import ctypes, os

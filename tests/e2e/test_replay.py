@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from client import connect
 from conftest import BACKEND
-from recordings import read_curves, read_frames
+from recordings import read_curves, read_lines
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -23,7 +23,7 @@ def seek(server, step, stream="run"):
 def recorded(host, package, tmp_path):
     """Five frames, at the steps 0, 10 and so on, each filled with its step."""
     with package.Stream("job", record=tmp_path / "run") as view:
-        view.param("lr", 0.0, min=0, max=100)
+        view.param("lr", 0.0, min=0, max=100, label="Learning rate")
         for step in range(0, 50, 10):
             view.set({"lr": step})
             view.show(np.full((32, 48), step, "f4"), range=(0, 40), step=step)
@@ -42,6 +42,14 @@ def test_it_opens_at_its_end_with_its_timeline_curves_and_parameters(recorded, s
         assert (values["history.step"], values["lr"]) == (nearest, nearest)
     assert values["display.range"] == [0, 40]
     assert server.post("api/streams/run/params", {"lr": 1}).status == 400
+
+
+async def test_a_parameter_keeps_its_label(recorded, serve):
+    server = serve("run", "--socket", "other")
+    server.frame("run")
+    async with connect(server, "run") as viewer:
+        labels = {param["name"]: param["label"] for param in viewer.description["params"]}
+    assert labels["lr"] == "Learning rate"
 
 
 def test_it_is_followed_from_an_empty_folder_as_it_grows(
@@ -152,7 +160,7 @@ def test_a_long_text_replays_whole(host, package, serve, tmp_path):
 
 
 def test_damage_costs_only_what_it_touches(recorded, serve, tmp_path):
-    frames = read_frames(recorded)
+    frames = read_lines(recorded)
     np.save(tmp_path / "private.npy", np.ones((2, 2)))
     frames[1]["picture"]["file"] = "../private.npy"
     (recorded / frames[2]["picture"]["file"]).write_bytes(b"")
@@ -202,7 +210,7 @@ def test_the_layers_of_one_step_make_one_picture(host, package, farglass, tmp_pa
             view.points(np.eye(3) + step, name="a")
             view.points(np.eye(3) - step, name="b")
         view.points(np.eye(3), name="b", step=2)
-    amends = [frame.get("amends", False) for frame in read_frames(tmp_path / "run")]
+    amends = [frame.get("amends", False) for frame in read_lines(tmp_path / "run")]
     assert amends == [False, True] * 3 + [False]
     assert farglass("render", "run", "--size", "32x32", "-o", "%d.png").returncode == 0
     assert len(list(tmp_path.glob("*.png"))) == 4

@@ -5,7 +5,7 @@ import time
 import numpy as np
 import pytest
 from client import connect
-from files import assert_same, noise
+from files import assert_same, noise, npy
 
 
 class Run:
@@ -70,11 +70,12 @@ def test_every_flushed_frame_is_stored_while_nobody_watches(start):
 
 
 def test_frames_that_are_not_flushed_are_stored_too(start):
-    run, step, end = start(), 0, time.monotonic() + 1.5
-    while time.monotonic() < end:
-        run.view.show(np.full((8, 8), step, "f4"), step=step)
-        step += 1
-        time.sleep(0.001)
+    run, step = start(), 1
+    run.count([0])
+    while not 3 <= run.set(history__back=10**6)["history.back"] < step // 2:
+        for _ in range(50):
+            run.view.show(np.full((8, 8), step, "f4"), step=step)
+            step += 1
     run.view.close()
     steps = run.stored()
     assert 3 <= len(steps) < step and steps == sorted(steps) and steps[-1] == step - 1
@@ -118,6 +119,14 @@ def test_older_frames_are_thinned_to_span_the_run(start):
     steps = run.stored()
     assert 17 <= len(steps) <= 20 and steps[0] == 0 and steps[-6:] == list(range(194, 200))
     assert np.diff(steps).max() <= 2 * 194 / (len(steps) - 7)
+
+
+def test_by_default_the_memory_grows_to_hold_a_few_large_frames(serve):
+    server = serve("--idle-exit", "600")
+    for value in range(3):  # each is more than half of what POSTs start with on the CPU
+        server.json("api/streams/run/frame", npy(np.full((1024, 2304), value, "f8")))
+    server.json("api/streams/run/params", {"history.back": 2})
+    assert not server.frame("run", "data.npy").any()
 
 
 def test_a_frame_that_is_looked_at_holds_still(start):

@@ -324,7 +324,7 @@ farglass_parameter *farglass_param(farglass_stream *stream, const char *name, do
 /* A number; 0 or 1 for a switch; the index of a choice. A button gives 1 once for each press. */
 double farglass_value(farglass_parameter *parameter);
 
-/* Adds a text field, for up to 8,191 bytes of UTF-8. `label` may be NULL. */
+/* Adds a text field, for up to 8,192 bytes of UTF-8. `label` may be NULL. */
 farglass_parameter *farglass_text_param(farglass_stream *stream, const char *name,
                                         const char *initial, const char *label);
 

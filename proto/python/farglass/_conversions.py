@@ -2,6 +2,7 @@
 
 import array
 import functools
+import math
 import numbers
 import sys
 from collections.abc import Callable
@@ -90,6 +91,15 @@ def from_masked(x: Any, missing: Any) -> Picture:
     limits = numpy.iinfo(x.dtype)
     wider = x.astype(f"{x.dtype.kind}{2 * x.itemsize}").filled(limits.max + 1)
     return Picture(wider, missing=limits.max + 1, range=(limits.min, limits.max))
+
+
+def fill_masked(x: Any, value: float = math.nan) -> Any:
+    """For arrays that cannot name a missing value, as a picture can. NaN makes them floats."""
+    if not isinstance(x, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
+        return x
+    if x.mask.any() and math.isnan(value):
+        x = x.astype(sys.modules["numpy"].result_type(x.dtype, "f4"))
+    return x.filled(value) if x.mask.any() else x.data
 
 
 def from_pil(image: Any, missing: Any) -> Picture:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ._arrays import ArrayError, Described, describe, in_row_order, is_instance
+from ._conversions import fill_masked
 from ._library import Extras, LabelName
 
 STEP_LIMIT = 2**51
@@ -58,6 +59,7 @@ def concatenate(tables: list[Any]) -> Any:
 def describe_rows(what: str, rows: Any) -> tuple[Described, Any]:
     """Boxes or marks as one table, and for a list of tables how many rows each has."""
     if not isinstance(rows, (list, tuple)):
+        rows = fill_masked(rows)
         return describe(in_row_order(rows) if count_axes(rows) == 3 else rows), None
     if not any(map(is_table, rows)):
         return describe([as_python(row) for row in rows]), None
@@ -116,9 +118,9 @@ def make_extras(
             raise TypeError("camera is what the stream's camera() returned")
         extras.camera = ctypes.addressof(camera._pose)
     if depth is not None:
-        extras.depth = keep(describe(depth))
+        extras.depth = keep(describe(fill_masked(depth)))
     if labels is not None:
-        extras.labels = keep(describe(labels))
+        extras.labels = keep(describe(fill_masked(labels, 0)))
     if names is not None:
         extras.names = list_label_names(names)
     if boxes is not None:

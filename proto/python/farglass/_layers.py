@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Optional, Union
 
 from ._arrays import ArrayError, Described, describe, in_row_order
+from ._conversions import fill_masked
 from ._extras import count_axes, point_to_step
 from ._library import Layer, check, encode, library
 from ._look import read_range
@@ -25,6 +26,8 @@ def describe_colour(color: Any) -> Described:
         numbers = [float(part) for part in color] if max(color) <= 1 else list(color)
         # A tuple is always one colour. A list is the values, if there are that many vertices.
         return describe([numbers] if isinstance(color, tuple) else numbers)
+    has_components = count_axes(color) > 1 and getattr(color, "shape", (3,))[-1] in (3, 4)
+    color = fill_masked(color, 0) if has_components else fill_masked(color)
     is_for_each_end = count_axes(color) > 1 and getattr(color, "shape", (0, 0))[1] == 2
     return describe(in_row_order(color) if is_for_each_end else color)
 
@@ -56,7 +59,7 @@ class Layers:
     def _show_layer(
         self, show: Callable[..., int], layer: Layer, given: list[Any], color: Any = None
     ) -> None:
-        arrays = [describe(array) for array in given]
+        arrays = [describe(fill_masked(array)) for array in given]
         packed = [array.packed for array in arrays]
         if color is not None:
             arrays.append(describe_colour(color))

@@ -21,6 +21,7 @@ from ._arrays import (
     is_instance,
     name_kind,
 )
+from ._conversions import fill_masked
 
 SAMPLE = struct.Struct("@PdPiP")
 
@@ -74,6 +75,7 @@ def pack_any(name: str, address: int, x: Any, arrays: list[Described]) -> bytes:
         data, kind = ARRAY_HEAD.unpack_from(array.packed)
         (stream,) = ARRAY_TAIL.unpack_from(array.packed, len(array.packed) - ARRAY_TAIL.size)
         return SAMPLE.pack(address, 0, data, kind, stream)
+    x = fill_masked(x)
     if not isinstance(number := x.item() if hasattr(x, "item") else x, numbers.Real):
         raise refusal(name, x)
     return SAMPLE.pack(address, float(number), 0, 0, 0)

@@ -85,6 +85,7 @@ bool folder_open(struct folder *folder, const char *path, const atomic_int *fini
               lock(folder, finishing, error) &&
               line_file_open(&folder->curves, path, RECORDING_CURVES, error) &&
               (file_exists(header) || write_header(folder, header, error)) &&
+              line_file_open(&folder->skips, path, RECORDING_SKIPS, error) &&
               find_next_number(folder, error);
     free(header);
     if (ok)
@@ -94,6 +95,7 @@ bool folder_open(struct folder *folder, const char *path, const atomic_int *fini
 
 void folder_close(struct folder *folder)
 {
+    line_file_close(&folder->skips);
     line_file_close(&folder->curves);
     line_file_close(&folder->frames);
     if (folder->fd >= 0)

@@ -7,7 +7,7 @@
 struct folder {
     char *path;
     int fd;
-    struct line_file frames, curves;
+    struct line_file frames, curves, skips;
     int64_t next_number; /* for the names of a frame's files: above all that the folder has */
 };
 

@@ -16,15 +16,21 @@ struct draft {
     json_t *new_files; /* those that go again if it fails */
 };
 
+/* An earlier server may have recorded the start of this run. */
 static void read_last_line(void *context, const struct line *line)
 {
     struct frame_writer *writer = context;
     json_t *last = json_loadb(line->text, line->length, 0, NULL);
-    const char *run = json_string_value(json_object_get(last, "run"));
-    json_int_t step = json_integer_value(json_object_get(last, "step"));
-    writer->next_step = MIN(step, CURVE_MAX_STEP - 1) + 1;
-    if (run && writer->run && strcmp(run, writer->run) == 0)
-        writer->last_time = json_number_value(json_object_get(last, "time"));
+    const json_t *step = json_object_get(last, "step");
+    if (step)
+        writer->next_step = MIN(json_integer_value(step), CURVE_MAX_STEP - 1) + 1;
+    const char *run;
+    json_int_t shown, written;
+    if (json_unpack(last, "{ss sI sI}", "run", &run, "shown", &shown, "written", &written) == 0 &&
+        writer->run && strcmp(run, writer->run) == 0 && shown > writer->shown) {
+        writer->shown = shown;
+        writer->written = written;
+    }
     json_decref(last);
 }
 
@@ -32,7 +38,8 @@ bool frame_writer_open(struct frame_writer *writer, struct folder *folder, const
                        struct error *error)
 {
     *writer = (struct frame_writer){folder, run};
-    return line_file_resume(&folder->frames, read_last_line, writer, error);
+    return line_file_resume(&folder->frames, read_last_line, writer, error) &&
+           line_file_resume(&folder->skips, read_last_line, writer, error);
 }
 
 void frame_writer_close(struct frame_writer *writer)
@@ -117,15 +124,14 @@ static bool write_item(struct draft *draft, const struct item *item, struct erro
     return ok;
 }
 
-static bool write_line(const struct draft *draft, struct error *error)
+static bool write_line(struct line_file *file, const json_t *line, struct error *error)
 {
     struct text_buffer buffer;
     FILE *out = text_buffer_open(&buffer);
-    json_dumpf(draft->line, out, JSON_COMPACT);
+    json_dumpf(line, out, JSON_COMPACT);
     fputc('\n', out);
     struct blob *text = text_buffer_close(&buffer, error);
-    bool ok =
-        text && line_file_append(&draft->writer->folder->frames, text->data, text->size, error);
+    bool ok = text && line_file_append(file, text->data, text->size, error);
     blob_unref(text);
     return ok;
 }
@@ -159,34 +165,51 @@ static bool note_changes(struct frame_writer *writer, const struct frame *frame)
 }
 
 /* A reader's index is quick if the members that it needs come before "params". */
-static json_t *begin_line(struct frame_writer *writer, const struct frame *frame,
-                          const json_t *settings, int64_t skipped)
+static json_t *begin_line(struct frame_writer *writer, const struct frame *frame, int64_t number,
+                          const json_t *settings)
 {
+    json_int_t skipped = MAX(number - writer->shown - 1, 0);
     json_t *amends = note_changes(writer, frame) && skipped == 0 ? json_true() : NULL;
-    json_t *line = json_pack("{sI sf sI so* s{} ss* so*}", "step", (json_int_t)frame->step, "time",
-                             frame->time, "skipped", (json_int_t)skipped, "amends", amends,
-                             "params", "run", writer->run, "info", json_deep_copy(frame->info));
+    json_t *line = json_pack("{sI sf sI so* s{} ss* sI sI so*}", "step", (json_int_t)frame->step,
+                             "time", frame->time, "skipped", skipped, "amends", amends, "params",
+                             "run", writer->run, "shown", writer->shown + skipped + 1, "written",
+                             (json_int_t)writer->written + 1, "info", json_deep_copy(frame->info));
     json_object_update_new(line, json_deep_copy(settings));
     return line;
 }
 
-bool frame_writer_write(struct frame_writer *writer, const struct frame *frame,
-                        const json_t *settings, int64_t skipped, struct error *error)
+bool frame_writer_write(struct frame_writer *writer, const struct frame *frame, int64_t number,
+                        const json_t *settings, struct error *error)
 {
-    struct draft draft = {writer, begin_line(writer, frame, settings, skipped), json_object(),
+    struct draft draft = {writer, begin_line(writer, frame, number, settings), json_object(),
                           json_array()};
     bool ok = draft.line || FAIL(error, ERROR_BAD_PARAM, "a frame has no valid time");
     for (int i = 0; ok && i < frame->count; i++)
         ok = write_item(&draft, frame->items[i], error);
-    ok = ok && write_line(&draft, error);
+    ok = ok && write_line(&writer->folder->frames, draft.line, error);
     writer->folder->next_number++;
 
     for (size_t i = 0; !ok && i < json_array_size(draft.new_files); i++)
         folder_remove(writer->folder, json_string_value(json_array_get(draft.new_files, i)));
     json_decref(ok ? writer->files : draft.files);
-    if (ok)
+    if (ok) {
         writer->files = draft.files;
+        writer->shown = MAX(number, writer->shown + 1);
+        writer->written++;
+    }
     json_decref(draft.new_files);
     json_decref(draft.line);
+    return ok;
+}
+
+bool frame_writer_skip(struct frame_writer *writer, int64_t number, struct error *error)
+{
+    json_t *line =
+        json_pack("{sI ss* sI sI}", "skipped", (json_int_t)(number - writer->shown), "run",
+                  writer->run, "shown", (json_int_t)number, "written", (json_int_t)writer->written);
+    bool ok = write_line(&writer->folder->skips, line, error);
+    if (ok)
+        writer->shown = number;
+    json_decref(line);
     return ok;
 }

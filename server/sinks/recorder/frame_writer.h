@@ -7,8 +7,9 @@
 
 struct frame_writer {
     struct folder *folder;
-    const char *run;  /* or NULL */
-    double last_time; /* of the last frame that an earlier server wrote of this run, or 0 */
+    const char *run; /* or NULL */
+    /* How many of the run's frames the folder accounts for, and how many of those it has. */
+    int64_t shown, written;
     int64_t next_step;
     json_t *files; /* of the last frame's arrays, by their versions */
     /* Of the last frame: its step, and the version of each item, by its role and name. An item is
@@ -22,6 +23,10 @@ bool frame_writer_open(struct frame_writer *writer, struct folder *folder, const
                        struct error *error);
 void frame_writer_close(struct frame_writer *writer);
 
-/* `skipped` counts the frames that were lost just before it. `settings` may be NULL. */
-bool frame_writer_write(struct frame_writer *writer, const struct frame *frame,
-                        const json_t *settings, int64_t skipped, struct error *error);
+/* `number` counts the run's frames, from 1, so those that it passes over were skipped. `settings`
+ * may be NULL. */
+bool frame_writer_write(struct frame_writer *writer, const struct frame *frame, int64_t number,
+                        const json_t *settings, struct error *error);
+
+/* Counts the frames up to `number` as skipped, where no frame follows them. */
+bool frame_writer_skip(struct frame_writer *writer, int64_t number, struct error *error);

@@ -15,6 +15,8 @@ enum {
 };
 
 static const struct error too_slow = {ERROR_BUSY, "frames come faster than they can be written"};
+static const struct error not_received = {ERROR_BUSY,
+                                          "the server did not keep up, or was not running"};
 
 void recorder_free(struct recorder *recorder)
 {
@@ -36,6 +38,7 @@ struct recorder *recorder_open(const char *folder, const char *run, struct error
         .waker_lock = PTHREAD_MUTEX_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .queue = TAILQ_HEAD_INITIALIZER(recorder->queue),
+        .trouble = not_received,
     };
     if (!recorder_start(recorder, error)) {
         recorder_free(recorder);
@@ -90,9 +93,8 @@ int64_t recorder_first_step(struct recorder *recorder)
     return step;
 }
 
-void recorder_note_trouble(struct recorder *recorder, int64_t skipped, const struct error *cause)
+void recorder_note_trouble(struct recorder *recorder, const struct error *cause)
 {
-    recorder->skipped += skipped;
     if (recorder->has_failed)
         return;
     /* While writes fail, a full queue is no news. */
@@ -102,13 +104,6 @@ void recorder_note_trouble(struct recorder *recorder, int64_t skipped, const str
     recorder->is_trouble_new |= !(recorder->causes & 1u << cause->code);
     recorder->causes |= 1u << cause->code;
     recorder->trouble = *cause;
-}
-
-/* With the lock held. */
-static void skip(struct recorder *recorder, int64_t count)
-{
-    recorder->skipped_since_queued += count;
-    recorder_note_trouble(recorder, count, &too_slow);
 }
 
 /* An array that the frame shares with the one before takes no more memory. */
@@ -131,69 +126,67 @@ static size_t count_new_bytes(const struct frame *frame, const json_t *last_vers
 }
 
 /* With the lock held. */
-static bool reserve(struct recorder *recorder, const struct frame *frame, json_t *settings)
+static struct reservation *reserve(struct recorder *recorder, const struct frame *frame,
+                                   int64_t number, json_t *settings)
 {
     json_t *versions = json_object();
     size_t bytes = count_new_bytes(frame, recorder->last_versions, versions);
     if (recorder->has_failed || (recorder->queued_count >= LEAST_QUEUED_FRAMES &&
                                  recorder->queued_bytes + bytes > MOST_QUEUED_BYTES)) {
         json_decref(versions);
-        skip(recorder, 1);
-        return false;
+        recorder_note_trouble(recorder, &too_slow);
+        return NULL;
     }
     json_decref(recorder->last_versions);
     recorder->last_versions = versions;
-    struct queued_frame *queued = NEW(struct queued_frame);
-    *queued = (struct queued_frame){.time = frame->time,
-                                    .settings = json_incref(settings),
-                                    .bytes = bytes,
-                                    .skipped_before = recorder->skipped_since_queued};
-    TAILQ_INSERT_TAIL(&recorder->queue, queued, link);
-    if (!recorder->first_reserved)
-        recorder->first_reserved = queued;
+    struct reservation *reservation = NEW(struct reservation);
+    *reservation = (struct reservation){
+        .recorder = recorder, .number = number, .settings = json_incref(settings), .bytes = bytes};
+    TAILQ_INSERT_TAIL(&recorder->queue, reservation, link);
     recorder->queued_count++;
     recorder->queued_bytes += bytes;
-    recorder->skipped_since_queued = 0;
-    return true;
+    return reservation;
 }
 
-bool recorder_reserve(struct recorder *recorder, const struct frame *frame, json_t *settings)
+struct reservation *recorder_reserve(struct recorder *recorder, const struct frame *frame,
+                                     int64_t number, json_t *settings)
 {
     pthread_mutex_lock(&recorder->lock);
-    bool is_repeat = frame->time == recorder->last_time;
-    recorder->last_time = frame->time;
-    bool ok = !is_repeat && reserve(recorder, frame, settings);
+    if (recorder->has_folder && number > recorder->last_number + 1)
+        recorder_note_trouble(recorder, &not_received);
+    recorder->last_number = MAX(recorder->last_number, number);
+    struct reservation *reservation =
+        number > recorder->resumed_number ? reserve(recorder, frame, number, settings) : NULL;
     json_decref(settings);
     pthread_mutex_unlock(&recorder->lock);
-    return ok;
+    return reservation;
 }
 
-void recorder_add(struct recorder *recorder, struct frame *frame)
+void recorder_fill(struct reservation *reservation, struct frame *frame)
 {
+    if (!reservation)
+        return;
+    struct recorder *recorder = reservation->recorder;
     pthread_mutex_lock(&recorder->lock);
-    struct queued_frame *queued = recorder->first_reserved;
-    if (queued && (!frame || frame->time == queued->time)) { /* and is not another run's */
-        queued->frame = frame_ref(frame);
-        queued->has_come = true;
-        recorder->first_reserved = TAILQ_NEXT(queued, link);
-    }
+    reservation->frame = frame_ref(frame);
+    reservation->is_filled = true;
+    bell_ring(&recorder->work); /* before the thread can free it */
     pthread_mutex_unlock(&recorder->lock);
-    bell_ring(&recorder->work);
 }
 
-void recorder_note_skipped(struct recorder *recorder, int64_t count)
+/* With the lock held. */
+static int64_t count_skipped(const struct recorder *recorder)
 {
-    pthread_mutex_lock(&recorder->lock);
-    skip(recorder, count);
-    pthread_mutex_unlock(&recorder->lock);
+    return MAX(recorder->last_number - recorder->written - recorder->queued_count, 0);
 }
 
 bool recorder_is_idle(struct recorder *recorder)
 {
     pthread_mutex_lock(&recorder->lock);
     bool is_idle =
-        recorder->has_failed || (recorder->queued_count == 0 &&
-                                 recorder->settled_version == curves_version(recorder->curves));
+        recorder->has_failed ||
+        (recorder->queued_count == 0 && recorder->settled_number == recorder->last_number &&
+         recorder->settled_version == curves_version(recorder->curves));
     recorder->is_awaited |= !is_idle;
     pthread_mutex_unlock(&recorder->lock);
     if (!is_idle)
@@ -205,10 +198,12 @@ char *recorder_take_notice(struct recorder *recorder, bool is_final)
 {
     char *notice = NULL;
     pthread_mutex_lock(&recorder->lock);
-    int64_t skipped = recorder->skipped, now = clock_now();
+    int64_t skipped = count_skipped(recorder), now = clock_now();
     bool is_due = is_final || now >= recorder->told_at + NOTICE_INTERVAL;
+    /* Frames that it has not seen may be in the folder, until that has been read. */
+    bool is_known = recorder->has_folder || recorder->causes;
     if (recorder->is_trouble_new ||
-        (skipped > recorder->told_skipped && is_due && !recorder->has_failed)) {
+        (skipped > recorder->told_skipped && is_due && is_known && !recorder->has_failed)) {
         const char *cause = recorder->trouble.message;
         notice = recorder->has_failed ? text_format("Nothing is being recorded: %s.", cause)
                  : skipped == 0 ? text_format("The recording lacks the newest samples: %s.", cause)
@@ -222,11 +217,10 @@ char *recorder_take_notice(struct recorder *recorder, bool is_final)
     return notice;
 }
 
-json_t *recorder_report(struct recorder *recorder)
+struct recorder_counts recorder_count(struct recorder *recorder)
 {
     pthread_mutex_lock(&recorder->lock);
-    json_t *report = json_pack("{sI sI}", "frames", (json_int_t)recorder->written, "skipped",
-                               (json_int_t)recorder->skipped);
+    struct recorder_counts counts = {recorder->written, count_skipped(recorder)};
     pthread_mutex_unlock(&recorder->lock);
-    return report;
+    return counts;
 }

@@ -8,14 +8,14 @@
 #include "data/curves/view.h"
 #include "sinks/recorder.h"
 
-struct queued_frame {
-    TAILQ_ENTRY(queued_frame) link;
-    double time;
-    bool has_come; /* so far it was only reserved */
+struct reservation {
+    TAILQ_ENTRY(reservation) link;
+    struct recorder *recorder;
+    int64_t number;
+    bool is_filled;
     struct frame *frame;
     json_t *settings;
     size_t bytes;
-    int64_t skipped_before;
 };
 
 struct recorder {
@@ -30,11 +30,9 @@ struct recorder {
     bool has_folder, has_failed, is_closed;
     int64_t first_step;
 
-    TAILQ_HEAD(, queued_frame) queue; /* the first stays while it is being written */
-    struct queued_frame *first_reserved;
+    TAILQ_HEAD(, reservation) queue; /* the first stays while it is being written */
     int queued_count;
     size_t queued_bytes;
-    double last_time;      /* of the last frame that was offered */
     json_t *last_versions; /* of the arrays of the last frame that was queued */
 
     struct curves *curves;        /* NULL before it is attached, and once it is closed */
@@ -42,8 +40,10 @@ struct recorder {
     uint64_t settled_version;     /* of the curves when all was last written, or could not be */
     bool is_awaited;
 
-    int64_t written, skipped;
-    int64_t skipped_since_queued;
+    /* Numbers of frames: the highest so far, the highest that earlier servers dealt with, and the
+     * highest that has been written or counted in the folder, or could not be. */
+    int64_t last_number, resumed_number, settled_number;
+    int64_t written;
     struct error trouble; /* the last cause of a skip or a failure */
     unsigned causes;      /* a bit for the code of each so far */
     bool is_trouble_new, is_failing;
@@ -57,6 +57,6 @@ extern atomic_int recorders_finishing;
 bool recorder_start(struct recorder *recorder, struct error *error);
 
 /* With the lock held. */
-void recorder_note_trouble(struct recorder *recorder, int64_t skipped, const struct error *cause);
+void recorder_note_trouble(struct recorder *recorder, const struct error *cause);
 
 void recorder_free(struct recorder *recorder);

@@ -9,14 +9,13 @@
 #include "sinks/recorder/state.h"
 
 #define CURVE_INTERVAL (500 * MILLISECOND)
-#define EXIT_PATIENCE (3 * SECOND)
+#define EXIT_PATIENCE (8 * SECOND)
 
 struct writing {
     struct recorder *recorder;
     struct folder folder;
     struct frame_writer frames;
     struct curve_writer curves;
-    int64_t skipped; /* since the last frame that was written */
     bool has_read_earlier, has_linked_earlier;
     struct curves_view view; /* that is being written; zeros between two */
     int64_t next_view_at;
@@ -45,8 +44,11 @@ static void open_folder(struct writing *writing)
               curve_writer_open(&writing->curves, &writing->folder, recorder->run, &error);
     pthread_mutex_lock(&recorder->lock);
     recorder->first_step = MAX(writing->frames.next_step, writing->curves.next_step);
+    recorder->resumed_number = recorder->settled_number = writing->frames.shown;
+    recorder->last_number = MAX(recorder->last_number, writing->frames.shown);
+    recorder->written = writing->frames.written;
     if (!ok)
-        recorder_note_trouble(recorder, 0, &error);
+        recorder_note_trouble(recorder, &error);
     recorder->has_failed = !ok;
     recorder->has_folder = ok;
     recorders_finishing += ok && recorder->is_closed;
@@ -54,22 +56,23 @@ static void open_folder(struct writing *writing)
     bell_ring(&recorder->opened);
 }
 
-/* Once the recorder is closed, a frame that was only reserved will never come. */
-static struct queued_frame *peek_frame(struct recorder *recorder)
+static struct reservation *peek_frame(struct recorder *recorder)
 {
     pthread_mutex_lock(&recorder->lock);
-    struct queued_frame *queued = TAILQ_FIRST(&recorder->queue);
-    bool is_ready = queued && (queued->has_come || recorder->is_closed);
+    struct reservation *queued = TAILQ_FIRST(&recorder->queue);
+    bool is_ready = queued && queued->is_filled;
     pthread_mutex_unlock(&recorder->lock);
     return is_ready ? queued : NULL;
 }
 
-static bool write_frame(struct writing *writing, const struct queued_frame *queued,
+static bool write_frame(struct writing *writing, const struct reservation *queued,
                         struct error *error)
 {
-    if (!queued->frame || writing->recorder->has_failed)
+    if (writing->recorder->has_failed || queued->number <= writing->recorder->resumed_number)
+        return true; /* it was queued while the folder was being opened */
+    if (!queued->frame)
         return FAIL(error, ERROR_OUT_OF_MEMORY, "a frame could not be copied to host memory");
-    return frame_writer_write(&writing->frames, queued->frame, queued->settings, writing->skipped,
+    return frame_writer_write(&writing->frames, queued->frame, queued->number, queued->settings,
                               error);
 }
 
@@ -77,28 +80,46 @@ static bool write_frame(struct writing *writing, const struct queued_frame *queu
 static bool handle_frame(struct writing *writing)
 {
     struct recorder *recorder = writing->recorder;
-    struct queued_frame *queued = peek_frame(recorder);
+    struct reservation *queued = peek_frame(recorder);
     if (!queued)
         return false;
     struct error error;
-    writing->skipped += queued->skipped_before;
-    bool is_resent = queued->frame && queued->frame->time <= writing->frames.last_time;
-    bool ok = is_resent || write_frame(writing, queued, &error);
-    if (!is_resent)
-        writing->skipped = ok ? 0 : writing->skipped + 1;
+    bool ok = write_frame(writing, queued, &error);
 
     pthread_mutex_lock(&recorder->lock);
     TAILQ_REMOVE(&recorder->queue, queued, link);
     recorder->queued_count--;
     recorder->queued_bytes -= queued->bytes;
-    recorder->written += ok && !is_resent;
+    recorder->written = writing->frames.written;
+    recorder->settled_number = MAX(recorder->settled_number, writing->frames.shown);
     recorder->is_failing &= !ok;
     if (!ok)
-        recorder_note_trouble(recorder, 1, &error);
+        recorder_note_trouble(recorder, &error);
     pthread_mutex_unlock(&recorder->lock);
     frame_unref(queued->frame);
     json_decref(queued->settings);
     free(queued);
+    return true;
+}
+
+/* When a run ends, no later frame will count the last ones that were skipped. Returns whether there
+ * were any. */
+static bool handle_last_skips(struct writing *writing)
+{
+    struct recorder *recorder = writing->recorder;
+    pthread_mutex_lock(&recorder->lock);
+    int64_t number = recorder->last_number;
+    bool is_due = (recorder->is_awaited || recorder->is_closed) && recorder->queued_count == 0 &&
+                  recorder->settled_number < number;
+    pthread_mutex_unlock(&recorder->lock);
+    if (!is_due)
+        return false;
+    struct error error;
+    if (!frame_writer_skip(&writing->frames, number, &error))
+        log_warn("the last frames that were skipped are not counted: %s", error.message);
+    pthread_mutex_lock(&recorder->lock);
+    recorder->settled_number = number;
+    pthread_mutex_unlock(&recorder->lock);
     return true;
 }
 
@@ -151,7 +172,7 @@ static bool handle_curves(struct writing *writing)
     pthread_mutex_lock(&recorder->lock);
     recorder->settled_version = writing->view.version;
     if (!ok)
-        recorder_note_trouble(recorder, 0, &error);
+        recorder_note_trouble(recorder, &error);
     pthread_mutex_unlock(&recorder->lock);
     curves_view_release(&writing->view);
     return true;
@@ -162,10 +183,10 @@ static bool take_turn(struct writing *writing)
 {
     struct recorder *recorder = writing->recorder;
     pthread_mutex_lock(&recorder->lock);
-    bool was_closed = recorder->is_closed;
+    bool was_finished = recorder->is_closed && recorder->queued_count == 0;
     pthread_mutex_unlock(&recorder->lock);
     bool has_worked = handle_frame(writing);
-    has_worked |= !recorder->has_failed && handle_curves(writing);
+    has_worked |= !recorder->has_failed && (handle_last_skips(writing) || handle_curves(writing));
     if (!has_worked) {
         pthread_mutex_lock(&recorder->lock);
         recorder->is_awaited = false;
@@ -174,9 +195,9 @@ static bool take_turn(struct writing *writing)
     wake_stream(recorder);
     if (has_worked)
         bell_ring(&progress);
-    else if (!was_closed)
+    else if (!was_finished)
         bell_wait(&recorder->work, clock_now() + CURVE_INTERVAL);
-    return has_worked || !was_closed;
+    return has_worked || !was_finished;
 }
 
 static void *run_thread(void *context)

@@ -1,3 +1,4 @@
+#include <dirent.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -27,6 +28,28 @@ bool recording_exists(const char *folder)
     bool exists = header;
     json_decref(header);
     return exists;
+}
+
+static int is_visible_folder(const struct dirent *entry)
+{
+    return entry->d_type != DT_REG && entry->d_name[0] != '.';
+}
+
+char *recording_find_inside(const char *folder)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_visible_folder, versionsort);
+    char *found = NULL;
+    for (int i = 0; i < count; i++) {
+        char *path = text_format("%s/%s", folder, entries[i]->d_name);
+        if (!found && recording_exists(path))
+            found = path;
+        else
+            free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return found;
 }
 
 bool recording_check_header(const char *folder, struct error *error)

@@ -35,7 +35,7 @@ static void take_value(struct param *param, const json_t *value)
     }
 }
 
-void recorded_params_declare(struct param_list *params, const json_t *values)
+void recorded_params_declare(struct param_list *params, const json_t *values, const json_t *labels)
 {
     const char *name;
     json_t *value;
@@ -52,6 +52,8 @@ void recorded_params_declare(struct param_list *params, const json_t *values)
                               .is_derived = true};
         struct error error;
         text_print(param.name, sizeof param.name, "%s", name);
+        const char *label = json_string_value(json_object_get(labels, name));
+        text_print(param.label, sizeof param.label, "%s", label ? label : "");
         take_value(&param, value);
         param_list_add(params, &param, 1, &error); /* it has room, and the name is new */
     }

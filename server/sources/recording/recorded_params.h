@@ -4,7 +4,8 @@
 
 #include "base/param.h"
 
-void recorded_params_declare(struct param_list *params, const json_t *values);
+/* `labels` is its "param_labels", or NULL. */
+void recorded_params_declare(struct param_list *params, const json_t *values, const json_t *labels);
 
 /* Whether that would declare any that `params` lacks. */
 bool recorded_params_lack(const struct param_list *params, const json_t *values);

@@ -24,7 +24,7 @@ struct head {
     int amends;
 };
 
-/* One of the two files of lines. */
+/* One of the files of lines. */
 struct followed_lines {
     char *path;
     uint64_t offset; /* of the first line that has not been read */
@@ -36,7 +36,7 @@ struct recording {
     int64_t identity;
     enum recording_parts parts;
     struct curves *curves;
-    struct followed_lines frame_lines, curve_lines;
+    struct followed_lines frame_lines, curve_lines, skip_lines;
 
     pthread_mutex_t lock; /* guards the rest */
     struct recording_state state;
@@ -92,6 +92,18 @@ static void index_frame(void *context, const struct line *line)
     pthread_mutex_unlock(&recording->lock);
 }
 
+static void count_skips(void *context, const struct line *line)
+{
+    struct recording *recording = context;
+    json_t *members = json_loadb(line->text, line->length, 0, NULL);
+    json_int_t skipped = json_integer_value(json_object_get(members, "skipped"));
+    json_decref(members);
+    pthread_mutex_lock(&recording->lock);
+    recording->state.skipped_frames += MAX(MIN(skipped, INT32_MAX), 0);
+    recording->state.damaged_lines += skipped <= 0;
+    pthread_mutex_unlock(&recording->lock);
+}
+
 static void add_samples(void *context, const struct line *line)
 {
     struct recording *recording = context;
@@ -116,6 +128,7 @@ static bool catch_up(struct recording *recording, struct followed_lines *lines, 
 static bool read_news(struct recording *recording, struct error *error)
 {
     return catch_up(recording, &recording->frame_lines, index_frame, error) &&
+           catch_up(recording, &recording->skip_lines, count_skips, error) &&
            (recording->parts == FRAMES_ALONE ||
             catch_up(recording, &recording->curve_lines, add_samples, error));
 }
@@ -144,6 +157,7 @@ struct recording *recording_open(const char *folder, enum recording_parts parts,
         .curves = curves_create(),
         .frame_lines.path = text_format("%s/" RECORDING_FRAMES, folder),
         .curve_lines.path = text_format("%s/" RECORDING_CURVES, folder),
+        .skip_lines.path = text_format("%s/" RECORDING_SKIPS, folder),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     if (read_news(recording, error))
@@ -165,20 +179,26 @@ void recording_unref(struct recording *recording)
     curves_unref(recording->curves);
     free(recording->frame_lines.path);
     free(recording->curve_lines.path);
+    free(recording->skip_lines.path);
     free(recording->entries);
     free(recording->folder);
     free(recording);
+}
+
+static uint64_t bytes_read(const struct recording *recording)
+{
+    return recording->frame_lines.offset + recording->curve_lines.offset +
+           recording->skip_lines.offset;
 }
 
 enum recording_news recording_poll(struct recording *recording)
 {
     if (read_identity(recording->folder) != recording->identity)
         return RECORDING_REPLACED;
-    uint64_t before = recording->frame_lines.offset + recording->curve_lines.offset;
+    uint64_t before = bytes_read(recording);
     struct error error; /* the next poll tries again */
     read_news(recording, &error);
-    uint64_t after = recording->frame_lines.offset + recording->curve_lines.offset;
-    return after > before ? RECORDING_GREW : RECORDING_SAME;
+    return bytes_read(recording) > before ? RECORDING_GREW : RECORDING_SAME;
 }
 
 const char *recording_folder(const struct recording *recording)

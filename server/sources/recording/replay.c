@@ -230,7 +230,8 @@ struct pass *source_open_recording(const struct pass_spec *spec, struct error *e
         param_list_add(&self->pass.params, &first_frame, 1, error); /* the list is empty */
     json_t *line = read_newest_line(self);
     self->pass.suggested_values = json_deep_copy(json_object_get(line, "view"));
-    recorded_params_declare(&self->pass.params, json_object_get(line, "params"));
+    recorded_params_declare(&self->pass.params, json_object_get(line, "params"),
+                            json_object_get(line, "param_labels"));
     json_decref(line);
     return &self->pass;
 }
