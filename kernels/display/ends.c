@@ -4,6 +4,7 @@
 
 enum {
     CENSUS_SAMPLES = 1024,
+    CENSUS_ROUNDS = 4,
     CLASS_SPREAD = 64, /* classes lie closer together than this */
     FEW_CLASSES = 10,  /* bytes up to this need not be patchy: as a photo they would be black */
 };
@@ -60,15 +61,15 @@ INLINE struct ends seen_gather(const struct seen *seen)
 }
 
 /* True in the team that finishes last, which gets the ends of the whole field. */
-INLINE bool scan(const struct field *field, struct survey_memory *memory, int group,
+INLINE bool scan(const struct field *field, struct survey_memory *memory, int group, int groups,
                  struct ends *ends)
 {
     struct shape shape = field->plane.shape;
     struct seen seen;
     seen_clear(&seen);
-    TEAM_FOR (index, 0, scan_span_count(shape.width, shape.height, group, SCAN_GROUPS)) {
+    TEAM_FOR (index, 0, scan_span_count(shape.width, shape.height, group, groups)) {
         struct span span;
-        scan_load(&span, field, scan_spot(shape.width, group, SCAN_GROUPS, index));
+        scan_load(&span, field, scan_spot(shape.width, group, groups, index));
         reading_select(field->reading, &span, field_channels(field));
         READING_FOR (c, field->reading)
             for (int i = 0; i < SPAN; i++)
@@ -77,9 +78,9 @@ INLINE bool scan(const struct field *field, struct survey_memory *memory, int gr
     *ends = group < shape.height ? seen_gather(&seen) : no_ends();
     if (TEAM_MEMBER == 0)
         memory->ends[group] = *ends;
-    if (!team_is_last(&memory->finished_groups, SCAN_GROUPS))
+    if (!team_is_last(&memory->finished_groups, groups))
         return false;
-    TEAM_FOR (other, 0, SCAN_GROUPS) {
+    TEAM_FOR (other, 0, groups) {
         struct ends theirs = memory->ends[other];
         seen_add(&seen, 0, theirs.low), seen_add(&seen, 0, theirs.second_low);
         seen_add(&seen, 0, theirs.high), seen_add(&seen, 0, theirs.second_high);
@@ -92,7 +93,7 @@ INLINE void extremes(const struct extremes_args *args, int x, int group)
 {
     (void)x;
     struct ends ends;
-    if (scan(&args->from, args->memory, group, &ends) && TEAM_MEMBER == 0) {
+    if (scan(&args->from, args->memory, group, SCAN_GROUPS, &ends) && TEAM_MEMBER == 0) {
         struct found_range found = {{ends.low, ends.high}, field_anchor(&args->from)};
         *args->report = found;
     }
@@ -135,42 +136,55 @@ INLINE bool is_dark_photo(const struct grain *grain, bool is_patchy, float top)
     return is_noise || is_shaded;
 }
 
-/* A mask is patchy: nine pixels in ten equal their neighbour. */
-INLINE void census(const struct classes_args *args, int x, int y)
+INLINE bool is_bytes(const struct classes_args *args)
 {
-    (void)x, (void)y;
+    return args->unit == 255;
+}
+
+/* In levels, without the outermost values, which may mark what is to be ignored. */
+INLINE float spread_of(const struct classes_args *args, struct ends ends)
+{
+    float top = ends.high == 1 ? ends.second_high : ends.high;
+    return (is_bytes(args) ? top : ends.second_high - ends.second_low) * args->unit;
+}
+
+INLINE void take_samples(const struct classes_args *args, int round, struct seen *seen,
+                         struct grain *grain)
+{
     const struct field *from = &args->from;
     struct shape shape = from->plane.shape;
+    TEAM_FOR (i, 0, CENSUS_SAMPLES / CENSUS_ROUNDS) {
+        int index = CENSUS_ROUNDS * i + round;
+        struct spot at = survey_spot(shape.width, shape.height, index, CENSUS_SAMPLES);
+        float value = survey_load(from, at.x, at.y)[0];
+        float next = survey_load(from, clamp_int(at.x + index % 2, 0, shape.width - 1),
+                                 clamp_int(at.y + 1 - index % 2, 0, shape.height - 1))[0];
+        seen_add(seen, 0, value);
+        grain_add(grain, value, next, args->unit);
+    }
+}
+
+/* Judges from samples how far apart the classes may lie, in levels. Returns 0 if the data is no
+ * mask, which for a photo is clear after the first round. A mask is patchy: nine pixels in ten equal
+ * their neighbour. */
+INLINE float census(const struct classes_args *args)
+{
     TEAM_SHARED struct grain grain;
     if (TEAM_MEMBER == 0)
         grain.changes = grain.single_steps = grain.lit = grain.lit_changes = 0;
     team_sync();
     struct seen seen;
     seen_clear(&seen);
-    TEAM_FOR (index, 0, CENSUS_SAMPLES) {
-        struct spot at = survey_spot(shape.width, shape.height, index, CENSUS_SAMPLES);
-        float value = survey_load(from, at.x, at.y)[0];
-        float next = survey_load(from, clamp_int(at.x + index % 2, 0, shape.width - 1),
-                                 clamp_int(at.y + 1 - index % 2, 0, shape.height - 1))[0];
-        seen_add(&seen, 0, value);
-        grain_add(&grain, value, next, args->unit);
+    float spread = 0;
+    for (int round = 0; round < CENSUS_ROUNDS && spread < CLASS_SPREAD - 0.5f; round++) {
+        take_samples(args, round, &seen, &grain);
+        spread = spread_of(args, seen_gather(&seen));
     }
-    struct ends ends = seen_gather(&seen);
-    if (TEAM_MEMBER != 0)
-        return;
-    bool is_bytes = args->unit == 255, is_patchy = 10 * grain.changes <= CENSUS_SAMPLES;
-    float top = ends.high == 1 ? ends.second_high : ends.high;
-    float spread = (is_bytes ? top : ends.second_high - ends.second_low) * args->unit;
-    bool has_few_levels =
-        is_patchy ? spread < CLASS_SPREAD - 0.5f : is_bytes && spread < FEW_CLASSES + 0.5f;
-    args->memory->is_patchy = is_patchy;
-    args->memory->may_be_classes =
-        has_few_levels && !(is_bytes && is_dark_photo(&grain, is_patchy, spread));
-    if (is_bytes)
-        set_range(args, 0, 1);
+    bool is_patchy = 10 * grain.changes <= CENSUS_SAMPLES;
+    float most = is_patchy ? CLASS_SPREAD - 0.5f : FEW_CLASSES + 0.5f;
+    bool may_be_mask = is_bytes(args) ? !is_dark_photo(&grain, is_patchy, spread) : is_patchy;
+    return may_be_mask && spread < most ? most : 0;
 }
-
-TEAM_KERNEL(census, struct classes_args, 1, 1, 1)
 
 /* Where the range should end, which starts at `start` and is to show `last` and `next_to_last`.
  * Masks mark what is to be ignored with one far value, such as 255 or -100. That one is clipped,
@@ -182,24 +196,32 @@ INLINE float range_end(float start, float next_to_last, float last, float step)
     return is_far ? next_to_last + step * ceilf(near / step / 4 - 0.1f) : last;
 }
 
+INLINE void set_class_range(const struct classes_args *args, struct ends ends, float most_spread)
+{
+    float step = 1 / args->unit;
+    if (is_bytes(args)) {
+        bool is_mask =
+            ends.high > ends.low && ends.low <= step && spread_of(args, ends) < most_spread;
+        set_range(args, 0, is_mask ? range_end(0, ends.second_high, ends.high, step) : 1);
+    } else if (ends.high > ends.low) {
+        float low = -range_end(-ends.second_high, -ends.second_low, -ends.low, step);
+        float high = range_end(low, ends.second_high, ends.high, step);
+        set_range(args, -range_end(-high, -ends.second_low, -ends.low, step), high);
+    }
+}
+
+/* Every team takes the same census, which is quicker than a launch of its own. */
 INLINE void classes(const struct classes_args *args, int x, int group)
 {
     (void)x;
+    float most_spread = census(args);
     struct ends ends;
-    if (!args->memory->may_be_classes || !scan(&args->from, args->memory, group, &ends) ||
-        TEAM_MEMBER != 0 || !(ends.high > ends.low))
-        return;
-    float step = 1 / args->unit;
-    if (args->unit == 255) {
-        float top = ends.high == 1 ? ends.second_high : ends.high;
-        float most = args->memory->is_patchy ? CLASS_SPREAD - 0.5f : FEW_CLASSES + 0.5f;
-        if (ends.low <= step && top < most * step)
-            set_range(args, 0, range_end(0, ends.second_high, ends.high, step));
-        return;
+    if (most_spread == 0) {
+        if (is_bytes(args) && group == 0 && TEAM_MEMBER == 0)
+            set_range(args, 0, 1);
+    } else if (scan(&args->from, args->memory, group, args->groups, &ends) && TEAM_MEMBER == 0) {
+        set_class_range(args, ends, most_spread);
     }
-    float low = -range_end(-ends.second_high, -ends.second_low, -ends.low, step);
-    float high = range_end(low, ends.second_high, ends.high, step);
-    set_range(args, -range_end(-high, -ends.second_low, -ends.low, step), high);
 }
 
-TEAM_KERNEL(classes, struct classes_args, SCAN_WIDTH, 1, SCAN_WIDTH)
+TEAM_KERNEL(classes, struct classes_args, CLASSES_WIDTH, 1, CLASSES_WIDTH)

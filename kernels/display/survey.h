@@ -26,7 +26,6 @@ struct survey_memory {
     struct interval sampled[RANGE_MAX_GROUPS], scanned[RANGE_MAX_GROUPS];
     struct ends ends[RANGE_MAX_GROUPS];
     unsigned finished_groups;
-    bool may_be_classes, is_patchy;
 };
 
 struct range_args {
@@ -49,12 +48,15 @@ enum { SCAN_WIDTH = 64, SCAN_GROUPS = RANGE_MAX_GROUPS };
 struct classes_args {
     struct field from;
     float unit; /* what 1.0 is stored as */
+    int groups; /* up to SCAN_GROUPS. Each takes the same samples first, so the CPU wants few */
     struct survey_memory *memory;
     struct found_range *report;
 };
 
-/* The first takes samples, over a grid of 1 by 1. The second is a scan, if they call for one. */
-extern const struct kernel census_kernel, classes_kernel;
+enum { CLASSES_CPU_GROUPS = 8, CLASSES_WIDTH = SCAN_WIDTH * SCAN_GROUPS / CLASSES_CPU_GROUPS };
+
+/* Takes samples, and scans if they call for it. Its grid is CLASSES_WIDTH by `groups`. */
+extern const struct kernel classes_kernel;
 
 /* A scan for the least and greatest finite values, never as logarithms. */
 struct extremes_args {

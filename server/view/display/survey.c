@@ -57,12 +57,12 @@ static bool launch_range(struct survey *survey, struct gpu *gpu, const struct fi
         .report = &report_of(survey)->range,
     };
     choose_groups(&args, field->plane.shape);
-    struct classes_args classes = {*field, (float)layer->unit, args.memory, args.report};
+    int groups = gpu_info(gpu)->backend == BACKEND_CUDA ? SCAN_GROUPS : CLASSES_CPU_GROUPS;
+    struct classes_args classes = {*field, (float)layer->unit, groups, args.memory, args.report};
     bool is_photo_or_mask = layer->may_be_classes && layer->unit == UINT8_MAX;
     return (is_photo_or_mask || gpu_launch(gpu, &range_kernel, &args, 1, args.groups, error)) &&
            (!layer->may_be_classes ||
-            (gpu_launch(gpu, &census_kernel, &classes, 1, 1, error) &&
-             gpu_launch(gpu, &classes_kernel, &classes, SCAN_WIDTH, SCAN_GROUPS, error)));
+            gpu_launch(gpu, &classes_kernel, &classes, CLASSES_WIDTH, groups, error));
 }
 
 static bool bases_equal(const struct range_basis *a, const struct range_basis *b)
