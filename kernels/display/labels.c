@@ -1,6 +1,6 @@
 #include "kernels/display/labels.h"
 
-#include "kernels/extreme.h"
+#include "kernels/atomic.h"
 
 INLINE void labels(const struct labels_args *args, int x, int y)
 {
@@ -83,7 +83,7 @@ INLINE void find_labels(const struct find_labels_args *args, int x, int y)
         if (label_entry(label.bits))
             insert_entry(args->lowest->entries, label_entry(label.bits));
         else
-            set_flag(&args->lowest->has_greatest);
+            atomic_set_flag(&args->lowest->has_greatest);
         last = label;
     }
 }

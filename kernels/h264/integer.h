@@ -1,7 +1,7 @@
 /* Integer primitives. The encoder uses no floating point, so both back ends decide alike. */
 #pragma once
 
-#include "kernels/compat.h"
+#include "kernels/atomic.h"
 
 #ifdef __CUDACC__
 #define TABLE static __device__ const
@@ -47,24 +47,6 @@ INLINE int count_bits(unsigned bits)
     return __popc(bits);
 #else
     return __builtin_popcount(bits);
-#endif
-}
-
-INLINE void atomic_add(unsigned *sum, unsigned value)
-{
-#ifdef __CUDACC__
-    atomicAdd(sum, value);
-#else
-    __atomic_fetch_add(sum, value, __ATOMIC_RELAXED);
-#endif
-}
-
-INLINE void atomic_or(unsigned *word, unsigned bits)
-{
-#ifdef __CUDACC__
-    atomicOr(word, bits);
-#else
-    __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
 #endif
 }
 

@@ -1,6 +1,6 @@
 #include "kernels/volume/load.h"
 
-#include "kernels/extreme.h"
+#include "kernels/atomic.h"
 #include "kernels/team.h"
 
 #define NO_DATA bits_float(0x7fc00000)
@@ -35,8 +35,8 @@ INLINE void volume_scan(const struct load_args *args, int x, int y)
             own.greatest = greatest < own.greatest ? greatest : own.greatest;
         }
     }
-    lower_to(&args->anchor.magnitudes->least, own.least);
-    lower_to(&args->anchor.magnitudes->greatest, own.greatest);
+    atomic_min(&args->anchor.magnitudes->least, own.least);
+    atomic_min(&args->anchor.magnitudes->greatest, own.greatest);
 }
 
 /* How elements become samples. Doubles are slow on most GPUs, so the usual types avoid them. */

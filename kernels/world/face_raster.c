@@ -1,6 +1,6 @@
 #include "kernels/world/face_raster.h"
 
-#include "kernels/extreme.h"
+#include "kernels/atomic.h"
 #include "kernels/world/triangle.h"
 
 /* In pixels. A small triangle's box has no more, and a medium one costs no more. */
@@ -142,8 +142,8 @@ INLINE void draw_sample(const struct face_args *args, const struct face *face, i
     float depth = vec4_dot3(edges, face->triangle.depths) / (edges[0] + edges[1] + edges[2]);
     long long pixel = (long long)y * projection->width + x;
     if (depth >= projection->near && depth <= FLOAT_LARGEST)
-        lower_without_waiting(&args->keys.faces[pixel * args->keys.samples + sample],
-                              key_of(depth, face->number));
+        atomic_min_no_read(&args->keys.faces[pixel * args->keys.samples + sample],
+                           key_of(depth, face->number));
 }
 
 INLINE void draw_pixel(const struct face_args *args, const struct face *face, int x, int y)
@@ -213,12 +213,12 @@ INLINE int *queue_entries(const struct face_args *args, int queue)
 INLINE bool enqueue_triangle(const struct face_args *args, const struct face *face, int triangle)
 {
     unsigned long long cost = estimate_cost(args, face);
-    if (add_to(&args->queues->cost, cost) > args->budget) {
-        set_flag(args->is_over_budget);
+    if (atomic_add_64(&args->queues->cost, cost) > args->budget) {
+        atomic_set_flag(args->is_over_budget);
         return true;
     }
     int queue = cost > MEDIUM_COST ? QUEUE_LARGE : QUEUE_MEDIUM;
-    unsigned long long place = add_to(&args->queues->counts[queue], 1);
+    unsigned long long place = atomic_add_64(&args->queues->counts[queue], 1);
     if (place >= (unsigned long long)args->capacity)
         return false;
     queue_entries(args, queue)[place] = triangle;

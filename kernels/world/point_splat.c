@@ -1,6 +1,6 @@
 #include "kernels/world/point_splat.h"
 
-#include "kernels/extreme.h"
+#include "kernels/atomic.h"
 
 /* A CPU takes a run of points, and fetches all their keys before it waits for any. */
 #ifdef __CUDACC__
@@ -38,7 +38,7 @@ INLINE void point_splat(const struct point_args *args, int column, int row)
     }
     for (int i = 0; i < RUN && i < count; i++)
         if (pixels[i] >= 0)
-            lower_to(&args->centres[pixels[i]], keys[i]);
+            atomic_min(&args->centres[pixels[i]], keys[i]);
 }
 
 INLINE void point_widen(const struct point_args *args, int x, int y)
@@ -51,7 +51,7 @@ INLINE void point_widen(const struct point_args *args, int x, int y)
             int to_x = x + column - size / 2, to_y = y + row - size / 2;
             if (across * across + down * down <= size * size && to_x >= 0 && to_x < width &&
                 to_y >= 0 && to_y < height)
-                lower_to(&args->discs[to_y * width + to_x], key);
+                atomic_min(&args->discs[to_y * width + to_x], key);
         }
 }
 

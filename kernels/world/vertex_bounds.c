@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "kernels/extreme.h"
+#include "kernels/atomic.h"
 #include "kernels/maths.h"
 
 #define DOUBLE_INFINITY ((double)FLOAT_INFINITY)
@@ -83,8 +83,8 @@ INLINE void widen_interval(double interval[2], double value)
 
 INLINE void offer_interval(unsigned long long keys[2], const double interval[2])
 {
-    raise_from_row(&keys[0], order_key(interval[0]));
-    raise_from_row(&keys[1], order_key(interval[1]));
+    atomic_max_of_row(&keys[0], order_key(interval[0]));
+    atomic_max_of_row(&keys[1], order_key(interval[1]));
 }
 
 /* What one lane has found. */
@@ -173,7 +173,7 @@ INLINE void bounds_find_box(const struct bounds_args *args, int lane, int row)
     }
     offer_interval(state->values, found.values);
     if (found.has_bad_vertices)
-        set_flag(&state->has_bad_vertices);
+        atomic_set_flag(&state->has_bad_vertices);
 }
 
 INLINE void bounds_find_range(const struct bounds_args *args, int lane, int row)
@@ -190,7 +190,7 @@ INLINE void bounds_check_faces(const struct bounds_args *args, int lane, int row
     int corners[3];
     for (int step = 0; step < BOUNDS_ROW / BOUNDS_LANES; step++)
         if (!mesh_corners(&args->mesh, lane_index(args->mesh.face_count, lane, row, step), corners))
-            set_flag(&args->state->has_bad_faces);
+            atomic_set_flag(&args->state->has_bad_faces);
 }
 
 INLINE void bounds_finish(const struct bounds_args *args, int x, int y)
@@ -227,7 +227,7 @@ INLINE void bounds_find_radius(const struct bounds_args *args, int lane, int row
         }
         farthest = is_within(point, low, high) && square > farthest ? square : farthest;
     }
-    raise_from_row(&args->state->radius, farthest < 0 ? 0 : order_key(sqrt(farthest)));
+    atomic_max_of_row(&args->state->radius, farthest < 0 ? 0 : order_key(sqrt(farthest)));
 }
 
 PIXEL_KERNEL(bounds_sample, struct bounds_args)

@@ -1,6 +1,6 @@
 #include "kernels/world/vertex_normals.h"
 
-#include "kernels/extreme.h"
+#include "kernels/atomic.h"
 #include "kernels/world/projection.h"
 
 #define UNITS_PER_RADIAN 65536.0f
@@ -29,7 +29,7 @@ INLINE void vertex_normals(const struct vertex_normals_args *args, int column, i
     for (int i = 0; i < 3; i++) {
         float angle = acosf(clamp_float(-vec4_dot3(sides[i], sides[(i + 2) % 3]), -1, 1));
         for (int axis = 0; axis < 3; axis++)
-            add_to_int(&args->sums[3ll * corners[i] + axis],
+            atomic_add((unsigned *)&args->sums[3ll * corners[i] + axis],
                        (int)(normal[axis] * angle * UNITS_PER_RADIAN));
     }
 }
