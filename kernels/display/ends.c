@@ -165,8 +165,8 @@ INLINE void take_samples(const struct classes_args *args, int round, struct seen
 }
 
 /* Judges from samples how far apart the classes may lie, in levels. Returns 0 if the data is no
- * mask, which for a photo is clear after the first round. A mask is patchy: nine pixels in ten equal
- * their neighbour. */
+ * mask, which for a photo is clear after the first round. A mask is patchy: nine pixels in ten
+ * equal their neighbour. */
 INLINE float census(const struct classes_args *args)
 {
     TEAM_SHARED struct grain grain;

@@ -211,7 +211,8 @@ static bool run_node(struct chain *chain, int index, const struct chain_job *job
     if (!bind_inputs(chain, index, &run, error))
         return false;
     bool differs = note_arguments(chain, node, &run);
-    if (!node->is_current || differs || node->instance->pass->is_draft || node_is_stirred(node, job))
+    if (!node->is_current || differs || node->instance->pass->is_draft ||
+        node_is_stirred(node, job))
         node->is_current = queue_node(chain, index, run, job, error);
     return node->is_current;
 }

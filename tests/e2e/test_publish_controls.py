@@ -1,8 +1,7 @@
 """What a program and its viewers do to each other: parameters, the pointer, and pausing."""
 
-import asyncio
-import threading
 import enum
+import threading
 
 import numpy as np
 import pytest

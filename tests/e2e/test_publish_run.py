@@ -174,7 +174,11 @@ def test_a_text_parameter_is_set_from_either_side_and_outlasts_a_restart(host, v
 
 def test_a_text_has_one_limit_from_either_side(host, view):
     longest = '"\n' * 4096
-    assert view.param("prompt", longest).value == host.json("api/streams/x/params")["prompt"] == longest
+    assert (
+        view.param("prompt", longest).value
+        == host.json("api/streams/x/params")["prompt"]
+        == longest
+    )
     assert host.post("api/streams/x/params", {"prompt": longest + "x"}).status == 400
     with pytest.raises(ValueError, match="8192 bytes"):
         view.param("other", longest + "x")

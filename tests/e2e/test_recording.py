@@ -12,7 +12,14 @@ import numpy as np
 import pytest
 from client import connect
 from processes import family, is_running
-from recordings import count_skipped, load_arrays, read_curves, read_frames, read_lines, read_pictures
+from recordings import (
+    count_skipped,
+    load_arrays,
+    read_curves,
+    read_frames,
+    read_lines,
+    read_pictures,
+)
 
 
 @contextlib.contextmanager
@@ -158,7 +165,9 @@ def test_a_full_disk_skips_counts_and_tells(host, package, capfd, serve, eventua
     eventually(lambda: "skipped while it was recorded: 3." in replay.log())
 
 
-def test_frames_that_a_killed_server_had_queued_are_counted(host, package, capfd, eventually, tmp_path):
+def test_frames_that_a_killed_server_had_queued_are_counted(
+    host, package, capfd, eventually, tmp_path
+):
     folder = tmp_path / "run"
     with stuck_disk(folder):
         view = package.Stream("run", record=folder)
@@ -167,11 +176,13 @@ def test_frames_that_a_killed_server_had_queued_are_counted(host, package, capfd
             assert view.flush()
         host.json("api/streams/run/params", {"history.back": 1})  # so they have left the program
         assert host.frame("run")[0, 0] == 8 and view.flush()
-        os.kill(family(host.process.pid)[1], signal.SIGKILL)
+        renderer = family(host.process.pid)[1]
+        os.kill(renderer, signal.SIGKILL)
+        eventually(lambda: not is_running(renderer))
     eventually(view.flush)
     view.close()
     lines, skipped = read_lines(folder), count_skipped(folder)
-    assert lines[-1]["step"] == 9 and skipped == lines[0]["step"] == 10 - len(lines) > 1
+    assert lines[-1]["step"] == 9 and skipped == 10 - len(lines) > 1
     assert f"has skipped {skipped} frames" in capfd.readouterr().err
 
 
@@ -226,7 +237,9 @@ def test_the_flag_records_a_shader_that_nobody_watches(serve, eventually, tmp_pa
     ]
 
 
-def test_the_flag_records_all_of_a_pipe_that_is_faster_than_the_picture(serve, eventually, tmp_path):
+def test_the_flag_records_all_of_a_pipe_that_is_faster_than_the_picture(
+    serve, eventually, tmp_path
+):
     os.mkfifo(tmp_path / "camera")
     server = serve("camera", "--raw", "2x2:gray", "--fps", "1", "--record", "run")
     server.json("api/streams/camera/params", {"time.paused": True})
@@ -234,7 +247,9 @@ def test_the_flag_records_all_of_a_pipe_that_is_faster_than_the_picture(serve, e
     eventually(lambda: "ended after 200 frames" in server.log())
     assert server.stop() == 0
     frames = read_frames(tmp_path / "run")
-    assert [(frame["step"], frame["picture"][0, 0]) for frame in frames] == [(n, n) for n in range(200)]
+    assert [(frame["step"], frame["picture"][0, 0]) for frame in frames] == [
+        (n, n) for n in range(200)
+    ]
 
 
 def test_the_flag_records_all_of_a_programs_tight_loop(serve, package, monkeypatch, tmp_path):

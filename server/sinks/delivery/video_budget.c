@@ -18,7 +18,7 @@ enum {
     SHORTEST_INTERVAL = SECOND / 60,
     LONGEST_CHOSEN_INTERVAL = SECOND / 30,
     LONGEST_INTERVAL = SECOND / 15,
-    STILL_INTERVAL = SECOND / 5, /* pictures this far apart are looked at one by one */
+    STILL_INTERVAL = SECOND / 5,          /* pictures this far apart are looked at one by one */
     LONGEST_KEY_FRAME = 80 * MILLISECOND, /* on the link */
 };
 
