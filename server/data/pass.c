@@ -34,6 +34,14 @@ bool pass_add_input(struct pass *pass, const char *name, struct error *error)
     return true;
 }
 
+bool notices_contain(const json_t *notices, const json_t *notice)
+{
+    for (size_t i = 0; i < json_array_size(notices); i++)
+        if (json_equal(json_array_get(notices, i), notice))
+            return true;
+    return false;
+}
+
 void pass_add_notice(struct pass *pass, const char *format, ...)
 {
     char notice[1024];
@@ -41,5 +49,19 @@ void pass_add_notice(struct pass *pass, const char *format, ...)
     va_start(arguments, format);
     text_vprint(notice, sizeof notice, format, arguments);
     va_end(arguments);
-    json_array_append_new(pass->notices, json_string(notice));
+    json_t *text = json_string(notice);
+    if (!notices_contain(pass->notices, text))
+        json_array_append(pass->notices, text);
+    json_decref(text);
+}
+
+void pass_note_narrowing(struct pass *pass, const char *name, const struct image *input)
+{
+    if (!input || input->palette)
+        return;
+    if (element_is_wide(input->element))
+        pass_add_notice(pass, "%s works in float32, so it loses detail under 1e-7 of a value",
+                        name);
+    if (input->true_channels > 4)
+        pass_add_notice(pass, "%s keeps only the first four channels", name);
 }

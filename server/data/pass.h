@@ -220,6 +220,12 @@ void pass_close(struct pass *pass);
 
 bool pass_add_input(struct pass *pass, const char *name, struct error *error);
 
+bool notices_contain(const json_t *notices, const json_t *notice);
+
 /* While opening, or on the render thread, where a pass may also clear its notices. A stream logs
- * the notices, and shows them in the page. */
+ * the notices, and shows them in the page. One that the pass has already is not added again. */
 void pass_add_notice(struct pass *pass, const char *format, ...) PRINTF_LIKE(2);
+
+/* For a pass that reads `input` as a plane or a texture: adds a notice of what that loses. Accepts
+ * NULL. */
+void pass_note_narrowing(struct pass *pass, const char *name, const struct image *input);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "kernels/filters/doubles.h"
 #include "passes/passes.h"
+#include "passes/tilewise.h"
 
 #define FILTERS(X) X(blur) X(sharpen) X(median) X(edges) X(derivatives) X(debayer)
 
@@ -19,6 +20,8 @@ struct filter_pass {
     struct pass pass;
     const struct filter *filter;
     struct gpu *gpu;
+    const struct value *values; /* of the present run */
+    struct tilewise tilewise;
     struct gpu_buffer scratch;
     struct image *converted; /* the input, where the filter cannot read it as it is */
     double top_level;        /* of the last input, in stored values; 0 if it is not known */
@@ -95,15 +98,6 @@ static struct image *mark_gaps(struct filter_pass *self, struct image *input, st
     return self->converted;
 }
 
-static void tell_losses(struct pass *pass, const char *name, const struct image *input)
-{
-    if (element_part(input->element) == ELEMENT_F64)
-        pass_add_notice(pass, "%s works in float32, so it loses detail under 1e-7 of a value",
-                        name);
-    if (input->true_channels > 4)
-        pass_add_notice(pass, "%s keeps only the first four channels", name);
-}
-
 /* The fourth channel of a picture is alpha, or padding. That of a composite is data. */
 static int count_colour_channels(const struct image *image)
 {
@@ -142,7 +136,7 @@ static bool launch_steps(struct gpu *gpu, const struct kernel *const *steps, con
     return true;
 }
 
-static bool filter_floats(struct filter_pass *self, struct image *input, const struct pass_run *run,
+static bool filter_floats(struct filter_pass *self, struct image *input, struct image **output,
                           struct error *error)
 {
     const struct filter *filter = self->filter;
@@ -158,21 +152,21 @@ static bool filter_floats(struct filter_pass *self, struct image *input, const s
                                .white = white_of(input),
                                .colour_channels = count_colour_channels(input)};
     for (int i = 0; i < self->pass.params.count; i++)
-        args.param[i] = (float)run->values[i].number[0];
+        args.param[i] = (float)self->values[i].number[0];
     size_t scratch_size =
         sizeof(float) * FILTER_SCRATCH_PITCH(from.width) * from.height * from.channels;
-    if (!image_reserve(self->gpu, &run->outputs[0], to, error) ||
+    if (!image_reserve(self->gpu, output, to, error) ||
         !image_plane(input, ACCESS_READ, &args.from, error) ||
-        !image_plane(run->outputs[0], ACCESS_WRITE, &args.to, error) ||
+        !image_plane(*output, ACCESS_WRITE, &args.to, error) ||
         (filter->steps[1] &&
          !gpu_buffer_reserve(self->gpu, &self->scratch, scratch_size, ON_DEVICE, error)))
         return false;
     args.scratch = self->scratch.data;
     if (filter->prepare)
         filter->prepare(&args);
-    run->outputs[0]->meaning =
+    (*output)->meaning =
         result_meaning(filter->result, input, sample_scale(to.type) / sample_scale(from.type));
-    run->outputs[0]->meaning.has_missing = has_gaps;
+    (*output)->meaning.has_missing = has_gaps;
     return launch_steps(self->gpu, filter->steps, &args, from, error);
 }
 
@@ -195,19 +189,19 @@ static bool read_doubles(struct filter_pass *self, struct image *input, struct r
     return gpu_launch(self->gpu, &to_doubles_kernel, &args, args.to.width, args.to.height, error);
 }
 
-static bool filter_doubles(struct filter_pass *self, struct image *input,
-                           const struct pass_run *run, struct error *error)
+static bool filter_doubles(struct filter_pass *self, struct image *input, struct image **output,
+                           struct error *error)
 {
     const struct filter *filter = self->filter;
     struct doubles_args args = {.colour_channels = count_colour_channels(input)};
     for (int i = 0; i < self->pass.params.count; i++)
-        args.param[i] = run->values[i].number[0];
+        args.param[i] = self->values[i].number[0];
     if (!read_doubles(self, input, &args.from, error))
         return false;
     args.to = args.from;
     args.to.channels =
         result_shape(filter->result, (struct shape){.channels = args.from.channels}).channels;
-    if (!image_write_raster(self->gpu, &run->outputs[0], &args.to, error) ||
+    if (!image_write_raster(self->gpu, output, &args.to, error) ||
         (filter->double_steps[1] &&
          !gpu_buffer_reserve(self->gpu, &self->scratch, args.to.row_stride * args.to.height,
                              ON_DEVICE, error)))
@@ -216,38 +210,48 @@ static bool filter_doubles(struct filter_pass *self, struct image *input,
     args.scratch.data = self->scratch.data;
     if (filter->prepare_doubles)
         filter->prepare_doubles(&args);
-    struct meaning *meaning = &run->outputs[0]->meaning;
+    struct meaning *meaning = &(*output)->meaning;
     *meaning = result_meaning(filter->result, input, 1);
     meaning->has_missing = input->meaning.has_missing;
     meaning->missing = NAN;
     return launch_steps(self->gpu, filter->double_steps, &args, input->shape, error);
 }
 
-static bool run_filter(struct pass *pass, const struct pass_run *run, struct error *error)
+static bool filter_picture(void *context, struct image *input, struct image **output,
+                           struct error *error)
 {
-    struct filter_pass *self = (struct filter_pass *)pass;
+    struct filter_pass *self = context;
     const struct filter *filter = self->filter;
-    struct image *input = run->inputs[0];
-    if (!input)
-        return FAIL(error, ERROR_BAD_REQUEST,
-                    "%s has no image to work on: put it after a source, as in SOURCE --then %s",
-                    filter->name, filter->name);
-    json_array_clear(pass->notices);
-    note_top_level(self, input);
     bool keeps_channels = filter->result == RESULT_LIKE_INPUT || filter->result == RESULT_CONTRAST;
     bool fits_floats = input->palette || !(element_is_wide(input->element) ||
                                            (keeps_channels && input->true_channels > 4));
     if (fits_floats)
-        return filter_floats(self, input, run, error);
-    if (filter->double_steps[0] && pass->format.channels == 0)
-        return filter_doubles(self, input, run, error);
-    tell_losses(pass, filter->name, input);
-    return filter_floats(self, input, run, error);
+        return filter_floats(self, input, output, error);
+    if (filter->double_steps[0] && self->pass.format.channels == 0)
+        return filter_doubles(self, input, output, error);
+    pass_note_narrowing(&self->pass, filter->name, input);
+    return filter_floats(self, input, output, error);
+}
+
+static bool run_filter(struct pass *pass, const struct pass_run *run, struct error *error)
+{
+    struct filter_pass *self = (struct filter_pass *)pass;
+    const char *name = self->filter->name;
+    struct image *input = run->inputs[0];
+    if (!input)
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    "%s has no image to work on: put it after a source, as in SOURCE --then %s",
+                    name, name);
+    json_array_clear(pass->notices);
+    note_top_level(self, input);
+    self->values = run->values;
+    return tilewise_run(&self->tilewise, self->gpu, input, &run->outputs[0], error);
 }
 
 static void close_filter(struct pass *pass)
 {
     struct filter_pass *self = (struct filter_pass *)pass;
+    tilewise_release(&self->tilewise);
     image_free(&self->converted);
     if (self->scratch.data)
         gpu_buffer_free(self->gpu, &self->scratch);
@@ -290,6 +294,7 @@ struct pass *render_open_filter(const struct pass_spec *spec, struct error *erro
     struct filter_pass *self = pass_create(&ops, sizeof *self);
     self->filter = filters[index];
     self->gpu = spec->gpu;
+    self->tilewise = (struct tilewise){filter_picture, self};
     if (pass_add_input(&self->pass, "inputImage", error) &&
         declare_params(&self->pass, self->filter, error))
         return &self->pass;

@@ -46,14 +46,6 @@ void stream_share_params(struct stream *stream)
         check_first_values(stream);
 }
 
-static bool is_among(const json_t *array, const json_t *value)
-{
-    for (size_t i = 0; i < json_array_size(array); i++)
-        if (json_equal(json_array_get(array, i), value))
-            return true;
-    return false;
-}
-
 static void add_device_notices(json_t *notices, const struct gpu_info *info)
 {
     if (info->spares_gpu)
@@ -79,7 +71,7 @@ void stream_share_notices(struct stream *stream)
     size_t own_count = json_array_size(notices), i;
     add_device_notices(notices, info);
     json_array_foreach (notices, i, notice) {
-        if (is_among(status->notices, notice))
+        if (notices_contain(status->notices, notice))
             continue;
         if (i < own_count)
             log_warn("%s: %s", stream->name, json_string_value(notice));

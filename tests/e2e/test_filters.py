@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
+from shaders import SQUARE
 
 FORMATS = [("u1", 3), ("u1", 4), ("u2", 1), ("u2", 3), ("f2", 4), ("f4", 1), ("f4", 2)]
 PATTERNS = ["rggb", "bggr", "grbg", "gbrg"]
@@ -89,6 +90,31 @@ def test_a_filter_keeps_the_format_and_agrees_with_numpy(apply, name, dtype, cha
 def test_any_size_is_filtered(apply, name, height, width):
     data = noise("u1", 3, height, width)
     assert_stores(apply(data, name), REFERENCES[name](data), "u1")
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "channels"),
+    [("blur", "u1", 3), ("median", "f2", 1), ("edges", "f8", 1), ("debayer", "u2", 1)],
+)
+def test_each_tile_of_a_batch_is_filtered_on_its_own(render, tmp_path, name, dtype, channels):
+    batch = noise(dtype, channels, 3 * 21, 35).reshape(3, 21, 35, channels)
+    np.save(tmp_path / "in.npy", batch)
+    grid = np.atleast_3d(render("in.npy", "--set", "data.layout=NHWC", "--then", name))
+    reference = REFERENCES.get(name, lambda data: demosaic(data, "rggb"))
+    for picture, (y, x) in zip(batch, [(0, 0), (0, 35), (21, 0)]):
+        assert_stores(grid[y : y + 21, x : x + 35], reference(picture), dtype)
+
+
+def test_a_shader_or_kernel_says_what_it_cannot_read(farglass, tmp_path):
+    np.save(tmp_path / "in.npy", noise("f8", 6))
+    (tmp_path / "square.cu").write_text(SQUARE)
+    (tmp_path / "copy.frag").write_text(
+        "void mainImage(out vec4 c, vec2 p) { c = texelFetch(iChannel0, ivec2(p), 0); }"
+    )
+    for path, kind in [("square.cu", "a kernel"), ("copy.frag", "a shader")]:
+        options = ["--set", "axis.c_mode=composite", "--then", path]
+        said = farglass("render", "in.npy", *options, "-o", "out.npy").stderr
+        assert f"{kind} works in float32" in said and f"{kind} keeps only the first four" in said
 
 
 @pytest.mark.parametrize("name", [*REFERENCES, "derivatives"])

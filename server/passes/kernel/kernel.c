@@ -72,6 +72,7 @@ static bool kernel_run(struct pass *pass, const struct pass_run *run, struct err
     } else if (self->grid && !run->inputs[0]) {
         shape.width = shape.height = DEFAULT_GRID_SIDE;
     }
+    pass_note_narrowing(pass, "a kernel", run->inputs[0]);
     if (self->grid)
         return grid_draw(self->grid, run, shape.width, shape.height, error);
 

@@ -75,6 +75,7 @@ static bool run_shader(struct pass *pass, const struct pass_run *run, struct err
     const struct image *input = pass->input_count ? run->inputs[0] : NULL;
     run->outputs[0]->meaning = output_meaning(run->shape, input);
     image_keep_placement(run->outputs[0], input);
+    pass_note_narrowing(pass, "a shader", input);
     return true;
 }
 
