@@ -250,6 +250,8 @@ json_t *param_describe(const struct param *param)
         "{ss ss ss so sb sb}", "name", param->name, "type", types[param->type].name, "label",
         param->label[0] ? param->label : param->name, "default",
         param_write(param, &param->initial), "read_only", param->read_only, "saved", is_saved);
+    if (param->is_of_program)
+        json_object_set_new(description, "of_program", json_true());
     int axes = param->type == PARAM_VEC2 ? 2 : 1;
     if (has_limits(param, 0) && has_limits(param, axes - 1)) {
         describe_limit(description, "min", param->min, axes);
@@ -296,7 +298,7 @@ bool param_list_declare(struct param_list *list, const json_t *description, stru
     const char **options = memory_zeroed(json_array_size(names) + 1, sizeof *options);
     for (size_t i = 0; i < json_array_size(names); i++)
         options[i] = json_string_value(json_array_get(names, i));
-    struct param param = {.options = options, .is_wide = true};
+    struct param param = {.options = options, .is_of_program = true, .is_wide = true};
     text_print(param.name, sizeof param.name, "%s", name);
     text_print(param.label, sizeof param.label, "%s", label);
     declare_limit(param.min, min, -INFINITY);

@@ -41,12 +41,13 @@ struct param {
      * Values are copied often, so they leave such a text out, and its stream keeps it as JSON. */
     const char *long_default;
     bool read_only;
-    bool is_wide;      /* an int that may pass 32 bits, up to 2^53 */
-    bool is_hidden;    /* it does nothing at present, so it is not listed. It can still be set */
-    bool is_transient; /* it belongs to this moment or this window, and is not saved */
-    bool is_derived;   /* its value is `initial`, whatever was set */
-    bool may_be_auto;  /* until it is set its value is written as "auto", which also unsets it */
-    bool follows_max;  /* once set to its maximum, it stays there as that grows */
+    bool is_of_program; /* a program declared it, and reads it */
+    bool is_wide;       /* an int that may pass 32 bits, up to 2^53 */
+    bool is_hidden;     /* it does nothing at present, so it is not listed. It can still be set */
+    bool is_transient;  /* it belongs to this moment or this window, and is not saved */
+    bool is_derived;    /* its value is `initial`, whatever was set */
+    bool may_be_auto;   /* until it is set its value is written as "auto", which also unsets it */
+    bool follows_max;   /* once set to its maximum, it stays there as that grows */
     /* Prefixes, with spaces between. Setting it resets the parameters whose names start so. */
     char unsets[PARAM_NAME_SIZE];
     /* Optional: refuses a value of the right type that makes no sense, or tidies it. */
@@ -89,6 +90,7 @@ json_t *param_parse(const struct param *param, const char *text);
 
 json_t *param_write(const struct param *param, const struct value *value);
 
-/* To and from an entry of the `stream` message's "params". param_list_declare() appends one. */
+/* To and from an entry of the `stream` message's "params". param_list_declare() appends one as a
+ * program's. */
 json_t *param_describe(const struct param *param);
 bool param_list_declare(struct param_list *list, const json_t *description, struct error *error);

@@ -37,6 +37,7 @@ async def test_the_kind_of_control_follows_what_was_given(host, view):
     for param, value in expected.items():
         assert param.value == value and type(param.value) is type(value)
     params = await described(host)
+    assert sum(param.get("of_program", False) for param in params.values()) == len(expected)
     kinds = [params[name]["type"] for name in ["flag", "count", "rate", "limited", "size"]]
     assert kinds == ["bool", "int", "float", "float", "enum"]
     assert params["step"]["options"] == ["0.1", "0.2"]
