@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/progress.h"
+#include "passes/slicer/camera.h"
 #include "sources/y4m_reader.h"
 
 static const json_t *first_entry(const struct stream_plan *plan)
@@ -77,6 +78,8 @@ static void adopt_format(struct video_output *video, const struct y4m_reader *re
     video->format.width = reader->width;
     video->format.height = reader->height;
     video->format.colour.is_full_range = reader->is_full_range;
+    if (reader->height >= HD_ROWS)
+        video->format.colour.matrix = VIDEO_MATRIX_BT709;
     apply_settings(plan, &video->format.colour);
     video->pixel_width = reader->pixel_width;
     video->pixel_height = reader->pixel_height;

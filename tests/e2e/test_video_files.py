@@ -135,6 +135,13 @@ def test_other_y4m_samplings_from_a_pipe(farglass, tmp_path, sampling, chroma_si
     assert_allclose([cb, cr], [[90], [200]] * np.ones(153) if chroma_size else 128, atol=2)
 
 
+@pytest.mark.parametrize(("rows", "matrix"), [(718, "smpte170m"), (720, "bt709")])
+def test_hd_y4m_is_taken_as_bt709(farglass, tmp_path, rows, matrix):
+    write_y4m(tmp_path / "in.y4m", f"W32 H{rows} Cmono", [[ramps(32, rows, 0)]])
+    succeed(farglass("render", "in.y4m", "-o", "out.mp4"))
+    assert probe(tmp_path / "out.mp4")["color_space"] == matrix
+
+
 def test_a_y4m_file_that_is_cut_off_keeps_its_whole_frames(farglass, tmp_path):
     write_y4m(tmp_path / "in.y4m", "W32 H32 Cmono", [[ramps(32, 32, 0)]] * 3 + [[ramps(3, 3, 0)]])
     result = farglass("render", "in.y4m", "-o", "out.mp4")

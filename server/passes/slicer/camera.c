@@ -3,8 +3,6 @@
 #include "kernels/camera_unpack.h"
 #include "kernels/camera_yuv.h"
 
-enum { HD_ROWS = 720 };
-
 /* Planar frames come from video decoders, and HD video is BT.709. Interleaved ones come from USB
  * cameras, which use BT.601 at every size. */
 enum yuv_matrix camera_matrix(const struct packing *packing, enum yuv_matrix chosen)

@@ -4,6 +4,9 @@
 #include "gpu/image.h"
 #include "passes/slicer/slicing.h"
 
+/* Video of this many rows is BT.709, unless it says otherwise. */
+enum { HD_ROWS = 720 };
+
 /* The matrix that `chosen` stands for. It is never YUV_AUTO. */
 enum yuv_matrix camera_matrix(const struct packing *packing, enum yuv_matrix chosen);
 
