@@ -150,7 +150,8 @@ static json_t *media_pass(struct importer *importer, const char *file)
     return name;
 }
 
-/* The site's "vflip" is what makes a picture upright, and means nothing for a buffer. */
+/* The site's "vflip" is what makes a picture upright, and means nothing for a buffer. Its own
+ * player ignores "srgb". */
 static json_t *convert_sampler(const json_t *sampler, const char *type)
 {
     bool is_flipped = strcmp(type, "texture") == 0 && json_object_get(sampler, "vflip") &&
@@ -189,8 +190,6 @@ static void convert_input(struct importer *importer, json_t *pass, const char *c
         json_object_set_new(sampler, "generate", json_string("keyboard"));
     } else if (file) {
         json_object_set_new(inputs, channel, media_pass(importer, file));
-        if (header_flag(settings, "srgb"))
-            add_notice(importer, "%s of %s: sRGB decoding is not supported", channel, name);
     } else {
         json_object_set_new(sampler, "generate", json_string(stand_in_for(type)));
         add_notice(importer, "%s of %s is noise: the %s %s is %s", channel, name, type, source,
