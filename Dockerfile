@@ -1,4 +1,4 @@
-# docker build -t farglass . && docker run --rm --gpus all -p 8460:8460 farglass
+# docker build -t farglass . && docker run --rm --gpus all -p 127.0.0.1:8460:8460 farglass
 # A CUDA 12 image gives a server that also runs on drivers older than 580.
 ARG CUDA_IMAGE=nvidia/cuda:13.0.1-devel-ubuntu24.04
 ARG BASE_IMAGE=debian:12-slim
