@@ -68,15 +68,18 @@ test("a stack in depth and time", async (t) => {
       ".layout",
       /a guess.*3.items × 5.channels × 20.rows × 30.columns, uint32/s,
     );
-    await slider(page, "Batch").press("End");
-    await slider(page, "Channel").press("End");
+    await settled(page);
+    for (const axis of ["Batch", "Channel"]) {
+      await choose(list(page, `${axis} mode`), "slice");
+      await slider(page, axis).press("End");
+    }
     await point();
     await reads(page, "n2 c4 y7 x12 240712");
     await enter(page.getByLabel("Layout", { exact: true }), "zhw");
     await seesToast(page, /ZHW|layout/);
     await enter(page.getByLabel("Layout", { exact: true }), "tzhw");
     await seesText(page, ".layout", /3.frames × 5.slices/);
-    assert.equal(await page.locator("#toast").innerText(), "");
+    await seesText(page, "#toast", /^$/);
   });
 
   await t.test("has a slider for each axis, and the cursor gives the whole index", async () => {
@@ -100,10 +103,12 @@ test("a stack in depth and time", async (t) => {
     await button(page, "Play Depth").waitFor();
   });
 
-  await t.test("is projected, and a move of the slider returns to a slice", async () => {
+  await t.test("is projected, which needs no slider, and a step returns to a slice", async () => {
     await choose(list(page, "Depth mode"), "max");
     await point();
     await reads(page, "t1 zmax y7 x12 140712");
+    await seesCount(slider(page, "Depth"), 0);
+    await page.locator(".picture").press("k");
     await slider(page, "Depth").press("Home");
     await slider(page, "Depth").press("ArrowRight");
     await reads(page, "t1 z1 y7 x12 110712");
@@ -188,7 +193,7 @@ test("tiles are labelled with their index, wherever the view moves", async (t) =
   await page.mouse.wheel(0, -800);
   await eventually(async () => assert.ok((await page.locator(".tiles span").count()) < 12));
   await labelsTheTile("6");
-  await slider(page, "Batch").press("End");
+  await choose(list(page, "Batch mode"), "slice");
   await page.locator(".tiles").waitFor({ state: "hidden" });
 });
 

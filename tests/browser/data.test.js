@@ -197,6 +197,7 @@ test("any pass is shown and downloaded", async (t) => {
   assert.deepEqual([png.name, png.bytes.toString("latin1", 1, 4)], ["flat-invert.png", "PNG"]);
   assert.deepEqual([jpeg.name, jpeg.bytes.readUInt16BE()], ["flat-invert.jpg", 0xffd8]);
 
+  await page.getByRole("heading", { name: "View" }).click();
   await choose(page.locator("[data-name='view.pass'] select"), "flat");
   await seesColour(page, flatColour(0.2));
 });

@@ -199,14 +199,15 @@ for offset in 0, 1000:
   program.tell();
   await seesText(page, ".measurement", /1112\s+1215\s+1163\.5/);
   const [header, row] = (await csv()).split("\n");
-  assert.equal(header, "channel,x,y,width,height,count,min,max,mean,std");
-  assertNear(row.split(",").slice(1), [12, 1, 4, 2, 8, 1112, 1215, 1163.5, 2501.25 ** 0.5], 1e-9);
+  assert.equal(header, "channel,x,y,width,height,count,min,max,mean,std,width (mm),height (mm)");
+  assertNear(
+    row.split(",").slice(1),
+    [12, 1, 4, 2, 8, 1112, 1215, 1163.5, 2501.25 ** 0.5, 8, 4],
+    1e-9,
+  );
 
   await page.keyboard.press("m");
-  await page.locator(".timeline").waitFor();
-  // The second frame has brought a timeline, which takes room from the picture.
-  const now = placer(await boxOf(page.locator(".picture")), 20, 10);
-  await drag(page, now(15.5, 2.5), [0, now(0, 1)[1] - now(0, 2)[1]]);
+  await drag(page, to, [0, from[1] - to[1]]);
   await seesText(page, ".measurement", /6 mm\s+from 12, 1 to 15, 1/);
   const rows = ["0,12,1,1112", "2,13,1,1113", "4,14,1,1114", "6,15,1,1115"];
   assert.equal(await csv(), ["distance (mm),x,y,value", ...rows, ""].join("\n"));

@@ -55,7 +55,7 @@ test("a run is scrubbed by step, and holds still without pausing its program", a
   const { server, program, page } = await visitProgram(t, "run", PROGRAM);
   await fittedAboveTimeline(page);
   await seesText(page, ".timeline .moment", /Step 1,000/);
-  await seesText(page, ".timeline .track", /^0\s*(\w+ \d+, )?\d\d:\d\d.*500/s);
+  await seesText(page, ".timeline .track", /^0 · (\w+ \d+, )?\d\d:\d\d.*500/s);
 
   await slide(slider(page, "Stored frames"), 0.3);
   await seesText(page, ".timeline .moment", /Step 300/);

@@ -22,17 +22,18 @@ const NOTCH = 0.005;
 
 /**
  * One filled outline for each channel, in a box of 1 by 1. Heights are square roots, so that a
- * flat background does not hide everything else.
+ * flat background does not hide everything else. The bins at the ends, which hold all that is black
+ * or saturated, may be cut off.
  * @param {Histogram} histogram
  * @param {ValueAxis} axis
  */
 function outlines({ low, high, counts }, axis) {
   const channels = counts.slice(0, 3);
-  const peak = Math.max(1, ...channels.flat());
+  const peak = Math.max(1, ...channels.flatMap((bins) => bins.slice(1, -1)));
   const place = (/** @type {number} */ share) => axis.place(axis.between(low, high, share));
   return channels.map((bins, channel) => {
     const points = bins.map(
-      (n, i) => `${place((i + 0.5) / bins.length)} ${1 - Math.sqrt(n / peak)}`,
+      (n, i) => `${place((i + 0.5) / bins.length)} ${1 - Math.sqrt(Math.min(n / peak, 1))}`,
     );
     const colour = channels.length > 1 ? "RGB"[channel] : undefined;
     return svg("path", { class: colour, d: `M${place(0)} 1L${points.join(" ")} ${place(1)} 1` });

@@ -3,6 +3,7 @@
 import { h, keyedChildren, refiller } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { stackParams } from "../link/axes.js";
+import { programParams } from "../link/params.js";
 import { findLayer } from "../world/layers.js";
 import { arrayHeading } from "./array.js";
 import { groupedRows, TITLES } from "./groups.js";
@@ -124,8 +125,8 @@ function notices(session, signal) {
   const update = () => {
     const isGuest = session.params.size > 0 && !session.canControl;
     const guest = isGuest ? ["You are watching as a guest, so the controls are read-only."] : [];
-    const hasOwn = [...session.params.values()].some(({ of_program }) => of_program);
-    const isEnded = hasOwn && session.stats.state === "ended";
+    const isEnded =
+      session.stats.state === "ended" && !isGuest && programParams(session).length > 0;
     const ended = isEnded ? ["The program has ended. Its next run gets the values set here."] : [];
     show([...guest, ...ended, ...(session.stats.notices ?? [])]);
   };
@@ -148,7 +149,10 @@ function footer(session, signal) {
     const attributes = { class: "button", title, "aria-label": title };
     return h("button", { ...attributes, onclick: () => act(session) }, icon(name), text);
   });
+  const reset = buttons[2];
   const update = () => {
+    const exception = programParams(session).length > 0 ? " but the program’s own" : "";
+    reset.title = reset.ariaLabel = `Reset all parameters${exception}`;
     for (const [i, button] of buttons.entries()) {
       button.disabled = session.state !== "open" || (i > 0 && !session.canControl);
     }

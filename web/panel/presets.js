@@ -2,6 +2,7 @@
 
 import { download, h } from "../kit/dom.js";
 import { toast } from "../kit/toast.js";
+import { isOfProgram, labelOf, programParams } from "../link/params.js";
 
 /** @import { Session } from "../link/session.js" */
 /** @import { Values } from "../link/types.js" */
@@ -68,14 +69,13 @@ export function save(session) {
  * @param {Session} session
  */
 export function resetAll(session) {
-  const isSteered = savedParams(session).some(
-    ({ name, of_program, default: usual }) =>
-      of_program && String(session.values[name]) !== String(usual),
+  const isSteered = programParams(session).some(
+    ({ name, saved, default: usual }) => saved && String(session.values[name]) !== String(usual),
   );
   if (isSteered) toast("The program’s own parameters are kept. Each has its own reset.", "info");
   setInOrder(session, () => {
     const params = savedParams(session).filter(
-      (param) => !CLOCK.test(param.name) && !param.of_program,
+      (param) => !CLOCK.test(param.name) && !isOfProgram(session, param),
     );
     const defaults = Object.fromEntries(params.map((param) => [param.name, param.default]));
     return { ...defaults, "data.layout": "", "history.back": 0 };
@@ -119,6 +119,24 @@ async function restoreHidden(session, name, value) {
   return answer?.type === "values";
 }
 
+/** @param {string[]} words */
+const firstFew = (words) => words.slice(0, 5).join(", ") + (words.length > 5 ? ", …" : "");
+
+/**
+ * Names the program's own parameters that `values` would change, since its work changes with them.
+ * @param {Session} session
+ * @param {Values} values
+ */
+function describeSteering(session, values) {
+  const changed = programParams(session).filter(
+    ({ name }) =>
+      session.canSet(name) &&
+      Object.hasOwn(values, name) &&
+      String(values[name]) !== String(session.values[name]),
+  );
+  return changed.length > 0 ? `. It changed the program’s ${firstFew(changed.map(labelOf))}.` : "";
+}
+
 /**
  * @param {Session} session
  * @param {File} file
@@ -129,6 +147,7 @@ async function loadFile(session, file) {
   if (!names.some((name) => session.canSet(name))) {
     throw new Error(`it names no parameter of ${session.label}`);
   }
+  const steering = describeSteering(session, values);
   // The last update may itself change the list, so what it leaves out is noted before it is sent.
   let unlisted = names;
   const wanted = () => {
@@ -140,9 +159,9 @@ async function loadFile(session, file) {
     unlisted.map((name) => restoreHidden(session, name, values[name])),
   );
   const skipped = unlisted.filter((name, i) => !kept[i] && !OPTIONAL.test(name));
-  if (skipped.length === 0) return toast(`Loaded ${file.name}`);
-  const list = skipped.slice(0, 5).join(", ") + (skipped.length > 5 ? ", …" : "");
-  toast(`Loaded ${file.name}, except what this stream lacks: ${list}`, "error");
+  if (skipped.length === 0) return toast(`Loaded ${file.name}${steering}`);
+  const list = firstFew(skipped);
+  toast(`Loaded ${file.name}, except what this stream lacks: ${list}${steering}`, "error");
 }
 
 /** @param {Session} session */

@@ -6,7 +6,7 @@ import { toast } from "../kit/toast.js";
 import { getArray, getFrame } from "../link/api.js";
 import { stackParams } from "../link/axes.js";
 import { showsDrawnOverlays } from "../overlays/layer.js";
-import { passLabel, WORLD_LABEL } from "../world/layers.js";
+import { drawsWorld, passLabel, WORLD_LABEL } from "../world/layers.js";
 import { drawFigure, hasLegends } from "./figure.js";
 import { fileStem } from "./stored.js";
 
@@ -107,26 +107,41 @@ function pictureChoices(view, pass) {
 
 /**
  * @param {Session} session
+ * @param {import("../link/types.js").ArrayFacts} array
+ */
+function wholeArrayChoice(session, { shape, type }) {
+  const saveWhole = () => save(`${fileStem(session)}-whole.npy`, getArray(session.name));
+  return choice("Whole array", `${shape.join(" × ")}, ${type}`, saveWhole);
+}
+
+/**
+ * The world's picture is no data. The server offers the source's array, or else the positions of its
+ * first geometry, but no volume that is only a layer.
+ * @param {Session} session
+ */
+function worldChoices(session) {
+  const { array, layers = [] } = session.stats;
+  if (array) return [wholeArrayChoice(session, array)];
+  const layer = layers.find(({ kind }) => kind !== "volume");
+  if (!layer) return [];
+  const part = layer.kind === "points" ? "positions" : "vertices";
+  const savePositions = () => save(`${fileStem(session)}.npy`, getArray(session.name));
+  return [choice("NumPy array", `The ${part} of ${layer.name}`, savePositions)];
+}
+
+/**
+ * @param {Session} session
  * @param {string} pass
  */
 function dataChoices(session, pass) {
-  const { name, stats } = session;
-  const plane = () => saveFrame(session, "npy", pass);
-  const whole = (/** @type {string} */ suffix) => () =>
-    save(`${fileStem(session)}${suffix}.npy`, getArray(name));
-  const [layer] = stats.layers ?? [];
-  const isWorldsPass = !pass || pass === session.params.get("view.pass")?.options?.[0];
-  if (layer && isWorldsPass && !stats.array) {
-    const part = layer.kind === "volume" ? "voxels" : "positions";
-    return [choice("NumPy array", `The ${part} of ${layer.name}`, whole(""))];
-  }
-  const isStack = stats.array && stackParams(session).length > 0;
-  const isComparing = stats.history?.pinned && session.values["history.compare"] !== "off";
-  const what = isComparing ? "The current frame" : isStack ? "The plane on show" : "The data";
-  const choices = [choice("NumPy array", `${what}, at full size and depth`, plane)];
-  if (!isStack || !stats.array) return choices;
-  const form = `${stats.array.shape.join(" × ")}, ${stats.array.type}`;
-  return [...choices, choice("Whole array", form, whole("-whole"))];
+  if (drawsWorld(session, pass)) return worldChoices(session);
+  const { array, history, layers } = session.stats;
+  const isStack = array && stackParams(session).length > 0;
+  const isComparing = history?.pinned && session.values["history.compare"] !== "off";
+  const image = layers?.length ? "This pass’s image" : isStack ? "The plane on show" : "The data";
+  const detail = `${isComparing ? "The current frame" : image}, at full size and depth`;
+  const plane = choice("NumPy array", detail, () => saveFrame(session, "npy", pass));
+  return isStack ? [plane, wholeArrayChoice(session, array)] : [plane];
 }
 
 /** @param {View} view */

@@ -52,6 +52,14 @@ export function drawnLayers({ frame }) {
 export const findLayer = ({ stats }, prefix) =>
   stats.layers?.find((layer) => layer.prefix === prefix);
 
+/**
+ * Whether a pass is the one that draws the layers. Only that has their depth among its outputs.
+ * @param {Session} session
+ * @param {string} pass
+ */
+export const drawsWorld = ({ stats, params }, pass) =>
+  Boolean(stats.layers?.length && params.get("view.pass")?.options?.includes(`${pass}.depth`));
+
 export const WORLD_LABEL = "3-D world";
 
 /**
