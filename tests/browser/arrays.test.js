@@ -26,6 +26,7 @@ import {
   presets,
   publish,
   python,
+  saveSnapshot,
   seesColour,
   seesCount,
   seesText,
@@ -79,7 +80,7 @@ test("a stack in depth and time", async (t) => {
     await seesToast(page, /ZHW|layout/);
     await enter(page.getByLabel("Layout", { exact: true }), "tzhw");
     await seesText(page, ".layout", /3.frames × 5.slices/);
-    await seesText(page, "#toast", /^$/);
+    assert.equal(await page.locator("#toast").innerText(), "");
   });
 
   await t.test("has a slider for each axis, and the cursor gives the whole index", async () => {
@@ -111,6 +112,7 @@ test("a stack in depth and time", async (t) => {
     await page.locator(".picture").press("k");
     await slider(page, "Depth").press("Home");
     await slider(page, "Depth").press("ArrowRight");
+    await point();
     await reads(page, "t1 z1 y7 x12 110712");
   });
 
@@ -119,11 +121,20 @@ test("a stack in depth and time", async (t) => {
       ["NumPy array", "1, 1"],
       ["Whole array", "..."],
     ]) {
-      await button(page, "Snapshot").click();
-      file("saved.npy", (await downloaded(page, () => page.getByText(choice).click())).bytes);
+      file("saved.npy", (await saveSnapshot(page, choice)).bytes);
       const check = `np.array_equal(np.load("saved.npy"), np.load("stack.npy")[${part}])`;
       assert.equal(python(`print(${check})`), "True");
     }
+  });
+
+  await t.test("is measured, and the file says in which plane", async () => {
+    await page.locator(".picture").press("m");
+    await page.mouse.click(...placer(await fitted(page), 30, 20)(12.5, 7.5));
+    await seesText(page, ".measurement", /110712/);
+    const { name, bytes } = await downloaded(page, () => button(page, "Save as CSV").click());
+    assert.equal(name, "stack-rect-12-7-1-1.csv");
+    assert.match(String(bytes), /,std,t index,z index\n.*,110712,0,1,1\n$/);
+    await page.keyboard.press("Escape");
   });
 
   await t.test("is cut in another plane", async () => {
@@ -248,6 +259,7 @@ test("the cursor gives true values of every type", async (t) => {
 test("labels and no data have their swatches", async (t) => {
   const classes = array("classes", "np.repeat([[7, 12, -9999]], 3, 0).astype('i4')");
   const page = await visit(t, await serve(t, classes, "--set", "display.colormap=labels"));
+  await settled(page);
   await enter(page.locator("[data-name='data.missing'] input"), "-9999");
   await seesText(page, ".legend", /^7\s+12\s+No data$/);
   await eventually(async () => {
@@ -264,6 +276,7 @@ test("labels and no data have their swatches", async (t) => {
 test("spacing gives true proportions, a scale bar and positions", async (t) => {
   const server = await serve(t, flat());
   const code = `view = farglass.Stream("slide")
+view.set({"display.colormap": "gray"})
 view.show(np.eye(20, 60, dtype="f4"), spacing=(1.0, 0.5), unit="µm", origin="lower")
 input()`;
   publish(t, code);
@@ -277,12 +290,34 @@ input()`;
   await seesText(page, ".scale", /^1 µm$/);
   await seesText(page, "#status", /Exact/);
   await reads(page, "10, 4 (x 5, y 4 µm) 0");
+
+  await t.test("and a figure has the bars where the page has them", async () => {
+    const box = await fitted(page);
+    const [scale, ramp] = [
+      await boxOf(page.locator(".scale i")),
+      await boxOf(page.locator(".ramp")),
+    ];
+    const places = [middle(scale), middle(ramp)].map(([x, y]) =>
+      [x - box.x, y - box.y].map(Math.floor),
+    );
+    const { name, bytes } = await saveSnapshot(page, "Figure");
+    assert.equal(name, "slide-figure.png");
+    const [size, ...found] = JSON.parse(
+      python(`from PIL import Image
+image = Image.open("${file(name, bytes)}").convert("RGB")
+print([list(image.size), *(list(image.getpixel(tuple(at))) for at in ${JSON.stringify(places)})])`),
+    );
+    assert.deepEqual(size, [box.width, box.height]);
+    assert.ok(Math.min(...found[0]) > 200, `the scale bar is ${found[0]}`);
+    assertNear(found[1], [128, 128, 128], 8);
+  });
 });
 
 test("the page says which YUV matrix is in use", async (t) => {
   const frame = file("camera.nv12", Buffer.alloc(64 * 48 * 1.5, 128));
   const page = await visit(t, await serve(t, frame, "--raw", "64x48:nv12"));
   await seesText(page, ".yuv", /BT\.601, limited range/);
+  await settled(page);
   await choose(page.locator("[data-name='yuv.matrix'] select"), "bt709");
   await seesText(page, ".yuv", /BT\.709/);
 });

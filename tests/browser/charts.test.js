@@ -14,6 +14,7 @@ import {
   folder,
   publish,
   seesColour,
+  seesCount,
   seesText,
   seesToast,
   serve,
@@ -153,7 +154,7 @@ test("of a thousand curves, the filter finds one", async (t) => {
   await reads(page, "layer 0", /^0\s/);
   await type(page.getByRole("searchbox", { name: "Filter curves" }), "r 987");
   await reads(page, "layer 987", /^987\s/);
-  assert.equal(await page.locator(".chart").count(), 1);
+  await seesCount(page.locator(".chart"), 1);
 });
 
 test("an array with one axis is a chart that follows its program", async (t) => {

@@ -25,6 +25,7 @@ import {
   number,
   PHONE,
   python,
+  saveSnapshot,
   seesColour,
   seesText,
   seesValue,
@@ -112,6 +113,7 @@ test("the histogram's handle reaches a few bright stars, and still resolves the 
 
 test("a log scale over negative data says why it is black", async (t) => {
   const page = await visit(t, await serve(t, array("below", "-1 - np.eye(8, dtype='f4')")));
+  await settled(page);
   await page.getByRole("switch", { name: "Log scale" }).click();
   await seesText(page, ".warning", /log/i);
   await page.getByRole("switch", { name: "Log scale" }).click();
@@ -184,6 +186,7 @@ test("any pass is shown and downloaded", async (t) => {
   const server = await serve(t, flat(), "--then", invert, "--size", "8x4");
   const page = await visit(t, server);
   await seesColour(page, [204, 153, 51]);
+  await settled(page);
   const save = async (pass, format) => {
     await page.getByRole("button", { name: "Snapshot" }).click();
     await choose(page.locator("#snapshot select"), pass);
@@ -205,11 +208,7 @@ test("any pass is shown and downloaded", async (t) => {
 test("a snapshot is the frame on show, and for points their coordinates", async (t) => {
   const server = await serve(t, flat(), "--then", "blur", "--size", "8x4", cloud());
   const page = await visit(t, server);
-  const save = async () => {
-    await button(page, "Snapshot").click();
-    const { bytes } = await downloaded(page, () => page.getByText("NumPy array").click());
-    return file("saved.npy", bytes);
-  };
+  const save = async () => file("saved.npy", (await saveSnapshot(page, "NumPy array")).bytes);
   await seesColour(page, flatColour(0.2));
   await slider(page, "Level").press("End");
   await seesColour(page, flatColour(1));

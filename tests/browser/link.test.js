@@ -19,6 +19,7 @@ import {
   middle,
   pinCodec,
   seesColour,
+  seesCount,
   seesMovement,
   seesPictureSize,
   seesText,
@@ -26,6 +27,7 @@ import {
   settled,
   shader,
   slider,
+  TOKEN,
   visit,
 } from "./support.js";
 
@@ -107,12 +109,16 @@ test("a resting picture is exact, at the screen's own pixels", chromiumOnly, asy
 test("a second viewer resizes the picture only by asking", async (t) => {
   const server = await serve(t, flat());
   const { width, height } = await fitted(await visit(t, server));
-  const second = await visit(t, server, { viewport: { width: 860, height: 400 } });
+  const second = await visit(t, server, { viewport: { width: 1040, height: 400 } });
   await seesText(second, "#status", /Exact.*2 viewers/s);
   await settled(second);
   await holds(server, "flat", { "view.size": [width, height] });
-  await second.getByRole("button", { name: "Fit to this window" }).click();
+  const fit = second.getByRole("button", { name: "Fit to this window", includeHidden: true });
+  await fit.click();
   await fitted(second);
+  await seesCount(fit, 0);
+  await second.setViewportSize({ width: 1060, height: 400 });
+  await seesCount(fit, 1);
 });
 
 for (const size of ["640x360", "333x77"]) {
@@ -199,7 +205,7 @@ test("a hidden tab gets no frames, and catches up on its return", chromiumOnly, 
   await seesColour(page, [255], { tolerance: 4 });
 });
 
-/** Serves `target` under /some/path/, and nothing else. */
+/** Serves `target` under /some/path/, and nothing else. `log` gets the path of each request. */
 async function subPathProxy(t, target, { passesWebSockets }) {
   const inner = (path) => path.match(/^\/some\/path(\/.*)/)?.[1];
   const proxy = createServer(({ url, headers }, response) => {
@@ -217,17 +223,22 @@ async function subPathProxy(t, target, { passesWebSockets }) {
     client.on("error", () => upstream.destroy()).pipe(upstream);
     upstream.on("error", () => client.destroy()).pipe(client);
   });
+  const log = [];
+  for (const type of ["request", "upgrade"]) proxy.on(type, ({ url }) => log.push(url));
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   t.after(() => proxy.close());
-  return { url: `http://127.0.0.1:${proxy.address().port}/some/path/` };
+  return { url: `http://127.0.0.1:${proxy.address().port}/some/path/`, log };
 }
 
-test("the page works under a proxy's sub-path", async (t) => {
+test("the page works under a proxy's sub-path, and keeps the token out of its log", async (t) => {
   const { url } = await serve(t, flat());
-  const page = await visit(t, await subPathProxy(t, url, { passesWebSockets: true }));
+  const proxy = await subPathProxy(t, url, { passesWebSockets: true });
+  const page = await visit(t, proxy);
   await seesColour(page, flatColour(0.2));
   await page.keyboard.press("g");
   await page.locator(".thumbnail img[src]").waitFor();
+  assert.match(proxy.log.join("\n"), /\/ws\?ticket=[^&\s]+$/m);
+  assert.ok(!decodeURIComponent(proxy.log.join()).includes(TOKEN));
 
   const blocked = await visit(t, await subPathProxy(t, url, { passesWebSockets: false }));
   await seesText(blocked, ".view .veil", /WebSocket is refused.*proxy/s);

@@ -17,6 +17,7 @@ import {
   fittedAboveTimeline,
   holds,
   middle,
+  pinCodec,
   placer,
   python,
   seesColour,
@@ -148,31 +149,31 @@ for i in itertools.count():
     time.sleep(0.01)
 `,
   );
-  await page.locator(".timeline").waitFor();
+  await pinCodec(page, "JPEG"); // on a busy machine, video may be too coarse to show the stripe
   await settled(page);
-  // The mark is brighter than the stripe that it belongs on.
-  const seen = await page.evaluate(async () => {
-    const columns = () => {
+  // The picture may change its size meanwhile, so the mark is looked for by its colour.
+  const under = await page.evaluate(async () => {
+    const look = () => {
       const canvas = document.querySelector(".drawn-overlays");
       const context = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
       context.drawImage(canvas, 0, 0);
-      const find = (y, least) => {
-        const { data } = context.getImageData(0, y, canvas.width, 1);
-        const green = (i) => data[4 * Math.floor(((i + 0.5) * canvas.width) / 8) + 1];
-        return [0, 1, 2, 3, 4, 5, 6, 7].findIndex((i) => green(i) > least);
-      };
-      return [find(canvas.height / 2 - 20, 128), find(canvas.height / 2, 230)];
+      const row = (y) => context.getImageData(0, y, canvas.width, 1).data;
+      const [middle, above] = [row(canvas.height / 2), row(canvas.height / 2 - 20)];
+      const mark = middle.findIndex((red, i) => i % 4 === 0 && middle[i + 1] - red > 100);
+      return { mark, grey: above[mark] };
     };
-    const pairs = [];
-    while (pairs.length < 25 || new Set(pairs.map(String)).size < 3) {
-      await new Promise(requestAnimationFrame);
-      pairs.push(columns());
+    const nextPaint = () => new Promise(requestAnimationFrame);
+    while (look().mark < 0) await nextPaint();
+    const seen = [];
+    while (seen.length < 25 || new Set(seen.map(({ mark }) => mark)).size < 3) {
+      await nextPaint();
+      seen.push(look());
     }
-    return pairs;
+    return seen.map(({ grey }) => grey);
   });
-  assert.deepEqual(
-    seen.filter(([picture, mark]) => picture !== mark),
-    [],
+  assert.ok(
+    under.every((grey) => grey > 128),
+    `the mark lay on ${under}`,
   );
 });
 

@@ -10,12 +10,16 @@ import {
   fitted,
   flat,
   holds,
+  number,
   PHONE,
   placer,
+  presets,
   publish,
   relaxLimit,
   seesColour,
   seesText,
+  seesToast,
+  seesValue,
   serve,
   settled,
   slide,
@@ -131,6 +135,27 @@ test("the page follows a program from before its first frame to after its end", 
     await settled(page);
     assert.equal(await button(page, "Restart").count(), 0);
     assert.equal(await page.locator("[data-name='time.speed']").count(), 0);
+    await seesText(page, ".group:first-child h2", /^run$/);
+  });
+
+  await t.test("Reset leaves its own parameters alone, and Load says that it did not", async () => {
+    await slider(page, "Rate").press("Home");
+    await slider(page, "Exposure").press("End");
+    await button(page, "Reset all parameters but the program’s own").click();
+    await seesToast(page, /own parameters are kept/);
+    await seesValue(number(page, "Exposure"), "0");
+    await settled(page);
+    await holds(server, "run", { rate: 0, "display.exposure": 0 });
+    await presets(page).load(Buffer.from('{"rate": 0.25}'));
+    await seesToast(page, /^Loaded mine.json. It changed the program’s Rate.$/);
+    await holds(server, "run", { rate: 0.25 });
+  });
+
+  await t.test("the status line says when it is paused", async () => {
+    await button(page, "Pause").click();
+    await seesText(page, "#status .state", /Program paused/);
+    await button(page, "Play").click();
+    await seesText(page, "#status .state", /Connected/);
   });
 
   await t.test("it has ended, and takes no presses", async () => {
@@ -138,6 +163,7 @@ test("the page follows a program from before its first frame to after its end", 
     await seesText(page, ".ended", /The program ended at \d+:\d\d:\d\d/);
     await seesText(page, ".live", /Ended/);
     await seesText(page, "#status .state", /Ended/);
+    await seesText(page, ".notices", /Its next run gets the values set here/);
     await eventually(async () => assert.ok(await button(page, "Trigger Kick").isDisabled()));
     await seesColour(page, [255, 255, 255]);
   });

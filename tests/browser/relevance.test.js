@@ -7,10 +7,10 @@ import {
   boxOf,
   button,
   choose,
-  eventually,
   flat,
   holds,
   number,
+  seesAll,
   seesCount,
   seesText,
   seesValue,
@@ -21,8 +21,6 @@ import {
 } from "./support.js";
 
 const control = (page, name) => page.locator(`#panel [data-name="${name}"]`);
-const seesAll = (locator, texts) =>
-  eventually(async () => assert.deepEqual(await locator.allTextContents(), texts));
 const seesGroups = (page, titles) => seesAll(page.locator(".group h2"), titles);
 
 async function seesShortcuts(page, titles) {
@@ -39,7 +37,11 @@ test("files and a shader get only their own controls and shortcuts", async (t) =
   await settled(page);
 
   await t.test("a shader", async () => {
+    await seesAll(page.locator(".group[open] h2"), ["flat"]);
     await seesShortcuts(page, ["Frames", "Picture", "Page", "On the picture"]);
+    await button(page, "Snapshot").click();
+    await seesAll(page.locator("#snapshot .choice b"), ["PNG", "JPEG", "NumPy array"]);
+    await page.keyboard.press("Escape");
     await seesCount(page.locator("#timeline > :not([hidden]), #charts > :not([hidden])"), 0);
   });
 

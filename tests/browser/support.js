@@ -7,7 +7,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -64,9 +64,12 @@ after(async () => {
   rmSync(folder, { recursive: true });
 });
 
+/** A server that follows the file never sees it half written. */
 export function file(name, content) {
-  writeFileSync(join(folder, name), content);
-  return join(folder, name);
+  const path = join(folder, name);
+  writeFileSync(`${path}.part`, content);
+  renameSync(`${path}.part`, path);
+  return path;
 }
 
 export function shader(name, inputs, body) {
@@ -279,6 +282,10 @@ export function seesValue(field, text) {
   return eventually(async () => assert.equal(await field.inputValue(), text));
 }
 
+export function seesAll(locator, texts) {
+  return eventually(async () => assert.deepEqual(await locator.allTextContents(), texts));
+}
+
 export function seesCount(locator, count) {
   return eventually(async () => assert.equal(await locator.count(), count, String(locator)));
 }
@@ -466,6 +473,12 @@ export async function downloaded(page, action) {
   return { name: download.suggestedFilename(), bytes: Buffer.concat(chunks) };
 }
 
+/** Opens the snapshot menu, and saves the choice that has this text. */
+export async function saveSnapshot(page, text) {
+  await button(page, "Snapshot").click();
+  return downloaded(page, () => page.locator("#snapshot").getByText(text, { exact: true }).click());
+}
+
 export const LEVEL = { NAME: "level", LABEL: "Level", TYPE: "float", DEFAULT: 0.2, MIN: 0, MAX: 1 };
 /** A still picture, whose red is its one parameter. */
 export const flat = (name = "flat") => shader(name, [LEVEL], "c = vec4(level, 0.4, 0.8, 1);");
@@ -473,7 +486,7 @@ export const flatColour = (level) => [255 * level, 102, 204];
 
 /** Works the panel's buttons for files of parameters. */
 export function presets(page) {
-  const press = (verb) => button(page, `${verb} all parameters`).click();
+  const press = (verb) => page.getByRole("button", { name: `${verb} all parameters` }).click();
   const load = async (buffer) => {
     const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press("Load")]);
     await chooser.setFiles({ name: "mine.json", mimeType: "application/json", buffer });

@@ -11,6 +11,7 @@ import {
   npy,
   presets,
   publish,
+  saveSnapshot,
   seesColour,
   seesText,
   seesToast,
@@ -60,13 +61,14 @@ test("a run is scrubbed by step, and holds still without pausing its program", a
   await slide(slider(page, "Stored frames"), 0.3);
   await seesText(page, ".timeline .moment", /Step 300/);
   await seesColour(page, grey(30));
+  assert.equal((await saveSnapshot(page, "PNG")).name, "run-step300.png");
   for (const _ of [1, 2]) {
     program.tell();
     assert.equal(await program.line(), "False");
   }
   await holds(server, "run", { "history.back": 9 });
   await seesText(page, "#transport .live", /Go live/);
-  await page.keyboard.press("ArrowLeft");
+  await slider(page, "Stored frames").press("ArrowLeft");
   await seesColour(page, grey(20));
   await button(page, "Next frame").click();
   await page.keyboard.press(".");

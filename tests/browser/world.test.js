@@ -21,6 +21,9 @@ import {
   PHONE,
   presets,
   publish,
+  python,
+  saveSnapshot,
+  seesAll,
   seesColour,
   seesCount,
   seesText,
@@ -30,6 +33,7 @@ import {
   slider,
   touch,
   visit,
+  visitProgram,
 } from "./support.js";
 
 const RED = [255, 0, 0];
@@ -222,7 +226,7 @@ input()`,
   const page = await visit(t, server, { query: "?stream=sim" });
   await seesText(page, ".group[aria-label=hull] summary", /hull\s+2 triangles/);
   await seesText(page, ".group[aria-label=tracers] summary", /tracers\s+4 points/);
-  await seesText(page, ".colour-bars", /tracers: value\s+10\s+30\s+50/);
+  await seesText(page, ".colour-bars", /tracers\s+10\s+30\s+50/);
   await server.params("sim", { "hull.shading": 0 });
   await seesColour(page, RED);
 
@@ -241,6 +245,32 @@ input()`,
   await page.getByRole("switch", { name: "Show hull" }).click();
   await seesColour(page, RED);
   await seesCount(page.locator(".colour-bars > *"), 0);
+});
+
+test("a world's snapshot offers its data, and not its picture as numbers", async (t) => {
+  const code = `view = farglass.Stream("sim")
+view.volume(np.ones((2, 2, 2)), name="smoke")
+view.flush()
+print()
+input()
+view.mesh(np.eye(3), [[0, 1, 2]], name="hull")
+view.flush()
+input()`;
+  const { page, program } = await visitProgram(t, "sim", code);
+  await settled(page);
+  await button(page, "Snapshot").click();
+  await seesAll(page.locator("#snapshot .choice b"), ["PNG", "JPEG", "Figure"]);
+  await choose(page.locator("#snapshot select"), "3-D world: depth");
+  await seesAll(page.locator("#snapshot .choice b"), ["PNG", "JPEG", "NumPy array"]);
+  await page.keyboard.press("Escape");
+
+  program.tell();
+  await seesText(page, ".group[aria-label=hull] summary", /1 triangle/);
+  const { bytes } = await saveSnapshot(page, "The vertices of hull");
+  assert.equal(
+    python(`print(np.array_equal(np.load("${file("hull.npy", bytes)}"), np.eye(3)))`),
+    "True",
+  );
 });
 
 test("a volume's curve, level and clipping box follow the mouse", async (t) => {
@@ -320,6 +350,7 @@ input()`,
   );
   const page = await visit(t, server, { query: "?stream=gen" });
   const box = page.getByRole("textbox", { name: "Prompt" });
+  await settled(page);
   await box.click();
   const { height } = await boxOf(box);
   const more = ", who has the right to sit on the <b>sofa</b> for good?";

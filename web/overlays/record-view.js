@@ -7,6 +7,8 @@ const TYPES = ["video/mp4;codecs=avc1", "video/webm;codecs=vp9", "video/webm"];
 const BITS_PER_PIXEL_SECOND = 6;
 /** A recorder takes a picture only when one is drawn, so a still one is drawn again this often. */
 const STILL_MS = 200;
+/** A player seeks to key frames, and Chromium hands over its MP4 only at one. */
+const KEY_FRAME_MS = 2000;
 
 /**
  * Keeps `canvas` like the view. If the view is resized, it is fitted inside.
@@ -51,11 +53,12 @@ export async function recordView(session, signal, mostBytes) {
   canvas.getContext("2d"); // Firefox captures no canvas that has none
   const mimeType = TYPES.find((type) => MediaRecorder.isTypeSupported(type));
   const videoBitsPerSecond = Math.max(BITS_PER_PIXEL_SECOND * canvas.width * canvas.height, 1e6);
+  const options = { mimeType, videoBitsPerSecond, videoKeyFrameIntervalDuration: KEY_FRAME_MS };
   const mirroring = new AbortController();
   /** @type {Blob[]} */
   const chunks = [];
   try {
-    const recorder = new MediaRecorder(canvas.captureStream(), { mimeType, videoBitsPerSecond });
+    const recorder = new MediaRecorder(canvas.captureStream(), options);
     mirror(session, canvas, mirroring.signal, () => recorder.stop());
     let size = 0;
     recorder.ondataavailable = ({ data }) => {

@@ -109,6 +109,7 @@ function sections(view, signal) {
     place([...groups.keys()].map((group) => [group, (life) => add(group, life)]));
     for (const [group, rows] of groups) byGroup.get(group)?.show(rows);
   };
+  view.fit.addEventListener("resize", update, { signal });
   session.watch(["params", "stats", "values"], update, signal);
   return element;
 }
@@ -125,8 +126,10 @@ function notices(session, signal) {
   const update = () => {
     const isGuest = session.params.size > 0 && !session.canControl;
     const guest = isGuest ? ["You are watching as a guest, so the controls are read-only."] : [];
-    const isEnded =
-      session.stats.state === "ended" && !isGuest && programParams(session).length > 0;
+    const canSteer = programParams(session).some(
+      ({ name, saved }) => saved && session.canSet(name),
+    );
+    const isEnded = canSteer && session.stats.state === "ended";
     const ended = isEnded ? ["The program has ended. Its next run gets the values set here."] : [];
     show([...guest, ...ended, ...(session.stats.notices ?? [])]);
   };

@@ -50,6 +50,40 @@ function backgroundOf(context, element, { x, y, width, height }) {
 }
 
 /**
+ * A direction wheel is black in the middle, where vectors have no length.
+ * @param {OffscreenCanvasRenderingContext2D} context Its path is the wheel's outline.
+ * @param {DOMRect} box
+ */
+function shadeWheel(context, { x, y, width }) {
+  const radius = width / 2;
+  const shade = context.createRadialGradient(
+    x + radius,
+    y + radius,
+    0,
+    x + radius,
+    y + radius,
+    radius,
+  );
+  shade.addColorStop(0, "black");
+  shade.addColorStop(1, "transparent");
+  context.fillStyle = shade;
+  context.fill();
+}
+
+/**
+ * @param {OffscreenCanvasRenderingContext2D} context
+ * @param {Element} element
+ * @param {DOMRect} box
+ */
+function drawSwatch(context, element, { x, y, height }) {
+  const swatch = getComputedStyle(element, "::before");
+  const side = Number.parseFloat(swatch.width);
+  const left = x + Number.parseFloat(getComputedStyle(element).paddingLeft);
+  context.fillStyle = swatch.backgroundColor;
+  context.fillRect(left, y + (height - side) / 2, side, side);
+}
+
+/**
  * @param {OffscreenCanvasRenderingContext2D} context
  * @param {Element} element
  */
@@ -65,13 +99,8 @@ function drawElement(context, element) {
     Number.parseFloat(style.borderTopLeftRadius),
   );
   context.fill();
-  if (element.matches(".swatch:not([aria-pressed=false])")) {
-    const swatch = getComputedStyle(element, "::before");
-    const side = Number.parseFloat(swatch.width);
-    context.fillStyle = swatch.backgroundColor;
-    const left = box.x + Number.parseFloat(style.paddingLeft);
-    context.fillRect(left, box.y + (box.height - side) / 2, side, side);
-  }
+  if (element.matches(".wheel")) shadeWheel(context, box);
+  if (element.matches(".swatch:not([aria-pressed=false])")) drawSwatch(context, element, box);
   for (const child of element.childNodes) {
     if (child instanceof Text) drawText(context, child, style, style.color);
     else if (child instanceof Element && child.checkVisibility()) drawElement(context, child);

@@ -4,7 +4,8 @@ import { recall, remember } from "../kit/storage.js";
 
 const SETTLE_MS = 120;
 
-export class Fit {
+/** It sends a "resize" event once the canvas has come to rest at a new size. */
+export class Fit extends EventTarget {
   /** The share of device pixels, along each side, that the user wants rendered. */
   share;
   #session;
@@ -18,6 +19,7 @@ export class Fit {
    * @param {AbortSignal} signal
    */
   constructor(session, canvas, signal) {
+    super();
     this.#session = session;
     this.share = Number(recall("sessionStorage", `resolution ${session.name}`)) || 1;
     session.wantedSize = () => this.#size;
@@ -72,6 +74,9 @@ export class Fit {
       return Math.abs(counted[axis] - estimate) <= 1 ? counted[axis] : Math.round(estimate);
     });
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#isAlone && this.apply(), SETTLE_MS);
+    this.#timer = setTimeout(() => {
+      if (this.#isAlone) this.apply();
+      this.dispatchEvent(new Event("resize"));
+    }, SETTLE_MS);
   }
 }
