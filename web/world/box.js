@@ -57,11 +57,21 @@ export function edgesOf({ low, high }, projection) {
 }
 
 /**
- * The first part of an edge from each of its ends, which marks a corner and hides little.
- * @param {Edge} edge
+ * The box's outline, and the first part of each near edge that starts on it. The nearest corner is
+ * left out, since it would lie in the middle of the data.
+ * @param {Edge[]} edges
  */
-export const stubsOf = ({ ends }) =>
-  [ends, ends.toReversed()].map((pair) => [pair[0], combine([0.94, 0.06], pair)]);
+export function outlineOf(edges) {
+  const [outline, near] = [1, 2].map((count) =>
+    edges.filter(({ facing }) => facing === count).map(({ ends }) => ends),
+  );
+  const corners = new Set(outline.flat().map(String));
+  const stubs = near
+    .flatMap((ends) => [ends, ends.toReversed()])
+    .filter(([start]) => corners.has(String(start)))
+    .map((pair) => [pair[0], combine([0.94, 0.06], pair)]);
+  return [...outline, ...stubs];
+}
 
 /**
  * The ends' own values, and then round ones between them.

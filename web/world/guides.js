@@ -2,7 +2,7 @@
 
 import { onResize, svg } from "../kit/dom.js";
 import { recall, remember } from "../kit/storage.js";
-import { centreOf, edgesOf, labelsOf, stubsOf, unionOf } from "./box.js";
+import { centreOf, edgesOf, labelsOf, outlineOf, unionOf } from "./box.js";
 import { drawnLayers, hasOwnPicture } from "./layers.js";
 import { projectionOf } from "./projection.js";
 
@@ -34,18 +34,13 @@ export function boundsOf(session) {
 }
 
 /**
- * The page has no depth to hide lines with, so it draws only those that nothing in the box can hide:
- * the outline, and the ends of the near edges.
+ * The page has no depth to hide lines with, so it draws only those that nothing in the box can hide.
  * @param {Box} box
  * @param {Projection} projection
  * @param {import("./box.js").Room} room
  */
 function drawBounds(box, projection, room) {
-  const edges = edgesOf(box, projection);
-  const lines = [
-    ...edges.filter(({ facing }) => facing === 1).map(({ ends }) => ends),
-    ...edges.filter(({ facing }) => facing === 2).flatMap(stubsOf),
-  ];
+  const lines = outlineOf(edgesOf(box, projection));
   const labels = labelsOf(box, projection, room);
   const ticks = labels
     .filter(({ isName }) => !isName)
