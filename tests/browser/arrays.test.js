@@ -80,6 +80,7 @@ test("a stack in depth and time", async (t) => {
     await seesToast(page, /ZHW|layout/);
     await enter(page.getByLabel("Layout", { exact: true }), "tzhw");
     await seesText(page, ".layout", /3.frames × 5.slices/);
+    await seesCount(page.locator(".notices p"), 0); // the sliders move up as the notice goes
     assert.equal(await page.locator("#toast").innerText(), "");
   });
 
