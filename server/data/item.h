@@ -57,7 +57,7 @@ void item_unref(struct item *item);
 
 /* An item can be taken apart into named arrays and put together again, so that whatever stores
  * items needs no code for any one role. An array's only part is "values". Geometry has "positions",
- * "vertex.NAME" for each attribute, and perhaps "triangles" and "faces". */
+ * "vertex.NAME" for each attribute, and perhaps "corners" and "face_numbers". */
 struct part {
     char name[NAME_SIZE + 8];
     struct array array;

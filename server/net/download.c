@@ -84,8 +84,12 @@ static void end_transfer(struct exchange *exchange)
 static bool read_options(struct lws *wsi, struct snapshot_options *options, struct error *error)
 {
     char text[8], *end;
-    if (options->format != SNAPSHOT_DATA)
+    if (options->format == SNAPSHOT_DATA) {
+        url_argument(wsi, "layer", options->layer, sizeof options->layer);
+        url_argument(wsi, "part", options->part, sizeof options->part);
+    } else {
         url_argument(wsi, "pass", options->pass, sizeof options->pass);
+    }
     if (!url_argument(wsi, "fit", text, sizeof text))
         return true;
     long fit = strtol(text, &end, 10);

@@ -63,11 +63,12 @@ static void owe_rest(const struct work *work, int64_t busy)
         continue;
 }
 
-static bool take_array(struct work *work, const struct inspected *frame)
+/* `source` is NULL unless the array is one that the source brought. */
+static bool plan_and_capture(struct work *work, const struct inspected *frame,
+                             const struct array *source)
 {
     const struct snapshot_maker *maker = work->maker;
     bool is_whole = maker->options.format == SNAPSHOT_DATA;
-    const struct array *source = is_whole ? snapshot_source(frame) : NULL;
     bool is_computed = is_whole && !source; /* its size is known only once it has been taken */
     if (is_computed && !capture_array(&work->capture, frame, &maker->options, work->error))
         return false;
@@ -82,6 +83,17 @@ static bool take_array(struct work *work, const struct inspected *frame)
     };
     return maker->approve(maker->context, &work->plan, work->error) &&
            (is_computed || capture_array(&work->capture, frame, &maker->options, work->error));
+}
+
+static bool take_array(struct work *work, const struct inspected *frame)
+{
+    const struct snapshot_options *options = &work->maker->options;
+    struct array source = {0};
+    bool ok = (options->format != SNAPSHOT_DATA ||
+               snapshot_find_source(frame, options, &source, work->error)) &&
+              plan_and_capture(work, frame, source.rank > 0 ? &source : NULL);
+    array_release(&source);
+    return ok;
 }
 
 static void end_still(void *context)

@@ -62,7 +62,8 @@ static bool asks_the_same(const struct snapshot *snapshot, const struct stream *
 {
     const struct snapshot_options *own = &snapshot->options;
     return snapshot->stream == stream && own->format == options->format &&
-           own->fit == options->fit && strcmp(own->pass, options->pass) == 0;
+           own->fit == options->fit && strcmp(own->pass, options->pass) == 0 &&
+           strcmp(own->layer, options->layer) == 0 && strcmp(own->part, options->part) == 0;
 }
 
 static struct snapshot *find_twin(const struct snapshot *snapshot, const struct snapshot_plan *plan)

@@ -1,8 +1,10 @@
 #include "snapshots/snapshot.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/workers.h"
-#include "data/geometry.h"
+#include "data/frame.h"
 #include "data/pass.h"
 #include "data/values.h"
 #include "encode/band_writer.h"
@@ -32,21 +34,45 @@ struct display_job snapshot_job(const struct inspected *frame,
     return job;
 }
 
-const struct array *snapshot_source(const struct inspected *frame)
+/* The first part is a volume's values, or the positions of geometry. */
+static bool find_part(const struct item *item, const char *name, struct array *found,
+                      struct error *error)
 {
-    const struct item *array = frame_find(frame->frame, DATA_ARRAY);
-    const struct item *geometry = frame_find(frame->frame, DATA_GEOMETRY);
-    return array ? array->array : geometry ? &geometry->geometry->positions : NULL;
+    struct parts parts = item_parts(item);
+    const struct array *part = name[0] ? parts_find(&parts, name) : &parts.items[0].array;
+    if (part) {
+        *found = array_ref(part);
+    } else {
+        char names[256] = "";
+        for (int i = 0; i < parts.count; i++)
+            text_print(names + strlen(names), sizeof names - strlen(names), " %s",
+                       parts.items[i].name);
+        error_set(error, ERROR_NOT_FOUND, "%s has only these parts:%s", item->name, names);
+    }
+    parts_release(&parts);
+    return part;
 }
 
-static bool download_data(const struct inspected *frame, struct array *data, struct error *error)
+bool snapshot_find_source(const struct inspected *frame, const struct snapshot_options *options,
+                          struct array *source, struct error *error)
 {
-    const struct array *source = snapshot_source(frame);
-    if (source && source->residence != ARRAY_ON_DEVICE) {
+    *source = (struct array){0};
+    const struct item *item = frame_find(frame->frame, DATA_ARRAY);
+    item = item ? item : frame_find(frame->frame, DATA_GEOMETRY);
+    item = item ? item : frame_find_role(frame->frame, ITEM_VOLUME);
+    if (options->layer[0] && !(item = frame_find_layer(frame->frame, options->layer)))
+        return FAIL(error, ERROR_NOT_FOUND, "this frame has no layer of that name");
+    return !item || find_part(item, options->part, source, error);
+}
+
+static bool download_data(const struct inspected *frame, const struct array *source,
+                          struct array *data, struct error *error)
+{
+    if (source->rank > 0 && source->residence != ARRAY_ON_DEVICE) {
         *data = array_ref(source); /* even a program's slot, which another thread then copies */
         return true;
     }
-    if (source)
+    if (source->rank > 0)
         return array_download(frame->gpu, source, data, error);
     if (frame->drawer)
         return frame->drawer->ops->download(frame->drawer, data, error);
@@ -57,10 +83,14 @@ static bool download_data(const struct inspected *frame, struct array *data, str
 bool capture_array(struct capture *capture, const struct inspected *frame,
                    const struct snapshot_options *options, struct error *error)
 {
+    struct array source = {0};
     bool is_queued = options->format == SNAPSHOT_NPY
                          ? image_download_values(frame->image, &capture->array, error)
-                         : download_data(frame, &capture->array, error);
-    return is_queued && gpu_wait(frame->gpu, error);
+                         : snapshot_find_source(frame, options, &source, error) &&
+                               download_data(frame, &source, &capture->array, error);
+    bool ok = is_queued && gpu_wait(frame->gpu, error);
+    array_release(&source);
+    return ok;
 }
 
 static struct blob *encode_on_gpu(struct gpu *gpu, struct image *picture, struct error *error)

@@ -22,11 +22,12 @@ struct capture {
 bool snapshot_is_picture(const struct snapshot_options *options);
 
 /* These are for the render thread, during an inspection. The first gives the job that paints the
- * snapshot's picture. The second finds the array that SNAPSHOT_DATA stands for, or NULL if no
- * source brought one. */
+ * snapshot's picture. The second gives a reference to the array that SNAPSHOT_DATA stands for, or
+ * zeros if no source brought one. It fails for a layer or a part that is not there. */
 struct display_job snapshot_job(const struct inspected *frame,
                                 const struct snapshot_options *options);
-const struct array *snapshot_source(const struct inspected *frame);
+bool snapshot_find_source(const struct inspected *frame, const struct snapshot_options *options,
+                          struct array *source, struct error *error);
 
 /* These two wait for the GPU. `picture` is the one that snapshot_job() describes. */
 bool capture_array(struct capture *capture, const struct inspected *frame,

@@ -43,6 +43,26 @@ def test_each_call_replaces_only_its_own_layer(view, tmp_path):
     assert lines[1]["layers"]["smoke"] == lines[4]["layers"]["smoke"], "it came only once"
 
 
+def test_any_array_of_a_layer_can_be_downloaded(host, view):
+    view.volume(DENSITY, name="smoke")
+    assert view.flush()
+    assert_array_equal(host.frame("x", "data.npy"), DENSITY)
+    view.mesh(XYZ, FACES, name="hull")
+    view.points(XYZ + 1, color=XYZ[:, 0])
+    assert view.flush()
+    for query, array in [
+        ("", XYZ),
+        ("layer=smoke", DENSITY),
+        ("layer=points", XYZ + 1),
+        ("layer=points&part=vertex.value", XYZ[:, 0]),
+        ("layer=hull&part=corners", FACES),
+    ]:
+        assert_array_equal(host.frame("x", f"data.npy?{query}").squeeze(), array)
+    for query, cause in [("layer=gone", "no layer"), ("part=x", "parts: positions corners")]:
+        response = host.get(f"api/streams/x/data.npy?{query}")
+        assert response.status == 404 and cause in response.body.decode()
+
+
 def test_colours_are_for_vertices_faces_ends_or_all(view, tmp_path):
     ends = XYZ.reshape(2, 3, 3).transpose(1, 0, 2)  # as np.stack([starts, stops]) leaves them
     calls = [
