@@ -40,6 +40,7 @@ struct raw_pipe {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct blob *newest;
+    int64_t newest_step;
     uint64_t delivered, taken; /* frames */
     bool has_news, has_more, is_stopping;
     struct error ending; /* why the last writer's frames stopped, until another's start */
@@ -81,22 +82,25 @@ static void announce(struct raw_pipe *pipe)
         pipe->waker.wake(pipe->waker.context);
 }
 
-/* If the bytes make no array, read() says why. */
-static void tell_listener(const struct raw_pipe *pipe, struct blob *bytes)
+/* Returns the frame's step, which the listener may choose. If the bytes make no array, read() says
+ * why. */
+static int64_t tell_listener(const struct raw_pipe *pipe, struct blob *bytes, int64_t step)
 {
     struct array array;
     struct error error;
     if (!pipe->listener.take || !raw_format_wrap(&pipe->format, bytes, &array, &error))
-        return;
-    struct frame *frame = frame_create(0);
+        return step;
+    struct frame *frame = frame_create(step);
     frame_add_array(frame, "image", &array);
     pipe->listener.take(pipe->listener.context, frame);
+    step = frame->step;
     frame_unref(frame);
+    return step;
 }
 
 static void deliver(struct raw_pipe *pipe, struct blob *frame)
 {
-    tell_listener(pipe, frame);
+    int64_t step = tell_listener(pipe, frame, (int64_t)pipe->delivered);
     pthread_mutex_lock(&pipe->lock);
     pipe->has_more = pipe->delivered > 0;
     pthread_cond_broadcast(&pipe->changed);
@@ -104,6 +108,7 @@ static void deliver(struct raw_pipe *pipe, struct blob *frame)
         pthread_cond_wait(&pipe->changed, &pipe->lock);
     blob_unref(pipe->newest);
     pipe->newest = blob_ref(frame);
+    pipe->newest_step = step;
     pipe->delivered++;
     pipe->ending.code = ERROR_NONE;
     announce(pipe);
@@ -248,7 +253,7 @@ static bool wait_for_next(struct raw_pipe *pipe)
     return pipe->delivered > 0 && pipe->ending.code != ERROR_BAD_FILE;
 }
 
-struct blob *raw_pipe_take(struct raw_pipe *pipe, int64_t *number, struct error *error)
+struct blob *raw_pipe_take(struct raw_pipe *pipe, int64_t *step, struct error *error)
 {
     pthread_mutex_lock(&pipe->lock);
     bool has_frame = pipe->is_offline ? wait_for_next(pipe) : pipe->newest != NULL;
@@ -259,7 +264,7 @@ struct blob *raw_pipe_take(struct raw_pipe *pipe, int64_t *number, struct error 
         error_set(error, ERROR_UNAVAILABLE, "waiting for the first frame of %zu bytes from %s",
                   pipe->format.bytes, pipe->path);
     pipe->taken = pipe->delivered;
-    *number = (int64_t)pipe->delivered - 1;
+    *step = pipe->newest_step;
     pipe->has_news = false;
     pthread_cond_broadcast(&pipe->changed);
     pthread_mutex_unlock(&pipe->lock);

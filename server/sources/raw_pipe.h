@@ -16,6 +16,5 @@ void raw_pipe_close(struct raw_pipe *pipe);
 
 bool raw_pipe_has_news(struct raw_pipe *pipe);
 
-/* The newest frame, as a new reference, and how many came before it. Offline it waits for the next.
- */
-struct blob *raw_pipe_take(struct raw_pipe *pipe, int64_t *number, struct error *error);
+/* The newest frame, as a new reference, and its step. Offline it waits for the next. */
+struct blob *raw_pipe_take(struct raw_pipe *pipe, int64_t *step, struct error *error);

@@ -124,8 +124,11 @@ static void offer(struct history *history, const struct chain *chain)
         return;
     frame_unref(history->offered);
     history->offered = frame_copy(newest);
-    if (!(first_pass(chain)->uses & USES_TIME))
-        history->offered->step = history->next_step++;
+    if (!(first_pass(chain)->uses &
+          USES_TIME)) { /* a pipe counts the frames that were not read too */
+        history->offered->step = MAX(newest->step, history->next_step);
+        history->next_step = history->offered->step + 1;
+    }
     intake_offer(history->intake, history->offered, DEMAND_ALL, NULL);
 }
 

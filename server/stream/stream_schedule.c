@@ -197,6 +197,9 @@ void stream_plan_turn(struct stream *stream, int64_t now)
     struct rendering *rendering = &stream->rendering;
     struct turn *turn = &rendering->turn;
     bool is_wanted = delivery_is_wanted(stream->delivery, now) && now >= rendering->next_frame_at;
+    /* With nobody watching, the last picture may be old, and a pause should hold the present. */
+    bool catches_up =
+        !rendering->renderer.settings.is_paused && !delivery_is_watched(stream->delivery);
     pthread_mutex_lock(&stream->lock);
     is_wanted |= stream_records_turns(stream) && now >= rendering->next_frame_at;
     take_requests(stream);
@@ -212,7 +215,7 @@ void stream_plan_turn(struct stream *stream, int64_t now)
     if (turn->renders)
         take_settings(stream, now);
     turn->options = (struct render_options){
-        .takes_news = takes_news(stream) && !reasons.leaves_news &&
+        .takes_news = (catches_up || takes_news(stream)) && !reasons.leaves_news &&
                       (!turn->options.repeats || stream->feed == FEED_POSTS),
         .repeats = turn->options.repeats,
         .may_draft = !is_final && !stream->common->options.is_offline,

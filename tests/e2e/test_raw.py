@@ -184,6 +184,24 @@ def test_a_pipe_is_drained_while_nobody_watches(serve, eventually):
     assert_same(server.frame("stdin"), frames[-1])
 
 
+def test_a_pause_holds_a_pipes_newest_frame_under_its_own_number(serve, eventually, tmp_path):
+    os.mkfifo(tmp_path / "camera")
+    server = serve("camera", "--raw", "6x4:gray")
+    frames = noise("u1", 12, 4, 6)
+
+    def write(first, end):
+        (tmp_path / "camera").write_bytes(frames[first:end].tobytes())
+        eventually(lambda: f"ended after {end - first} frames" in server.log())
+
+    write(0, 2)
+    assert_same(server.frame("camera"), frames[1])
+    write(2, 9)
+    server.json("api/streams/camera/params", {"time.paused": True})
+    write(9, 12)
+    assert_same(server.frame("camera"), frames[8])
+    assert server.json("api/streams/camera/params")["history.step"] == 8
+
+
 def test_a_fifo_outlives_its_writers_and_their_half_frames(serve, tmp_path, eventually):
     os.mkfifo(tmp_path / "camera")
     server = serve("camera", "--raw", "6x4:gray")
