@@ -46,7 +46,9 @@ test("a pasted message, or an address with ?stream= at its end, opens that strea
   const server = await serve(t, flat("one"), flat("two"), "--set", "level=1");
   const pasted = await visit(t, server, { token: "" });
   await tokenField(pasted).click();
-  await pasted.keyboard.insertText(
+  // Firefox's driver would type it key by key, and so press Enter at the end of its first line.
+  await pasted.evaluate(
+    (text) => document.execCommand("insertText", false, text),
     `farglass: watch at ${server.url}?stream=two#token=${TOKEN}\nFrom elsewhere, first run: ssh -L`,
   );
   await pasted.keyboard.press("Enter");
