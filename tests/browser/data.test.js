@@ -103,11 +103,11 @@ test("the histogram's handle reaches a few bright stars, and still resolves the 
   const page = await visit(t, server);
   await settled(page);
   await page.locator(".histogram path").waitFor();
-  const { width } = await boxOf(page.locator(".histogram"));
   const [low] = (await server.params("stars"))["display.range"];
   await slider(page, "Range low").press("Shift+ArrowRight");
   await holds(server, "stars", { "display.range": [low + 25] }, 20);
-  await drag(page, middle(await boxOf(slider(page, "Range high"))), [width, 0]);
+  const from = middle(await boxOf(slider(page, "Range high")));
+  await drag(page, from, [page.viewportSize().width - 1 - from[0], 0]);
   await seesValue(number(page, "Range high"), "60000");
 });
 

@@ -258,8 +258,9 @@ view.flush()
 input()`;
   const { page, program } = await visitProgram(t, "sim", code);
   await settled(page);
+  const voxels = file("smoke.npy", (await saveSnapshot(page, "The voxels of smoke")).bytes);
+  assert.equal(python(`print(np.load("${voxels}").shape)`), "(2, 2, 2)");
   await button(page, "Snapshot").click();
-  await seesAll(page.locator("#snapshot .choice b"), ["PNG", "JPEG", "Figure"]);
   await choose(page.locator("#snapshot select"), "3-D world: depth");
   await seesAll(page.locator("#snapshot .choice b"), ["PNG", "JPEG", "NumPy array"]);
   await page.keyboard.press("Escape");

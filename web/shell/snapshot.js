@@ -116,17 +116,16 @@ function wholeArrayChoice(session, { shape, type }) {
 
 /**
  * The world's picture is no data. The server offers the source's array, or else the positions of its
- * first geometry, but no volume that is only a layer.
+ * first geometry, or else its first volume.
  * @param {Session} session
  */
 function worldChoices(session) {
   const { array, layers = [] } = session.stats;
   if (array) return [wholeArrayChoice(session, array)];
-  const layer = layers.find(({ kind }) => kind !== "volume");
-  if (!layer) return [];
-  const part = layer.kind === "points" ? "positions" : "vertices";
-  const savePositions = () => save(`${fileStem(session)}.npy`, getArray(session.name));
-  return [choice("NumPy array", `The ${part} of ${layer.name}`, savePositions)];
+  const layer = layers.find(({ kind }) => kind !== "volume") ?? layers[0];
+  const part = { points: "positions", mesh: "vertices", lines: "vertices", volume: "voxels" };
+  const saveLayer = () => save(`${fileStem(session)}.npy`, getArray(session.name));
+  return [choice("NumPy array", `The ${part[layer.kind]} of ${layer.name}`, saveLayer)];
 }
 
 /**
