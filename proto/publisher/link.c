@@ -9,11 +9,7 @@
 
 #include "stream.h"
 
-enum {
-    RETRY_MS = 100,
-    RETRY_AFTER_REFUSAL_MS = 3000,
-    REPLACE_AFTER_MS = 10000, /* time for a server to restart, or for its user to start another */
-};
+enum { RETRY_MS = 100, RETRY_AFTER_REFUSAL_MS = 3000 };
 
 /* Any other failure shows as the end of the connection, when the thread next reads. */
 bool link_send(farglass_stream *stream, enum wire_type type, uint32_t argument, const void *body,
@@ -179,7 +175,7 @@ static void hang_up(farglass_stream *stream)
         say("%s: the server has gone; waiting for another on %s", stream->name, stream->path);
     if (stream->connection.is_welcome) {
         stream->hung_up_at = microseconds_now();
-        stream->replace_at = stream->hung_up_at + REPLACE_AFTER_MS * MILLISECOND;
+        stream->replace_at = stream->hung_up_at + RESTART_LIMIT_MS * MILLISECOND;
         stream->samples_at_hang_up = stream->connection.samples.count;
     }
     close(stream->connection.socket);

@@ -1,4 +1,5 @@
 /* What happens to open streams when their process forks or exits, and which rank it is. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -50,9 +51,8 @@ static void start_delivery(farglass_stream *stream, bool is_last)
     link_flush(stream);
 }
 
-/* A long queue, here or in the recorder, is waited for as long as it moves. A server that has gone
- * is waited for only as long as a restart may take, since the curves that it had are now here
- * alone. */
+/* A long queue, here or in the recorder, is waited for as long as it moves. The wait for a server
+ * that has gone counts from when it went. */
 static int64_t adjust_deadline(const farglass_stream *stream, int64_t deadline)
 {
     if (stream->connection.socket < 0 && stream->hung_up_at)
@@ -77,6 +77,22 @@ static bool await_delivery(farglass_stream *stream, int64_t deadline)
     return is_delivered(stream);
 }
 
+/* A server that crashed has left its socket behind, and may take a while to restart on a busy GPU.
+ * That is worth waiting for if the only copy of a run's curves or unrecorded frames is here.
+ * Returns whether it has come back. */
+static bool await_restart(farglass_stream *stream)
+{
+    const struct connection *connection = &stream->connection;
+    if (connection->is_welcome || !stream->hung_up_at ||
+        !(stream->samples.count || stream->is_recorded))
+        return false;
+    while (!connection->is_welcome &&
+           (connection->socket >= 0 || stream->connect_errno == ECONNREFUSED) &&
+           stream_await(stream, stream->hung_up_at + RESTART_LIMIT_MS * MILLISECOND))
+        continue;
+    return connection->is_welcome;
+}
+
 static void report_loss(farglass_stream *stream)
 {
     char text[256] =
@@ -97,7 +113,8 @@ static bool finish_delivery(farglass_stream *stream, int64_t deadline)
 {
     bool is_last =
         stream->is_ending && !stream->has_ended; /* exit may come after close, or twice */
-    if (!await_delivery(stream, deadline) && is_last && link_replace_server(stream))
+    if (!await_delivery(stream, deadline) && is_last &&
+        (await_restart(stream) || link_replace_server(stream)))
         await_delivery(stream, microseconds_now() + SILENCE_LIMIT_MS * MILLISECOND);
     stream->wants_flush = false;
     if (is_last)

@@ -20,6 +20,7 @@ enum {
     /* A server that says nothing for this long is not waited for. It leaves a caller that is
      * promised 3 s some time to spare. */
     SILENCE_LIMIT_MS = 2500,
+    RESTART_LIMIT_MS = 10000, /* time for a server to restart, or for its user to start another */
 };
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"

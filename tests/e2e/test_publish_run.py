@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import threading
 
 import numpy as np
 import pytest
@@ -154,6 +155,8 @@ def test_samples_arrive_with_no_flush_and_none_is_lost_in_a_restart(host, packag
             view.plot({"n": number})
             if number == 49_990:  # so the program ends before the server is back
                 assert view.flush()
+                host.process.send_signal(signal.SIGSTOP)  # as slow as a restart on a busy GPU
+                threading.Timer(3, host.process.send_signal, [signal.SIGCONT]).start()
                 os.kill(renderer, signal.SIGKILL)
     assert plots(host)["n"] == dict.fromkeys(["step", "value"], list(range(50_000)))
 
