@@ -143,7 +143,7 @@ test("the example of a page of one's own shows a stream and steers it", async (t
   t.after(() => site.close().closeAllConnections());
   const origin = `http://127.0.0.1:${site.address().port}`;
   const server = await serve(t, "julia", "--size", "160x90", "--allow-origin", origin);
-  const page = await visit(t, { url: `${origin}/#${server.url}#token=${TOKEN}` }, { token: "" });
+  const page = await visit(t, { url: `${origin}/#${server.url}` }, { token: TOKEN });
   await page.waitForFunction(() => document.querySelector("canvas").width === 160);
   await slide(page.getByRole("slider"), 1);
   await holds(server, "julia", { zoom: 8 }, 0.1);

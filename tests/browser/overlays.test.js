@@ -98,6 +98,16 @@ test("the legend switches classes, the cursor names them, and names stay text", 
   await page.locator(".classes").waitFor({ state: "hidden" });
 });
 
+test("a legend says when it leaves classes out", async (t) => {
+  const code = `view = farglass.Stream("run")
+view.show(np.zeros((15, 20), "u1"), labels=np.arange(300).reshape(15, 20))
+view.flush()
+print()
+input()`;
+  const { page } = await visitProgram(t, "run", code);
+  await seesText(page, ".classes .place", /and more/);
+});
+
 test("a snapshot and a video have the boxes that the page shows", async (t) => {
   const noteRecordedBytes = () => {
     const { start } = MediaRecorder.prototype;

@@ -117,12 +117,20 @@ input()`,
   await seesText(page, "#transport .live", /Go live/);
   const { press, load } = presets(page);
   const { bytes } = await downloaded(page, () => press("Save"));
-  assert.equal(JSON.parse(bytes)["time.paused"], false);
+  assert.equal(JSON.parse(bytes)["time.paused"], undefined);
   await server.params("run", { "smoke.level": 0.75 });
   await load(bytes);
   await seesToast(page, /^Loaded mine.json$/);
   await server.params("run", { "smoke.mode": "isosurface" });
   await holds(server, "run", { "smoke.level": 0.25, "camera.up": "x" });
+
+  await server.params("run", { "smoke.mode": "emission" });
+  const usual = (await server.params("run"))["smoke.opacity"];
+  await server.params("run", { "smoke.opacity": "0,1 1,0" });
+  await server.params("run", { "smoke.mode": "isosurface", "time.paused": true });
+  await server.params("run", { "history.back": 1 });
+  await button(page, "Go to newest").click();
+  await seesText(page, "#transport .live", /Paused/);
   await press("Reset");
-  await holds(server, "run", { "camera.up": "z" });
+  await holds(server, "run", { "camera.up": "z", "smoke.opacity": usual, "time.paused": true });
 });

@@ -272,6 +272,7 @@ input()`;
     python(`print(np.array_equal(np.load("${file("hull.npy", bytes)}"), np.eye(3)))`),
     "True",
   );
+  assert.equal((await saveSnapshot(page, "The voxels of smoke")).name, "sim-smoke.npy");
 });
 
 test("a volume's curve, level and clipping box follow the mouse", async (t) => {
@@ -329,7 +330,7 @@ test("a volume's curve, level and clipping box follow the mouse", async (t) => {
   await holds(server, "ramp", { [clip]: [0, 1] });
 
   await choose(page.getByRole("combobox", { name: "Mode", exact: true }), "isosurface");
-  await number(page, "Level").waitFor();
+  await seesValue(number(page, "Level"), "200");
   await page.locator(".histogram.whole path").first().waitFor();
   await page.mouse.click(...(await on(".histogram.whole", 0.25, 0.5)));
   await holds(server, "ramp", { [`${prefix}level`]: 150 }, 2);

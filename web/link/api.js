@@ -81,10 +81,12 @@ export async function getFrame(name, format, query, signal) {
 }
 
 /**
- * The source's whole array, as a NumPy file.
+ * The source's whole array, or that of a layer, as a NumPy file.
  * @param {string} name
+ * @param {string} [layer]
  */
-export const getArray = (name) => getFile(`${streamPath(name)}/data.npy`);
+export const getArray = (name, layer = "") =>
+  getFile(`${streamPath(name)}/data.npy?${new URLSearchParams({ layer })}`);
 
 /**
  * Every sample of every curve, as CSV.

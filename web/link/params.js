@@ -8,14 +8,6 @@ export function labelOf({ name, label }) {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-/**
- * Whether a program declared it. In a run, the names of all others have a prefix.
- * @param {import("./session.js").Session} session
- * @param {import("./types.js").Param} param
- */
-export const isOfProgram = ({ params }, { name }) =>
-  params.has("history.step") && !name.includes(".");
-
 /** @param {import("./session.js").Session} session */
-export const programParams = (session) =>
-  [...session.params.values()].filter((param) => isOfProgram(session, param));
+export const programParams = ({ params }) =>
+  [...params.values()].filter(({ of_program }) => of_program);

@@ -14,6 +14,7 @@
  * @property {number | number[]} [max]
  * @property {string[]} [options]
  * @property {boolean} [read_only]
+ * @property {boolean} [of_program] A program declared it, and reads it.
  * @property {boolean} [saved] It belongs in a file of parameters.
  */
 

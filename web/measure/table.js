@@ -77,7 +77,7 @@ function profileRows(session, { numbers, answer: { values } }, names) {
 }
 
 /**
- * The columns that say which plane of a stack was measured, and how large a rectangle is in the
+ * The columns that say which plane of a stack and which pass were measured, and how large a rectangle is in the
  * data's unit. A plain picture has none.
  * @param {Session} session
  * @param {Measurement} measurement
@@ -97,6 +97,7 @@ function contextOf(session, { kind, numbers }) {
     });
   if ((values["view.plane"] ?? "xy") !== "xy")
     columns.push(["plane", String(values["view.plane"])]);
+  if (session.params.has("view.pass")) columns.push(["pass", String(values["view.pass"])]);
   if (kind === "rect" && stats.array?.spacing) {
     const { sides, unit } = pixelSize(session);
     for (const [i, side] of ["width", "height"].entries()) {

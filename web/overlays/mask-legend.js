@@ -1,6 +1,6 @@
 /** @file Lists a mask's classes. Each is a button that switches its class off and on. */
 
-import { h, keyedChildren, setText } from "../kit/dom.js";
+import { h, keyedChildren } from "../kit/dom.js";
 import { allBut, hasLabel, toggleLabel } from "./label-set.js";
 
 /** @import { Session } from "../link/session.js" */
@@ -8,10 +8,10 @@ import { allBut, hasLabel, toggleLabel } from "./label-set.js";
 
 /**
  * @param {Session} session
- * @returns {{classes: MaskClass[], total: number}}
+ * @returns {{classes: MaskClass[], has_more?: boolean}}
  */
 export const maskClasses = ({ stats }) =>
-  /** @type {{labels?: any}} */ (stats).labels ?? { classes: [], total: 0 };
+  /** @type {{labels?: any}} */ (stats).labels ?? { classes: [] };
 
 /** @param {Session} session */
 const hiddenText = ({ values }) => String(values["labels.hidden"] ?? "");
@@ -69,18 +69,17 @@ function classButton(session, { value, colour, name }, signal) {
  */
 export function maskLegend(session, signal) {
   const element = h("div", { class: "classes glass", role: "group", "aria-label": "Classes" });
-  const more = h("span", { class: "place" });
+  const more = h("span", { class: "place" }, "and more");
   const show = keyedChildren(element, signal);
   session.watch(["stats", "values"], () => {
-    const { classes, total } = maskClasses(session);
+    const { classes, has_more } = maskClasses(session);
     element.hidden = classes.length === 0 || !session.values["labels.visible"];
     /** @type {Parameters<typeof show>[0]} */
     const wanted = classes.map((listed) => [
       `${listed.value} ${listed.name}`,
       (life) => classButton(session, listed, life),
     ]);
-    setText(more, `and ${total - classes.length} more`);
-    show(total > classes.length ? [...wanted, ["more", () => more]] : wanted);
+    show(has_more ? [...wanted, ["more", () => more]] : wanted);
   });
   return element;
 }

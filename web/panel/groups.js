@@ -1,7 +1,6 @@
 /** @file Which controls a stream's parameters get, and in which group of the panel each stands. */
 
 import { h } from "../kit/dom.js";
-import { isOfProgram } from "../link/params.js";
 import { BACKGROUND, findLayer } from "../world/layers.js";
 import { axisControl, layoutControl, planeControl, yuvInUse } from "./array.js";
 import { channelControl } from "./channel.js";
@@ -92,7 +91,7 @@ export function groupedRows(view, shown) {
   const order = [...TITLES.keys()];
   const place = (/** @type {[string, Param[]]} */ [group, params]) => {
     if (TITLES.has(group)) return order.indexOf(group);
-    return params.some((param) => isOfProgram(session, param)) ? -1 : 0.5;
+    return params.some(({ of_program }) => of_program) ? -1 : 0.5;
   };
   // A hidden layer may have no parameter listed but the switch in its heading.
   /** @type {Map<string, Param[]>} */

@@ -2,7 +2,7 @@
 
 import { download, h } from "../kit/dom.js";
 import { toast } from "../kit/toast.js";
-import { isOfProgram, labelOf, programParams } from "../link/params.js";
+import { labelOf, programParams } from "../link/params.js";
 
 /** @import { Session } from "../link/session.js" */
 /** @import { Values } from "../link/types.js" */
@@ -40,17 +40,21 @@ async function setInOrder(session, wanted) {
   return Object.keys(rest).length === 0 || session.set(rest);
 }
 
-/** @param {Session} session */
-const savedParams = (session) => [...session.params.values()].filter(({ saved }) => saved);
+/**
+ * In a stream with no clock a pause is no part of the picture: it only stops a program.
+ * @param {Session} session
+ */
+const savedParams = ({ params }) =>
+  [...params.values()].filter(
+    ({ name, saved }) => saved && (name !== "time.paused" || params.has("time.now")),
+  );
 
 /**
  * A running clock is no part of the picture, but a paused one is, and so is a stored frame's time.
  * @param {Session} session
  */
 export function save(session) {
-  // With no clock to return to, pausing would only stop a program.
-  const isStored = session.params.has("time.now") && session.values["history.back"];
-  const isStill = Boolean(session.values["time.paused"] || isStored);
+  const isStill = Boolean(session.values["time.paused"] || session.values["history.back"]);
   /** @type {Values} */
   const values = { ...session.values, "time.paused": isStill };
   const names = savedParams(session)
@@ -68,18 +72,27 @@ export function save(session) {
  * A program's own parameters steer its work, which a press to get the usual look back must not change.
  * @param {Session} session
  */
-export function resetAll(session) {
+export async function resetAll(session) {
   const isSteered = programParams(session).some(
     ({ name, saved, default: usual }) => saved && String(session.values[name]) !== String(usual),
   );
   if (isSteered) toast("The program’s own parameters are kept. Each has its own reset.", "info");
-  setInOrder(session, () => {
-    const params = savedParams(session).filter(
-      (param) => !CLOCK.test(param.name) && !isOfProgram(session, param),
-    );
-    const defaults = Object.fromEntries(params.map((param) => [param.name, param.default]));
+  /** @type {Set<string>} */
+  let names = new Set();
+  const resettable = () =>
+    savedParams(session).filter(({ name, of_program }) => !CLOCK.test(name) && !of_program);
+  const wanted = () => {
+    names = new Set(resettable().map(({ name }) => name));
+    const defaults = Object.fromEntries(resettable().map((param) => [param.name, param.default]));
     return { ...defaults, "data.layout": "", "history.back": 0 };
-  });
+  };
+  if (!(await setInOrder(session, wanted))) return;
+  // The default mode may have parameters that the last one hid.
+  await session.caughtUp();
+  const revealed = resettable().filter(({ name }) => !names.has(name));
+  if (revealed.length > 0) {
+    session.set(Object.fromEntries(revealed.map((param) => [param.name, param.default])));
+  }
 }
 
 /**

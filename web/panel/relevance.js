@@ -1,7 +1,6 @@
 /** @file Which of a stream's parameters the panel shows: those that bear on what is on show. */
 
 import { indexParams } from "../link/axes.js";
-import { isOfProgram } from "../link/params.js";
 import { isStill } from "../shell/stored.js";
 import { hasOwnPicture } from "../world/layers.js";
 
@@ -70,7 +69,7 @@ export function shownParams(session, hasData) {
     layerSwitches.has(name) ||
     (hasAxes && !saved && /(^|\.)page$/.test(name));
   const needsData = (/** @type {Param} */ param) =>
-    !isOfProgram(session, param) && (OF_DATA.test(param.name) || session.params.has("camera.yaw"));
+    !param.of_program && (OF_DATA.test(param.name) || session.params.has("camera.yaw"));
   return [...session.params.values()].filter(
     (param) =>
       !hasOtherControl(param) && !isUnused(session, param) && (hasData || !needsData(param)),

@@ -89,8 +89,8 @@ export function levelControl(session, prefix, signal) {
   const chart = rangeChart(session, prefix, handle);
   const set = (/** @type {number} */ value) => session.set({ [name]: value });
   const step = () => stepFor(chart.valueAt(1) - chart.valueAt(0));
-  const share = () =>
-    (session.number(name) - chart.valueAt(0)) / (chart.valueAt(1) - chart.valueAt(0));
+  const level = () => (session.values[name] === "auto" ? chart.valueAt(0.5) : session.number(name));
+  const share = () => (level() - chart.valueAt(0)) / (chart.valueAt(1) - chart.valueAt(0));
   const slide = (/** @type {number} */ to) =>
     set(snap(chart.valueAt(clamp(to, 0, 1)), step() / 10));
   onDrag(chart.element, () => chart.element.getBoundingClientRect(), slide);
@@ -98,10 +98,10 @@ export function levelControl(session, prefix, signal) {
   const field = numberField("Level", step, set);
   const update = () => {
     chart.update();
-    field.show(session.number(name), digitsFor(chart.range()) + 3);
+    field.show(level(), digitsFor(chart.range()) + 3);
     handle.style.left = percent(clamp(share() || 0, 0, 1));
     [handle.ariaValueMin, handle.ariaValueMax] = chart.range().map(String);
-    handle.ariaValueNow = String(session.number(name));
+    handle.ariaValueNow = String(level());
   };
   const editor = { beside: [field.element], below: chart.element, update };
   return labelledControl(session, { names: [name], label: "Level", editor }, signal);

@@ -15,6 +15,7 @@ import { fileStem } from "./stored.js";
 
 /** A download that takes longer than this says that it has begun. */
 const QUICK_MS = 700;
+const LAYER_DATA = { points: "positions", mesh: "vertices", lines: "vertices", volume: "voxels" };
 
 /**
  * @param {string} file
@@ -115,17 +116,17 @@ function wholeArrayChoice(session, { shape, type }) {
 }
 
 /**
- * The world's picture is no data. The server offers the source's array, or else the positions of its
- * first geometry, or else its first volume.
+ * The world's picture is no data, so the arrays that it is drawn from are offered instead.
  * @param {Session} session
  */
 function worldChoices(session) {
   const { array, layers = [] } = session.stats;
-  if (array) return [wholeArrayChoice(session, array)];
-  const layer = layers.find(({ kind }) => kind !== "volume") ?? layers[0];
-  const part = { points: "positions", mesh: "vertices", lines: "vertices", volume: "voxels" };
-  const saveLayer = () => save(`${fileStem(session)}.npy`, getArray(session.name));
-  return [choice("NumPy array", `The ${part[layer.kind]} of ${layer.name}`, saveLayer)];
+  const ofLayers = layers.map(({ name, kind }) => {
+    const saveLayer = () => save(`${fileStem(session)}-${name}.npy`, getArray(session.name, name));
+    return choice("NumPy array", `The ${LAYER_DATA[kind]} of ${name}`, saveLayer);
+  });
+  // An array that is shown as a volume or as points is the one layer.
+  return array ? [wholeArrayChoice(session, array)] : ofLayers;
 }
 
 /**

@@ -73,11 +73,6 @@ function qualityOf({ frame, stats, pinned }) {
   return CODEC_NAMES[codec] + quality + scale;
 }
 
-/** @param {Session} session */
-function recordedOf({ stats: { recording } }) {
-  return recording ? `Frames recorded: ${recording.frames.toLocaleString("en")}` : "";
-}
-
 /**
  * @param {Session} session
  * @returns {Record<string, string>}
@@ -92,7 +87,7 @@ function readings(session) {
     rate: bitRate(rates.bitRate),
     codec: qualityOf(session),
     video: session.noVideo && "No video",
-    recorded: recordedOf(session),
+    recorded: stats.recording ? "Recording to disk" : "",
     viewers: stats.viewers && stats.viewers > 1 ? `${stats.viewers} viewers` : "",
     size: frame ? dimensions(frame) : "",
     renderer: [stats.backend?.toUpperCase(), stats.renderer || stats.device]

@@ -106,7 +106,8 @@ function clock(session, signal) {
 function describeMoment(session) {
   const back = session.number("history.back");
   if (isRun(session) && isHeld(session)) {
-    return session.params.has("time.paused") && !isRecording(session) ? "Go live" : "Go to newest";
+    const isLive = session.values["time.paused"] === false && session.params.has("time.paused");
+    return isLive && !isRecording(session) ? "Go live" : "Go to newest";
   }
   if (back > 0) return `−${back}`;
   if (session.state !== "open") return "Offline";
@@ -130,7 +131,12 @@ function history(session, signal) {
   });
   scrubber.oninput = () => lookBack(session, -scrubber.valueAsNumber);
   const live = h("button", { class: "live", title: "Return to the live picture" });
-  live.onclick = () => session.set({ "history.back": 0, "time.paused": false });
+  // Looking back does not pause a run, so coming back leaves its pause as it is.
+  live.onclick = () =>
+    session.set({
+      "history.back": 0,
+      ...(!(isRun(session) && isHeld(session)) && { "time.paused": false }),
+    });
   const pinButton = iconButton("pin", "Pin this frame", { onclick: () => pin(session) }, "P");
   const modes = segments("Compare with the pinned frame", COMPARISONS, (mode) => {
     compare(session, mode);

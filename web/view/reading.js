@@ -156,7 +156,12 @@ function describeWorld(session, probe) {
   const samples = value ?? [];
   const names = samples.length === 1 ? [property] : usualNames(samples.length);
   const origin = [place(layer ?? ""), place(elementOf(session, probe))];
-  const values = samples.map((each, i) => sample(names?.[i], exact(each)));
+  // Across a face, the value is interpolated, and so has no digits of its own to keep.
+  const write = (/** @type {Sample} */ each) =>
+    probe.face !== undefined && typeof each === "number" && !Number.isInteger(each)
+      ? brief(each, 7)
+      : exact(each);
+  const values = samples.map((each, i) => sample(names?.[i], write(each)));
   return [[...origin, ...coordinates, ...values].filter(({ text }) => text)];
 }
 
