@@ -233,17 +233,17 @@ def test_a_still_picture_lasts_and_a_recording_keeps_its_size(serve, tmp_path, e
     eventually(lambda: b"farglass_video_encoders 0" in server.get("metrics").body)
 
 
+@pytest.mark.parametrize(("query", "size"), [("", (1280, 720)), ("size=200x200", (200, 200))])
 async def test_a_recording_does_not_inherit_the_size_of_a_viewer_who_left(
-    serve, tmp_path, eventually
+    serve, tmp_path, eventually, query, size
 ):
     server = serve("level.frag")
     async with connect(server, "level") as viewer:
         await viewer.frame_of((await viewer.set({"view.size": [300, 500]}))["revision"])
     eventually(lambda: server.json("api/streams")[0]["viewers"] == 0)
-    for query, size in ("", (1280, 720)), ("size=200x200", (200, 200)):
-        (picture,) = pictures(Recording(server, "level", query).read(1).save(tmp_path / "v.mp4"))
-        assert picture.shape[1::-1] == size
-        assert_allclose(picture[0, 0], [51, 102, 204], atol=4)
+    (picture,) = pictures(Recording(server, "level", query).read(1).save(tmp_path / "v.mp4"))
+    assert picture.shape[1::-1] == size
+    assert_allclose(picture[0, 0], [51, 102, 204], atol=4)
 
 
 @pytest.mark.parametrize("query", ["size=0x4", "size=5000x16", "size=big", "bitrate=8X"])
