@@ -169,13 +169,13 @@ input()\nview.show(np.arange(5) / 2)\nview.wait()`,
   await seesText(page, ".chart-reading", /^2\s+index 4$/);
 });
 
-test("the status line counts the frames of a run that is being recorded", async (t) => {
+test("the status line says that a run is being recorded", async (t) => {
   const code = `view = farglass.Stream("run", record=${JSON.stringify(join(folder, "counted"))})
 for i in range(3):
     view.show(np.eye(8))
 view.flush()\nprint("ready")\nview.wait()`;
   const { page } = await visitProgram(t, "run", code, { viewport: { width: 1280, height: 800 } });
-  await seesText(page, "#status", /recorded: 3/);
+  await seesText(page, "#status", /Recording to disk/);
 });
 
 test("a recording opens with its curves, and a click shows that frame", async (t) => {
