@@ -45,8 +45,7 @@ static bool update_view(struct stream *stream)
 /* A stored picture cannot follow the camera. */
 static void return_to_present(struct stream *stream)
 {
-    const struct controls *controls = &stream->shared.controls;
-    if (controls_shown(controls, controls->first_own + OWN_BACK).number[0] == 0)
+    if (!stream->shared.controls.holds_frame)
         return;
     json_t *update = json_pack("{si}", "history.back", 0);
     struct error error;
