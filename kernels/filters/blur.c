@@ -3,7 +3,7 @@
 INLINE void blur(const struct filter_args *args, int x, int y)
 {
     struct span span;
-    gaussian_down(args, &span, x, y);
+    gaussian_down(args, &span, args->from.shape.channels, x, y);
     span_store(&span, &args->to, x, y);
 }
 

@@ -76,9 +76,12 @@ enum { STENCIL_ROW = TILE_PITCH(1), STENCIL_SIZE = TILE_SIZE(1) };
             UNROLLED                                                                               \
             for (int c = 0; c < 4; c++) {                                                          \
                 const float *at = tile + c * STENCIL_SIZE + place.offset;                          \
-                if (c == 0 || c < channels)                                                        \
+                if (c == 0 || (c < channels && c < (count)))                                       \
                     for (int i = 0; i < SPAN; i++)                                                 \
-                        span.channel[c][i] = c < (count) ? stencil(at + i) : at[i];                \
+                        span.channel[c][i] = stencil(at + i);                                      \
+                else if (c < channels)                                                             \
+                    for (int i = 0; i < SPAN; i++)                                                 \
+                        span.channel[c][i] = at[i];                                                \
             }                                                                                      \
             span_widen(&span, channels);                                                           \
             span_store(&span, &args->to, place.x, place.y);                                        \

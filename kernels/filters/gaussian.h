@@ -18,10 +18,10 @@ INLINE const float *scratch_span(const struct filter_args *args, int x, int y, i
     return (const float *)__builtin_assume_aligned(filter_scratch_row(args, y, channel) + x, 16);
 }
 
-/* Loads a span from the scratch, blurred downward. */
-INLINE void gaussian_down(const struct filter_args *args, struct span *span, int x, int y)
+/* Loads the first `channels` of a span from the scratch, blurred downward. */
+INLINE void gaussian_down(const struct filter_args *args, struct span *span, int channels, int x,
+                          int y)
 {
-    int channels = args->from.shape.channels;
     UNROLLED
     for (int c = 0; c < 4; c++) {
         if (c > 0 && c >= channels)

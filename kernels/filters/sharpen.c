@@ -7,7 +7,8 @@ INLINE void sharpen(const struct filter_args *args, int x, int y)
 {
     struct span span, blurred;
     span_load(&span, &args->from, x, y);
-    gaussian_down(args, &blurred, x, y);
+    gaussian_down(args, &blurred, clamp_int(args->from.shape.channels, 1, args->colour_channels), x,
+                  y);
     UNROLLED
     for (int c = 0; c < 4; c++)
         if (c < 3 || c < args->colour_channels)
