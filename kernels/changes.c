@@ -24,6 +24,7 @@ INLINE bool cell_differs(const changes_args &args, int x, int y)
 extern "C" __global__ void changes_entry(const __grid_constant__ changes_args args, int width,
                                          int height)
 {
+    await_earlier_kernel();
     int cell_x = blockIdx.x * KERNEL_BLOCK_WIDTH + threadIdx.x;
     int cell_y = blockIdx.y * KERNEL_BLOCK_HEIGHT + threadIdx.y;
     int x = cell_x * CHANGES_CELL_WIDTH, y = cell_y * CHANGES_CELL_HEIGHT;

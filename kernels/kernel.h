@@ -14,7 +14,6 @@ struct kernel {
     void (*run_rows)(const void *arguments, int width, int first_row, int end_row);
     /* How much of the grid one block of threads covers; 0 for a pixel per thread. */
     int block_width, block_height;
-    bool may_start_early; /* its first act is await_earlier_kernel() */
 };
 
 enum {
@@ -25,14 +24,17 @@ enum {
 
 #ifdef __CUDACC__
 
+enum next_kernel { NEXT_STARTS_EARLY, NEXT_STARTS_AFTER };
+
 /* From compute capability 9.0 on, a kernel can be started while the one before it still runs, which
  * hides the microseconds between them. This waits until that one has ended and its writes can be
- * seen, and then lets the next one start. Nothing may touch global memory before it. */
-INLINE void await_earlier_kernel(void)
+ * seen. Every `struct kernel` must call it before it touches global memory. */
+INLINE void await_earlier_kernel(enum next_kernel next = NEXT_STARTS_EARLY)
 {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" : : : "memory");
-    asm volatile("griddepcontrol.launch_dependents;");
+    if (next == NEXT_STARTS_EARLY)
+        asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -44,6 +46,7 @@ INLINE void await_earlier_kernel(void)
 #define STEP_KERNEL(function, Arguments, step, gpu_step)                                           \
     KERNEL_ENTRY(function, Arguments)                                                              \
     {                                                                                              \
+        await_earlier_kernel();                                                                    \
         int x = (blockIdx.x * KERNEL_BLOCK_WIDTH + threadIdx.x) * (step);                          \
         int y = blockIdx.y * KERNEL_BLOCK_HEIGHT + threadIdx.y;                                    \
         if (x < width && y < height)                                                               \

@@ -16,6 +16,7 @@ enum { TEAM_SIZE = KERNEL_BLOCK_THREADS };
 #define TEAM_KERNEL(function, Arguments, cell_width, cell_height, gpu_cell_width)                  \
     KERNEL_ENTRY(function, Arguments)                                                              \
     {                                                                                              \
+        await_earlier_kernel();                                                                    \
         function(&arguments, blockIdx.x *(cell_width), blockIdx.y *(cell_height));                 \
     }
 

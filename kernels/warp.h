@@ -49,6 +49,30 @@ INLINE unsigned warp_sum(unsigned value)
     return value;
 }
 
+/* Gives each lane the sum of the values up to its own. */
+INLINE unsigned warp_running_sum(unsigned value)
+{
+#ifdef __CUDACC__
+    for (int distance = 1; distance < WARP_SIZE; distance *= 2) {
+        unsigned earlier = __shfl_up_sync(~0u, value, distance);
+        value += WARP_LANE >= distance ? earlier : 0;
+    }
+#endif
+    return value;
+}
+
+/* Gives every lane the bits that any has. */
+INLINE unsigned warp_or(unsigned value)
+{
+#if __CUDA_ARCH__ >= 800
+    value = __reduce_or_sync(~0u, value);
+#elif defined(__CUDACC__)
+    for (int distance = WARP_SIZE / 2; distance > 0; distance /= 2)
+        value |= __shfl_xor_sync(~0u, value, distance);
+#endif
+    return value;
+}
+
 /* Gives every lane the least of their values. */
 INLINE unsigned warp_least(unsigned value)
 {

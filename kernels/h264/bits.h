@@ -6,6 +6,7 @@
 struct bit_writer {
     unsigned *words; /* a word's highest bit comes first. NULL to count */
     unsigned position;
+    unsigned long long latest; /* the last 64 bits, also where they are only counted */
 };
 
 /* `length` is 1 to 32. */
@@ -21,12 +22,26 @@ INLINE void put_bits(struct bit_writer *writer, unsigned value, int length)
             atomic_or(word + 1, (unsigned)placed);
     }
     writer->position += length;
+    writer->latest = writer->latest << length | value;
+}
+
+/* `length` is 1 to 64. */
+INLINE void put_long_bits(struct bit_writer *writer, unsigned long long value, int length)
+{
+    if (length > 32)
+        put_bits(writer, value >> 32, length - 32);
+    put_bits(writer, (unsigned)value, int_min(length, 32));
 }
 
 /* Exp-Golomb codes (9.1), of values below 65,535 and 32,768. */
 INLINE int unsigned_bits(unsigned value)
 {
     return 2 * highest_bit(value + 1) + 1;
+}
+
+INLINE int signed_bits(int value)
+{
+    return unsigned_bits(2 * int_abs(value));
 }
 
 INLINE void put_unsigned(struct bit_writer *writer, unsigned value)

@@ -199,14 +199,18 @@ INLINE int block_coefficient(struct block source, struct block prediction, int p
     return sum;
 }
 
-/* The sum of absolute transformed differences: a quick guess at what a residual costs. */
+/* Half the sum of absolute transformed differences: a quick guess at what a residual costs. The
+ * last butterflies are left out, since |a + b| + |a - b| is twice the greater of |a| and |b|. */
 INLINE int block_satd(struct block source, struct block prediction)
 {
-    int coefficients[16], sum = 0;
-    block_transform(source, prediction, HADAMARD, coefficients);
-    for (int i = 0; i < 16; i++)
-        sum += int_abs(coefficients[i]);
-    return sum >> 1;
+    int rows[4][4], sum = 0;
+    UNROLLED
+    for (int y = 0; y < 4; y++)
+        transform_row(source.rows[y], prediction.rows[y], HADAMARD, rows[y]);
+    for (int x = 0; x < 4; x++)
+        sum += int_max(int_abs(rows[0][x] + rows[3][x]), int_abs(rows[1][x] + rows[2][x])) +
+               int_max(int_abs(rows[0][x] - rows[3][x]), int_abs(rows[1][x] - rows[2][x]));
+    return sum;
 }
 
 INLINE void inverse_line(int *at, int stride)

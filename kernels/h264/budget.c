@@ -23,11 +23,10 @@ struct survey {
 /* `magnitude` is at the least surveyed QP. Returns 0 if it does not survive that. */
 INLINE int highest_qp(int magnitude)
 {
-    int ratio = magnitude * STEP / LEAST_SURVIVING; /* to the least that survives, in 64ths */
-    if (ratio < STEP)
-        return 0;
-    int octave = highest_bit(ratio), fraction = (ratio << 6 >> octave) - 64;
-    return LEAST_SURVEYED_QP + 6 * (octave - 6) + (fraction + 3) / 11;
+    unsigned ratio =
+        (unsigned)magnitude * STEP / LEAST_SURVIVING; /* to the least that survives, in 64ths */
+    unsigned octave = highest_bit(ratio | STEP), fraction = (ratio << 6 >> octave) - 64;
+    return ratio < STEP ? 0 : LEAST_SURVEYED_QP + 6 * (octave - 6) + (fraction + 3) / 11;
 }
 
 INLINE void survey_block(const struct h264_frame *frame, struct place place, int block,

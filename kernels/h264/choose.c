@@ -17,13 +17,37 @@ enum {
 /* The macroblocks whose bits depend on the choice. */
 enum { SELF, RIGHT, BELOW, BELOW_LEFT, DEPENDANTS };
 
+struct dependant {
+    struct motion motion; /* with NO_VECTOR if it is intra, or outside the picture */
+    struct neighbours neighbours;
+    bool expects_residual;
+};
+
 struct choice {
+    struct dependant dependants[DEPENDANTS];
     struct motion proposed[CANDIDATES]; /* some of them twice */
     struct motion options[OPTIONS];
     struct block_cost block_costs[CANDIDATES][16];
     int coded[OPTIONS][4], dropped[OPTIONS][4]; /* each quadrant's cost */
+    int vector_costs[CANDIDATES][4];
     int bits[OPTIONS][DEPENDANTS];
 };
+
+/* All at once, since a step is too short to wait for memory often. */
+INLINE void load_dependants(const struct h264_frame *frame, struct place place, struct choice *c)
+{
+    WARP_FOR (who, 0, DEPENDANTS) {
+        int x = place.x + (who == RIGHT) - (who == BELOW_LEFT), y = place.y + (who >= BELOW);
+        struct dependant dependant = {motion_of(NO_VECTOR), neighbours_of(frame, x, y), false};
+        if (frame_has(frame, x, y)) {
+            dependant.motion = frame->macroblocks[y * frame->columns + x].motion;
+            dependant.expects_residual =
+                frame->macroblocks[y * frame->columns + x].expects_residual;
+        }
+        c->dependants[who] = dependant;
+    }
+    warp_sync();
+}
 
 /* By a quarter sample, in one of four directions. */
 INLINE struct motion nudged(struct motion motion, int direction)
@@ -39,40 +63,36 @@ INLINE struct motion nudged(struct motion motion, int direction)
 /* Both sweeps try the vectors that cost the fewest bits, and that of the macroblock below. The
  * first also tries the search's and the other neighbours'. In their place the second tries the
  * vectors that were chosen, and those beside them. */
-INLINE struct motion candidate(const struct h264_frame *frame, struct place place,
-                               const struct neighbours *n, int sweep, int i)
+INLINE struct motion candidate(const struct dependant *dependants, struct finding finding,
+                               int sweep, int i)
 {
-    const struct macroblock *macroblock = &frame->macroblocks[place.index];
-    if (i >= 3 && sweep > 0 && !is_intra(macroblock))
-        return i == 3 ? macroblock->motion : nudged(macroblock->motion, i - 4);
-    if (i == 3)
-        return macroblock->found;
-    int vector = i == 0   ? skip_vector(n)
-                 : i == 1 ? predict_whole(n)
-                 : i == 2 ? vector_at(frame, place.x, place.y + 1, 0)
-                 : i == 4 ? n->left[0]
-                 : i == 5 ? n->above[0]
-                 : i == 6 ? vector_at(frame, place.x + 1, place.y, 0)
-                          : macroblock->found_whole;
-    return motion_of(vector == NO_VECTOR ? macroblock->found_whole : vector);
+    const struct neighbours *n = &dependants[SELF].neighbours;
+    struct motion chosen = dependants[SELF].motion;
+    int below = dependants[BELOW].motion.vectors[0], right = dependants[RIGHT].motion.vectors[0];
+    const int others[CANDIDATES] = {skip_vector(n), predict_whole(n), below, NO_VECTOR,
+                                    finding.whole,  n->left[0],       right, n->above[0]};
+    int vector = NO_VECTOR;
+    UNROLLED
+    for (int k = 0; k < CANDIDATES; k++)
+        vector = k == i ? others[k] : vector;
+    if (i >= 3 && sweep > 0 && chosen.vectors[0] != NO_VECTOR)
+        return i == 3 ? chosen : nudged(chosen, i - 4);
+    return i == 3 ? finding.quadrants : motion_of(vector == NO_VECTOR ? finding.whole : vector);
 }
 
 /* Returns how many distinct ones there are. */
-INLINE int list_candidates(const struct h264_frame *frame, struct place place,
-                           const struct neighbours *n, struct choice *c, int sweep)
+INLINE int list_candidates(struct choice *c, struct finding finding, int sweep)
 {
     struct motion *all = c->proposed;
     WARP_FOR (i, 0, CANDIDATES)
-        all[i] = candidate(frame, place, n, sweep, i);
+        all[i] = candidate(c->dependants, finding, sweep, i);
     warp_sync();
-    unsigned distinct = 0;
-    WARP_FOR (i, 0, CANDIDATES) {
-        bool is_new = true;
-        for (int earlier = 0; earlier < i; earlier++)
-            is_new &= !motion_equals(all[earlier], all[i]);
-        distinct |= (unsigned)is_new << i;
+    unsigned repeated = 0;
+    WARP_FOR (pair, 0, CANDIDATES * CANDIDATES) {
+        int i = pair % CANDIDATES, other = pair / CANDIDATES;
+        repeated |= (unsigned)((other < i) & motion_equals(all[other], all[i])) << i;
     }
-    distinct = warp_sum(distinct);
+    unsigned distinct = ~warp_or(repeated) & ((1u << CANDIDATES) - 1);
     WARP_FOR (i, 0, CANDIDATES)
         if (distinct >> i & 1)
             c->options[count_bits(distinct & ((1u << i) - 1))] = all[i];
@@ -80,8 +100,9 @@ INLINE int list_candidates(const struct h264_frame *frame, struct place place,
     return count_bits(distinct);
 }
 
-INLINE void weigh_residuals(const struct h264_frame *frame, struct place place,
-                            const struct quantiser *q, struct choice *c, int count)
+/* Half of the warp takes each candidate. */
+INLINE void weigh_blocks(const struct h264_frame *frame, struct place place,
+                         const struct quantiser *q, struct choice *c, int count)
 {
     WARP_FOR (lane, 0, 32) {
         int block = lane % 16, coefficients[16];
@@ -94,15 +115,22 @@ INLINE void weigh_residuals(const struct h264_frame *frame, struct place place,
         }
     }
     warp_sync();
+}
+
+INLINE void weigh_quadrants(const struct quantiser *q, struct choice *c, int count)
+{
+    int predicted = predict_whole(&c->dependants[SELF].neighbours);
     WARP_FOR (i, 0, 4 * count) {
-        int coded = q->lambda * QUADRANT_BITS, dropped = 0;
+        int option = i / 4, quadrant = i % 4, coded = q->lambda * QUADRANT_BITS, dropped = 0;
         UNROLLED
-        for (int block = 0; block < 4; block++) {
-            coded += c->block_costs[i / 4][4 * (i % 4) + block].coded;
-            dropped += c->block_costs[i / 4][4 * (i % 4) + block].dropped;
+        for (int block = 4 * quadrant; block < 4 * quadrant + 4; block++) {
+            coded += c->block_costs[option][block].coded;
+            dropped += c->block_costs[option][block].dropped;
         }
-        c->coded[i / 4][i % 4] = int_min(coded, dropped);
-        c->dropped[i / 4][i % 4] = dropped;
+        c->coded[option][quadrant] = int_min(coded, dropped);
+        c->dropped[option][quadrant] = dropped;
+        c->vector_costs[option][quadrant] =
+            4 * q->lambda * vector_bits(c->options[option].vectors[quadrant], predicted);
     }
     warp_sync();
 }
@@ -110,7 +138,7 @@ INLINE void weigh_residuals(const struct h264_frame *frame, struct place place,
 /* Costs are compared in these units, so that a macroblock's fits a key. */
 enum { COST_UNIT = 4 };
 
-INLINE void mix_candidates(const struct quantiser *q, int predicted, struct choice *c, int count)
+INLINE void mix_candidates(struct choice *c, int count)
 {
     WARP_FOR (i, 0, 4 * MIXTURES) {
         int mixture = i / 4, quadrant = i % 4;
@@ -119,7 +147,7 @@ INLINE void mix_candidates(const struct quantiser *q, int predicted, struct choi
         for (int k = 0; k < count; k++) {
             const int *vectors = c->options[k].vectors;
             int cost = c->coded[k][quadrant] + (partner != quadrant ? c->coded[k][partner] : 0) +
-                       4 * q->lambda * vector_bits(vectors[quadrant], predicted);
+                       c->vector_costs[k][quadrant];
             if (vectors[quadrant] == vectors[partner])
                 best = lesser_key(best, cost / COST_UNIT, k);
         }
@@ -131,18 +159,18 @@ INLINE void mix_candidates(const struct quantiser *q, int predicted, struct choi
     warp_sync();
 }
 
-INLINE bool is_intra_at(const struct h264_frame *frame, int x, int y)
-{
-    return frame_has(frame, x, y) && is_intra(&frame->macroblocks[y * frame->columns + x]);
-}
-
 /* Whether it has an intra neighbour across one of the diagonals at which chains should end. */
-INLINE bool joins_intra_chains(const struct h264_frame *frame, struct place place)
+INLINE bool joins_intra_chains(const struct h264_frame *frame, struct place place,
+                               const struct dependant *dependants)
 {
-    int diagonal = (place.x + place.y) % CHAIN_LENGTH, side = diagonal == 0 ? -1 : 1;
-    return (diagonal == 0 || diagonal == CHAIN_LENGTH - 1) &&
-           (is_intra_at(frame, place.x + side, place.y) ||
-            is_intra_at(frame, place.x, place.y + side));
+    const struct neighbours *n = &dependants[SELF].neighbours;
+    int diagonal = (place.x + place.y) % CHAIN_LENGTH;
+    if (diagonal == 0)
+        return (place.x > 0 && n->left[0] == NO_VECTOR) ||
+               (place.y > 0 && n->above[0] == NO_VECTOR);
+    return diagonal == CHAIN_LENGTH - 1 &&
+           ((place.x + 1 < frame->columns && dependants[RIGHT].motion.vectors[0] == NO_VECTOR) ||
+            (place.y + 1 < frame->rows && dependants[BELOW].motion.vectors[0] == NO_VECTOR));
 }
 
 INLINE void add_intra_option(const struct h264_frame *frame, struct place place,
@@ -153,7 +181,7 @@ INLINE void add_intra_option(const struct h264_frame *frame, struct place place,
     int cost = sweep == 0 ? guess_intra_cost(frame, place, guessing, q) : macroblock->intra_cost;
     if (sweep == 0 && WARP_LANE == 0)
         macroblock->intra_cost = cost;
-    if (joins_intra_chains(frame, place))
+    if (joins_intra_chains(frame, place, c->dependants))
         cost += q->lambda * CHAIN_BITS;
     WARP_FOR (quadrant, 0, 4) {
         c->options[option].vectors[quadrant] = NO_VECTOR;
@@ -165,9 +193,7 @@ INLINE void add_intra_option(const struct h264_frame *frame, struct place place,
 /* The quarter bits of a macroblock beside its residual, negated if having no residual skips it. */
 INLINE int header_bits(struct motion motion, const struct neighbours *n)
 {
-    struct bit_writer counter = {0};
-    put_motion(&counter, motion, n);
-    int bits = 4 * counter.position + CODED_BITS;
+    int bits = 4 * motion_bits(motion, n) + CODED_BITS;
     return is_skip_motion(motion, n) ? -bits : bits;
 }
 
@@ -183,26 +209,17 @@ INLINE struct neighbours neighbours_given(struct neighbours n, int who, struct m
     return n;
 }
 
-INLINE void count_headers(const struct h264_frame *frame, struct place place, struct choice *c,
-                          int count)
+INLINE void count_headers(struct choice *c, int count)
 {
-    enum { LANES = WARP_SIZE == 1 ? (int)DEPENDANTS : (int)WARP_SIZE };
-    WARP_FOR (lane, 0, LANES) {
-        int who = lane % DEPENDANTS;
-        int x = place.x + (who == RIGHT) - (who == BELOW_LEFT), y = place.y + (who >= BELOW);
-        bool is_there = frame_has(frame, x, y);
-        const struct macroblock *other =
-            &frame->macroblocks[is_there ? y * frame->columns + x : place.index];
-        struct motion others = is_there ? other->motion : motion_of(NO_VECTOR);
-        struct neighbours present = neighbours_of(frame, x, y);
-        for (int i = lane / DEPENDANTS; i < count; i += LANES / DEPENDANTS) {
-            struct neighbours n = neighbours_given(present, who, c->options[i]);
-            struct motion motion = who == SELF ? c->options[i] : others;
-            int bits = motion.vectors[0] != NO_VECTOR ? header_bits(motion, &n) : 0;
-            c->bits[i][who] = who == SELF               ? bits
-                              : other->expects_residual ? int_abs(bits)
-                                                        : int_max(bits, 0);
-        }
+    WARP_FOR (i, 0, count * DEPENDANTS) {
+        int option = i / DEPENDANTS, who = i % DEPENDANTS;
+        const struct dependant *dependant = &c->dependants[who];
+        struct neighbours n = neighbours_given(dependant->neighbours, who, c->options[option]);
+        struct motion motion = *(who == SELF ? &c->options[option] : &dependant->motion);
+        int bits = header_bits(motion, &n) * (motion.vectors[0] != NO_VECTOR);
+        c->bits[option][who] = who == SELF                   ? bits
+                               : dependant->expects_residual ? int_abs(bits)
+                                                             : int_max(bits, 0);
     }
     warp_sync();
 }
@@ -231,18 +248,21 @@ INLINE void h264_choose(const struct h264_frame *frame, int step, int index)
         return;
     struct place place = place_at(frame, x, y);
     struct macroblock *macroblock = &frame->macroblocks[place.index];
-    if (macroblock->prospect == SURELY_INTRA || macroblock->is_unchanged)
-        return;
+    struct finding finding = macroblock->finding;
+    int qp = frame->tally->report.qp;
     WARP_SHARED(struct choice, c);
-    struct quantiser q = inter_quantiser(macroblock, frame->tally->report.qp, false);
-    struct neighbours n = neighbours_of(frame, x, y);
-    int count = list_candidates(frame, place, &n, c, sweep);
-    weigh_residuals(frame, place, &q, c, count);
-    mix_candidates(&q, predict_whole(&n), c, count);
+    load_dependants(frame, place, c);
+    if (finding.prospect == SURELY_INTRA || finding.prospect == UNCHANGED)
+        return;
+    struct quantiser q = inter_quantiser(finding, qp, false);
+    int count = list_candidates(c, finding, sweep);
+    weigh_blocks(frame, place, &q, c, count);
+    weigh_quadrants(&q, c, count);
+    mix_candidates(c, count);
     count += MIXTURES;
-    if (macroblock->prospect == INTER_OR_INTRA)
+    if (finding.prospect == INTER_OR_INTRA)
         add_intra_option(frame, place, &q, c, count++, sweep);
-    count_headers(frame, place, c, count);
+    count_headers(c, count);
     int best = key_index(pick_option(&q, c, count, sweep == 0 ? FIRST_DEPENDANT_SHARE : 64));
     if (WARP_LANE == 0) {
         macroblock->motion = c->options[best / 2];
@@ -250,4 +270,6 @@ INLINE void h264_choose(const struct h264_frame *frame, int step, int index)
     }
 }
 
-H264_KERNEL(h264_choose, 2)
+/* A step's blocks are all resident at once. Started early, they would crowd into whichever
+ * multiprocessors came free first, and the step would wait for those. */
+H264_KERNEL_STARTING(h264_choose, 3, NEXT_STARTS_AFTER)

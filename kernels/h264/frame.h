@@ -1,17 +1,14 @@
 /* The H.264 encoder's kernels, and the memory that they share. Numbers in brackets in this folder
  * are clauses of ITU-T H.264. In the order in which they run:
  *
- *     deblock.c      filters the last picture, as the decoder does
- *     interpolate.c  makes the reference from it, with its half-sample planes
- *     source.c       converts the new picture, shrinks it, and finds what has changed
- *     coarse.c       finds large motion in the shrunk pictures
- *     search.c       finds each macroblock's best vectors, and whether intra may be better
- *     budget.c       picks the QP at which the picture will take the bits that it may
- *     choose.c       trades distortion against the bits of vectors, neighbours' included
- *     inter.c        codes the residual of inter macroblocks
- *     intra.c        codes intra macroblocks, each as soon as its neighbours are done
- *     slice.c        counts each macroblock's bits, places them by a scan, and writes them
- *     escape.c       prevents start code emulation, and copies the bytes to the host
+ *     prepare.c      filters the last picture, as the decoder does (deblock.h); converts the new
+ * one and finds what has changed (source.h); and finds large motion (coarse.h) interpolate.c  makes
+ * the reference from the last picture, with its half-sample planes search.c       finds each
+ * macroblock's best vectors, and whether intra may be better budget.c       picks the QP at which
+ * the picture will take the bits that it may choose.c       trades distortion against the bits of
+ * vectors, neighbours' included code.c         codes the residual, of each intra macroblock as soon
+ * as its neighbours are done slice.c        counts each macroblock's bits, places them by a scan,
+ * and writes them escape.c       prevents start code emulation, and copies the bytes to the host
  *
  * Each launch serves a batch of frames, from as many encoders. The grid is as wide as the batch,
  * and as high as the most items that any frame has. An item is mostly a macroblock, and gets a
@@ -44,7 +41,7 @@ enum { CHROMA_BLOCK = 16, SAMPLE_BLOCKS = 24, LUMA_DC_BLOCK = 24, CHROMA_DC_BLOC
 enum intra_type { MACROBLOCK_INTRA_4X4, MACROBLOCK_INTRA_16X16 };
 
 /* What the search makes of a macroblock. */
-enum prospect { SURELY_INTER, INTER_OR_INTRA, SURELY_INTRA };
+enum prospect { UNCHANGED, SURELY_INTER, INTER_OR_INTRA, SURELY_INTRA };
 
 enum { INTRA_4X4_DC = 2 };
 
@@ -59,22 +56,27 @@ struct __attribute__((aligned(16))) motion {
     int vectors[4];
 };
 
+/* What search.c leaves for the later kernels. */
+struct finding {
+    struct motion quadrants;    /* the best vector for each by itself */
+    int whole;                  /* and for all four */
+    unsigned char prospect;     /* enum prospect */
+    unsigned char lambda_share; /* see tuning.h */
+};
+
 struct macroblock {
     struct motion motion;
-    struct motion found; /* the best vector for each quadrant by itself */
-    int found_whole;     /* and for all four */
-    int intra_cost;      /* as choose.c guesses it */
+    struct finding finding;
+    int intra_cost; /* as choose.c guesses it */
     /* For each block, a bit for each level that is not 0, in zigzag order. */
     unsigned short masks[BLOCKS];
     unsigned char luma_mode, chroma_mode;
     unsigned char intra_type;      /* counts only if it has NO_VECTOR */
-    unsigned char prospect;        /* enum prospect */
     unsigned char block_modes[16]; /* INTRA_4X4_DC in the other types, as their neighbours see it */
     bool is_unchanged;             /* its source is the last picture's */
     bool is_still;                 /* and it was copied from that */
     bool expects_residual;
-    unsigned char lambda_share; /* see tuning.h */
-    unsigned char coded_qp;     /* at which its present source was last coded */
+    unsigned char coded_qp; /* at which its present source was last coded */
 };
 
 enum { NO_VECTOR = 0x7fff7fff }; /* of a macroblock that is intra, or outside the picture */
@@ -89,7 +91,10 @@ INLINE bool is_intra_16x16(const struct macroblock *macroblock)
     return is_intra(macroblock) && macroblock->intra_type == MACROBLOCK_INTRA_16X16;
 }
 
-/* What the deblocking filter keeps for a macroblock, for vertical edges and for horizontal ones. */
+enum { ROWS, COLUMNS }; /* rows cross the vertical edges */
+enum { STRONG = 4 };    /* the highest strength of an edge */
+
+/* What the deblocking filter keeps for a macroblock's ROWS and COLUMNS. */
 struct edges {
     unsigned strengths[2][4];    /* for each 4 lines, a byte for each edge */
     unsigned short saved[2][16]; /* samples 9 and 10 of each line, before they were filtered */
@@ -98,7 +103,7 @@ struct edges {
 /* The parts of a macroblock's bits: its header, and its blocks in the order of the syntax. */
 enum { PARTS = 1 + BLOCKS };
 
-/* What slice.c knows of H264_GROUP_SIZE consecutive macroblocks. Zeroed by source.c. */
+/* What slice.c knows of H264_GROUP_SIZE consecutive macroblocks. Zeroed by prepare.c. */
 struct group {
     unsigned coded;               /* a bit for each that is not skipped */
     unsigned bits, residual_bits; /* of those, without their runs of skips */
@@ -115,9 +120,11 @@ struct __attribute__((aligned(16))) scratch {
     union {
         short values[16]; /* in zigzag order */
         struct block halves[2];
-    } levels[BLOCKS]; /* only blocks with a mask are written */
+    } levels[BLOCKS];                    /* only blocks with a mask are written */
+    unsigned long long part_ends[PARTS]; /* the last 64 bits of each, which are mostly all */
     unsigned short part_bits[PARTS];
-    unsigned is_pending[2]; /* intra.c has yet to code its luma; its chroma */
+    unsigned is_pending[2]; /* it is intra, and code.c has yet to code its luma; its chroma */
+    bool is_left_over;      /* it is inter, and for the second launch of code.c */
 };
 
 /* What the host learns of a picture. */
@@ -128,7 +135,7 @@ struct __attribute__((aligned(16))) h264_report {
     unsigned moving_count, intra_count; /* estimated, of the macroblocks that changed */
 };
 
-/* Zeroed by source.c. */
+/* Zeroed by prepare.c. */
 struct h264_tally {
     struct h264_report report;
     /* Coefficients by the highest QP that they survive: of what changed, and of what did not. */
@@ -147,9 +154,10 @@ struct h264_budget {
 };
 
 struct h264_frame {
-    int columns, rows;   /* of macroblocks */
-    bool is_key, is_new; /* is_new: `source` has yet to be filled */
-    bool owes_reference; /* `decoded` holds the last picture, unfiltered */
+    int columns, rows;        /* of macroblocks */
+    unsigned inverse_columns; /* 2^31 / columns, rounded up */
+    bool is_key, is_new;      /* is_new: `source` has yet to be filled */
+    bool owes_reference;      /* `decoded` holds the last picture, unfiltered */
     int number, key_number, last_qp;
     struct h264_budget budget;
 
@@ -180,10 +188,10 @@ struct h264_batch {
     int step; /* of a kernel that is launched several times */
 };
 
-extern const struct kernel h264_deblock_kernel, h264_interpolate_kernel, h264_source_kernel,
-    h264_coarse_kernel, h264_search_kernel, h264_survey_kernel, h264_pick_qp_kernel,
-    h264_choose_kernel, h264_inter_kernel, h264_intra_kernel, h264_count_kernel, h264_place_kernel,
-    h264_write_kernel, h264_count_escapes_kernel, h264_escape_kernel, h264_send_kernel;
+extern const struct kernel h264_prepare_kernel, h264_interpolate_kernel, h264_search_kernel,
+    h264_survey_kernel, h264_pick_qp_kernel, h264_choose_kernel, h264_code_borders_kernel,
+    h264_code_rest_kernel, h264_count_kernel, h264_place_kernel, h264_write_kernel,
+    h264_count_escapes_kernel, h264_escape_kernel, h264_send_kernel;
 
 /* Defines `function`_kernel, in which a warp calls function(frame, step, item). The item may lie
  * past the frame's last. `blocks` is how many blocks of threads should fit on a multiprocessor. */
@@ -200,16 +208,16 @@ extern const struct kernel h264_deblock_kernel, h264_interpolate_kernel, h264_so
     ((wanted)*KERNEL_BLOCK_THREADS > RESIDENT_THREADS ? RESIDENT_THREADS / KERNEL_BLOCK_THREADS    \
                                                       : (wanted))
 
-#define H264_KERNEL(function, blocks)                                                              \
+#define H264_KERNEL_STARTING(function, blocks, next)                                               \
     extern "C" __global__ void __launch_bounds__(KERNEL_BLOCK_THREADS, RESIDENT_BLOCKS(blocks))    \
         function##_entry(const __grid_constant__ h264_batch batch, int, int)                       \
     {                                                                                              \
-        await_earlier_kernel();                                                                    \
+        await_earlier_kernel(next);                                                                \
         function(&batch.frames[blockIdx.x], batch.step,                                            \
                  blockIdx.y *KERNEL_BLOCK_HEIGHT + threadIdx.y);                                   \
     }
 #else
-#define H264_KERNEL(function, blocks)                                                              \
+#define H264_KERNEL_STARTING(function, blocks, next)                                               \
     INLINE void function##_in_batch(const struct h264_batch *batch, int frame, int item)           \
     {                                                                                              \
         function(&batch->frames[frame], batch->step, item);                                        \
@@ -221,8 +229,10 @@ extern const struct kernel h264_deblock_kernel, h264_interpolate_kernel, h264_so
                 function##_in_batch(batch, frame, item);                                           \
     }                                                                                              \
     const struct kernel function##_kernel = {#function "_entry", function##_rows, 1,               \
-                                             KERNEL_BLOCK_HEIGHT, true};
+                                             KERNEL_BLOCK_HEIGHT};
 #endif
+
+#define H264_KERNEL(function, blocks) H264_KERNEL_STARTING(function, blocks, NEXT_STARTS_EARLY)
 
 /* For the parameter of a kernel that is launched once. */
 #define NO_STEP __attribute__((unused)) int step
@@ -243,9 +253,11 @@ INLINE struct place place_at(const struct h264_frame *frame, int x, int y)
     return place;
 }
 
+/* A GPU has no instruction to divide. */
 INLINE struct place place_of(const struct h264_frame *frame, int index)
 {
-    struct place place = {index % frame->columns, index / frame->columns, index};
+    int y = (int)(2ull * (unsigned)index * frame->inverse_columns >> 32);
+    struct place place = {index - y * frame->columns, y, index};
     return place;
 }
 
@@ -300,7 +312,7 @@ INLINE struct block source_block(const struct h264_frame *frame, struct place pl
                       plane_pitch(frame, block_plane(block)));
 }
 
-/* The grid of coarse.c: step 0 works at 1/16 of the size, and step 1 at 1/4. */
+/* The grid of coarse.h: step 0 works at 1/16 of the size, and step 1 at 1/4. */
 INLINE int coarse_count(int macroblocks, int step)
 {
     return step == 0 ? (macroblocks + 7) / 8 : (macroblocks + 1) / 2;
@@ -312,6 +324,14 @@ INLINE int coarse_item_count(const struct h264_frame *frame, int step)
            (step == 0 ? H264_COARSE_WINDOWS : 1);
 }
 
+/* What a step of prepare.c has to do for the new picture. */
+INLINE int source_item_count(const struct h264_frame *frame, int step)
+{
+    if (step == 0)
+        return macroblock_count(frame);
+    return step <= 2 && frame->is_new && !frame->is_key ? coarse_item_count(frame, step - 1) : 0;
+}
+
 /* See wavefront.h. */
 INLINE int intra_run_length(const struct h264_frame *frame)
 {
@@ -320,12 +340,14 @@ INLINE int intra_run_length(const struct h264_frame *frame)
 
 INLINE int intra_items_on_diagonal(const struct h264_frame *frame)
 {
-    return 2 * ((frame->rows + intra_run_length(frame) - 1) / intra_run_length(frame));
+    return 2 * (frame->is_key ? frame->rows : (frame->rows + 1) / 2);
 }
 
+/* Whole blocks of threads. The last items may lie outside the picture. */
 INLINE int intra_item_count(const struct h264_frame *frame)
 {
-    return (frame->columns + frame->rows - 1) * intra_items_on_diagonal(frame);
+    int count = (frame->columns + frame->rows - 1) * intra_items_on_diagonal(frame);
+    return (count + KERNEL_BLOCK_HEIGHT - 1) & -KERNEL_BLOCK_HEIGHT;
 }
 
 INLINE int group_count(const struct h264_frame *frame)
@@ -336,5 +358,5 @@ INLINE int group_count(const struct h264_frame *frame)
 /* budget.c looks at one macroblock in this many. */
 INLINE int survey_stride(const struct h264_frame *frame)
 {
-    return 1 + macroblock_count(frame) / 2048;
+    return 1 + macroblock_count(frame) / 1024;
 }

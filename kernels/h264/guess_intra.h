@@ -9,11 +9,17 @@ struct intra_guess {
     int satd;
 };
 
-INLINE void try_intra_guess(struct intra_guess *best, struct block source, struct block prediction)
+/* How a block's sum of Hadamard coefficients changes under a prediction that repeats one line. That
+ * has coefficients only in its first row or column, so one transform serves several modes. */
+INLINE int change_by_line(const int *coefficients, int stride, unsigned line)
 {
-    int satd = block_satd(source, prediction);
-    if (satd < best->satd)
-        best->prediction = prediction, best->satd = satd;
+    int predicted[4], sum = 0;
+    transform_row(line, 0, HADAMARD, predicted);
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        sum += int_abs(coefficients[i * stride] - 4 * predicted[i]) -
+               int_abs(coefficients[i * stride]);
+    return sum;
 }
 
 /* The best of a 4x4 block's vertical, horizontal and DC modes. */
@@ -27,11 +33,19 @@ INLINE struct intra_guess guess_intra(const struct h264_frame *frame, struct pla
         above = word_load_aligned(at - pitch);
     if (place.x > 0 || block_column(within) > 0)
         left = word_of(at[-1], at[pitch - 1], at[2 * pitch - 1], at[3 * pitch - 1]);
-    struct block source = block_load(at, pitch);
-    struct block flat = block_of_rows(word_repeating((word_sum(above) + word_sum(left) + 4) / 8));
-    struct intra_guess best = {flat, block_satd(source, flat)};
-    try_intra_guess(&best, source, block_of_rows(above));
-    try_intra_guess(&best, source, block_of_columns(left));
+    int coefficients[16], sum = 0, mean = (word_sum(above) + word_sum(left) + 4) / 8;
+    block_transform(block_load(at, pitch), block_of_rows(0), HADAMARD, coefficients);
+    UNROLLED_BLOCK
+    for (int i = 0; i < 16; i++)
+        sum += int_abs(coefficients[i]);
+    int flat = (sum + int_abs(coefficients[0] - 16 * mean) - coefficients[0]) >> 1;
+    int vertical = (sum + change_by_line(coefficients, 1, above)) >> 1;
+    int horizontal = (sum + change_by_line(coefficients, 4, left)) >> 1;
+    int satd = int_min(flat, int_min(vertical, horizontal));
+    struct intra_guess best = {satd == flat       ? block_of_rows(word_repeating(mean))
+                               : satd == vertical ? block_of_rows(above)
+                                                  : block_of_columns(left),
+                               satd};
     return best;
 }
 
@@ -104,7 +118,7 @@ INLINE int guess_16x16_cost(const struct h264_frame *frame, struct place place,
     warp_sync();
     WARP_FOR (i, 0, 16) {
         int magnitude = magnitude_of(q, transform_luma_dcs(s->whole.dcs, zigzag(i)), 0) / 4;
-        dc_cost += guess_coefficient_cost(q, magnitude, i);
+        dc_cost += guess_coefficient_cost(q, int_min(magnitude, MOST_WEIGHED), i);
     }
     return (int_min(warp_sum(coded), warp_sum(dropped)) + warp_sum(dc_cost)) / 64 *
                INTRA_16X16_COST_SHARE +

@@ -5,9 +5,14 @@
 
 #ifdef __CUDACC__
 #define TABLE static __device__ const
+#define CONSTANT_TABLE static __constant__ const /* for lanes that all read one entry */
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLLED_BY(count) PRAGMA(unroll count)
 #define UNROLLED_BLOCK UNROLLED
 #else
 #define TABLE static const
+#define CONSTANT_TABLE static const
+#define UNROLLED_BY(count)
 #define UNROLLED_BLOCK _Pragma("GCC unroll 16")
 #endif
 

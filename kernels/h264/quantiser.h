@@ -69,10 +69,10 @@ INLINE struct quantiser quantiser_of(int qp, bool is_chroma, bool for_intra)
     return q;
 }
 
-INLINE struct quantiser inter_quantiser(const struct macroblock *macroblock, int qp, bool is_chroma)
+INLINE struct quantiser inter_quantiser(struct finding finding, int qp, bool is_chroma)
 {
     struct quantiser q = quantiser_of(qp, is_chroma, false);
-    q.lambda = q.lambda * macroblock->lambda_share / 64;
+    q.lambda = q.lambda * finding.lambda_share / 64;
     return q;
 }
 
@@ -110,11 +110,13 @@ INLINE int guess_level_cost(const struct quantiser *q, int magnitude, int level,
     return error * error + q->lambda * (LEVEL_BITS + LEVEL_PLACE_BITS * i + 8 * highest_bit(level));
 }
 
-/* The same if it is kept or dropped, whichever costs less. */
+/* A rougher one, for weighing many vectors: a coefficient is dropped, or kept with an average error
+ * at a cost in bits that grows evenly. `magnitude` is at most MOST_WEIGHED. */
 INLINE int guess_coefficient_cost(const struct quantiser *q, int magnitude, int i)
 {
-    int level = int_max(level_of(q, magnitude), 1);
-    return int_min(distortion(magnitude, 0), guess_level_cost(q, magnitude, level, i));
+    int bits = q->lambda * (LEVEL_BITS + LEVEL_PLACE_BITS * i);
+    int growth = magnitude * (q->lambda * LEVEL_STEP_BITS / STEP);
+    return int_min(magnitude * magnitude, KEPT_DISTORTION + bits + growth);
 }
 
 /* What a block costs if each coefficient is kept or dropped as suits it, and if all are dropped. */
@@ -127,9 +129,9 @@ INLINE struct block_cost guess_block_cost(const struct quantiser *q, const int *
     struct block_cost cost = {0, 0};
     UNROLLED_BLOCK
     for (int i = 0; i < 16; i++) {
-        int magnitude = magnitude_of(q, coefficients[zigzag(i)], zigzag(i));
+        int magnitude = int_min(magnitude_of(q, coefficients[zigzag(i)], zigzag(i)), MOST_WEIGHED);
         cost.coded += guess_coefficient_cost(q, magnitude, i);
-        cost.dropped += distortion(magnitude, 0);
+        cost.dropped += magnitude * magnitude;
     }
     return cost;
 }

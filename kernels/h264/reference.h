@@ -35,6 +35,15 @@ INLINE int reference_chroma_offset(const struct h264_frame *frame, int plane, in
            (y + H264_MARGIN / 2) * (reference_pitch(frame) / 2) + x + H264_MARGIN / 2;
 }
 
+INLINE struct block reference_block(const struct h264_frame *frame, int offset)
+{
+    struct block block;
+    UNROLLED
+    for (int row = 0; row < 4; row++)
+        block.rows[row] = word_load(frame->reference + row * reference_pitch(frame), offset);
+    return block;
+}
+
 /* Far enough outside the picture, moving further changes nothing. So clamping a block's place makes
  * every vector safe and exact. */
 INLINE struct block predict_luma(const struct h264_frame *frame, struct place place, int block,
@@ -49,12 +58,11 @@ INLINE struct block predict_luma(const struct h264_frame *frame, struct place pl
     int crosses = x & y & 1 & ~((x ^ y) >> 1);
     int first = reference_luma_offset(frame, (x >> 1) + crosses, y >> 1);
     int second = reference_luma_offset(frame, ((x + 1) >> 1) - crosses, (y + 1) >> 1);
-    struct block prediction;
+    struct block prediction = reference_block(frame, first);
+    struct block other = second == first ? prediction : reference_block(frame, second);
     UNROLLED
-    for (int row = 0; row < 4; row++) {
-        const unsigned char *base = frame->reference + row * reference_pitch(frame);
-        prediction.rows[row] = word_mean(word_load(base, first), word_load(base, second));
-    }
+    for (int row = 0; row < 4; row++)
+        prediction.rows[row] = word_mean(prediction.rows[row], other.rows[row]);
     return prediction;
 }
 

@@ -70,7 +70,7 @@ INLINE int start_vector(const struct h264_frame *frame, struct place place, int 
     if (i < 3) { /* the last picture's, here and two macroblocks off */
         int x = clamp_int(place.x + (i == 1 ? 2 : i == 2 ? -2 : 0), 0, frame->columns - 1);
         int y = clamp_int(place.y + (i == 1 ? 1 : i == 2 ? -1 : 0), 0, frame->rows - 1);
-        return frame->last_macroblocks[y * frame->columns + x].found_whole;
+        return frame->last_macroblocks[y * frame->columns + x].finding.whole;
     }
     if (i == 3)
         return 0;
@@ -152,10 +152,13 @@ INLINE bool try_diamond(const struct h264_frame *frame, struct place place, stru
     return s->costs[WHOLE] != before;
 }
 
+/* A start with a fraction that no whole sample has beaten is near the best already. */
 INLINE void descend(const struct h264_frame *frame, struct place place, struct search *s)
 {
-    for (int i = 0; i <= MOST_QUARTER_STEPS; i++)
-        if (!try_diamond(frame, place, s, i == 0 ? 2 : 1) && i > 0)
+    if ((vector_x(s->best[WHOLE]) | vector_y(s->best[WHOLE])) % 4 == 0)
+        try_diamond(frame, place, s, 2);
+    for (int i = 0; i < MOST_QUARTER_STEPS; i++)
+        if (!try_diamond(frame, place, s, 1))
             break;
 }
 
@@ -168,7 +171,7 @@ INLINE void begin_search(const struct h264_frame *frame, struct place place, str
     WARP_FOR (part, 0, WHOLE + 1)
         s->costs[part] = KEY_MOST_COST;
     if (WARP_LANE == 0) {
-        s->anchor = frame->last_macroblocks[place.index].found_whole;
+        s->anchor = frame->last_macroblocks[place.index].finding.whole;
         s->lambda = satd_lambda(frame->budget.last_qp);
     }
 }
@@ -201,12 +204,11 @@ INLINE void record(const struct h264_frame *frame, struct place place, int whole
     if (WARP_LANE != 0)
         return;
     struct macroblock *macroblock = &frame->macroblocks[place.index];
-    macroblock->prospect = prospect;
+    struct finding finding = {quadrants, whole, (unsigned char)prospect,
+                              (unsigned char)lambda_share(bits)};
+    macroblock->finding = finding;
     macroblock->motion = motion_of(prospect == SURELY_INTRA ? NO_VECTOR : whole);
-    macroblock->found = quadrants;
-    macroblock->found_whole = whole;
     macroblock->expects_residual = bits > EXPECTED_RESIDUAL_BITS;
-    macroblock->lambda_share = lambda_share(bits);
 }
 
 INLINE void h264_search(const struct h264_frame *frame, NO_STEP, int index)
@@ -219,7 +221,7 @@ INLINE void h264_search(const struct h264_frame *frame, NO_STEP, int index)
         if (frame->is_key)
             guess_intra_type(frame, place, guessing, guess_4x4_satd(frame, place),
                              satd_lambda(frame->budget.last_qp));
-        record(frame, place, 0, motion_of(0), frame->is_key ? SURELY_INTRA : SURELY_INTER, 0);
+        record(frame, place, 0, motion_of(0), frame->is_key ? SURELY_INTRA : UNCHANGED, 0);
         return;
     }
     WARP_SHARED(struct search, s);

@@ -1,6 +1,7 @@
 /* Writes the picture's one slice (7.3.3, 7.3.4): counts the bits of each macroblock, gives each
  * group of them its place, and writes them all at once. */
 #include "kernels/h264/macroblock.h"
+#include "kernels/h264/strength.h"
 #include "kernels/h264/tuning.h"
 #include "kernels/team.h"
 
@@ -17,6 +18,8 @@ INLINE void h264_count(const struct h264_frame *frame, NO_STEP, int index)
         struct bit_writer counter = {0};
         put_part(&counter, frame, place, pattern, part);
         frame->scratch[index].part_bits[part] = counter.position;
+        if (counter.position > 0)
+            frame->scratch[index].part_ends[part] = counter.latest;
         *(part == 0 ? &header : &residual) += counter.position;
     }
     residual = warp_sum(residual);
@@ -29,7 +32,7 @@ INLINE void h264_count(const struct h264_frame *frame, NO_STEP, int index)
     atomic_add(&group->residual_bits, residual);
 }
 
-H264_KERNEL(h264_count, 6)
+H264_KERNEL(h264_count, 8)
 
 enum { NAL_SLICE = 0x41, NAL_KEY_SLICE = 0x65, SLICE_ALL_P = 5, SLICE_ALL_I = 7, INITIAL_QP = 26 };
 
@@ -122,10 +125,8 @@ INLINE void scan_stretches(const struct h264_frame *frame, struct stretch *stret
 }
 
 /* One team does this, a stretch of groups to a member. */
-INLINE void h264_place(const struct h264_frame *frame, NO_STEP, int item)
+INLINE void place_groups(const struct h264_frame *frame)
 {
-    if (item * WARP_SIZE >= TEAM_SIZE)
-        return;
     TEAM_SHARED struct stretch stretches[TEAM_SIZE];
     int length = (group_count(frame) + TEAM_SIZE - 1) / TEAM_SIZE;
     int first = TEAM_MEMBER * length, end = int_min(first + length, group_count(frame));
@@ -162,7 +163,17 @@ INLINE void h264_place(const struct h264_frame *frame, NO_STEP, int item)
     }
 }
 
-H264_KERNEL(h264_place, 1)
+/* That would leave the rest of the GPU idle, so it prepares the deblocking meanwhile. */
+INLINE void h264_place(const struct h264_frame *frame, NO_STEP, int item)
+{
+    int index = item - KERNEL_BLOCK_HEIGHT;
+    if (item * WARP_SIZE < TEAM_SIZE)
+        place_groups(frame);
+    else if (index >= 0 && index < macroblock_count(frame))
+        find_strengths(frame, index);
+}
+
+H264_KERNEL(h264_place, 8)
 
 INLINE bool is_coded(const struct group *group, int index)
 {
@@ -186,6 +197,7 @@ INLINE unsigned position_of(const struct h264_frame *frame, const struct group *
     return group->position + warp_sum(bits);
 }
 
+/* Most parts are short enough for the count to have kept their bits. */
 INLINE void h264_write(const struct h264_frame *frame, NO_STEP, int index)
 {
     if (index >= macroblock_count(frame))
@@ -195,18 +207,20 @@ INLINE void h264_write(const struct h264_frame *frame, NO_STEP, int index)
         return;
     const struct scratch *scratch = &frame->scratch[index];
     int pattern = coded_block_pattern(&frame->macroblocks[index]);
-    unsigned position = position_of(frame, &group, index);
-    WARP_FOR (part, 0, PARTS) {
-        if (scratch->part_bits[part] == 0)
-            continue;
-        struct bit_writer writer = {part == 0 ? frame->payload : 0, position};
-        if (!frame->is_key)
-            put_unsigned(&writer, skip_run(&group, index));
-        for (int earlier = 0; earlier < part; earlier++)
-            writer.position += scratch->part_bits[earlier];
-        writer.words = frame->payload;
-        put_part(&writer, frame, place_of(frame, index), pattern, part);
+    struct bit_writer run = {WARP_LANE == 0 ? frame->payload : 0,
+                             position_of(frame, &group, index)};
+    if (!frame->is_key)
+        put_unsigned(&run, skip_run(&group, index));
+    unsigned end = run.position;
+    WARP_FOR (part, 0, 32) {
+        int length = part < PARTS ? scratch->part_bits[part] : 0;
+        end += warp_running_sum(length);
+        struct bit_writer writer = {frame->payload, end - length};
+        if (length > 64)
+            put_part(&writer, frame, place_of(frame, index), pattern, part);
+        else if (length > 0)
+            put_long_bits(&writer, scratch->part_ends[part], length);
     }
 }
 
-H264_KERNEL(h264_write, 6)
+H264_KERNEL(h264_write, 8)

@@ -8,7 +8,9 @@ enum {
     INTER_LAMBDA = 230,
     INTER_CHROMA_LAMBDA = 450,
     INTRA_LAMBDA = 412,
-    /* What it is worth in SATD, as a share of a step. */
+    /* What is left of a coefficient that is kept, in the same unit. */
+    KEPT_DISTORTION = 300,
+    /* What a bit is worth in SATD, as a share of a step. */
     SEARCH_LAMBDA = 24,
     /* The share of a step that is added before a level is rounded down. */
     INTER_ROUNDING = 28,
@@ -33,6 +35,7 @@ enum { BETA_OFFSET = 4 };
 enum {
     LEVEL_BITS = 12,      /* of a level of 1, */
     LEVEL_PLACE_BITS = 1, /* and more for each place in the zigzag */
+    LEVEL_STEP_BITS = 5,  /* and for each step of its magnitude, in the roughest guess */
     QUADRANT_BITS = 12,   /* for a quadrant to have any levels */
     CHROMA_DC_BITS = 8,
     CHROMA_AC_BITS = 16,
@@ -64,4 +67,4 @@ enum {
 
 /* Intra neighbours are coded one after another, and a P picture waits for its longest chain of
  * them. So a chain pays this many bits to cross every fourth diagonal. */
-enum { CHAIN_LENGTH = 4, CHAIN_BITS = 500 };
+enum { CHAIN_LENGTH = 4, CHAIN_BITS = 1000 };

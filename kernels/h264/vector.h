@@ -39,11 +39,11 @@ INLINE void put_vector(struct bit_writer *writer, int vector, int predicted)
     put_signed(writer, vector_y(vector) - vector_y(predicted));
 }
 
+/* What put_vector() writes. */
 INLINE int vector_bits(int vector, int predicted)
 {
-    struct bit_writer counter = {0};
-    put_vector(&counter, vector, predicted);
-    return counter.position;
+    return signed_bits(vector_x(vector) - vector_x(predicted)) +
+           signed_bits(vector_y(vector) - vector_y(predicted));
 }
 
 INLINE struct motion motion_of(int vector)
@@ -85,25 +85,36 @@ INLINE struct neighbours neighbours_of(const struct h264_frame *frame, int x, in
     return neighbours;
 }
 
+#ifdef __CUDACC__
+INLINE int median_vector(int a, int b, int c)
+{
+    return __vmaxs2(__vmins2(a, b), __vmins2(__vmaxs2(a, b), c));
+}
+#else
 INLINE int median_of_3(int a, int b, int c)
 {
     return int_max(int_min(a, b), int_min(int_max(a, b), c));
 }
 
+INLINE int median_vector(int a, int b, int c)
+{
+    return vector_of(median_of_3(vector_x(a), vector_x(b), vector_x(c)),
+                     median_of_3(vector_y(a), vector_y(b), vector_y(c)));
+}
+#endif
+
 INLINE int predict_vector(int a, int b, int c)
 {
     int missing = (a == NO_VECTOR) + (b == NO_VECTOR) + (c == NO_VECTOR);
     a = vector_or_zero(a), b = vector_or_zero(b), c = vector_or_zero(c);
-    if (missing == 2)
-        return a | b | c;
-    return vector_of(median_of_3(vector_x(a), vector_x(b), vector_x(c)),
-                     median_of_3(vector_y(a), vector_y(b), vector_y(c)));
+    return missing == 2 ? a | b | c : median_vector(a, b, c);
 }
 
 /* Half a macroblock is predicted from the one neighbour beside it, if that has a vector. */
-INLINE int predict_half(int beside, int a, int b, int c)
+INLINE int predict_part(int beside, int a, int b, int c)
 {
-    return beside != NO_VECTOR ? beside : predict_vector(a, b, c);
+    int median = predict_vector(a, b, c);
+    return beside != NO_VECTOR ? beside : median;
 }
 
 INLINE int predict_whole(const struct neighbours *n)
@@ -117,33 +128,65 @@ INLINE int skip_vector(const struct neighbours *n)
     return n->is_on_edge || n->left[0] == 0 || n->above[0] == 0 ? 0 : predict_whole(n);
 }
 
+/* The coarsest partition has a bit for each way in which the vectors differ. */
 enum { P_16X16, P_16X8, P_8X16, P_8X8, P_TYPE_COUNT = 5 };
+
+INLINE int partition_of(struct motion motion)
+{
+    const int *v = motion.vectors;
+    return ((v[0] ^ v[2]) | (v[1] ^ v[3]) ? P_16X8 : 0) |
+           ((v[0] ^ v[1]) | (v[2] ^ v[3]) ? P_8X16 : 0);
+}
+
+/* Whether a part begins at the quadrant. */
+INLINE bool has_part_at(int partition, int quadrant)
+{
+    return (quadrant % 2 == 0 || partition & P_8X16) && (quadrant < 2 || partition & P_16X8);
+}
+
+/* The predicted vector of each part, at its first quadrant. Lanes with different partitions all
+ * take the same path. */
+INLINE struct motion predict_parts(struct motion motion, int partition, const struct neighbours *n)
+{
+    const int *v = motion.vectors;
+    bool has_rows = partition == P_16X8, has_columns = partition == P_8X16;
+    int beside_first = has_rows ? n->above[0] : has_columns ? n->left[0] : NO_VECTOR;
+    int past_right = n->is_last_column ? n->above[0] : n->corner;
+    struct motion predicted = {{
+        predict_part(beside_first, n->left[0], n->above[0],
+                     partition & P_8X16 ? n->above[1] : n->corner),
+        predict_part(has_columns ? past_right : NO_VECTOR, v[0], n->above[1], past_right),
+        predict_part(has_rows ? n->left[1] : NO_VECTOR, n->left[1], v[0],
+                     has_rows ? n->left[0] : v[1]),
+        median_vector(v[2], v[1], v[0]),
+    }};
+    return predicted;
+}
 
 /* An inter macroblock's mb_type and vectors. */
 INLINE void put_motion(struct bit_writer *writer, struct motion motion, const struct neighbours *n)
 {
-    const int *v = motion.vectors;
-    bool has_rows = v[0] == v[1] && v[2] == v[3], has_columns = v[0] == v[2] && v[1] == v[3];
-    int past_right = n->is_last_column ? n->above[0] : n->corner;
-    if (has_rows && has_columns) {
-        put_unsigned(writer, P_16X16);
-        put_vector(writer, v[0], predict_whole(n));
-    } else if (has_rows) {
-        put_unsigned(writer, P_16X8);
-        put_vector(writer, v[0], predict_half(n->above[0], n->left[0], n->above[0], n->corner));
-        put_vector(writer, v[2], predict_half(n->left[1], n->left[1], v[0], n->left[0]));
-    } else if (has_columns) {
-        put_unsigned(writer, P_8X16);
-        put_vector(writer, v[0], predict_half(n->left[0], n->left[0], n->above[0], n->above[1]));
-        put_vector(writer, v[1], predict_half(past_right, v[0], n->above[1], past_right));
-    } else {
-        put_unsigned(writer, P_8X8);
+    int partition = partition_of(motion);
+    struct motion predicted = predict_parts(motion, partition, n);
+    put_unsigned(writer, partition);
+    if (partition == P_8X8)
         put_bits(writer, 15, 4); /* no quadrant is divided further */
-        put_vector(writer, v[0], predict_vector(n->left[0], n->above[0], n->above[1]));
-        put_vector(writer, v[1], predict_vector(v[0], n->above[1], past_right));
-        put_vector(writer, v[2], predict_vector(n->left[1], v[0], v[1]));
-        put_vector(writer, v[3], predict_vector(v[2], v[1], v[0]));
-    }
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        if (has_part_at(partition, i))
+            put_vector(writer, motion.vectors[i], predicted.vectors[i]);
+}
+
+/* What that writes. */
+INLINE int motion_bits(struct motion motion, const struct neighbours *n)
+{
+    int partition = partition_of(motion);
+    struct motion predicted = predict_parts(motion, partition, n);
+    int bits = unsigned_bits(partition) + (partition == P_8X8 ? 4 : 0);
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        bits += has_part_at(partition, i) * vector_bits(motion.vectors[i], predicted.vectors[i]);
+    return bits;
 }
 
 /* Whether a macroblock with this motion is skipped when it has no residual. */

@@ -21,7 +21,7 @@ struct wavefront_item {
 INLINE struct wavefront_item wavefront_item(const struct h264_frame *frame, int number)
 {
     int diagonal = number / intra_items_on_diagonal(frame), length = intra_run_length(frame);
-    int y = number % intra_items_on_diagonal(frame) / 2 * length + diagonal % length;
+    int y = number % intra_items_on_diagonal(frame) / 2 * length + (diagonal & (length - 1));
     struct wavefront_item item = {diagonal - y, y, number % 2};
     return item;
 }

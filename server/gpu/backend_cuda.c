@@ -77,12 +77,9 @@ static bool cuda_launch(struct gpu *gpu, const struct kernel *kernel, const void
     void *parameters[] = {(void *)arguments, &width, &height};
     int across = howmany(width, kernel->block_width ? kernel->block_width : KERNEL_BLOCK_WIDTH);
     int down = howmany(height, kernel->block_height ? kernel->block_height : KERNEL_BLOCK_HEIGHT);
-    if (function && kernel->may_start_early)
-        return launch_early((CUlaunchConfig){across, down, 1, KERNEL_BLOCK_WIDTH,
-                                             KERNEL_BLOCK_HEIGHT, 1, .hStream = gpu->cuda->stream},
-                            function, parameters, error);
-    return function && CUDA(error, cuLaunchKernel, function, across, down, 1, KERNEL_BLOCK_WIDTH,
-                            KERNEL_BLOCK_HEIGHT, 1, 0, gpu->cuda->stream, parameters, NULL);
+    CUlaunchConfig config = {
+        across, down, 1, KERNEL_BLOCK_WIDTH, KERNEL_BLOCK_HEIGHT, 1, .hStream = gpu->cuda->stream};
+    return function && launch_early(config, function, parameters, error);
 }
 
 static CUresult poll_stream(CUstream stream, enum haste haste)

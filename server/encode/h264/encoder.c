@@ -104,7 +104,7 @@ struct h264_encoder *h264_encoder_create(struct gpu *gpu, int width, int height,
         .height = height,
         .parameter_sets = h264_parameter_sets(width, height, colour),
         .rate = H264_RATE_INITIALIZER,
-        .frame = {columns, rows,
+        .frame = {columns, rows, howmany(1u << 31, columns),
                   .capacity = HEADER_CAPACITY + columns * rows * MACROBLOCK_CAPACITY},
     };
     if (reserve(self, error))
@@ -160,6 +160,12 @@ static bool prepare(const struct h264_job *job, struct error *error)
                         : take_i420(self, job->i420, error);
 }
 
+static bool queue_all(struct gpu *gpu, struct h264_batch *batch, int count, struct error *error)
+{
+    return h264_queue_preparing(gpu, batch, count, error) &&
+           h264_queue_coding(gpu, batch, count, error);
+}
+
 static bool submit_batch(const struct h264_job *jobs, int count, struct error *error)
 {
     struct gpu *gpu = jobs->encoder->gpu;
@@ -169,10 +175,9 @@ static bool submit_batch(const struct h264_job *jobs, int count, struct error *e
             return false;
         batch.frames[i] = jobs[i].encoder->frame;
     }
-    bool ok = h264_queue_references(gpu, &batch, count, error) &&
-              h264_queue_pictures(gpu, &batch, count, error);
+    bool ok = queue_all(gpu, &batch, count, error);
     for (int i = 0; i < count; i++) {
-        jobs[i].encoder->frame.owes_reference = false;
+        jobs[i].encoder->frame.owes_reference = jobs[i].encoder->frame.is_new = false;
         jobs[i].encoder->has_reference &= ok;
         jobs[i].encoder->is_submitted = ok;
     }
@@ -192,9 +197,8 @@ bool h264_encoders_submit(const struct h264_job *jobs, int count, struct error *
 static bool code_again(struct h264_encoder *self, struct error *error)
 {
     h264_rate_learn(&self->rate, self->frame.host_report);
-    self->frame.is_new = false;
     struct h264_batch batch = {{self->frame}};
-    return h264_queue_pictures(self->gpu, &batch, 1, error) && gpu_wait(self->gpu, error);
+    return queue_all(self->gpu, &batch, 1, error) && gpu_wait(self->gpu, error);
 }
 
 static struct blob *make_access_unit(const struct h264_encoder *self, struct error *error)
@@ -247,7 +251,7 @@ struct blob *h264_encoder_reconstruction(struct h264_encoder *self, struct error
 {
     struct h264_batch batch = {{self->frame}};
     self->frame.owes_reference = false;
-    if (!h264_queue_references(self->gpu, &batch, 1, error))
+    if (!h264_queue_preparing(self->gpu, &batch, 1, error))
         return NULL;
     size_t size = (size_t)macroblock_count(&self->frame) * DECODED_BYTES;
     struct blob *decoded = blob_wrap(self->frame.decoded, size, NULL, NULL);

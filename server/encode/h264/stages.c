@@ -9,19 +9,15 @@ static int every_macroblock(const struct h264_frame *frame, UNUSED int step)
     return macroblock_count(frame);
 }
 
-static int unfiltered_macroblocks(const struct h264_frame *frame, UNUSED int step)
+static int prepare_items(const struct h264_frame *frame, int step)
 {
-    return frame->owes_reference ? macroblock_count(frame) : 0;
+    int deblocked = frame->owes_reference ? roundup(macroblock_count(frame), 2) : 0;
+    return source_item_count(frame, step) + deblocked;
 }
 
 static int reference_squares(const struct h264_frame *frame, UNUSED int step)
 {
     return frame->owes_reference ? (frame->columns + 2) * (frame->rows + 2) : 0;
-}
-
-static int coarse_items(const struct h264_frame *frame, int step)
-{
-    return frame->is_key ? 0 : coarse_item_count(frame, step);
 }
 
 static int surveyed_macroblocks(const struct h264_frame *frame, UNUSED int step)
@@ -35,9 +31,14 @@ static int choosing_macroblocks(const struct h264_frame *frame, UNUSED int step)
     return frame->is_key ? 0 : howmany(frame->columns, 2) * howmany(frame->rows, 2);
 }
 
-static int intra_items(const struct h264_frame *frame, UNUSED int step)
+static int rest_items(const struct h264_frame *frame, UNUSED int step)
 {
-    return intra_item_count(frame);
+    return intra_item_count(frame) + (frame->is_key ? 0 : macroblock_count(frame));
+}
+
+static int place_items(const struct h264_frame *frame, UNUSED int step)
+{
+    return KERNEL_BLOCK_HEIGHT + macroblock_count(frame);
 }
 
 static int escape_pieces(UNUSED const struct h264_frame *frame, UNUSED int step)
@@ -56,23 +57,21 @@ struct stage {
     int (*count_items)(const struct h264_frame *frame, int step);
 };
 
-static const struct stage reference_stages[] = {
-    {&h264_deblock_kernel, H264_DEBLOCK_LAUNCHES, unfiltered_macroblocks},
+static const struct stage preparing_stages[] = {
+    {&h264_prepare_kernel, H264_DEBLOCK_LAUNCHES, prepare_items},
     {&h264_interpolate_kernel, 1, reference_squares},
     {0},
 };
 
-static const struct stage picture_stages[] = {
-    {&h264_source_kernel, 1, every_macroblock},
-    {&h264_coarse_kernel, 2, coarse_items},
+static const struct stage coding_stages[] = {
     {&h264_search_kernel, 1, every_macroblock},
     {&h264_survey_kernel, 1, surveyed_macroblocks},
     {&h264_pick_qp_kernel, 1, one_item},
     {&h264_choose_kernel, H264_CHOOSE_STEPS, choosing_macroblocks},
-    {&h264_inter_kernel, 1, every_macroblock},
-    {&h264_intra_kernel, 1, intra_items},
+    {&h264_code_borders_kernel, 1, every_macroblock},
+    {&h264_code_rest_kernel, 1, rest_items},
     {&h264_count_kernel, 1, every_macroblock},
-    {&h264_place_kernel, 1, one_item},
+    {&h264_place_kernel, 1, place_items},
     {&h264_write_kernel, 1, every_macroblock},
     {&h264_count_escapes_kernel, 1, escape_pieces},
     {&h264_escape_kernel, 1, escape_pieces},
@@ -94,13 +93,12 @@ static bool queue_stages(struct gpu *gpu, const struct stage *stage, struct h264
     return true;
 }
 
-bool h264_queue_references(struct gpu *gpu, struct h264_batch *batch, int count,
-                           struct error *error)
+bool h264_queue_preparing(struct gpu *gpu, struct h264_batch *batch, int count, struct error *error)
 {
-    return queue_stages(gpu, reference_stages, batch, count, error);
+    return queue_stages(gpu, preparing_stages, batch, count, error);
 }
 
-bool h264_queue_pictures(struct gpu *gpu, struct h264_batch *batch, int count, struct error *error)
+bool h264_queue_coding(struct gpu *gpu, struct h264_batch *batch, int count, struct error *error)
 {
-    return queue_stages(gpu, picture_stages, batch, count, error);
+    return queue_stages(gpu, coding_stages, batch, count, error);
 }

@@ -4,9 +4,10 @@
 #include "gpu/gpu.h"
 #include "kernels/h264/frame.h"
 
-/* Queues filtering the last picture of each of the batch's first `count` frames that owes it. */
-bool h264_queue_references(struct gpu *gpu, struct h264_batch *batch, int count,
-                           struct error *error);
+/* For each of the batch's first `count` frames, queues making the reference if it owes that, and
+ * taking in its picture if that is new. */
+bool h264_queue_preparing(struct gpu *gpu, struct h264_batch *batch, int count,
+                          struct error *error);
 
 /* Queues coding them. */
-bool h264_queue_pictures(struct gpu *gpu, struct h264_batch *batch, int count, struct error *error);
+bool h264_queue_coding(struct gpu *gpu, struct h264_batch *batch, int count, struct error *error);

@@ -1,5 +1,7 @@
 /* Fills the source from the picture, shrinks its luma, and marks the macroblocks that are as they
  * were. Past the picture's edges, they repeat. */
+#pragma once
+
 #include "kernels/h264/frame.h"
 #include "kernels/picture.h"
 
@@ -32,9 +34,11 @@ INLINE struct cell convert_cell(const struct plane *picture, int x, int y)
     unsigned pixels[2][4];
     struct cell cell = {{0}, {0}};
     UNROLLED
+    for (int row = 0; row < 2; row++)
+        picture_load_span(picture, x, y + row, 4, pixels[row]);
+    UNROLLED
     for (int row = 0; row < 2; row++) {
         const unsigned *p = pixels[row];
-        picture_load_span(picture, x, y + row, 4, pixels[row]);
         cell.luma[row] = word_of(luma_of(p[0]), luma_of(p[1]), luma_of(p[2]), luma_of(p[3]));
     }
     UNROLLED
@@ -77,21 +81,42 @@ INLINE struct cell copy_cell(const unsigned char *i420, struct shape size, int x
     return cell;
 }
 
-/* Returns whether it differs from the last picture's. */
-INLINE bool store_cell(const struct h264_frame *frame, struct cell cell, int x, int y)
+INLINE int luma_offset(const struct h264_frame *frame, int x, int y)
 {
-    bool differs = false;
+    return y * plane_pitch(frame, PLANE_LUMA) + x;
+}
+
+INLINE int chroma_offset(const struct h264_frame *frame, int plane, int x, int y)
+{
+    return plane_start(frame, plane) + y / 2 * plane_pitch(frame, plane) + x / 2;
+}
+
+INLINE struct cell load_last_cell(const struct h264_frame *frame, int x, int y)
+{
+    struct cell cell;
     UNROLLED
     for (int i = 0; i < 2; i++) {
-        int luma = (y + i) * plane_pitch(frame, PLANE_LUMA) + x;
-        int chroma =
-            plane_start(frame, PLANE_CB + i) + y / 2 * plane_pitch(frame, PLANE_CB) + x / 2;
-        differs |= word_load_aligned(frame->last_source + luma) != cell.luma[i];
-        differs |= *(const unsigned short *)(frame->last_source + chroma) != cell.chroma[i];
-        *(unsigned *)(frame->source + luma) = cell.luma[i];
-        *(unsigned short *)(frame->source + chroma) = cell.chroma[i];
+        cell.luma[i] = word_load_aligned(frame->last_source + luma_offset(frame, x, y + i));
+        cell.chroma[i] = *(const unsigned short *)(frame->last_source +
+                                                   chroma_offset(frame, PLANE_CB + i, x, y));
     }
-    return differs;
+    return cell;
+}
+
+INLINE void store_cell(const struct h264_frame *frame, struct cell cell, int x, int y)
+{
+    UNROLLED
+    for (int i = 0; i < 2; i++) {
+        *(unsigned *)(frame->source + luma_offset(frame, x, y + i)) = cell.luma[i];
+        *(unsigned short *)(frame->source + chroma_offset(frame, PLANE_CB + i, x, y)) =
+            cell.chroma[i];
+    }
+}
+
+INLINE bool cells_differ(struct cell a, struct cell b)
+{
+    return (a.luma[0] ^ b.luma[0]) | (a.luma[1] ^ b.luma[1]) | (a.chroma[0] ^ b.chroma[0]) |
+           (a.chroma[1] ^ b.chroma[1]);
 }
 
 struct cell_sums {
@@ -112,25 +137,18 @@ INLINE void shrink_luma(const struct h264_frame *frame, struct place place, cons
         frame->source[plane_offset(frame, PLANE_SIXTEENTH, place)] = (total + 128) / 256;
 }
 
-INLINE void h264_source(const struct h264_frame *frame, NO_STEP, int index)
+INLINE void take_source(const struct h264_frame *frame, int index)
 {
-    if (index == 0)
-        WARP_FOR (i, 0, (int)(sizeof *frame->tally / sizeof(unsigned)))
-            ((unsigned *)frame->tally)[i] = 0;
-    if (index < group_count(frame) && WARP_LANE == 0) {
-        const struct group empty = {0};
-        frame->groups[index] = empty;
-    }
-    if (index >= macroblock_count(frame) || !frame->is_new)
-        return;
     WARP_SHARED(struct cell_sums, sums);
     struct place place = place_of(frame, index);
     int differing = 0;
     WARP_FOR (i, 0, CELLS) {
         int x = 16 * place.x + 4 * (i % 4), y = 16 * place.y + 2 * (i / 4);
+        struct cell last = load_last_cell(frame, x, y);
         struct cell cell = frame->i420 ? copy_cell(frame->i420, frame->picture.shape, x, y)
                                        : convert_cell(&frame->picture, x, y);
-        differing += store_cell(frame, cell, x, y);
+        store_cell(frame, cell, x, y);
+        differing += cells_differ(cell, last);
         sums->of_cell[i] = word_sum(cell.luma[0]) + word_sum(cell.luma[1]);
     }
     warp_sync();
@@ -139,5 +157,3 @@ INLINE void h264_source(const struct h264_frame *frame, NO_STEP, int index)
     if (WARP_LANE == 0)
         frame->macroblocks[index].is_unchanged = differing == 0 && !frame->is_key;
 }
-
-H264_KERNEL(h264_source, 6)

@@ -11,49 +11,31 @@
  * The head needs the tail of the macroblock before it, and samples 9 and 10 as they were. In the
  * order of `steps` below, every filter then reads just what it reads in the standard's order.
  * Chroma's two edges share no sample: its head is edge 0, and its tail starts at sample 2. */
+#pragma once
+
 #include "kernels/h264/edge_filter.h"
 #include "kernels/h264/quantiser.h"
-#include "kernels/h264/vector.h"
 
-enum { ROWS, COLUMNS }; /* rows cross the vertical edges */
 enum { HEAD = 1, TAIL = 2, BOTH = 3 };
 
-TABLE struct {
+struct step {
     unsigned char lines; /* ROWS or COLUMNS */
     unsigned char part;  /* of each line */
     unsigned char which; /* the lines that lie in the head of the other direction, or in its tail */
-} steps[] = {
-    {ROWS, TAIL, BOTH}, {COLUMNS, TAIL, TAIL}, {ROWS, HEAD, TAIL},    {COLUMNS, HEAD, TAIL},
-    {ROWS, HEAD, HEAD}, {COLUMNS, TAIL, HEAD}, {COLUMNS, HEAD, HEAD},
 };
 
 /* A tail reads nothing that another macroblock wrote in the step before, so it shares that launch.
  */
-TABLE unsigned char first_steps[H264_DEBLOCK_LAUNCHES + 1] = {0, 2, 3, 4, 6, 7};
-
-/* bS (8.7.2.1) */
-INLINE int edge_strength(const struct h264_frame *frame, struct place place, int lines, int line,
-                         int edge)
-{
-    if (edge == 0 && (lines == ROWS ? place.x : place.y) == 0)
-        return 0;
-    const struct macroblock *q = &frame->last_macroblocks[place.index];
-    const struct macroblock *p = edge > 0 ? q : lines == ROWS ? q - 1 : q - frame->columns;
-    if (is_intra(p) || is_intra(q))
-        return edge == 0 ? STRONG : 3;
-    int before = (edge + 3) % 4;
-    int p_block = lines == ROWS ? block_at(before, line) : block_at(line, before);
-    int q_block = lines == ROWS ? block_at(edge, line) : block_at(line, edge);
-    if (p->masks[p_block] || q->masks[q_block])
-        return 2;
-    int a = p->motion.vectors[p_block / 4], b = q->motion.vectors[q_block / 4];
-    return int_abs(vector_x(a) - vector_x(b)) >= 4 || int_abs(vector_y(a) - vector_y(b)) >= 4;
-}
+CONSTANT_TABLE struct step steps[H264_DEBLOCK_LAUNCHES][2] = {
+    {{ROWS, TAIL, BOTH}, {COLUMNS, TAIL, TAIL}}, {{ROWS, HEAD, TAIL}},    {{COLUMNS, HEAD, TAIL}},
+    {{ROWS, HEAD, HEAD}, {COLUMNS, TAIL, HEAD}}, {{COLUMNS, HEAD, HEAD}},
+};
 
 /* One line of a macroblock. */
 struct line {
     unsigned char *first;
-    int stride, qp;
+    int stride;
+    struct thresholds thresholds;
     unsigned strengths;
     unsigned short *saved;
 };
@@ -98,8 +80,8 @@ INLINE void filter_luma_tail(const struct line *line)
     load_line(line, samples, 6, 15);
     int kept = samples[8]; /* it is the head's */
     *line->saved = samples[9] | samples[10] << 8;
-    filter_edge(samples + 8, word_sample(line->strengths, 2), line->qp, false, false);
-    filter_edge(samples + 12, word_sample(line->strengths, 3), line->qp, false, false);
+    filter_edge(samples + 8, word_sample(line->strengths, 2), line->thresholds, false, false);
+    filter_edge(samples + 12, word_sample(line->strengths, 3), line->thresholds, false, false);
     samples[8] = kept;
     store_line(line, samples, 9, 14);
 }
@@ -116,7 +98,7 @@ INLINE void filter_luma_head(const struct line *line)
     samples[9] = *line->saved & 255, samples[10] = *line->saved >> 8;
     UNROLLED
     for (int edge = 0; edge < 3; edge++)
-        filter_edge(samples + 4 * edge, word_sample(line->strengths, edge), line->qp, false,
+        filter_edge(samples + 4 * edge, word_sample(line->strengths, edge), line->thresholds, false,
                     edge == 0);
     if (filters_border)
         store_line(line, samples, -3, 0);
@@ -131,46 +113,46 @@ INLINE void filter_chroma(struct line line, int part)
         return;
     line.first += part == HEAD ? 0 : 4 * line.stride;
     load_line(&line, samples, -2, 2);
-    filter_edge(samples, strength, line.qp, true, true);
+    filter_edge(samples, strength, line.thresholds, true, true);
     store_line(&line, samples, -1, 1);
 }
 
-INLINE void filter_step(const struct h264_frame *frame, int step, int index)
+/* Chroma has 8 lines of Cb and then 8 of Cr. */
+INLINE void filter_line(const struct h264_frame *frame, struct step step,
+                        struct thresholds thresholds, int index, bool is_chroma, int i)
 {
-    struct edges *edges = &frame->edges[index];
-    int lines = steps[step].lines, part = steps[step].part;
-    WARP_FOR (i, 0, 32) {
-        bool is_chroma = i >= 16;
-        int plane = is_chroma ? i / 8 - 1 : PLANE_LUMA, at = is_chroma ? i % 8 : i;
-        unsigned strengths = edges->strengths[lines][is_chroma ? at / 2 : at / 4];
-        if (!strengths || !(steps[step].which & (at >= (is_chroma ? 2 : 9) ? TAIL : HEAD)))
-            continue;
-        int pitch = plane_pitch(frame, plane);
-        struct line line = {frame->decoded + plane_offset(frame, plane, place_of(frame, index)) +
-                                at * (lines == ROWS ? pitch : 1),
-                            lines == ROWS ? 1 : pitch, plane_qp(frame->last_qp, is_chroma),
-                            strengths, &edges->saved[lines][at]};
-        if (is_chroma)
-            filter_chroma(line, part);
-        else if (part == TAIL)
-            filter_luma_tail(&line);
-        else
-            filter_luma_head(&line);
-    }
-}
-
-INLINE void h264_deblock(const struct h264_frame *frame, int launch, int index)
-{
-    if (!frame->owes_reference || frame->last_qp < FIRST_FILTERED_QP ||
-        index >= macroblock_count(frame))
+    int plane = is_chroma ? PLANE_CB + i / 8 : PLANE_LUMA, at = is_chroma ? i % 8 : i;
+    if (!(step.which & (at >= (is_chroma ? 2 : 9) ? TAIL : HEAD)))
         return;
-    WARP_FOR (i, 0, launch == 0 ? 32 : 0)
-        ((unsigned char *)frame->edges[index].strengths)[i] =
-            edge_strength(frame, place_of(frame, index), i / 16, i / 4 % 4, i % 4);
-    for (int step = first_steps[launch]; step < first_steps[launch + 1]; step++) {
-        warp_sync();
-        filter_step(frame, step, index);
-    }
+    struct edges *edges = &frame->edges[index];
+    int pitch = plane_pitch(frame, plane);
+    struct line line = {frame->decoded + plane_offset(frame, plane, place_of(frame, index)) +
+                            at * (step.lines == ROWS ? pitch : 1),
+                        step.lines == ROWS ? 1 : pitch, thresholds,
+                        edges->strengths[step.lines][is_chroma ? at / 2 : at / 4],
+                        &edges->saved[step.lines][at]};
+    if (is_chroma)
+        filter_chroma(line, step.part);
+    else if (step.part == TAIL)
+        filter_luma_tail(&line);
+    else
+        filter_luma_head(&line);
 }
 
-H264_KERNEL(h264_deblock, 8)
+/* An item is the luma or the chroma of two macroblocks, so that its lanes all take one path. */
+INLINE void deblock(const struct h264_frame *frame, int launch, int item)
+{
+    if (!frame->owes_reference || frame->last_qp < FIRST_FILTERED_QP)
+        return;
+    bool is_chroma = item % 2;
+    struct thresholds thresholds = thresholds_of(plane_qp(frame->last_qp, is_chroma));
+    UNROLLED_BY(1)
+    for (int i = 0; i < 2 && steps[launch][i].part; i++) {
+        WARP_FOR (lane, 0, 32) {
+            int index = item - is_chroma + lane / 16;
+            if (index < macroblock_count(frame))
+                filter_line(frame, steps[launch][i], thresholds, index, is_chroma, lane % 16);
+        }
+        warp_sync();
+    }
+}

@@ -1,6 +1,8 @@
 /* Full search between the shrunk sources, for blocks of 8x8 of their samples. Step 0 reaches 256
  * samples each way at 1/16 of the size, with a warp for each of four windows. Step 1 reaches 32 at
  * 1/4 of the size, both around no motion and around the best that step 0 found. */
+#pragma once
+
 #include "kernels/h264/vector.h"
 
 enum {
@@ -20,7 +22,7 @@ INLINE void load_square(unsigned char *to, int side, const struct h264_frame *fr
 {
     const unsigned char *from = source + plane_start(frame, plane);
     int width = plane_pitch(frame, plane), height = plane_side(plane) * frame->rows;
-    UNROLLED
+    UNROLLED_BY(6)
     WARP_FOR (i, 0, side * side)
         to[i] = from[clamp_int(top + i / side, 0, height - 1) * width +
                      clamp_int(left + i % side, 0, width - 1)];
@@ -40,16 +42,21 @@ INLINE int place_in_window(int centre, int i)
                      vector_y(centre) + i / (2 * REACH) - REACH);
 }
 
+/* A lane takes half a column of places, which share most of their loads. */
 INLINE unsigned search_window(const struct windows *w, int centre, int window, unsigned best)
 {
-    WARP_FOR (i, 0, PLACES) {
-        int vector = place_in_window(centre, i);
-        int cost = 2 * (int_abs(vector_x(vector)) + int_abs(vector_y(vector)));
+    WARP_FOR (lane, 0, 32) {
+        int column = lane % (2 * REACH), top = lane / (2 * REACH) * REACH;
+        const unsigned char *rows = w->window + top * WINDOW;
         UNROLLED
-        for (int y = 0; y < SIDE; y++)
-            cost = add_sad_of_8(cost, w->block + y * SIDE, w->window + y * WINDOW,
-                                i / (2 * REACH) * WINDOW + i % (2 * REACH));
-        best = lesser_key(best, cost, window * PLACES + i);
+        for (int down = 0; down < REACH; down++) {
+            int i = (top + down) * 2 * REACH + column, vector = place_in_window(centre, i);
+            int cost = 2 * (int_abs(vector_x(vector)) + int_abs(vector_y(vector)));
+            UNROLLED
+            for (int y = 0; y < SIDE; y++)
+                cost = add_sad_of_8(cost, w->block + y * SIDE, rows + (down + y) * WINDOW, column);
+            best = lesser_key(best, cost, window * PLACES + i);
+        }
     }
     return best;
 }
@@ -101,10 +108,8 @@ INLINE struct coarse_match search_block(const struct h264_frame *frame, int step
     return match;
 }
 
-INLINE void h264_coarse(const struct h264_frame *frame, int step, int item)
+INLINE void search_coarsely(const struct h264_frame *frame, int step, int item)
 {
-    if (frame->is_key || item >= coarse_item_count(frame, step))
-        return;
     int windows = step == 0 ? H264_COARSE_WINDOWS : 1, across = coarse_count(frame->columns, step);
     int x = item / windows % across, y = item / windows / across;
     int span = SIDE / plane_side(PLANE_SIXTEENTH - step);
@@ -114,5 +119,3 @@ INLINE void h264_coarse(const struct h264_frame *frame, int step, int item)
     if (WARP_LANE == 0)
         frame->coarse_matches[step][item] = match;
 }
-
-H264_KERNEL(h264_coarse, 4)

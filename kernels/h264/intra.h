@@ -1,6 +1,8 @@
 /* Codes and decodes the intra macroblocks. Each is predicted from the decoded samples to its left
  * and above, so it waits for those neighbours that are intra too. In a key frame that makes a chain
  * across the picture, so whatever can is done before the wait or after announcing its end. */
+#pragma once
+
 #include "kernels/h264/intra_16x16.h"
 #include "kernels/h264/intra_4x4.h"
 #include "kernels/h264/wavefront.h"
@@ -71,9 +73,8 @@ INLINE void code_luma_part(const struct h264_frame *frame, struct place place, s
     }
 }
 
-INLINE void code_part(const struct h264_frame *frame, struct place place, int part)
+INLINE void code_part(const struct h264_frame *frame, struct place place, struct intra *s, int part)
 {
-    WARP_SHARED(struct intra, s);
     warp_sync();
     WARP_FOR (block, 0, part == 0 ? 16 : 8)
         s->blocks.sources[block] = source_block(frame, place, part * CHROMA_BLOCK + block);
@@ -85,17 +86,10 @@ INLINE void code_part(const struct h264_frame *frame, struct place place, int pa
         code_chroma_part(frame, place, s, &q, satd_lambda(qp));
 }
 
-INLINE void code_item(const struct h264_frame *frame, struct wavefront_item item)
+INLINE void code_intra_run(const struct h264_frame *frame, struct wavefront_item item,
+                           struct intra *s)
 {
     for (unsigned pending = pending_in_run(frame, item); pending; pending >>= 1, item.x++)
         if (pending & 1)
-            code_part(frame, place_at(frame, item.x, item.y), item.part);
+            code_part(frame, place_at(frame, item.x, item.y), s, item.part);
 }
-
-INLINE void h264_intra(const struct h264_frame *frame, NO_STEP, __attribute__((unused)) int item)
-{
-    WAVEFRONT_FOR (number, frame, item)
-        code_item(frame, wavefront_item(frame, number));
-}
-
-H264_KERNEL(h264_intra, 2)
