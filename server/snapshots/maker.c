@@ -63,35 +63,35 @@ static void owe_rest(const struct work *work, int64_t busy)
         continue;
 }
 
-/* `source` is NULL unless the array is one that the source brought. */
 static bool plan_and_capture(struct work *work, const struct inspected *frame,
                              const struct array *source)
 {
     const struct snapshot_maker *maker = work->maker;
-    bool is_whole = maker->options.format == SNAPSHOT_DATA;
-    bool is_computed = is_whole && !source; /* its size is known only once it has been taken */
-    if (is_computed && !capture_array(&work->capture, frame, &maker->options, work->error))
+    enum snapshot_format format = maker->options.format;
+    bool has_source = source->rank > 0;
+    /* The size of an array that a pass computes is known only once it has been taken. */
+    bool is_computed = format == SNAPSHOT_DATA && !has_source;
+    if (is_computed && !capture_array(&work->capture, frame, format, source, work->error))
         return false;
-    size_t bytes =
-        !is_whole ? image_bytes(frame->image) : array_bytes(source ? source : &work->capture.array);
+    size_t bytes = is_computed  ? array_bytes(&work->capture.array)
+                   : has_source ? array_bytes(source)
+                                : image_bytes(frame->image);
     bool is_in_parts = bytes > LARGEST_WHOLE_ARRAY;
     work->plan = (struct snapshot_plan){
-        .version = source ? source->version : frame->image->version,
-        .bytes = is_in_parts && source && source->residence == ARRAY_UNREAD ? 0 : bytes,
-        .element_count = source ? array_count(source) : 0,
+        .version = has_source ? source->version : frame->image->version,
+        .bytes = is_in_parts && has_source && source->residence == ARRAY_UNREAD ? 0 : bytes,
+        .element_count = has_source ? array_count(source) : 0,
         .is_in_parts = is_in_parts,
     };
     return maker->approve(maker->context, &work->plan, work->error) &&
-           (is_computed || capture_array(&work->capture, frame, &maker->options, work->error));
+           (is_computed || capture_array(&work->capture, frame, format, source, work->error));
 }
 
 static bool take_array(struct work *work, const struct inspected *frame)
 {
-    const struct snapshot_options *options = &work->maker->options;
-    struct array source = {0};
-    bool ok = (options->format != SNAPSHOT_DATA ||
-               snapshot_find_source(frame, options, &source, work->error)) &&
-              plan_and_capture(work, frame, source.rank > 0 ? &source : NULL);
+    struct array source;
+    bool ok = snapshot_find_source(frame, &work->maker->options, &source, work->error) &&
+              plan_and_capture(work, frame, &source);
     array_release(&source);
     return ok;
 }

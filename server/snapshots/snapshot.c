@@ -57,6 +57,8 @@ bool snapshot_find_source(const struct inspected *frame, const struct snapshot_o
                           struct array *source, struct error *error)
 {
     *source = (struct array){0};
+    if (options->format != SNAPSHOT_DATA)
+        return true;
     const struct item *item = frame_find(frame->frame, DATA_ARRAY);
     item = item ? item : frame_find(frame->frame, DATA_GEOMETRY);
     item = item ? item : frame_find_role(frame->frame, ITEM_VOLUME);
@@ -81,16 +83,12 @@ static bool download_data(const struct inspected *frame, const struct array *sou
 }
 
 bool capture_array(struct capture *capture, const struct inspected *frame,
-                   const struct snapshot_options *options, struct error *error)
+                   enum snapshot_format format, const struct array *source, struct error *error)
 {
-    struct array source = {0};
-    bool is_queued = options->format == SNAPSHOT_NPY
+    bool is_queued = format == SNAPSHOT_NPY
                          ? image_download_values(frame->image, &capture->array, error)
-                         : snapshot_find_source(frame, options, &source, error) &&
-                               download_data(frame, &source, &capture->array, error);
-    bool ok = is_queued && gpu_wait(frame->gpu, error);
-    array_release(&source);
-    return ok;
+                         : download_data(frame, source, &capture->array, error);
+    return is_queued && gpu_wait(frame->gpu, error);
 }
 
 static struct blob *encode_on_gpu(struct gpu *gpu, struct image *picture, struct error *error)
@@ -172,8 +170,13 @@ static void encode_on_worker(void *context)
  * from one frame to the next. */
 static bool capture_frame(struct taking *taking, const struct inspected *frame, struct error *error)
 {
-    if (!snapshot_is_picture(&taking->options))
-        return capture_array(&taking->capture, frame, &taking->options, error);
+    if (!snapshot_is_picture(&taking->options)) {
+        struct array source;
+        bool ok = snapshot_find_source(frame, &taking->options, &source, error) &&
+                  capture_array(&taking->capture, frame, taking->options.format, &source, error);
+        array_release(&source);
+        return ok;
+    }
     struct display_job job = snapshot_job(frame, &taking->options);
     struct display_result result;
     return display_submit(frame->display, &job, &result, error) &&

@@ -23,15 +23,16 @@ bool snapshot_is_picture(const struct snapshot_options *options);
 
 /* These are for the render thread, during an inspection. The first gives the job that paints the
  * snapshot's picture. The second gives a reference to the array that SNAPSHOT_DATA stands for, or
- * zeros if no source brought one. It fails for a layer or a part that is not there. */
+ * zeros for another format or if no source brought one. It fails for a layer or a part that is not
+ * there. */
 struct display_job snapshot_job(const struct inspected *frame,
                                 const struct snapshot_options *options);
 bool snapshot_find_source(const struct inspected *frame, const struct snapshot_options *options,
                           struct array *source, struct error *error);
 
-/* These two wait for the GPU. `picture` is the one that snapshot_job() describes. */
+/* These two wait for the GPU. `source` and `picture` come from the two above. */
 bool capture_array(struct capture *capture, const struct inspected *frame,
-                   const struct snapshot_options *options, struct error *error);
+                   enum snapshot_format format, const struct array *source, struct error *error);
 bool capture_picture(struct capture *capture, struct gpu *gpu, struct image *picture,
                      const struct snapshot_options *options, struct error *error);
 
