@@ -55,13 +55,23 @@ void pass_add_notice(struct pass *pass, const char *format, ...)
     json_decref(text);
 }
 
+/* `what` follows the name. */
+static void keep_notice_while(struct pass *pass, bool holds, const char *name, const char *what)
+{
+    json_t *notice = json_sprintf("%s %s", name, what);
+    for (size_t i = json_array_size(pass->notices); !holds && i-- > 0;)
+        if (json_equal(json_array_get(pass->notices, i), notice))
+            json_array_remove(pass->notices, i);
+    if (holds)
+        pass_add_notice(pass, "%s", json_string_value(notice));
+    json_decref(notice);
+}
+
 void pass_note_narrowing(struct pass *pass, const char *name, const struct image *input)
 {
-    if (!input || input->palette)
-        return;
-    if (element_is_wide(input->element))
-        pass_add_notice(pass, "%s works in float32, so it loses detail under 1e-7 of a value",
-                        name);
-    if (input->true_channels > 4)
-        pass_add_notice(pass, "%s keeps only the first four channels", name);
+    bool has_values = input && !input->palette;
+    keep_notice_while(pass, has_values && element_is_wide(input->element), name,
+                      "works in float32, so it loses detail under 1e-7 of a value");
+    keep_notice_while(pass, has_values && input->true_channels > 4, name,
+                      "keeps only the first four channels");
 }

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from client import connect
 from numpy.lib.stride_tricks import sliding_window_view
 from shaders import SQUARE
 
@@ -115,6 +116,16 @@ def test_a_shader_or_kernel_says_what_it_cannot_read(farglass, tmp_path):
         options = ["--set", "axis.c_mode=composite", "--then", path]
         said = farglass("render", "in.npy", *options, "-o", "out.npy").stderr
         assert f"{kind} works in float32" in said and f"{kind} keeps only the first four" in said
+
+
+async def test_that_notice_goes_when_the_input_no_longer_loses(serve, tmp_path):
+    np.save(tmp_path / "in.npy", noise("f8", 1))
+    (tmp_path / "square.cu").write_text(SQUARE)
+    async with connect(serve("in.npy", "--then", "square.cu"), "in") as viewer:
+        await viewer.message("stats", lambda m: "float32" in str(m.get("notices")))
+        np.save(tmp_path / "next.npy", noise("f4", 1))
+        (tmp_path / "next.npy").replace(tmp_path / "in.npy")
+        await viewer.until(lambda: "float32" not in str(viewer.stats.get("notices")))
 
 
 @pytest.mark.parametrize("name", [*REFERENCES, "derivatives"])
