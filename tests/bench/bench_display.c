@@ -199,6 +199,20 @@ static void measure_filter(const char *name, struct shape shape, const char *fil
     end_trial(&trial);
 }
 
+/* Each picture of a batch is filtered on its own. */
+static void measure_tiles(const char *filter)
+{
+    enum { ACROSS = 8, SIDE = 224 };
+    struct trial trial =
+        start_trial((struct shape){ACROSS * SIDE, ACROSS * SIDE, 3, SAMPLE_F32}, filter);
+    bench_row("%d RGB float tiles of %d x %d, %s", ACROSS * ACROSS, SIDE, SIDE, filter);
+    double as_one = bench_median(run, &trial, SECONDS);
+    trial.data->meaning.tiles = (struct tiling){ACROSS * ACROSS, ACROSS, SIDE, SIDE};
+    bench_value("us", bench_median(run, &trial, SECONDS));
+    bench_value("us_as_one_picture", as_one);
+    end_trial(&trial);
+}
+
 static void measure_panning(const char *name, struct shape shape)
 {
     struct trial trial = start_trial(shape, NULL);
@@ -230,6 +244,7 @@ int main(int argc, char **argv)
     for (int i = 0; render_filter_name(i); i++)
         measure_filter("1080p rgba8", (struct shape){1920, 1080, 4, SAMPLE_U8},
                        render_filter_name(i));
+    measure_tiles("blur");
     measure_panning("1440p RGB bytes", (struct shape){2560, 1440, 3, SAMPLE_U8});
     measure_panning("2048 x 2048 grey", (struct shape){2048, 2048, 1, SAMPLE_U8});
     measure_panning("16384 x 16384 grey", (struct shape){16384, 16384, 1, SAMPLE_U8});
