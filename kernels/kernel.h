@@ -24,6 +24,7 @@ enum {
 
 #ifdef __CUDACC__
 
+/* Whether the next kernel may take its places on the GPU while this one runs. */
 enum next_kernel { NEXT_STARTS_EARLY, NEXT_STARTS_AFTER };
 
 /* From compute capability 9.0 on, a kernel can be started while the one before it still runs, which

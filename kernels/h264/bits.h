@@ -9,7 +9,7 @@ struct bit_writer {
     unsigned long long latest; /* the last 64 bits, also where they are only counted */
 };
 
-/* `length` is 1 to 32. */
+/* `length` is 1 to 32, and `value` has no bits above that. */
 INLINE void put_bits(struct bit_writer *writer, unsigned value, int length)
 {
     if (writer->words) {

@@ -30,8 +30,8 @@ INLINE bool is_still(const struct h264_frame *frame, struct place place, int qp)
     return warp_sum(changed) == 0;
 }
 
-/* Whether the macroblock to its right, below it, or both, is intra. */
-INLINE bool borders_on_intra(const struct h264_frame *frame, struct place place)
+/* Whether an intra macroblock lies to its right, below it, or diagonally between those. */
+INLINE bool precedes_intra(const struct h264_frame *frame, struct place place)
 {
     int count = 0;
     WARP_FOR (i, 1, 4) {
@@ -41,14 +41,14 @@ INLINE bool borders_on_intra(const struct h264_frame *frame, struct place place)
     return warp_sum(count) > 0;
 }
 
-INLINE void h264_code_borders(const struct h264_frame *frame, NO_STEP, int index)
+INLINE void h264_code_first(const struct h264_frame *frame, NO_STEP, int index)
 {
     if (index >= macroblock_count(frame))
         return;
     struct place place = place_of(frame, index);
     struct macroblock *macroblock = &frame->macroblocks[index];
     int qp = frame->tally->report.qp;
-    bool is_inter = !is_intra(macroblock), is_border = borders_on_intra(frame, place);
+    bool is_inter = !is_intra(macroblock), is_needed = precedes_intra(frame, place);
     bool stays = is_still(frame, place, qp);
     WARP_FOR (i, 0, 16)
         macroblock->block_modes[i] = INTRA_4X4_DC;
@@ -56,16 +56,16 @@ INLINE void h264_code_borders(const struct h264_frame *frame, NO_STEP, int index
         macroblock->is_still = stays;
         macroblock->coded_qp = stays ? frame->last_macroblocks[index].coded_qp : qp;
         frame->scratch[index].is_pending[0] = frame->scratch[index].is_pending[1] = !is_inter;
-        frame->scratch[index].is_left_over = is_inter && !is_border && !stays;
+        frame->scratch[index].is_left_over = is_inter && !is_needed && !stays;
     }
     WARP_SHARED(struct residual, r);
     if (stays)
         copy_macroblock(frame, place);
-    else if (is_inter && is_border)
+    else if (is_inter && is_needed)
         code_inter(frame, place, r);
 }
 
-H264_KERNEL(h264_code_borders, 4)
+H264_KERNEL(h264_code_first, 4)
 
 /* The intra items come first, so that they start first. */
 INLINE void h264_code_rest(const struct h264_frame *frame, NO_STEP, int item)

@@ -40,8 +40,8 @@ struct line {
     unsigned short *saved;
 };
 
-/* The range is a constant, and `samples` is indexed as the line is. A row moves in whole words,
- * which no two lines of one step share, but for a lone sample. */
+/* The range is a constant, and `samples` is indexed as the line is. A row is read in whole words.
+ */
 INLINE void load_line(const struct line *line, int *samples, int first, int end)
 {
     if (line->stride == 1) {
@@ -55,16 +55,20 @@ INLINE void load_line(const struct line *line, int *samples, int first, int end)
     }
 }
 
+/* A row is written in whole words too, since no two lines of one step share one. The exception is a
+ * word of which the range has a single sample: the rest of it may be another line's. */
 INLINE void store_line(const struct line *line, const int *samples, int first, int end)
 {
     if (line->stride == 1) {
         UNROLLED
-        for (int i = first & ~3; i < end; i += 4)
-            if (i + 1 == end || i + 3 == first)
-                line->first[i + 1 == end ? i : first] = samples[i + 1 == end ? i : first];
+        for (int i = first & ~3; i < end; i += 4) {
+            int from = int_max(i, first), to = int_min(i + 4, end);
+            if (to - from == 1)
+                line->first[from] = samples[from];
             else
                 *(unsigned *)(line->first + i) =
                     word_of(samples[i], samples[i + 1], samples[i + 2], samples[i + 3]);
+        }
     } else {
         UNROLLED_BLOCK
         for (int i = first; i < end; i++)

@@ -1,14 +1,14 @@
 /* The H.264 encoder's kernels, and the memory that they share. Numbers in brackets in this folder
  * are clauses of ITU-T H.264. In the order in which they run:
  *
- *     prepare.c      filters the last picture, as the decoder does (deblock.h); converts the new
- * one and finds what has changed (source.h); and finds large motion (coarse.h) interpolate.c  makes
- * the reference from the last picture, with its half-sample planes search.c       finds each
- * macroblock's best vectors, and whether intra may be better budget.c       picks the QP at which
- * the picture will take the bits that it may choose.c       trades distortion against the bits of
- * vectors, neighbours' included code.c         codes the residual, of each intra macroblock as soon
- * as its neighbours are done slice.c        counts each macroblock's bits, places them by a scan,
- * and writes them escape.c       prevents start code emulation, and copies the bytes to the host
+ *     prepare.c      deblocks the last picture, converts the new one, and finds its large motion
+ *     interpolate.c  makes the reference from the last picture, with its half-sample planes
+ *     search.c       finds each macroblock's best vectors, and whether intra may be better
+ *     budget.c       picks the QP at which the picture will take the bits that it may
+ *     choose.c       trades distortion against the bits of vectors, neighbours' included
+ *     code.c         codes and decodes the residual of inter and intra macroblocks
+ *     slice.c        counts each macroblock's bits, places them by a scan, and writes them
+ *     escape.c       prevents start code emulation, and copies the bytes to the host
  *
  * Each launch serves a batch of frames, from as many encoders. The grid is as wide as the batch,
  * and as high as the most items that any frame has. An item is mostly a macroblock, and gets a
@@ -189,12 +189,13 @@ struct h264_batch {
 };
 
 extern const struct kernel h264_prepare_kernel, h264_interpolate_kernel, h264_search_kernel,
-    h264_survey_kernel, h264_pick_qp_kernel, h264_choose_kernel, h264_code_borders_kernel,
+    h264_survey_kernel, h264_pick_qp_kernel, h264_choose_kernel, h264_code_first_kernel,
     h264_code_rest_kernel, h264_count_kernel, h264_place_kernel, h264_write_kernel,
     h264_count_escapes_kernel, h264_escape_kernel, h264_send_kernel;
 
 /* Defines `function`_kernel, in which a warp calls function(frame, step, item). The item may lie
- * past the frame's last. `blocks` is how many blocks of threads should fit on a multiprocessor. */
+ * past the frame's last. `blocks` is how many blocks of threads should fit on a multiprocessor,
+ * and `next` is an enum next_kernel. */
 #ifdef __CUDACC__
 /* ptxas refuses to aim for more threads than a multiprocessor holds. */
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000

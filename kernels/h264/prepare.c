@@ -1,5 +1,5 @@
-/* Deblocks the last picture. The new one does not depend on that, and its first steps are too short
- * to fill the GPU, so they share the launches. */
+/* Deblocks the last picture, and clears the counts that coding adds to. The first steps of the new
+ * picture do not depend on that, and are too short to fill the GPU, so they share the launches. */
 #include "kernels/h264/coarse.h"
 #include "kernels/h264/deblock.h"
 #include "kernels/h264/source.h"

@@ -163,7 +163,7 @@ INLINE void place_groups(const struct h264_frame *frame)
     }
 }
 
-/* That would leave the rest of the GPU idle, so it prepares the deblocking meanwhile. */
+/* Placing takes only the first block of threads. The others find the strengths for deblocking. */
 INLINE void h264_place(const struct h264_frame *frame, NO_STEP, int item)
 {
     int index = item - KERNEL_BLOCK_HEIGHT;

@@ -195,6 +195,8 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) DON
 CUresult cuEventDestroy(CUevent event) DONE(free(event))
 CUresult cuModuleUnload(CUmodule module) DONE(0)
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) DONE(*function = (CUfunction)module)
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) DONE(*value = 0)
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters, void **extra) DONE(0)
 CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
                         unsigned shared, CUstream stream, void **parameters, void **extra) DONE(0)
     // clang-format on

@@ -145,14 +145,13 @@ static bool take_picture(struct h264_encoder *self, struct image *picture, struc
     return image_plane(picture, ACCESS_READ, &self->frame.picture, error);
 }
 
-static bool prepare(const struct h264_job *job, struct error *error)
+static bool take_job(const struct h264_job *job, struct error *error)
 {
     struct h264_encoder *self = job->encoder;
     struct h264_frame *frame = &self->frame;
     if (job->qp && (job->qp < H264_LEAST_QP || job->qp > H264_MOST_QP))
         return FAIL(error, ERROR_BAD_REQUEST, "the QP must be from %d to %d", H264_LEAST_QP,
                     H264_MOST_QP);
-    frame->is_new = true;
     frame->is_key = job->wants_key_frame || !self->has_reference;
     frame->number = frame->is_key ? 0 : self->next_number;
     frame->budget = h264_rate_plan(&self->rate, job, frame);
@@ -171,13 +170,14 @@ static bool submit_batch(const struct h264_job *jobs, int count, struct error *e
     struct gpu *gpu = jobs->encoder->gpu;
     struct h264_batch batch = {0};
     for (int i = 0; i < count; i++) {
-        if (!prepare(&jobs[i], error))
+        if (!take_job(&jobs[i], error))
             return false;
         batch.frames[i] = jobs[i].encoder->frame;
+        batch.frames[i].is_new = true;
     }
     bool ok = queue_all(gpu, &batch, count, error);
     for (int i = 0; i < count; i++) {
-        jobs[i].encoder->frame.owes_reference = jobs[i].encoder->frame.is_new = false;
+        jobs[i].encoder->frame.owes_reference = false;
         jobs[i].encoder->has_reference &= ok;
         jobs[i].encoder->is_submitted = ok;
     }

@@ -68,7 +68,7 @@ static const struct stage coding_stages[] = {
     {&h264_survey_kernel, 1, surveyed_macroblocks},
     {&h264_pick_qp_kernel, 1, one_item},
     {&h264_choose_kernel, H264_CHOOSE_STEPS, choosing_macroblocks},
-    {&h264_code_borders_kernel, 1, every_macroblock},
+    {&h264_code_first_kernel, 1, every_macroblock},
     {&h264_code_rest_kernel, 1, rest_items},
     {&h264_count_kernel, 1, every_macroblock},
     {&h264_place_kernel, 1, place_items},
