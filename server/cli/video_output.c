@@ -1,6 +1,7 @@
 #include "cli/video_output.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -50,8 +51,8 @@ struct blob *video_output_encode(struct video_output *video, struct gpu *gpu, st
     job.encoder = video->encoder;
     job.picture = picture;
     job.i420 = i420;
-    job.wants_key_frame =
-        video->is_mp4 && video->encoded++ % howmany(MP4_KEY_FRAME_INTERVAL, interval) == 0;
+    int64_t key_spacing = MAX(llround((double)MP4_KEY_FRAME_INTERVAL / (double)interval), 1);
+    job.wants_key_frame = video->is_mp4 && video->encoded++ % key_spacing == 0;
     struct blob *access_unit = video_encode_now(&job, error);
     if (access_unit)
         bit_budget_spend(&video->budget, 8.0 * (double)access_unit->size, interval);

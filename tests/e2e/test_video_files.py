@@ -77,6 +77,14 @@ def test_a_bit_rate_is_kept(farglass, tmp_path, encoder):
     assert len(pictures(tmp_path / "out.h264")) == 90
 
 
+@pytest.mark.parametrize("fps", [24, 30, 60])
+def test_key_frames_are_two_seconds_apart(farglass, tmp_path, fps):
+    options = ["--size", "32x32", "--fps", fps, "--frames", 4 * fps + 1]
+    succeed(farglass("render", "level.frag", *options, "-o", "out.mp4"))
+    video = probe(tmp_path / "out.mp4")
+    assert_allclose(times(video)[["K" in each["flags"] for each in video["packets"]]], [0, 2, 4])
+
+
 def test_a_bit_rate_that_cannot_be_kept_is_reported(farglass):
     options = ["storm.frag", "--size", "320x180", "--fps", 10, "--frames", 10, "-o", "out.mp4"]
     assert "do not fit" in farglass("render", *options, "--bitrate", "10k").stderr
