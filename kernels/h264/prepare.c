@@ -26,6 +26,8 @@ INLINE void h264_prepare(const struct h264_frame *frame, int step, int item)
         clear_counts(frame, item);
         if (frame->is_new)
             take_source(frame, item);
+        if (frame->is_key && WARP_LANE == 0) /* also where a P picture has become one */
+            frame->macroblocks[item].is_unchanged = false;
     }
 }
 

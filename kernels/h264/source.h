@@ -155,5 +155,5 @@ INLINE void take_source(const struct h264_frame *frame, int index)
     shrink_luma(frame, place, sums->of_cell);
     differing = warp_sum(differing);
     if (WARP_LANE == 0)
-        frame->macroblocks[index].is_unchanged = differing == 0 && !frame->is_key;
+        frame->macroblocks[index].is_unchanged = differing == 0;
 }

@@ -34,8 +34,11 @@ struct video_job bit_budget_plan(const struct bit_budget *budget, int64_t interv
     double share = share_of(budget, interval);
     double repaid = budget->overspent * fmin((double)interval / REPAYMENT_TIME, 1);
     double bits = fmin(fmax(share - repaid, share / 4), MOST_BIT_RATE);
+    int key_frame_bits = (int)fmin(KEY_FRAME_FACTOR * bits, MOST_BIT_RATE);
+    bool is_in_debt = repaid > share / 4; /* so that one cut after another keeps to the rate */
     return (struct video_job){.bits = (int)bits,
-                              .key_frame_bits = (int)fmin(KEY_FRAME_FACTOR * bits, MOST_BIT_RATE)};
+                              .key_frame_bits = key_frame_bits,
+                              .cut_bits = is_in_debt ? 0 : key_frame_bits};
 }
 
 void bit_budget_spend(struct bit_budget *budget, double bits, int64_t interval)

@@ -66,6 +66,7 @@ struct video_job {
     struct image *picture;
     const uint8_t *i420;
     int bits, key_frame_bits; /* what the picture should take, in either case */
+    int cut_bits;             /* what it may take instead if the scene has changed, or 0 */
     bool wants_key_frame;     /* an IDR with SPS and PPS. Others may come unasked */
 };
 

@@ -41,6 +41,7 @@ static bool submit(struct video_session *const *sessions, int count, struct erro
                                     .picture = job->picture,
                                     .i420 = job->i420,
                                     .bits = job->wants_key_frame ? job->key_frame_bits : job->bits,
+                                    .cut_bits = job->cut_bits,
                                     .qp = sessions[i]->format.qp,
                                     .wants_key_frame = job->wants_key_frame};
     }

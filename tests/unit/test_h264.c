@@ -124,9 +124,14 @@ static void assert_ffmpeg_agrees(const struct session *session)
     assert_int_equal(unlink(path), 0);
 }
 
+static bool has_ffmpeg(void)
+{
+    return system("command -v ffmpeg >/dev/null") == 0;
+}
+
 static void require_ffmpeg(void)
 {
-    if (system("command -v ffmpeg >/dev/null") != 0) {
+    if (!has_ffmpeg()) {
         print_message("FFmpeg is not installed\n");
         skip();
     }
@@ -369,6 +374,33 @@ static void every_picture_keeps_near_its_budget(void **state)
     session_close(session);
 }
 
+/* Only the right of the picture changes, so the key frame has macroblocks that are as they were. */
+static void a_new_scene_gets_a_key_frame_and_its_bits(void **state)
+{
+    enum { WIDTH = 320, HEIGHT = 208, KEPT = 64, CUT = 5, BITS = 12000 };
+    struct session *session = session_open(*state, WIDTH, HEIGHT);
+    struct bitmap kept = clip_frame(CLIP_TURNING, KEPT, HEIGHT, 0);
+    for (int frame = 0; frame < CUT + 3; frame++) {
+        struct bitmap picture = frame < CUT ? test_picture(CONTENT_FLAT, WIDTH, HEIGHT, 1)
+                                            : clip_frame(CLIP_TURNING, WIDTH, HEIGHT, frame);
+        for (int y = 0; y < HEIGHT; y++)
+            memcpy(bitmap_row(&picture, y), bitmap_row(&kept, y), (size_t)4 * KEPT);
+        test_picture_upload(*state, &session->image, &picture, false);
+        bitmap_release(&picture);
+        struct h264_job job = {session->encoder, session->image, .bits = BITS,
+                               .cut_bits = 6 * BITS};
+        assert_ok(h264_encoders_submit(&job, 1, &error), error);
+        struct h264_result result = collect(session);
+        reconstruct(session);
+        assert_int_equal(result.is_key_frame, frame == 0 || frame == CUT);
+        assert_int_equal(8 * result.access_unit->size > (size_t)2 * BITS, frame == CUT);
+    }
+    bitmap_release(&kept);
+    if (has_ffmpeg())
+        assert_ffmpeg_agrees(session);
+    session_close(session);
+}
+
 static void a_picture_with_no_bits_is_as_true_as_at_the_highest_qp(void **state)
 {
     struct session *starved = session_open(*state, 160, 96), *fixed = session_open(*state, 160, 96);
@@ -413,6 +445,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_still_picture_improves_until_it_is_as_good_as_can_be),
         cmocka_unit_test(a_fast_pan_is_followed),
         cmocka_unit_test(every_picture_keeps_near_its_budget),
+        cmocka_unit_test(a_new_scene_gets_a_key_frame_and_its_bits),
         cmocka_unit_test(a_picture_with_no_bits_is_as_true_as_at_the_highest_qp),
         cmocka_unit_test(what_it_cannot_encode_is_refused),
         /* Last, since a second back end makes its own GL context the current one. */

@@ -27,6 +27,7 @@ struct h264_encoder {
     struct h264_frame frame; /* the job that was submitted last, or is about to be */
     bool has_reference, is_submitted;
     int next_number;
+    int cut_bits; /* of that job */
 };
 
 /* Hands out the parts of a buffer. With no buffer, it only adds up their sizes. */
@@ -154,6 +155,7 @@ static bool take_job(const struct h264_job *job, struct error *error)
                     H264_MOST_QP);
     frame->is_key = job->wants_key_frame || !self->has_reference;
     frame->number = frame->is_key ? 0 : self->next_number;
+    self->cut_bits = MAX(job->cut_bits, job->bits);
     frame->budget = h264_rate_plan(&self->rate, job, frame);
     return job->picture ? take_picture(self, job->picture, error)
                         : take_i420(self, job->i420, error);
@@ -201,6 +203,15 @@ static bool code_again(struct h264_encoder *self, struct error *error)
     return queue_all(self->gpu, &batch, 1, error) && gpu_wait(self->gpu, error);
 }
 
+static bool code_as_key_frame(struct h264_encoder *self, struct error *error)
+{
+    struct h264_frame *frame = &self->frame;
+    frame->is_key = true;
+    frame->number = 0;
+    frame->budget = h264_rate_plan(&self->rate, &(struct h264_job){.bits = self->cut_bits}, frame);
+    return code_again(self, error);
+}
+
 static struct blob *make_access_unit(const struct h264_encoder *self, struct error *error)
 {
     const struct h264_frame *frame = &self->frame;
@@ -235,6 +246,8 @@ bool h264_encoder_collect(struct h264_encoder *self, struct h264_result *result,
     if (!self->is_submitted)
         return FAIL(error, ERROR_CONFLICT, "no picture was submitted to the H.264 encoder");
     self->is_submitted = false;
+    if (h264_rate_finds_cut(frame) && !code_as_key_frame(self, error))
+        return false;
     while (h264_rate_rejects(&frame->budget, frame->host_report, frame->capacity))
         if (!code_again(self, error))
             return false;

@@ -25,6 +25,7 @@ struct h264_job {
     struct image *picture;
     const uint8_t *i420;
     int bits;             /* what this picture should take, if `qp` is 0 and H264_MOST_QP allows */
+    int cut_bits;         /* what it may take instead if the scene has changed, or 0 */
     int qp;               /* a fixed quantiser, or 0. A key frame's is 3 lower */
     bool wants_key_frame; /* an IDR with SPS and PPS, which the first picture always is */
 };

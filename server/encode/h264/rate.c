@@ -6,6 +6,9 @@ enum {
     MOST_OVERSHOOT = 2, /* times the budget. The model is seldom off by half */
     QPS_TO_HALVE = 6,
     KEY_FRAME_QP_OFFSET = 3,
+    /* The scene has changed if the QP rises by this much, and this part of the picture is intra. */
+    CUT_QP_RISE = 8,
+    CUT_INTRA_DIVISOR = 4,
     /* Below these, a picture says too little about the next. */
     LEAST_TELLING_BITS = 2000,
     LEAST_TELLING_MACROBLOCKS = 16,
@@ -41,6 +44,14 @@ struct h264_budget h264_rate_plan(const struct h264_rate *rate, const struct h26
         .inter_weight = (int)(256 * rate->inter_weight),
         .side_bits = (int)(16 * rate->side_bits),
     };
+}
+
+bool h264_rate_finds_cut(const struct h264_frame *frame)
+{
+    const struct h264_report *report = frame->host_report;
+    /* The picture after a key frame has a higher QP in any case. */
+    return frame->number > 1 && report->qp >= frame->budget.last_qp + CUT_QP_RISE &&
+           (int)report->intra_count > macroblock_count(frame) / CUT_INTRA_DIVISOR;
 }
 
 bool h264_rate_rejects(struct h264_budget *budget, const struct h264_report *report,
