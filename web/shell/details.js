@@ -69,7 +69,7 @@ function factsOf({ stats, meter }) {
     "Input to picture": meter.delay >= 0 ? duration(meter.delay) : "Move a control to measure it",
     "Round trip": stats.round_trip && duration(stats.round_trip),
     Bandwidth: stats.bandwidth && bitRate(stats.bandwidth),
-    Data: data?.width && `${dimensions(data)} × ${data.channels}, ${data.type}`,
+    Data: data?.width && `${dimensions(data)} pixels of ${data.channels} × ${data.type}`,
     "Back end": stats.backend?.toUpperCase(),
     Device: stats.device,
     Renderer: stats.renderer,
