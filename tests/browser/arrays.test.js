@@ -163,6 +163,13 @@ test("a stack in depth and time", async (t) => {
       await reads(page, "t1 z3 y19 x12 131912");
     },
   );
+
+  await t.test("names no channel when someone sets the mode of an axis that it lacks", async () => {
+    await server.params("stack", { "axis.c_mode": "composite", "axis.t": 0 });
+    await server.params("stack", { "axis.c_mode": "slice", "axis.t": 2 });
+    await pointAt(page, [12, 3], [30, 5]);
+    await reads(page, "t2 z3 y19 x12 231912");
+  });
 });
 
 test("a series grows under a slider that is being dragged", async (t) => {

@@ -322,9 +322,10 @@ export class Session {
     this.#emit("stats");
   }
 
-  /** @param {Values} confirmed */
+  /** @param {Values} confirmed It may name a parameter that is not listed, or no longer. */
   #merge(confirmed) {
-    this.#confirmed = { ...this.#confirmed, ...confirmed };
+    const listed = Object.entries(confirmed).filter(([name]) => this.params.has(name));
+    this.#confirmed = { ...this.#confirmed, ...Object.fromEntries(listed) };
     this.values = Object.assign({}, this.#confirmed, ...this.#unconfirmed);
     this.#emit("values");
   }
