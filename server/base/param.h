@@ -23,8 +23,8 @@ enum { PARAM_LONG_TEXT_BYTES = 8192 };
 
 struct value {
     double number[4]; /* a bool or event is 0 or 1, and an enum the index of its option */
+    bool is_set;      /* by a user, a program or a scene; otherwise it is the default */
     char text[PARAM_TEXT_SIZE];
-    bool is_set; /* by a user, a program or a scene; otherwise it is the default */
 };
 
 bool value_equal(const struct value *a, const struct value *b);

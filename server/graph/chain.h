@@ -136,7 +136,8 @@ struct chain_job {
     const double *drag;
     const struct value *values; /* as they were set, in the order of the chain's params */
     json_t *named;              /* those of layers: the same object until one changes */
-    uint64_t values_version;    /* new whenever one of them is; never 0 */
+    const uint64_t *changed_in; /* the version in which each of `values` last changed */
+    uint64_t common_version; /* the same for all else that can be set and that any pass may use */
     int view_width, view_height;
     unsigned changed;     /* of `enum pass_uses` */
     int64_t stored_index; /* see struct pass_run */

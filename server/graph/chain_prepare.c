@@ -155,12 +155,23 @@ static uint64_t frame_version(const struct chain *chain, const struct node *node
     return node->frame_from < 0 ? 0 : chain->nodes[node->frame_from].instance->frame_version;
 }
 
+/* What a pass is given depends on the values of those before it too, but on no later one's. */
+static uint64_t values_version(const struct chain *chain, const struct node *node,
+                               const struct chain_job *job)
+{
+    uint64_t version = job->common_version;
+    for (const struct node *each = chain->nodes; each <= node; each++)
+        for (int i = 0; i < each->instance->pass->params.count; i++)
+            version = MAX(version, job->changed_in[each->param_indices[i]]);
+    return version;
+}
+
 /* Most frames of a moving picture bring neither new values nor new data. A pass that failed gets
  * another try, and offline one may choose its data by the clock. */
 static bool is_fitted(const struct chain *chain, const struct node *node,
                       const struct chain_job *job)
 {
-    return node->fitted_values == job->values_version &&
+    return node->fitted_values == values_version(chain, node, job) &&
            node->fitted_frame == frame_version(chain, node) && !job->is_offline &&
            (node->is_current || !node_makes_images(node)) && !instance_has_news(node->instance);
 }
@@ -201,7 +212,7 @@ static enum readiness prepare_nodes(struct chain *chain, int count, const struct
             node_blame(chain, node, error);
         if (readiness != CHAIN_READY)
             return readiness;
-        node->fitted_values = job->values_version;
+        node->fitted_values = values_version(chain, node, job);
         node->fitted_frame = frame_version(chain, node);
     }
     return CHAIN_READY;

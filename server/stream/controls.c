@@ -139,37 +139,60 @@ bool controls_is_paused(const struct controls *controls)
     return number_of(controls, OWN_PAUSED);
 }
 
-static struct value *copy_values(const struct controls *controls, struct value *values)
+static void renew_value(const struct controls *controls, struct settings *settings, int index,
+                        bool is_new_list)
 {
-    values = memory_resize(values, controls->params.count, sizeof *values);
-    for (int i = 0; i < controls->params.count; i++) {
-        values[i] = controls->values[i].set;
-        if (controls->params.items[i].type == PARAM_EVENT)
-            values[i].number[0] = values[i].number[0] > 0;
-    }
-    return values;
+    const struct value *set = &controls->values[index].set;
+    struct value *value = &settings->values[index];
+    bool fires = set->number[0] > 0 && controls->params.items[index].type == PARAM_EVENT;
+    if (!is_new_list && !fires && value->is_set == set->is_set && value_equal(value, set))
+        return;
+    *value = *set;
+    if (fires)
+        value->number[0] = 1;
+    settings->changed_in[index] = controls->version;
+    if (index >= controls->first_own)
+        settings->common_version = controls->version;
+    else if (index >= controls->first_display)
+        settings->display_version = controls->version;
 }
 
-static json_t *renew_named(const struct controls *controls, json_t *old)
+static void renew_values(const struct controls *controls, struct settings *settings)
+{
+    int count = controls->params.count;
+    bool is_new_list = settings->version < controls->list_version;
+    settings->values = memory_resize(settings->values, count, sizeof *settings->values);
+    settings->changed_in = memory_resize(settings->changed_in, count, sizeof *settings->changed_in);
+    for (int i = 0; i < count; i++)
+        renew_value(controls, settings, i, is_new_list);
+}
+
+static void renew_named(const struct controls *controls, struct settings *settings)
 {
     json_t *named = gather_named(controls);
-    bool is_same = json_equal(named, old);
-    json_decref(is_same ? named : old);
-    return is_same ? old : named;
+    bool is_same = json_equal(named, settings->named);
+    json_decref(is_same ? named : settings->named);
+    if (is_same)
+        return;
+    settings->named = named;
+    settings->common_version = controls->version;
 }
 
 void controls_read(const struct controls *controls, struct settings *settings)
 {
-    struct value *values = settings->version == controls->version
-                               ? settings->values
-                               : copy_values(controls, settings->values);
+    if (settings->version != controls->version) {
+        renew_values(controls, settings);
+        renew_named(controls, settings);
+    }
     *settings = (struct settings){
         .revision = controls->revision,
-        .values = values,
-        .named = settings->version == controls->version ? settings->named
-                                                        : renew_named(controls, settings->named),
+        .values = settings->values,
+        .display = settings->values + controls->first_display,
+        .named = settings->named,
         .version = controls->version,
-        .display = values + controls->first_display,
+        .changed_in = settings->changed_in,
+        .display_version = settings->display_version,
+        .common_version = settings->common_version,
         .view_width = (int)controls_view_size(controls)[0],
         .view_height = (int)controls_view_size(controls)[1],
         .view_is_chosen = is_view_chosen(controls),

@@ -62,9 +62,9 @@ struct controls {
     int first_display, first_own; /* indices */
     json_t *set_by[SETTER_COUNT]; /* by name. They outlast the list, which a reload replaces */
     uint32_t revision, taken_revision;
-    uint64_t
-        version;     /* of `values[].set` as a whole, so that a frame copies them only if it must */
-    int frames_owed; /* until every event has had its own */
+    uint64_t version; /* of `values[].set` as a whole, so that a frame reads them only if it must */
+    uint64_t list_version; /* the one in which the list was last built */
+    int frames_owed;       /* until every event has had its own */
 
     struct input input;
     /* What was set since the last frame. */
@@ -166,7 +166,7 @@ void controls_note_told(struct controls *controls);
 
 bool controls_is_paused(const struct controls *controls);
 
-/* Fills `settings`, whose `values` and `named` it replaces. */
+/* Fills `settings`, and brings its values up to date. */
 void controls_read(const struct controls *controls, struct settings *settings);
 
 /* The same for a frame, which uses up one of each event. Returns whether there were any: the frame

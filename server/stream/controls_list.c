@@ -229,7 +229,7 @@ bool controls_build(struct controls *controls, const struct chain *chain, struct
     free(controls->values);
     controls->params = list;
     controls->values = values;
-    controls->version++;
+    controls->list_version = ++controls->version;
     apply_first_values(controls);
     return true;
 }

@@ -24,7 +24,8 @@ static struct chain_job make_chain_job(const struct renderer *renderer)
         .drag = settings->input.has_loaded_drag ? settings->input.loaded_drag : NULL,
         .values = settings->values,
         .named = settings->named,
-        .values_version = settings->version,
+        .changed_in = settings->changed_in,
+        .common_version = settings->common_version,
         .view_width = settings->view_width,
         .view_height = settings->view_height,
         .stored_index = renderer->history.held_in_source - 1,
@@ -119,11 +120,11 @@ static bool are_alike(const struct image *a, const struct image *b)
 
 static void fit_display(struct renderer *renderer)
 {
-    if (renderer->fitted_version == renderer->settings.version &&
+    if (renderer->fitted_version == renderer->settings.display_version &&
         renderer->fitted_overlays == renderer->overlays.kinds &&
         are_alike(&renderer->fitted_data, renderer->data))
         return;
-    renderer->fitted_version = renderer->settings.version;
+    renderer->fitted_version = renderer->settings.display_version;
     renderer->fitted_overlays = renderer->overlays.kinds;
     memcpy(&renderer->fitted_data, renderer->data, sizeof renderer->fitted_data);
 
@@ -320,5 +321,6 @@ void renderer_release(struct renderer *renderer)
     param_list_clear(&renderer->display_params);
     stopwatch_release(&renderer->display_stopwatch);
     free(renderer->settings.values);
+    free(renderer->settings.changed_in);
     json_decref(renderer->settings.named);
 }

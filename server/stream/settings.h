@@ -10,7 +10,11 @@ struct settings {
     struct value *values;        /* as they were set, starting with the chain's */
     const struct value *display; /* within them */
     json_t *named;               /* those of layers. It is replaced only when it differs */
-    uint64_t version;            /* of those values; never 0 */
+    /* Versions are never 0. They let a frame fit only the parameters that a change can concern. */
+    uint64_t version;         /* of all those values */
+    uint64_t *changed_in;     /* the version in which each of `values` last changed */
+    uint64_t display_version; /* the same for any of the display's */
+    uint64_t common_version;  /* and for the list itself, `named`, and the stream's own values */
     int view_width, view_height;
     bool view_is_chosen; /* if not, the picture takes the data's size */
 

@@ -21,6 +21,10 @@ EVERY_TYPE = """/*{ "INPUTS": [
   { "NAME": "at", "TYPE": "point2D" }, { "NAME": "tint", "TYPE": "color" }] }*/
 void main() { gl_FragColor = vec4(level, flash ? 1.0 : 0.0, 0, 1); }
 """
+COUNTER = """/*{ "INPUTS": [{ "NAME": "flash", "TYPE": "event" }],
+  "PASSES": [{ "TARGET": "total", "PERSISTENT": true }] }*/
+void main() { gl_FragColor = vec4(IMG_THIS_PIXEL(total).r + (flash ? 10. / 255. : 0.), 0, 0, 1); }
+"""
 
 
 @pytest.fixture
@@ -103,6 +107,15 @@ async def test_an_event_lasts_one_frame(server):
         await viewer.frame_of((await viewer.set({"flash": True}))["revision"])
         assert viewer.picture[0, 0, 1] == 255
         await viewer.until(lambda: viewer.picture[0, 0, 1] == 0)
+
+
+async def test_events_that_come_faster_than_frames_each_get_one(serve, tmp_path):
+    (tmp_path / "count.frag").write_text(COUNTER)
+    async with connect(serve("count.frag", "--fps", "10"), "count", codecs=["png"]) as viewer:
+        await viewer.next_frame()
+        for _ in range(5):
+            await viewer.send("set", params={"flash": True})
+        await viewer.until(lambda: viewer.picture[0, 0, 0] == 50)
 
 
 async def test_a_range_turns_the_automatic_one_off(server):
