@@ -9,7 +9,7 @@ enum { VECTOR_REACH = 4 * 500 }; /* the levels allow 512 samples vertically */
 
 INLINE int vector_of(int x, int y)
 {
-    return (int)((unsigned)y << 16 | (x & 0xffff));
+    return (int)((unsigned)y * 0x10000 | (x & 0xffff));
 }
 
 INLINE int vector_x(int vector)
