@@ -320,7 +320,5 @@ void renderer_release(struct renderer *renderer)
         display_destroy(renderer->display);
     param_list_clear(&renderer->display_params);
     stopwatch_release(&renderer->display_stopwatch);
-    free(renderer->settings.values);
-    free(renderer->settings.changed_in);
-    json_decref(renderer->settings.named);
+    settings_release(&renderer->settings);
 }

@@ -1,6 +1,8 @@
 /* One frame's copy of a stream's controls, which the render thread reads with no lock. */
 #pragma once
 
+#include <stdlib.h>
+
 #include "stream/input.h"
 #include "stream/seek.h"
 #include "view/display.h"
@@ -30,3 +32,10 @@ struct settings {
 
     struct input input;
 };
+
+static inline void settings_release(struct settings *settings)
+{
+    free(settings->values);
+    free(settings->changed_in);
+    json_decref(settings->named);
+}

@@ -32,8 +32,7 @@ static void apply(const json_t *update)
     struct settings settings = {0};
     controls_take(&controls, &settings);
     REQUIRE(settings.view_width > 0 && settings.view_height > 0);
-    free(settings.values);
-    json_decref(settings.named);
+    settings_release(&settings);
     json_decref(before);
     json_decref(after);
     json_decref(set);
