@@ -20,6 +20,16 @@ const OPTIONAL = /^(time|history|display)\./;
 const CLOCK = /^time\.(now|frame)$/;
 
 /**
+ * Waits for the list of parameters that follows from this page's changes. It may come just after
+ * their frame, but always before the answer to a later probe, which the same thread gives.
+ * @param {Session} session
+ */
+async function awaitList(session) {
+  await session.caughtUp();
+  await session.request({ type: "probe", x: 0, y: 0 });
+}
+
+/**
  * Sets the decisive parameters first, and waits each time for the list that follows from them.
  * @param {Session} session
  * @param {() => Values} wanted
@@ -33,7 +43,7 @@ async function setInOrder(session, wanted) {
     );
     if (changes.length === 0) continue;
     if (!(await session.set(Object.fromEntries(changes)))) return false;
-    await session.caughtUp();
+    await awaitList(session);
   }
   // To set a layout that is in use already would turn a guess into the user's choice.
   const { "data.layout": _, ...rest } = wanted();
@@ -88,7 +98,7 @@ export async function resetAll(session) {
   };
   if (!(await setInOrder(session, wanted))) return;
   // The default mode may have parameters that the last one hid.
-  await session.caughtUp();
+  await awaitList(session);
   const revealed = resettable().filter(({ name }) => !names.has(name));
   if (revealed.length > 0) {
     session.set(Object.fromEntries(revealed.map((param) => [param.name, param.default])));
