@@ -58,6 +58,8 @@ void pass_add_notice(struct pass *pass, const char *format, ...)
 /* `what` follows the name. */
 static void keep_notice_while(struct pass *pass, bool holds, const char *name, const char *what)
 {
+    if (!holds && json_array_size(pass->notices) == 0) /* as in nearly every frame */
+        return;
     json_t *notice = json_sprintf("%s %s", name, what);
     for (size_t i = json_array_size(pass->notices); !holds && i-- > 0;)
         if (json_equal(json_array_get(pass->notices, i), notice))
